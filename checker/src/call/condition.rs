@@ -1,0 +1,43 @@
+//! Boolean formulas over the call and a part's flags: most `CCIf` strings, and the `if`s around
+//! a fact in the C++.
+
+use super::{Call, Query};
+use crate::span::Name;
+use crate::types::Flags;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Condition {
+    Flag(Flags),
+    CallingConv(Name),
+    Variadic,
+    Query(Query),
+    Not(Box<Condition>),
+    All(Vec<Condition>),
+    Any(Vec<Condition>),
+}
+
+impl Condition {
+    pub const ALWAYS: Self = Self::All(Vec::new());
+    pub const NEVER: Self = Self::Any(Vec::new());
+
+    pub fn holds(&self, flags: Flags, call: &mut dyn Call) -> bool {
+        match self {
+            Self::Flag(flag) => flags.intersects(*flag),
+            Self::CallingConv(id) => call.has_calling_conv(*id),
+            Self::Variadic => call.is_variadic(),
+            Self::Query(query) => call.holds(*query),
+            Self::Not(inner) => !inner.holds(flags, call),
+            Self::All(terms) => terms.iter().all(|term| term.holds(flags, call)),
+            Self::Any(terms) => terms.iter().any(|term| term.holds(flags, call)),
+        }
+    }
+
+    /// Calls `visit` with each plain test, and with whether its being true helps the whole.
+    pub fn visit_tests(&self, visit: &mut dyn FnMut(&Condition, bool)) {
+        match self {
+            Self::Not(inner) => inner.visit_tests(&mut |test, helps| visit(test, !helps)),
+            Self::All(terms) | Self::Any(terms) => terms.iter().for_each(|term| term.visit_tests(visit)),
+            test => visit(test, true),
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! What a convention may ask about the call, as opposed to the value at hand.
+
+mod condition;
+
+use std::fmt;
+
+pub use condition::Condition;
+
+use crate::span::Name;
+
+/// A subtarget or other opaque query, named by its last call: `is64Bit()`.
+pub type Query = Name;
+
+/// A query and its answer, written `hasFPU()` or `!hasFPU()`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Assumption {
+    pub query: Query,
+    pub holds: bool,
+}
+
+impl fmt::Display for Assumption {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", if self.holds { "" } else { "!" }, self.query)
+    }
+}
+
+/// Answers for one call. A layout has one fixed set; exploration tries each answer in turn, so
+/// ask only what the result depends on, and in the order that the C++ would.
+pub trait Call {
+    /// `id` has no `CallingConv::` before it.
+    fn has_calling_conv(&mut self, id: Name) -> bool;
+
+    fn is_variadic(&mut self) -> bool;
+
+    /// A query whose answer is the same for the whole signature.
+    fn holds(&mut self, query: Query) -> bool;
+
+    /// A query whose answer may differ from one part to the next.
+    fn holds_for_part(&mut self, query: Query) -> bool;
+}
+
+/// What a convention is used for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Role {
+    Arguments,
+    Results,
+    /// The arguments of variadic calls alone.
+    Variadic,
+}
+
+/// How the callee of a variadic call reads its unnamed arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum VaList {
+    /// One pointer that the generic `va_arg` walks upwards.
+    Pointer,
+    Struct,
+    None,
+}

@@ -1,0 +1,71 @@
+//! What cclint has to say, as plain data.
+
+use crate::layout::Layout;
+use crate::span::{Name, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Level {
+    Note,
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub lint: &'static str,
+    pub level: Level,
+    pub message: String,
+    pub span: Span,
+    pub convention: Option<Name>,
+    pub related: Vec<Label>,
+    pub help: Option<String>,
+    /// The shortest signature that shows the fault, with the layout that it gets.
+    pub witness: Option<Box<Layout>>,
+    /// The first is the one that `--fix` applies.
+    pub fixes: Vec<Fix>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    pub span: Span,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    pub title: String,
+    pub edits: Vec<Edit>,
+    pub changes_abi: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
+}
+
+impl Finding {
+    pub fn new(lint: &'static str, level: Level, span: Span, message: impl Into<String>) -> Self {
+        Self {
+            lint,
+            level,
+            message: message.into(),
+            span,
+            convention: None,
+            related: Vec::new(),
+            help: None,
+            witness: None,
+            fixes: Vec::new(),
+        }
+    }
+
+    pub fn label(mut self, span: Span, message: impl Into<String>) -> Self {
+        self.related.push(Label { span, message: message.into() });
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+}

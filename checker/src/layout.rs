@@ -1,0 +1,92 @@
+//! Where the arguments of one signature go.
+
+use crate::call::Assumption;
+use crate::span::{Name, Span};
+use crate::types::{Argument, LocInfo, Signature, ValueType};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layout {
+    pub convention: Name,
+    pub calling_conv: Name,
+    pub signature: Signature,
+    pub arguments: Vec<PlacedArgument>,
+    /// Bytes reserved before the first argument.
+    pub stack_start: u64,
+    /// Includes `stack_start`.
+    pub stack_size: u64,
+    /// The answer given to each query that was asked.
+    pub assumed: Vec<Assumption>,
+    /// Registers marked as used that carry nothing: shadows, and those that a handler skipped.
+    pub burned: Vec<Name>,
+    /// What was inferred or guessed on the way, as sentences.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PlacedArgument {
+    pub argument: Argument,
+    /// One for each location: a handler may give a part several.
+    pub parts: Vec<PlacedPart>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PlacedPart {
+    pub value_type: ValueType,
+    pub location_type: ValueType,
+    pub info: LocInfo,
+    pub place: Place,
+    /// The rules that acted, in order. The last one decided the place.
+    pub trace: Vec<TraceStep>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Place {
+    Register(Name),
+    Stack { offset: u64, size: u64 },
+    Unassigned,
+    Unknown(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TraceStep {
+    pub convention: Name,
+    pub rule: Span,
+    /// Such as "promoted to i32" or "no register is free".
+    pub effect: String,
+}
+
+impl PlacedPart {
+    pub fn is_indirect(&self) -> bool {
+        self.info == LocInfo::Indirect
+    }
+}
+
+/// `R0`, `stack+8` or `&R0`, and `?` if there is no known place.
+impl std::fmt::Display for PlacedPart {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let pointer = if self.is_indirect() { "&" } else { "" };
+        match &self.place {
+            Place::Register(name) => write!(f, "{pointer}{name}"),
+            Place::Stack { offset, .. } => write!(f, "{pointer}stack+{offset}"),
+            Place::Unassigned | Place::Unknown(_) => f.write_str("?"),
+        }
+    }
+}
+
+impl PlacedArgument {
+    /// The places of the parts, joined by spaces.
+    pub fn places(&self) -> String {
+        itertools::join(&self.parts, " ")
+    }
+}
+
+impl Layout {
+    pub fn parts(&self) -> impl Iterator<Item = &PlacedPart> {
+        self.arguments.iter().flat_map(|argument| &argument.parts)
+    }
+
+    /// The right-hand side of an `expect` comment: `X0, X1, stack+0 stack+8`.
+    pub fn places(&self) -> String {
+        itertools::join(self.arguments.iter().map(PlacedArgument::places), ", ")
+    }
+}

@@ -1,0 +1,27 @@
+//! Everything that understands a backend: plain data in and out, no protocol.
+//!
+//! Each module depends only on those listed before it.
+
+pub mod span;
+
+pub mod types;
+
+pub mod call;
+
+pub mod layout;
+
+pub mod finding;
+
+pub mod sources;
+
+pub mod config;
+
+pub mod target;
+
+pub mod state;
+
+pub mod cpp;
+
+pub mod backend;
+
+pub mod workspace;

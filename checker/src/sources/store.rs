@@ -1,0 +1,97 @@
+//! The one door to the disk: a cache of decoded files under the editor's unsaved buffers.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, PoisonError, RwLock};
+
+use rustc_hash::FxHashMap;
+
+use crate::span::{FileId, Span};
+
+/// The largest file that is read.
+const MAX_FILE_BYTES: u64 = 256 << 20;
+
+/// A file that has not changed keeps its `Arc`, so `Arc::ptr_eq` tells whether a cache is valid.
+#[derive(Debug)]
+pub struct SourceFile {
+    pub id: FileId,
+    pub text: String,
+}
+
+impl SourceFile {
+    pub fn slice(&self, span: Span) -> &str {
+        &self.text[span.range()]
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Sources {
+    buffers: FxHashMap<FileId, Arc<SourceFile>>,
+    read: RwLock<FxHashMap<FileId, Arc<SourceFile>>>,
+}
+
+/// A clone is a snapshot: later changes to the original do not show in it.
+impl Clone for Sources {
+    fn clone(&self) -> Self {
+        let read = self.read.read().unwrap_or_else(PoisonError::into_inner).clone();
+        Self { buffers: self.buffers.clone(), read: RwLock::new(read) }
+    }
+}
+
+impl Sources {
+    /// The id of the file at `path`, whichever way it is spelled.
+    pub fn id(&self, path: &Path) -> FileId {
+        let resolved = path.canonicalize().or_else(|_| std::path::absolute(path));
+        FileId::new(resolved.as_deref().unwrap_or(path))
+    }
+
+    /// Puts unsaved text in the place of a file, which need not exist.
+    pub fn set_buffer(&mut self, id: FileId, text: String) {
+        self.buffers.insert(id, Arc::new(SourceFile { id, text }));
+    }
+
+    pub fn close_buffer(&mut self, id: FileId) {
+        self.buffers.remove(&id);
+        self.forget(id);
+    }
+
+    /// Makes the next read go to the disk.
+    pub fn forget(&mut self, id: FileId) {
+        self.read.get_mut().unwrap_or_else(PoisonError::into_inner).remove(&id);
+    }
+
+    pub fn read(&self, id: FileId) -> io::Result<Arc<SourceFile>> {
+        let cached = || self.read.read().unwrap_or_else(PoisonError::into_inner).get(&id).cloned();
+        if let Some(file) = self.buffers.get(&id).cloned().or_else(cached) {
+            return Ok(file);
+        }
+        let file = Arc::new(SourceFile { id, text: read_text(id.path())? });
+        Ok(self.read.write().unwrap_or_else(PoisonError::into_inner).entry(id).or_insert(file).clone())
+    }
+
+    pub fn exists(&self, path: &Path) -> bool {
+        path.exists() || self.buffers.contains_key(&self.id(path))
+    }
+
+    /// What a folder holds, buffers included, sorted.
+    pub fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        let on_disk = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let buffers = self.buffers.keys().map(|id| id.path()).filter(|path| path.parent() == Some(folder));
+        let mut paths: Vec<PathBuf> = on_disk.chain(buffers.map(Path::to_owned)).collect();
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+}
+
+fn read_text(path: &Path) -> io::Result<String> {
+    let metadata = path.metadata()?;
+    // Opening a pipe or a device could block for ever.
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    if metadata.len() > MAX_FILE_BYTES {
+        return Err(io::Error::other(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)));
+    }
+    Ok(encoding_rs::UTF_8.decode(&std::fs::read(path)?).0.into_owned())
+}

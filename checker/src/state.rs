@@ -1,0 +1,105 @@
+//! LLVM's `CCState`: what the parts of one signature share.
+
+use std::ops::Range;
+
+use crate::call::Call;
+use crate::target::{RegisterId, Target, UnitSet};
+use crate::types::{ArgFlags, DataLayout, Flags, LocInfo, ValueType};
+
+/// A `CCValAssign`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Location {
+    /// `ValNo`.
+    pub part: u32,
+    pub value_type: ValueType,
+    pub location_type: ValueType,
+    pub info: LocInfo,
+    pub storage: Storage,
+    /// Made by `getCustomReg` or `getCustomMem`: the backend's own lowering moves the value.
+    pub is_custom: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Storage {
+    Register(RegisterId),
+    Stack(u64),
+    Pending { extra_info: u32 },
+}
+
+/// What a walk has looked at. Exploration tells states and values apart by nothing else.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reads {
+    /// Those of every register that was tested or marked.
+    pub units: UnitSet,
+    pub flags: Flags,
+    /// A decision rested on the stack size, on `ValNo` or on earlier locations.
+    pub history: bool,
+}
+
+pub struct CallState<'a> {
+    pub target: &'a Target,
+    pub data_layout: &'a DataLayout,
+    pub call: &'a mut dyn Call,
+    pub used: UnitSet,
+    pub stack_size: u64,
+    /// Every stretch of the stack that was allocated.
+    pub slots: Vec<Range<u64>>,
+    /// Every register that was marked, for itself or as a shadow.
+    pub marked: Vec<RegisterId>,
+    pub locations: Vec<Location>,
+    pub pending: Vec<Location>,
+    pub pending_flags: Vec<ArgFlags>,
+    pub reads: Reads,
+}
+
+impl<'a> CallState<'a> {
+    pub fn new(target: &'a Target, data_layout: &'a DataLayout, call: &'a mut dyn Call) -> Self {
+        Self {
+            target,
+            data_layout,
+            call,
+            used: UnitSet::default(),
+            stack_size: 0,
+            slots: Vec::new(),
+            marked: Vec::new(),
+            locations: Vec::new(),
+            pending: Vec::new(),
+            pending_flags: Vec::new(),
+            reads: Reads::default(),
+        }
+    }
+
+    pub fn is_allocated(&mut self, register: RegisterId) -> bool {
+        let units = &self.target[register].units;
+        self.reads.units.add(units);
+        self.used.intersects(units)
+    }
+
+    /// Marks a register, and so all that overlap it.
+    pub fn mark(&mut self, register: RegisterId) {
+        let units = &self.target[register].units;
+        self.reads.units.add(units);
+        self.used.add(units);
+        self.marked.push(register);
+    }
+
+    pub fn unmark(&mut self, register: RegisterId) {
+        let units = &self.target[register].units;
+        self.reads.units.add(units);
+        self.used.remove(units);
+        self.marked.retain(|&marked| marked != register);
+    }
+
+    /// The index of the first free register.
+    pub fn first_unallocated(&mut self, registers: impl IntoIterator<Item = RegisterId>) -> Option<usize> {
+        registers.into_iter().position(|register| !self.is_allocated(register))
+    }
+
+    /// Gives the offset. `align` must not be 0.
+    pub fn allocate_stack(&mut self, size: u64, align: u64) -> u64 {
+        let offset = self.stack_size.checked_next_multiple_of(align).unwrap_or(self.stack_size);
+        self.stack_size = offset.saturating_add(size);
+        self.slots.push(offset..self.stack_size);
+        offset
+    }
+}

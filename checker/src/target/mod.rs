@@ -1,0 +1,66 @@
+//! The backend as its TableGen describes it: registers, save lists and conventions.
+
+mod convention;
+mod register;
+mod units;
+
+pub use convention::{Action, Convention, ConventionId, Conversion, Guard, Rule, RuleId, Slot, Test};
+pub use register::{Register, RegisterClass, RegisterId, SaveList};
+pub use units::UnitSet;
+
+use rustc_hash::FxHashMap;
+
+use crate::span::Name;
+use crate::types::ValueType;
+
+#[derive(Clone, Debug, Default)]
+pub struct Target {
+    /// In the order of the enum that llvm-tblgen generates.
+    pub registers: Vec<Register>,
+    pub register_ids: FxHashMap<Name, RegisterId>,
+    pub classes: Vec<RegisterClass>,
+    pub save_lists: Vec<SaveList>,
+    /// In the order of definition, so a rule delegates only to an earlier one.
+    pub conventions: Vec<Convention>,
+    /// The types in use here that are only a name and a size, such as `x86mmx`.
+    pub opaque_types: Vec<ValueType>,
+}
+
+impl Target {
+    pub fn convention_named(&self, name: &str) -> Option<ConventionId> {
+        self.convention_ids().find(|&id| &*self[id].name == name)
+    }
+
+    pub fn convention_ids(&self) -> impl DoubleEndedIterator<Item = ConventionId> + use<> {
+        (0..self.conventions.len() as u32).map(ConventionId)
+    }
+
+    /// Whether LLVM takes the two for overlapping storage.
+    pub fn alias(&self, a: RegisterId, b: RegisterId) -> bool {
+        self[a].units.intersects(&self[b].units)
+    }
+}
+
+impl std::ops::Index<RegisterId> for Target {
+    type Output = Register;
+
+    fn index(&self, id: RegisterId) -> &Register {
+        &self.registers[id.0 as usize]
+    }
+}
+
+impl std::ops::Index<ConventionId> for Target {
+    type Output = Convention;
+
+    fn index(&self, id: ConventionId) -> &Convention {
+        &self.conventions[id.0 as usize]
+    }
+}
+
+impl std::ops::Index<RuleId> for Target {
+    type Output = Rule;
+
+    fn index(&self, id: RuleId) -> &Rule {
+        &self[id.convention].rules[id.index as usize]
+    }
+}

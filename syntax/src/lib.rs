@@ -1,0 +1,1 @@
+//! TableGen syntax.
