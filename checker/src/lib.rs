@@ -16,6 +16,8 @@ pub mod sources;
 
 pub mod config;
 
+pub mod records;
+
 pub mod target;
 
 pub mod state;
