@@ -20,6 +20,8 @@ pub mod records;
 
 pub mod target;
 
+pub mod load;
+
 pub mod state;
 
 pub mod cpp;

@@ -8,6 +8,9 @@ use internment::Intern;
 /// An interned identifier. It hashes by address, so sort before showing a hash map's keys.
 pub type Name = Intern<str>;
 
+/// The include directory that holds the built-in prelude.
+pub const BUILTIN_FOLDER: &str = "<built-in>";
+
 /// A file, by its path. The same path gives the same id in every backend and after every edit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(Intern<Path>);
@@ -19,6 +22,16 @@ impl FileId {
 
     pub fn path(self) -> &'static Path {
         self.0.as_ref()
+    }
+
+    /// Whether this is the built-in prelude, whose path names no file on the disk.
+    pub fn is_builtin(self) -> bool {
+        self.path().starts_with(BUILTIN_FOLDER)
+    }
+
+    /// Whether this is one of LLVM's own headers or the prelude, and so not the user's to mend.
+    pub fn is_llvm_header(self) -> bool {
+        self.is_builtin() || self.path().ancestors().any(|folder| folder.ends_with("include/llvm"))
     }
 }
 

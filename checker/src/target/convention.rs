@@ -13,7 +13,7 @@ pub struct RuleId {
     pub index: u32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Convention {
     pub name: Name,
     /// The name in its `def`, or in the `defm` that made it.
@@ -22,12 +22,14 @@ pub struct Convention {
     pub definition: Span,
     /// C++ supplies the function, and there are no rules.
     pub is_custom: bool,
+    /// `Entry = 1`: the generated function is external.
+    pub is_entry: bool,
     pub rules: Vec<Rule>,
 }
 
 /// One entry of a convention's list. Each `CCIf…` wraps a single action, so an entry is a chain
 /// of guards that ends in one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Rule {
     pub span: Span,
     /// Outermost first.
@@ -36,14 +38,14 @@ pub struct Rule {
     pub action_span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Guard {
     pub test: Test,
     /// The `CCIf…<…>` as the user wrote it, inner action included.
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Test {
     Type(Vec<Spanned<ValueType>>),
     /// `CCIfSplitFrom`: the type before splitting.
@@ -52,7 +54,7 @@ pub enum Test {
     Predicate(Name),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Slot {
     pub size: Spanned<i64>,
     pub align: Spanned<i64>,
@@ -69,7 +71,7 @@ pub enum Conversion {
     IndirectBySamePointer,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Action {
     /// `CCAssignToReg`, and its forms with tuples, with shadows and with stack space.
     Register {

@@ -1,11 +1,14 @@
 //! The backend as its TableGen describes it: registers, save lists and conventions.
 
 mod convention;
+mod dump;
 mod register;
+mod register_name;
 mod units;
 
 pub use convention::{Action, Convention, ConventionId, Conversion, Guard, Rule, RuleId, Slot, Test};
 pub use register::{Register, RegisterClass, RegisterId, SaveList};
+pub use register_name::RegisterName;
 pub use units::UnitSet;
 
 use rustc_hash::FxHashMap;

@@ -8,7 +8,7 @@ use crate::types::ValueType;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RegisterId(pub u32);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Register {
     pub name: Name,
     /// The name in its `def`; for an inferred register, its first use.
@@ -29,7 +29,7 @@ pub struct Register {
     pub is_inferred: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct RegisterClass {
     pub name: Name,
     pub span: Span,
@@ -41,7 +41,7 @@ pub struct RegisterClass {
     pub is_allocatable: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SaveList {
     pub name: Name,
     pub span: Span,
