@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
@@ -28,13 +29,15 @@ impl SourceFile {
 pub struct Sources {
     buffers: FxHashMap<FileId, Arc<SourceFile>>,
     read: RwLock<FxHashMap<FileId, Arc<SourceFile>>>,
+    /// The number of each file's latest change.
+    changes: FxHashMap<FileId, u64>,
 }
 
 /// A clone is a snapshot: later changes to the original do not show in it.
 impl Clone for Sources {
     fn clone(&self) -> Self {
         let read = self.read.read().unwrap_or_else(PoisonError::into_inner).clone();
-        Self { buffers: self.buffers.clone(), read: RwLock::new(read) }
+        Self { buffers: self.buffers.clone(), read: RwLock::new(read), changes: self.changes.clone() }
     }
 }
 
@@ -48,6 +51,7 @@ impl Sources {
     /// Puts unsaved text in the place of a file, which need not exist.
     pub fn set_buffer(&mut self, id: FileId, text: String) {
         self.buffers.insert(id, Arc::new(SourceFile { id, text }));
+        self.note_change(id);
     }
 
     pub fn close_buffer(&mut self, id: FileId) {
@@ -58,11 +62,36 @@ impl Sources {
     /// Makes the next read go to the disk.
     pub fn forget(&mut self, id: FileId) {
         self.read.get_mut().unwrap_or_else(PoisonError::into_inner).remove(&id);
+        self.note_change(id);
+    }
+
+    fn note_change(&mut self, id: FileId) {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        self.changes.insert(id, NEXT.fetch_add(1, Ordering::Relaxed));
+    }
+
+    /// A number that changes whenever one of these files is edited or forgotten.
+    pub fn last_change(&self, is_watched: impl Fn(&Path) -> bool) -> u64 {
+        self.changes
+            .iter()
+            .filter(|(id, _)| is_watched(id.path()))
+            .map(|(_, &change)| change)
+            .max()
+            .unwrap_or(0)
+    }
+
+    fn held(&self, id: FileId) -> Option<Arc<SourceFile>> {
+        let cached = || self.read.read().unwrap_or_else(PoisonError::into_inner).get(&id).cloned();
+        self.buffers.get(&id).cloned().or_else(cached)
+    }
+
+    /// Reads a file without keeping it.
+    pub fn read_uncached(&self, id: FileId) -> io::Result<Arc<SourceFile>> {
+        self.held(id).map_or_else(|| Ok(Arc::new(SourceFile { id, text: read_text(id.path())? })), Ok)
     }
 
     pub fn read(&self, id: FileId) -> io::Result<Arc<SourceFile>> {
-        let cached = || self.read.read().unwrap_or_else(PoisonError::into_inner).get(&id).cloned();
-        if let Some(file) = self.buffers.get(&id).cloned().or_else(cached) {
+        if let Some(file) = self.held(id) {
             return Ok(file);
         }
         let file = Arc::new(SourceFile { id, text: read_text(id.path())? });

@@ -1,0 +1,78 @@
+//! Which files of a folder are read, and which of those are worth keeping.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
+use crate::sources::Sources;
+
+/// How far below the backend's folder files are looked for.
+const MAX_DEPTH: usize = 2;
+const MAX_FOLDERS: usize = 32;
+const MAX_FILES: usize = 1000;
+
+const HEADER_EXTENSIONS: [&str; 3] = ["h", "hpp", "hh"];
+const BODY_EXTENSIONS: [&str; 3] = ["cpp", "cc", "cxx"];
+
+/// A file that is no header and has none of these takes no part in the ABI.
+static SIGNS_OF_ABI: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    let signs = [
+        "CCState",
+        "CCAssignFn",
+        "CCValAssign",
+        "CallingConv::ID",
+        "ValueAssigner",
+        "addRegisterClass",
+        "setOperationAction",
+        "::getCalleeSavedRegs",
+        "::getReservedRegs",
+        "_SaveList",
+        "TargetMachine::",
+        "Subtarget::",
+        "MCPhysReg ",
+    ];
+    AhoCorasick::new(signs).expect("a few short words fit")
+});
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|actual| extensions.iter().any(|extension| actual == *extension))
+}
+
+pub fn is_cpp(path: &Path) -> bool {
+    has_extension(path, &HEADER_EXTENSIONS) || has_extension(path, &BODY_EXTENSIONS)
+}
+
+pub fn matters(path: &Path, text: &str) -> bool {
+    has_extension(path, &HEADER_EXTENSIONS) || SIGNS_OF_ABI.is_match(text)
+}
+
+/// Nearest first. A folder with no C++ of its own is no backend, and one below with TableGen and a
+/// lowering of its own is another backend, so neither is searched.
+pub fn find(sources: &Sources, folder: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    let mut pending = VecDeque::from([(folder.to_owned(), 0)]);
+    for _ in 0..MAX_FOLDERS {
+        let Some((folder, depth)) = pending.pop_front() else { break };
+        let (found, others): (Vec<_>, Vec<_>) =
+            sources.list(&folder).into_iter().partition(|path| is_cpp(path));
+        if found.is_empty() || (depth > 0 && is_backend(&found, &others)) {
+            continue;
+        }
+        files.extend(found);
+        let may_be_folder = |path: &PathBuf| {
+            depth < MAX_DEPTH && path.file_name().is_some_and(|name| !name.as_encoded_bytes().contains(&b'.'))
+        };
+        pending.extend(others.into_iter().filter(may_be_folder).map(|path| (path, depth + 1)));
+    }
+    files.truncate(MAX_FILES);
+    files
+}
+
+fn is_backend(cpp: &[PathBuf], others: &[PathBuf]) -> bool {
+    let is_lowering = |path: &PathBuf| {
+        path.file_stem().is_some_and(|stem| stem.as_encoded_bytes().ends_with(b"ISelLowering"))
+    };
+    others.iter().any(|path| has_extension(path, &["td"])) && cpp.iter().any(is_lowering)
+}
