@@ -74,6 +74,26 @@ impl std::fmt::Display for PlacedPart {
 }
 
 impl PlacedArgument {
+    /// Whether every part has a known place.
+    pub fn is_placed(&self) -> bool {
+        self.parts.iter().all(|part| matches!(part.place, Place::Register(_) | Place::Stack { .. }))
+    }
+
+    pub fn registers(&self) -> impl Iterator<Item = Name> {
+        self.parts.iter().filter_map(|part| match part.place {
+            Place::Register(name) => Some(name),
+            _ => None,
+        })
+    }
+
+    /// Where its first part on the stack lies.
+    pub fn stack_offset(&self) -> Option<u64> {
+        self.parts.iter().find_map(|part| match part.place {
+            Place::Stack { offset, .. } => Some(offset),
+            _ => None,
+        })
+    }
+
     /// The places of the parts, joined by spaces.
     pub fn places(&self) -> String {
         itertools::join(&self.parts, " ")

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::call::Call;
 use crate::target::{RegisterId, Target, UnitSet};
-use crate::types::{ArgFlags, DataLayout, Flags, LocInfo, ValueType};
+use crate::types::{ArgFlags, DataLayout, Direction, Flags, LocInfo, ValueType};
 
 /// A `CCValAssign`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,12 +34,15 @@ pub struct Reads {
     pub flags: Flags,
     /// A decision rested on the stack size, on `ValNo` or on earlier locations.
     pub history: bool,
+    /// A decision rested on the part's alignment, byval size, address space or original type.
+    pub details: bool,
 }
 
 pub struct CallState<'a> {
     pub target: &'a Target,
     pub data_layout: &'a DataLayout,
     pub call: &'a mut dyn Call,
+    pub direction: Direction,
     pub used: UnitSet,
     pub stack_size: u64,
     /// Every stretch of the stack that was allocated.
@@ -58,6 +61,7 @@ impl<'a> CallState<'a> {
             target,
             data_layout,
             call,
+            direction: Direction::Arguments,
             used: UnitSet::default(),
             stack_size: 0,
             slots: Vec::new(),

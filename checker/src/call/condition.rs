@@ -1,7 +1,7 @@
 //! Boolean formulas over the call and a part's flags: most `CCIf` strings, and the `if`s around
 //! a fact in the C++.
 
-use super::{Call, Query};
+use super::{Assumption, Call, Query};
 use crate::span::Name;
 use crate::types::Flags;
 
@@ -32,6 +32,25 @@ impl Condition {
         }
     }
 
+    /// Whether any of its plain tests is of the kind that `wanted` accepts.
+    pub fn tests(&self, wanted: impl Fn(&Condition) -> bool) -> bool {
+        let mut found = false;
+        self.visit_tests(&mut |test, _| found |= wanted(test));
+        found
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        match (self, other) {
+            (a, b) if a == Self::ALWAYS || b == Self::NEVER => a,
+            (a, b) if a == Self::NEVER || b == Self::ALWAYS => b,
+            (Self::Any(mut terms), b) => {
+                terms.push(b);
+                Self::Any(terms)
+            }
+            (a, b) => Self::Any(vec![a, b]),
+        }
+    }
+
     /// Calls `visit` with each plain test, and with whether its being true helps the whole.
     pub fn visit_tests(&self, visit: &mut dyn FnMut(&Condition, bool)) {
         match self {
@@ -39,5 +58,24 @@ impl Condition {
             Self::All(terms) | Self::Any(terms) => terms.iter().for_each(|term| term.visit_tests(visit)),
             test => visit(test, true),
         }
+    }
+}
+
+impl std::ops::Not for Condition {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        match self {
+            Self::Not(inner) => *inner,
+            _ if self == Self::ALWAYS => Self::NEVER,
+            _ if self == Self::NEVER => Self::ALWAYS,
+            _ => Self::Not(Box::new(self)),
+        }
+    }
+}
+
+impl From<Assumption> for Condition {
+    fn from(Assumption { query, holds }: Assumption) -> Self {
+        if holds { Self::Query(query) } else { !Self::Query(query) }
     }
 }

@@ -37,6 +37,11 @@ pub trait Call {
 
     /// A query whose answer may differ from one part to the next.
     fn holds_for_part(&mut self, query: Query) -> bool;
+
+    /// How often `holds_for_part` has been asked, for those who care.
+    fn part_queries(&self) -> u32 {
+        0
+    }
 }
 
 /// What a convention is used for.

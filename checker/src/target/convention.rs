@@ -92,3 +92,28 @@ pub enum Action {
     /// A rule with an error, which has been reported. It may do anything.
     Broken,
 }
+
+impl Rule {
+    pub fn delegate(&self) -> Option<ConventionId> {
+        match self.action {
+            Action::Delegate(callee) => Some(callee),
+            _ => None,
+        }
+    }
+
+    /// The registers that it hands out, which shadows are not.
+    pub fn registers(&self) -> &[Spanned<RegisterId>] {
+        match &self.action {
+            Action::Register { registers, .. } => registers,
+            _ => &[],
+        }
+    }
+
+    /// The members of every `CCIfType` list.
+    pub fn listed_types(&self) -> impl Iterator<Item = Spanned<ValueType>> {
+        self.guards.iter().flat_map(|guard| match &guard.test {
+            Test::Type(types) => types.iter().copied(),
+            _ => [].iter().copied(),
+        })
+    }
+}
