@@ -4,6 +4,8 @@
 
 pub mod span;
 
+pub mod spelling;
+
 pub mod types;
 
 pub mod call;
@@ -15,6 +17,8 @@ pub mod finding;
 pub mod sources;
 
 pub mod config;
+
+pub mod directives;
 
 pub mod records;
 

@@ -1,0 +1,176 @@
+//! Reads a configuration from TOML or from an editor's JSON, and says where it is wrong.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use toml::de::{DeTable, DeValue};
+
+use super::keys::{PROJECT, SETTINGS};
+use super::values::{self, Choices};
+use super::{Config, Settings};
+use crate::sources::Sources;
+use crate::span::{FileId, Span};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct ConfigError {
+    pub message: String,
+    /// Where in cclint.toml, if it could be read.
+    pub span: Option<Span>,
+}
+
+impl Config {
+    /// Reads a cclint.toml. `lints` are the names that it may give a level to.
+    pub fn read(sources: &Sources, file: FileId, lints: &[&str]) -> Result<Config, ConfigError> {
+        let source = sources.read(file).map_err(|error| ConfigError {
+            message: format!("cannot read {}: {error}", file.path().display()),
+            span: None,
+        })?;
+        let located = |message: &str, range: Option<Range<usize>>| ConfigError {
+            message: message.trim_end().to_owned(),
+            span: Some(Span::new(file, range.unwrap_or_default())),
+        };
+        let value = toml::from_str(&source.text).map_err(|error| located(error.message(), error.span()))?;
+        let folder = file.path().parent().unwrap_or(file.path());
+        let top = Entry { value: &value, steps: Vec::new(), folder, lints };
+        top.config().map_err(|problem| located(&problem.message, problem.locate(&source.text)))
+    }
+
+    /// Reads an editor's settings, which have the keys of cclint.toml. Paths start at `folder`.
+    pub fn from_json(value: &Value, folder: &Path, lints: &[&str]) -> Result<Config, ConfigError> {
+        Entry { value, steps: Vec::new(), folder, lints }.config().map_err(|problem| ConfigError {
+            message: match problem.steps.is_empty() {
+                true => problem.message,
+                false => format!("{}: {}", problem.steps.join("."), problem.message),
+            },
+            span: None,
+        })
+    }
+}
+
+pub(super) struct Problem {
+    message: String,
+    steps: Vec<String>,
+    is_in_key: bool,
+}
+
+impl Problem {
+    fn locate(&self, text: &str) -> Option<Range<usize>> {
+        let top = DeValue::Table(DeTable::parse(text).ok()?.into_inner());
+        let (mut value, mut range) = (&top, None);
+        for step in &self.steps {
+            let (key, inner) = match value {
+                DeValue::Table(table) => {
+                    let (key, inner) = table.iter().find(|(key, _)| key.get_ref() == step)?;
+                    (Some(key.span()), inner)
+                }
+                _ => (None, value.as_array()?.get(step.parse::<usize>().ok()?)?),
+            };
+            range = key.filter(|_| self.is_in_key).or(Some(inner.span()));
+            value = inner.get_ref();
+        }
+        range
+    }
+}
+
+/// A value, and the keys and indices that lead to it.
+pub(super) struct Entry<'a> {
+    value: &'a Value,
+    steps: Vec<String>,
+    pub folder: &'a Path,
+    pub lints: &'a [&'a str],
+}
+
+impl<'a> Entry<'a> {
+    fn config(&self) -> Result<Config, Problem> {
+        let mut config = Config::default();
+        for (name, entry) in self.table()? {
+            match PROJECT.iter().find(|key| key.name == name) {
+                Some(key) => (key.read)(&mut config, &entry)?,
+                None => entry.setting(name, &mut config.settings, PROJECT.iter().map(|key| key.name))?,
+            }
+        }
+        Ok(config)
+    }
+
+    pub fn convention(&self) -> Result<Settings, Problem> {
+        let mut settings = Settings::default();
+        for (name, entry) in self.table()? {
+            if PROJECT.iter().any(|key| key.name == name) {
+                return Err(entry.bad_key(format!("`{name}` belongs at the top, before any [table]")));
+            }
+            entry.setting(name, &mut settings, std::iter::empty())?;
+        }
+        Ok(settings)
+    }
+
+    fn setting(
+        &self,
+        name: &str,
+        settings: &mut Settings,
+        other_keys: impl Iterator<Item = &'static str> + Clone,
+    ) -> Result<(), Problem> {
+        let known = SETTINGS.iter().map(|key| key.name).chain(other_keys);
+        let key = SETTINGS.iter().find(|key| key.name == name);
+        (key.ok_or_else(|| self.bad_key(values::unknown("key", name, known)))?.read)(settings, self)
+    }
+
+    fn child(&self, step: String, value: &'a Value) -> Entry<'a> {
+        Entry { value, steps: [self.steps.clone(), vec![step]].concat(), ..*self }
+    }
+
+    fn bad_value(&self, message: impl Into<String>) -> Problem {
+        Problem { message: message.into(), steps: self.steps.clone(), is_in_key: false }
+    }
+
+    pub fn bad_key(&self, message: String) -> Problem {
+        Problem { is_in_key: true, ..self.bad_value(message) }
+    }
+
+    pub fn resolve(&self, path: &str) -> PathBuf {
+        self.folder.join(path)
+    }
+
+    /// Leaves out null and empty strings, which is how editors send what is not set.
+    pub fn table(&self) -> Result<Vec<(&'a str, Entry<'a>)>, Problem> {
+        match self.value {
+            Value::Null => Ok(Vec::new()),
+            Value::Object(table) => Ok(table
+                .iter()
+                .filter(|(_, value)| !value.is_null() && value.as_str() != Some(""))
+                .map(|(key, value)| (key.as_str(), self.child(key.clone(), value)))
+                .collect()),
+            _ => Err(self.bad_value("expected a table")),
+        }
+    }
+
+    pub fn text<T>(&self, parse: impl Fn(&str) -> Result<T, String>) -> Result<T, Problem> {
+        let text = self.value.as_str().ok_or_else(|| self.bad_value("expected a string"))?;
+        parse(text).map_err(|message| self.bad_value(message))
+    }
+
+    pub fn list<T>(&self, parse: impl Fn(&str) -> Result<T, String>) -> Result<Vec<T>, Problem> {
+        match self.value {
+            Value::String(_) => Ok(vec![self.text(parse)?]),
+            Value::Array(items) => {
+                let items = items.iter().enumerate();
+                items.map(|(index, item)| self.child(index.to_string(), item).text(&parse)).collect()
+            }
+            _ => Err(self.bad_value("expected a list of strings")),
+        }
+    }
+
+    pub fn choice<T: Copy>(&self, choices: Choices<T>) -> Result<T, Problem> {
+        self.text(|word| values::choice(word, choices))
+    }
+
+    pub fn number(&self, parse: fn(&str) -> Result<u64, String>) -> Result<u64, Problem> {
+        let number = self.value.as_number().ok_or_else(|| self.bad_value("expected a number"))?;
+        parse(&number.to_string()).map_err(|message| self.bad_value(message))
+    }
+
+    pub fn switch(&self) -> Result<bool, Problem> {
+        self.value.as_bool().ok_or_else(|| self.bad_value("expected true or false"))
+    }
+}

@@ -1,0 +1,102 @@
+use serde_json::json;
+
+use super::*;
+
+const LINTS: &[&str] = &["no-location", "split-straddle"];
+
+fn read(text: &str) -> Result<Config, ConfigError> {
+    let mut sources = Sources::default();
+    let file = FileId::new(Path::new("/project/cclint.toml"));
+    sources.set_buffer(file, text.to_owned());
+    Config::read(&sources, file, LINTS)
+}
+
+fn assumed(settings: &Settings) -> String {
+    itertools::join(&settings.assume, " ")
+}
+
+#[test]
+fn a_convention_overrides_the_file_and_a_flag_overrides_both() {
+    let file = read(
+        r#"
+        legal = ["i32", "f32,f64"]
+        assume = ["hasFPU", "!Subtarget->isPIC()"]
+        stack-start = 4
+        include = "headers"
+        [conventions.CC_Fast]
+        assume = ["!hasFPU()"]
+        calling-conv = "CallingConv::Fast"
+        stack-start = 8
+        role = "variadic"
+        [lints]
+        split-straddle = "allow"
+        "#,
+    )
+    .unwrap();
+    let fast = file.settings_for("CC_Fast");
+    assert_eq!(itertools::join(fast.legal.as_ref().unwrap(), " "), "i32 f32 f64");
+    assert_eq!(assumed(&fast), "!isPIC() !hasFPU()");
+    assert_eq!((fast.calling_conv.as_deref(), fast.stack_start), (Some("Fast"), Some(8)));
+    assert_eq!(file.settings_for("CC_Other").stack_start, Some(4));
+    assert_eq!(file.lints["split-straddle"], None);
+
+    let flags = json!({"stack-start": 16, "include": ["first"], "root": null, "data-layout": ""});
+    let both = file.overridden_by(&Config::from_json(&flags, Path::new("/here"), LINTS).unwrap());
+    assert_eq!(both.settings_for("CC_Fast").stack_start, Some(16));
+    assert_eq!(both.settings_for("CC_Fast").role, Some(Role::Variadic));
+    assert_eq!(both.include, [Path::new("/here/first"), Path::new("/project/headers")]);
+}
+
+#[test]
+fn errors_point_at_the_fault() {
+    for (text, at, message) in [
+        ("stack_start = 4", "stack_start", "unknown key `stack_start`; did you mean `stack-start`?"),
+        ("[conventions.A]\nroel = 'results'", "roel", "unknown key `roel`; did you mean `role`?"),
+        ("[conventions.A]\nroot = 'A.td'", "root", "`root` belongs at the top, before any [table]"),
+        ("lints.no-locaton = 'note'", "no-locaton", "unknown lint `no-locaton`; did you mean `no-location`?"),
+        ("va-list = 'ptr'", "'ptr'", "unknown value `ptr`; expected one of pointer, struct, none"),
+        ("legal = ['i32', 'int']", "'int'", "`int` is not a value type such as i32, f64 or v4f32"),
+        ("stack-start = -4", "-4", "`-4` is not a number of bytes from 0 to 4294967296"),
+        ("consecutive-arrays = 'yes'", "'yes'", "expected true or false"),
+        ("root = 'a'\nroot = 'b'", "root", "duplicate key"),
+    ] {
+        let error = read(text).unwrap_err();
+        assert_eq!((&text[error.span.unwrap().range()], &*error.message), (at, message));
+    }
+}
+
+#[test]
+fn an_editors_error_names_the_key() {
+    let error = Config::from_json(&json!({"lints": {"no-location": 1}}), Path::new("/"), LINTS).unwrap_err();
+    assert_eq!(error.message, "lints.no-location: expected a string");
+}
+
+#[test]
+fn an_assumption_is_its_last_call() {
+    for (text, normal) in [
+        ("is64Bit", "is64Bit()"),
+        (" ! hasSSE1( ) ", "!hasSSE1()"),
+        ("State.getMachineFunction().getSubtarget<X86Subtarget>().is64Bit()", "is64Bit()"),
+        ("!static_cast<const Sub &>(MF.getSubtarget()).hasFPU()", "!hasFPU()"),
+        ("ST->hasFeature(Toy::FeatureX)", "hasFeature(Toy::FeatureX)"),
+    ] {
+        assert_eq!(values::assumption(text).unwrap().to_string(), normal);
+    }
+    for text in ["", "!", "a(", "a() && b()", "a() && ST.b()", "a b"] {
+        assert!(values::assumption(text).is_err(), "{text}");
+    }
+}
+
+#[test]
+fn exclusions_work_as_in_gitignore() {
+    let config = read("exclude = ['vendor/', 'lib/*.td', 'Old*.td']").unwrap();
+    for (path, is_excluded) in [
+        ("/project/a/vendor/b/X.td", true),
+        ("/project/lib/X.td", true),
+        ("/project/lib/deeper/X.td", false),
+        ("/project/a/OldConv.td", true),
+        ("/elsewhere/vendor/X.td", false),
+    ] {
+        assert_eq!(config.excludes(Path::new(path)), is_excluded, "{path}");
+    }
+}

@@ -1,0 +1,96 @@
+//! The spelling of each setting's value, which flags, keys and directives share.
+
+use itertools::Itertools;
+
+use crate::call::{Assumption, Role, VaList};
+use crate::finding::Level;
+use crate::spelling::{did_you_mean, nearest};
+use crate::types::ValueType;
+
+/// Far above any ABI's reserved area, and far below where offsets could overflow.
+pub const MAX_STACK_START: u64 = 1 << 32;
+
+/// The words for a value that is one of a few.
+pub type Choices<T> = &'static [(&'static str, T)];
+
+pub const LEVELS: Choices<Level> =
+    &[("note", Level::Note), ("warning", Level::Warning), ("error", Level::Error)];
+pub const LINT_LEVELS: Choices<Option<Level>> = &[
+    ("allow", None),
+    ("note", Some(Level::Note)),
+    ("warning", Some(Level::Warning)),
+    ("error", Some(Level::Error)),
+];
+pub const VA_LISTS: Choices<VaList> =
+    &[("pointer", VaList::Pointer), ("struct", VaList::Struct), ("none", VaList::None)];
+pub const ROLES: Choices<Role> =
+    &[("arguments", Role::Arguments), ("results", Role::Results), ("variadic", Role::Variadic)];
+
+pub fn choice<T: Copy>(word: &str, choices: Choices<T>) -> Result<T, String> {
+    let found = choices.iter().find(|choice| choice.0 == word).map(|choice| choice.1);
+    found.ok_or_else(|| unknown("value", word, choices.iter().map(|choice| choice.0)))
+}
+
+/// Refuses a word, with the nearest of the known ones or else all of them.
+pub(super) fn unknown<'a>(noun: &str, word: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+    match nearest(word, known.clone()) {
+        Some(name) => format!("unknown {noun} `{word}`; did you mean `{name}`?"),
+        None => format!("unknown {noun} `{word}`; expected one of {}", known.format(", ")),
+    }
+}
+
+pub fn lint(name: &str, lints: &[&str]) -> Result<String, String> {
+    match lints.contains(&name) {
+        true => Ok(name.to_owned()),
+        false => Err(format!("unknown lint `{name}`{}", did_you_mean(name, lints.iter().copied()))),
+    }
+}
+
+pub fn legal_type(name: &str) -> Result<ValueType, String> {
+    ValueType::from_name(name.trim())
+        .ok_or_else(|| format!("`{name}` is not a value type such as i32, f64 or v4f32"))
+}
+
+pub fn stack_start(text: &str) -> Result<u64, String> {
+    let bytes = text.parse().ok().filter(|&bytes| bytes <= MAX_STACK_START);
+    bytes.ok_or_else(|| format!("`{text}` is not a number of bytes from 0 to {MAX_STACK_START}"))
+}
+
+/// Reads `Fast` or `CallingConv::Fast`.
+pub fn calling_conv(text: &str) -> Result<String, String> {
+    let id = text.trim().trim_start_matches("llvm::").trim_start_matches("CallingConv::");
+    match is_identifier(id) {
+        true => Ok(id.to_owned()),
+        false => Err(format!("`{text}` is not a calling convention's id, such as Fast or X86_StdCall")),
+    }
+}
+
+/// Reads `!Subtarget->hasFPU()` or `!hasFPU` as `!hasFPU()`: a query is known by its last call.
+pub fn assumption(text: &str) -> Result<Assumption, String> {
+    let expression = text.trim().trim_start_matches(['!', ' ']);
+    let negations = text.trim()[..text.trim().len() - expression.len()].matches('!').count();
+    let query = last_call(expression)
+        .ok_or_else(|| format!("`{text}` is not a query such as is64Bit() or !hasSSE1()"))?;
+    Ok(Assumption { query: query.as_str().into(), holds: negations % 2 == 0 })
+}
+
+fn last_call(expression: &str) -> Option<String> {
+    let (mut depth, mut name_start) = (0_usize, 0);
+    for (offset, character) in expression.char_indices() {
+        match character {
+            '(' => depth += 1,
+            ')' => depth = depth.checked_sub(1)?,
+            '&' | '|' | '=' | ',' if depth == 0 && !expression[offset..].contains('>') => return None,
+            '.' | '>' | ':' if depth == 0 => name_start = offset + 1,
+            _ => {}
+        }
+    }
+    let call = expression[name_start..].trim();
+    let (name, arguments) = call.split_once('(').unwrap_or((call, ")"));
+    let arguments = arguments.strip_suffix(')').filter(|_| depth == 0)?;
+    is_identifier(name.trim()).then(|| format!("{}({})", name.trim(), arguments.trim()))
+}
+
+pub(crate) fn is_identifier(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
