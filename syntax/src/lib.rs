@@ -1,1 +1,25 @@
-//! TableGen syntax.
+//! TableGen syntax: a tree-sitter grammar, a typed tree, the preprocessor and the skim.
+//!
+//! [`Skim`] indexes a file's statements, [`Preprocessor`] tells which of them count, and
+//! [`parse_entry`] parses those that are needed.
+
+pub mod ast;
+mod parse;
+mod preprocessor;
+mod range;
+mod skim;
+
+pub use parse::{Parsed, parse, parse_entry, parse_header};
+pub use preprocessor::{Directive, DirectiveKind, Macros, Preprocessed, Preprocessor};
+pub use range::{Range, SyntaxError};
+pub use skim::{Entry, EntryKind, NamePiece, Skim, identifiers, name_pieces};
+
+/// How deeply statements, values and types may nest. Anything deeper is a syntax error.
+pub const MAX_NESTING: usize = 200;
+
+pub const HIGHLIGHTS_QUERY: &str = include_str!("../queries/highlights.scm");
+
+/// The tree-sitter grammar.
+pub fn language() -> tree_sitter::Language {
+    todo!()
+}
