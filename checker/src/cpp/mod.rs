@@ -3,3 +3,4 @@
 pub mod facts;
 pub mod interpreter;
 pub mod source;
+pub mod syntax;
