@@ -30,6 +30,16 @@ pub mod state;
 
 pub mod cpp;
 
+pub mod assignment;
+
+pub mod exploration;
+
+pub mod survey;
+
 pub mod backend;
+
+pub mod lints;
+
+pub mod diff;
 
 pub mod workspace;

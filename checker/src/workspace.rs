@@ -1,23 +1,85 @@
 //! Loads backends, and reuses whatever an edit has not touched.
 
-use std::sync::Arc;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::backend::Backend;
+use rustc_hash::FxHashMap;
+
+use crate::backend::{Backend, Native};
 use crate::config::Config;
+use crate::cpp::facts::Facts;
+use crate::cpp::source::CppSources;
+use crate::load::{Loaded, Loader};
 use crate::sources::Sources;
-use crate::span::FileId;
+use crate::span::{FileId, Name};
 
 #[derive(Debug, Default)]
-pub struct Workspace {}
+pub struct Workspace {
+    loader: Loader,
+    /// By root.
+    cpp: Mutex<FxHashMap<FileId, CppReading>>,
+}
+
+#[derive(Clone, Debug)]
+struct CppReading {
+    folder: Option<PathBuf>,
+    native: Native,
+    /// Every convention name that the facts have been read for.
+    conventions: Vec<Name>,
+    facts: Arc<Facts>,
+}
 
 impl Workspace {
+    pub fn loader(&self) -> &Loader {
+        &self.loader
+    }
+
     /// The backends that a TableGen file belongs to, one for each root; at least one.
     pub fn backends(
         &self,
-        _sources: &Sources,
-        _file: FileId,
-        _config: &Config,
-    ) -> std::io::Result<Vec<Arc<Backend>>> {
-        todo!()
+        sources: &Sources,
+        file: FileId,
+        config: &Config,
+    ) -> io::Result<Vec<Arc<Backend>>> {
+        let loaded = self.loader.load(sources, file, config)?;
+        Ok(loaded.into_iter().map(|loaded| self.complete(sources, loaded, config)).collect())
     }
+
+    /// The backend of a root that is already known.
+    pub fn backend(&self, sources: &Sources, root: FileId, config: &Config) -> io::Result<Arc<Backend>> {
+        Ok(self.complete(sources, self.loader.load_root(sources, root, config)?, config))
+    }
+
+    fn complete(&self, sources: &Sources, loaded: Loaded, config: &Config) -> Arc<Backend> {
+        let conventions: Vec<Name> =
+            loaded.target.conventions.iter().map(|convention| convention.name).collect();
+        let earlier = self.lock().get(&loaded.root).cloned();
+        let reading =
+            match earlier.filter(|it| it.folder == loaded.folder && it.native.cpp.is_current(sources)) {
+                Some(earlier) if earlier.conventions == conventions => earlier,
+                Some(earlier) => CppReading::new(earlier.folder, earlier.native, conventions),
+                None => CppReading::new(
+                    loaded.folder.clone(),
+                    read_cpp(sources, loaded.folder.as_deref()),
+                    conventions,
+                ),
+            };
+        self.lock().insert(loaded.root, reading.clone());
+        Backend::new(loaded, config.clone(), reading.native, reading.facts).into()
+    }
+
+    fn lock(&self) -> MutexGuard<'_, FxHashMap<FileId, CppReading>> {
+        self.cpp.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl CppReading {
+    fn new(folder: Option<PathBuf>, native: Native, conventions: Vec<Name>) -> Self {
+        Self { facts: Facts::read(&native.cpp, &conventions).into(), folder, native, conventions }
+    }
+}
+
+fn read_cpp(sources: &Sources, folder: Option<&Path>) -> Native {
+    Native::new(folder.map_or_else(|| CppSources::from_files([]), |folder| CppSources::load(sources, folder)))
 }

@@ -1,0 +1,303 @@
+//! A whole signature's way through a convention, told as a `Layout`.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+
+use super::{Effect, Entry, Event, LegalSource, Lowering, Outcome, Program, Walk};
+use crate::call::{Assumption, Call, Query};
+use crate::cpp::interpreter::Stop;
+use crate::layout::{Layout, Place, PlacedArgument, PlacedPart, TraceStep};
+use crate::span::Name;
+use crate::state::{CallState, Location, Storage};
+use crate::target::{Action, Conversion, Target};
+use crate::types::{Flags, IrType, Legalizer, Part, Signature};
+
+/// The most parts that one signature may have.
+const MAX_PARTS: usize = 100_000;
+
+/// Everything but the signature that decides a layout.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub program: &'a Program,
+    pub entry: Entry,
+    pub lowering: &'a Lowering,
+    pub calling_conv: Name,
+    /// Of two for one query the later counts. Any other query is false.
+    pub assume: &'a [Assumption],
+}
+
+impl Request<'_> {
+    pub fn legalizer(self) -> Legalizer {
+        self.lowering.legalizer(&mut AssumedCall::new(self, &Signature::default()))
+    }
+}
+
+/// Fails if an argument has a type that cannot be passed.
+pub fn lay_out(request: Request<'_>, signature: &Signature) -> Result<Layout, String> {
+    let Request { program, lowering, .. } = request;
+    let mut call = AssumedCall::new(request, signature);
+    let legalizer = request.legalizer();
+    let parts = cut_into_parts(signature, &legalizer, lowering)?;
+    ask_what_shaped_the_parts(lowering, signature, &parts, &mut call);
+    let stack_start = lowering.stack_start(&mut call);
+
+    let mut state = CallState::new(&program.target, &legalizer.data_layout, &mut call);
+    state.direction = lowering.direction;
+    state.stack_size = stack_start;
+    let walks = walk_parts(request, parts.iter().flatten(), &mut state);
+    let placement = Placement::new(program, &state, &walks);
+    let arguments = signature.arguments.iter().zip(&parts).map(|(argument, parts)| PlacedArgument {
+        argument: argument.clone(),
+        parts: parts.iter().flat_map(|part| placement.places(part)).collect(),
+    });
+    Ok(Layout {
+        convention: program.name(request.entry),
+        calling_conv: request.calling_conv,
+        signature: signature.clone(),
+        arguments: arguments.collect(),
+        stack_start,
+        stack_size: state.stack_size,
+        burned: burned_registers(&state),
+        notes: notes(lowering, &state, &walks),
+        assumed: call.asked.into_iter().collect(),
+    })
+}
+
+/// Answers from a request, and remembers what was asked.
+struct AssumedCall<'a> {
+    request: Request<'a>,
+    is_variadic: bool,
+    asked: BTreeSet<Assumption>,
+}
+
+impl<'a> AssumedCall<'a> {
+    fn new(request: Request<'a>, signature: &Signature) -> Self {
+        let mut call = Self { request, is_variadic: signature.named.is_some(), asked: BTreeSet::new() };
+        // What is assumed true is always listed, so that the list alone gives this layout again.
+        request
+            .assume
+            .iter()
+            .filter(|assumption| assumption.holds)
+            .for_each(|assumption| _ = call.holds(assumption.query));
+        call
+    }
+}
+
+impl Call for AssumedCall<'_> {
+    fn has_calling_conv(&mut self, id: Name) -> bool {
+        id == self.request.calling_conv
+    }
+
+    fn is_variadic(&mut self) -> bool {
+        self.is_variadic
+    }
+
+    fn holds(&mut self, query: Query) -> bool {
+        let assumed = self.request.assume.iter().rfind(|assumption| assumption.query == query);
+        let data_layout = self.request.lowering.data_layout.as_ref().filter(|_| &*query == "isBigEndian()");
+        let holds =
+            assumed.map_or(data_layout.is_some_and(|layout| layout.is_big_endian()), |assumed| assumed.holds);
+        self.asked.insert(Assumption { query, holds });
+        holds
+    }
+
+    fn holds_for_part(&mut self, query: Query) -> bool {
+        self.holds(query)
+    }
+}
+
+fn cut_into_parts(
+    signature: &Signature,
+    legalizer: &Legalizer,
+    lowering: &Lowering,
+) -> Result<Vec<Vec<Part>>, String> {
+    let mut count = 0;
+    let arguments = signature.arguments.iter().enumerate().map(|(index, argument)| {
+        let mut parts = legalizer.parts(argument, lowering.direction)?;
+        for part in &mut parts {
+            part.number = count as u32;
+            part.flags.set.set(Flags::UNNAMED, signature.named.is_some_and(|named| index >= named));
+            count += 1;
+        }
+        if count > MAX_PARTS {
+            return Err(format!("the signature has more than {MAX_PARTS} parts"));
+        }
+        Ok(parts)
+    });
+    arguments.collect()
+}
+
+/// Of all the queries that legality rests on, lists those that bear on this signature.
+fn ask_what_shaped_the_parts(
+    lowering: &Lowering,
+    signature: &Signature,
+    parts: &[Vec<Part>],
+    call: &mut dyn Call,
+) {
+    for ty in parts.iter().flatten().flat_map(|part| [part.original_type, part.value_type]).unique() {
+        lowering.legal.is_legal(ty, call);
+    }
+    if signature.arguments.iter().any(|argument| matches!(argument.ty, IrType::Pointer { .. })) {
+        lowering.legal.widest_integer(call);
+    }
+}
+
+struct PartWalk {
+    events: Vec<Event>,
+    outcome: Outcome,
+}
+
+/// Stops after a walk whose end is unknown, since that may have changed anything.
+fn walk_parts<'a>(
+    request: Request<'_>,
+    parts: impl Iterator<Item = &'a Part>,
+    state: &mut CallState<'_>,
+) -> Vec<PartWalk> {
+    let mut walks = Vec::new();
+    for part in parts {
+        let mut events = Vec::new();
+        let outcome =
+            Walk { program: request.program, state, events: &mut events }.assign(request.entry, *part);
+        let is_unknown = unknown_reason(&outcome).is_some();
+        walks.push(PartWalk { events, outcome });
+        if is_unknown {
+            break;
+        }
+    }
+    walks
+}
+
+fn unknown_reason(outcome: &Outcome) -> Option<&str> {
+    match outcome {
+        Outcome::Stopped(stop) => match &**stop {
+            Stop::Unknown { reason, .. } => Some(reason),
+            Stop::Abort { .. } => None,
+        },
+        _ => None,
+    }
+}
+
+/// Matches the locations that a state ends with to the parts that they are for.
+struct Placement<'a> {
+    program: &'a Program,
+    walks: &'a [PartWalk],
+    locations: std::collections::HashMap<u32, Vec<&'a Location>>,
+    slot_sizes: rustc_hash::FxHashMap<u64, u64>,
+}
+
+impl<'a> Placement<'a> {
+    fn new(program: &'a Program, state: &'a CallState<'_>, walks: &'a [PartWalk]) -> Self {
+        let locations = state.locations.iter().into_group_map_by(|location| location.part);
+        let slot_sizes = state.slots.iter().map(|slot| (slot.start, slot.end - slot.start)).collect();
+        Self { program, walks, locations, slot_sizes }
+    }
+
+    fn places(&self, part: &Part) -> Vec<PlacedPart> {
+        let walk = self.walks.get(part.number as usize);
+        let events = walk.iter().flat_map(|walk| &walk.events);
+        let trace: Vec<TraceStep> =
+            events.filter_map(|event| trace_step(&self.program.target, event)).collect();
+        let is_unknown = walk.is_none_or(|walk| unknown_reason(&walk.outcome).is_some());
+        let Some(locations) = self.locations.get(&part.number).filter(|_| !is_unknown) else {
+            let has_failed = walk.is_some_and(|walk| walk.outcome != Outcome::Assigned) && !is_unknown;
+            let reason =
+                self.walks.last().and_then(|last| unknown_reason(&last.outcome)).filter(|_| !has_failed);
+            let place = reason.map_or(Place::Unassigned, |reason| Place::Unknown(reason.to_owned()));
+            let Part { value_type, location_type, info, .. } = *part;
+            return vec![PlacedPart { value_type, location_type, info, place, trace }];
+        };
+        let placed = locations.iter().map(|location| PlacedPart {
+            value_type: part.value_type,
+            location_type: location.location_type,
+            info: location.info,
+            place: self.place(location),
+            trace: trace.clone(),
+        });
+        placed.collect()
+    }
+
+    fn place(&self, location: &Location) -> Place {
+        match location.storage {
+            Storage::Register(register) => Place::Register(self.program.target[register].name),
+            Storage::Stack(offset) => {
+                let size = self.slot_sizes.get(&offset).copied();
+                Place::Stack { offset, size: size.unwrap_or(location.location_type.store_size()) }
+            }
+            Storage::Pending { .. } => Place::Unassigned,
+        }
+    }
+}
+
+fn trace_step(target: &Target, event: &Event) -> Option<TraceStep> {
+    let rule = &target[event.rule];
+    let callee = || match rule.action {
+        Action::Delegate(callee) => target[callee].name.to_string(),
+        Action::Custom(handler) => handler.value.to_string(),
+        _ => "the rule".to_owned(),
+    };
+    let effect = match (event.effect, &rule.action) {
+        (Effect::RanPredicate | Effect::Doubtful, _) => return None,
+        (Effect::Took(register), _) => format!("takes {}", target[register].name),
+        (Effect::Exhausted, _) => "no register is free".to_owned(),
+        (Effect::Reserved { size, align }, _) => format!("takes a {size}-byte slot aligned to {align}"),
+        (Effect::Converted(ty), Action::Convert(Conversion::Promote, _)) => format!("promoted to {ty}"),
+        (Effect::Converted(ty), Action::Convert(Conversion::PromoteToUpperBits, _)) => {
+            format!("moved to the upper bits of {ty}")
+        }
+        (Effect::Converted(ty), Action::Convert(Conversion::BitConvert, _)) => {
+            format!("reinterpreted as {ty}")
+        }
+        (Effect::Converted(ty), Action::Convert(Conversion::Truncate, _)) => format!("truncated to {ty}"),
+        (Effect::Converted(ty), _) => format!("replaced by a pointer, {ty}"),
+        (Effect::SharedPointer, _) => "shares the previous location".to_owned(),
+        (Effect::Delegated, _) => format!("goes on to {}", callee()),
+        (Effect::Returned, _) => format!("{} gives up", callee()),
+        (Effect::Handled, _) => format!("{} handles it", callee()),
+        (Effect::Declined, _) => format!("{} passes it on", callee()),
+        (Effect::Stopped, _) => format!("{} gives no result", callee()),
+    };
+    Some(TraceStep { convention: target[event.rule.convention].name, rule: rule.span, effect })
+}
+
+fn assigned_registers(state: &CallState<'_>) -> Vec<crate::target::RegisterId> {
+    let registers = state.locations.iter().filter_map(|location| match location.storage {
+        Storage::Register(register) => Some(register),
+        _ => None,
+    });
+    registers.unique().collect()
+}
+
+fn burned_registers(state: &CallState<'_>) -> Vec<Name> {
+    let (target, assigned) = (state.target, assigned_registers(state));
+    let burned = state
+        .marked
+        .iter()
+        .unique()
+        .filter(|&&marked| !assigned.iter().any(|&used| target.alias(used, marked)));
+    burned.map(|&register| target[register].name).collect()
+}
+
+fn notes(lowering: &Lowering, state: &CallState<'_>, walks: &[PartWalk]) -> Vec<String> {
+    let mut notes = Vec::new();
+    let guess = match lowering.legal.source {
+        LegalSource::RegisterClasses => Some("the register classes"),
+        LegalSource::Rules => Some("the rules"),
+        LegalSource::Settings | LegalSource::Cpp => None,
+    };
+    notes.extend(guess.map(|source| format!("The legal types are inferred from {source}.")));
+    if assigned_registers(state).iter().any(|&register| state.target[register].is_inferred) {
+        notes.push(
+            "The registers are not defined here, so their overlap is inferred from their names.".to_owned(),
+        );
+    }
+    let refusals = walks.iter().filter_map(|walk| match &walk.outcome {
+        Outcome::Stopped(stop) => match &**stop {
+            Stop::Abort { message, .. } => Some(format!("The backend's C++ refuses a value: {message}")),
+            Stop::Unknown { .. } => None,
+        },
+        _ => None,
+    });
+    notes.extend(refusals.unique());
+    notes
+}

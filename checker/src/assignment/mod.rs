@@ -1,0 +1,16 @@
+//! LLVM's assignment of parts to places. Layouts, exploration and `diff` all run on this code,
+//! so they cannot disagree.
+
+mod assign;
+mod legal_types;
+mod lowering;
+mod program;
+mod vocabulary;
+mod walk;
+
+pub use assign::{Request, lay_out};
+pub use legal_types::{LegalSource, LegalTypes, Legality};
+pub use lowering::Lowering;
+pub use program::{Entry, Program};
+pub use vocabulary::Vocabulary;
+pub use walk::{Effect, Event, Outcome, Walk};

@@ -1,0 +1,150 @@
+//! A target's conventions with their C++ predicates compiled, ready to run.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use crate::call::Condition;
+use crate::cpp::interpreter::{Expression, Function, Interpreter, Predicate, Stop};
+use crate::span::Name;
+use crate::target::{Action, ConventionId, Rule, RuleId, Target, Test, UnitSet};
+use crate::types::{Flags, ValueType};
+
+#[derive(Debug)]
+pub struct Program {
+    pub target: Arc<Target>,
+    pub interpreter: Arc<Interpreter>,
+    compiled: Vec<Vec<CompiledRule>>,
+    all_units: UnitSet,
+    register_fingerprint: u64,
+}
+
+/// Where a walk starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    Generated(ConventionId),
+    /// A convention written wholly in C++.
+    Native(Name),
+}
+
+/// A rule's guards, sorted by cost. Guards have no side effects, so their order is free, and
+/// testing the value first spares questions about the subtarget whose answers cannot matter.
+#[derive(Debug)]
+pub struct CompiledRule {
+    /// The types that pass every `CCIfType`; `None` if there is no such guard.
+    pub types: Option<Vec<ValueType>>,
+    pub split_from: Option<Vec<ValueType>>,
+    pub condition: Condition,
+    pub code: Vec<Arc<Expression>>,
+    /// What a `CCCustom`, or a delegation to a `CustomCallingConv`, calls.
+    pub function: Option<Result<Arc<Function>, Stop>>,
+}
+
+impl Program {
+    pub fn new(target: Arc<Target>, interpreter: Arc<Interpreter>) -> Self {
+        let compile_all =
+            |rules: &[Rule]| rules.iter().map(|rule| compile(rule, &target, &interpreter)).collect();
+        let compiled = target.conventions.iter().map(|convention| compile_all(&convention.rules)).collect();
+        let (mut all_units, mut hasher) = (UnitSet::default(), rustc_hash::FxHasher::default());
+        for register in &target.registers {
+            all_units.add(&register.units);
+            (register.name, &register.units).hash(&mut hasher);
+        }
+        Self { target, interpreter, compiled, all_units, register_fingerprint: hasher.finish() }
+    }
+
+    pub fn all_units(&self) -> &UnitSet {
+        &self.all_units
+    }
+
+    /// Changes if a register's number or overlap does.
+    pub fn register_fingerprint(&self) -> u64 {
+        self.register_fingerprint
+    }
+
+    pub fn compiled(&self, id: RuleId) -> &CompiledRule {
+        &self.compiled[id.convention.0 as usize][id.index as usize]
+    }
+
+    pub(super) fn compiled_rules(&self, convention: ConventionId) -> &[CompiledRule] {
+        &self.compiled[convention.0 as usize]
+    }
+
+    pub fn name(&self, entry: Entry) -> Name {
+        match entry {
+            Entry::Generated(id) => self.target[id].name,
+            Entry::Native(name) => name,
+        }
+    }
+
+    pub fn rules(&self, convention: ConventionId) -> impl Iterator<Item = RuleId> + use<> {
+        (0..self.target[convention].rules.len() as u32).map(move |index| RuleId { convention, index })
+    }
+
+    pub fn all_rules(&self) -> impl Iterator<Item = RuleId> {
+        self.target.convention_ids().flat_map(|convention| self.rules(convention))
+    }
+
+    /// A convention and all that it delegates to, at any depth, itself first.
+    pub fn closure(&self, convention: ConventionId) -> Vec<ConventionId> {
+        let mut found = indexmap::IndexSet::from([convention]);
+        let mut next = 0;
+        while let Some(&caller) = found.get_index(next) {
+            found.extend(self.target[caller].rules.iter().filter_map(Rule::delegate));
+            next += 1;
+        }
+        found.into_iter().collect()
+    }
+
+    pub fn closure_rules(&self, convention: ConventionId) -> impl Iterator<Item = RuleId> {
+        self.closure(convention).into_iter().flat_map(|convention| self.rules(convention))
+    }
+}
+
+impl CompiledRule {
+    pub fn admits(&self, location_type: ValueType) -> bool {
+        self.types.as_ref().is_none_or(|types| types.contains(&location_type))
+    }
+
+    /// Whether nothing but the type decides if the action runs.
+    pub fn is_unconditional(&self) -> bool {
+        self.split_from.is_none() && self.condition == Condition::ALWAYS && self.code.is_empty()
+    }
+
+    /// The flags whose presence helps a value through the guards.
+    pub fn wanted_flags(&self) -> Flags {
+        let mut flags = Flags::empty();
+        self.condition.visit_tests(&mut |test, helps| match test {
+            Condition::Flag(flag) if helps => flags |= *flag,
+            _ => {}
+        });
+        flags
+    }
+}
+
+fn compile(rule: &Rule, target: &Target, interpreter: &Interpreter) -> CompiledRule {
+    let (mut types, mut split_from, mut conditions, mut code) = (None, None, Vec::new(), Vec::new());
+    for guard in &rule.guards {
+        let (so_far, listed): (&mut Option<Vec<ValueType>>, _) = match &guard.test {
+            Test::Type(listed) => (&mut types, listed),
+            Test::SplitFrom(listed) => (&mut split_from, listed),
+            Test::Predicate(text) => {
+                match interpreter.predicate(text) {
+                    Predicate::Simple(condition) => conditions.push(condition),
+                    Predicate::Code(expression) => code.push(expression),
+                }
+                continue;
+            }
+        };
+        let passing = listed.iter().map(|ty| ty.value);
+        *so_far = Some(passing.filter(|ty| so_far.as_ref().is_none_or(|all| all.contains(ty))).collect());
+    }
+    conditions.sort_by_key(|condition| condition.tests(|test| !matches!(test, Condition::Flag(_))));
+    let function = match rule.action {
+        Action::Custom(handler) => Some(interpreter.function(&handler.value)),
+        Action::Delegate(callee) if target[callee].is_custom => {
+            Some(interpreter.function(&target[callee].name))
+        }
+        _ => None,
+    };
+    CompiledRule { types, split_from, condition: Condition::All(conditions), code, function }
+}

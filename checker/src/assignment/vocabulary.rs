@@ -1,0 +1,86 @@
+//! What a convention can tell apart: the types, flags and queries that it names.
+
+use std::collections::BTreeSet;
+
+use super::{Entry, Program};
+use crate::call::{Condition, Query};
+use crate::cpp::interpreter::Function;
+use crate::span::Name;
+use crate::target::{Action, RegisterId, RuleId, Test};
+use crate::types::{Flags, ValueType};
+
+/// Covers the conventions that are delegated to, and the handlers that can be read.
+#[derive(Clone, Debug, Default)]
+pub struct Vocabulary {
+    pub types: BTreeSet<ValueType>,
+    /// Those in a `CCIfSplitFrom`.
+    pub split_types: BTreeSet<ValueType>,
+    /// Those that may be assigned, which shadows are not.
+    pub registers: BTreeSet<RegisterId>,
+    pub flags: Flags,
+    pub queries: BTreeSet<Query>,
+    pub calling_convs: BTreeSet<Name>,
+    pub tests_variadic: bool,
+    pub runs_code: bool,
+}
+
+impl Vocabulary {
+    pub fn of(program: &Program, entry: Entry) -> Self {
+        let mut vocabulary = Self::default();
+        match entry {
+            Entry::Generated(id) => {
+                program.closure_rules(id).for_each(|rule| vocabulary.add_rule(program, rule))
+            }
+            Entry::Native(name) => {
+                program
+                    .interpreter
+                    .function(&name)
+                    .iter()
+                    .for_each(|function| vocabulary.add_function(program, function));
+            }
+        }
+        vocabulary
+    }
+
+    pub fn add_condition(&mut self, condition: &Condition) {
+        condition.visit_tests(&mut |test, _| match *test {
+            Condition::Flag(flag) => self.flags |= flag,
+            Condition::Query(query) => _ = self.queries.insert(query),
+            Condition::CallingConv(id) => _ = self.calling_convs.insert(id),
+            _ => self.tests_variadic = true,
+        });
+    }
+
+    fn add_rule(&mut self, program: &Program, id: RuleId) {
+        let (rule, compiled) = (&program.target[id], program.compiled(id));
+        self.types.extend(compiled.types.iter().flatten());
+        self.split_types.extend(compiled.split_from.iter().flatten());
+        self.add_condition(&compiled.condition);
+        self.registers.extend(rule.registers().iter().map(|register| register.value));
+        if let Action::Convert(_, ty) = rule.action {
+            self.types.insert(ty.value);
+        }
+        if let Some(Ok(function)) = &compiled.function {
+            self.add_function(program, function);
+        }
+        if !compiled.code.is_empty() {
+            self.runs_code = true;
+            for guard in &rule.guards {
+                if let Test::Predicate(text) = guard.test {
+                    self.types
+                        .extend(text.split(|c: char| !c.is_alphanumeric()).filter_map(ValueType::from_name));
+                }
+            }
+        }
+    }
+
+    fn add_function(&mut self, program: &Program, function: &Function) {
+        let mentions = function.mentions(&program.target);
+        self.runs_code = true;
+        self.types.extend(mentions.types);
+        self.registers.extend(mentions.registers);
+        self.flags |= mentions.flags;
+        self.queries.extend(mentions.queries);
+        self.calling_convs.extend(mentions.calling_convs);
+    }
+}

@@ -1,0 +1,330 @@
+//! One part's way through a convention: what the generated C++ function does.
+
+use std::mem;
+
+use super::program::CompiledRule;
+use super::{Entry, Program};
+use crate::cpp::interpreter::{Function, Stop};
+use crate::span::Spanned;
+use crate::state::{CallState, Location, Storage};
+use crate::target::{Action, ConventionId, Conversion, RegisterId, RuleId, Slot};
+use crate::types::{Flags, LocInfo, Part, ValueType};
+
+/// The deepest chain of delegations that is followed.
+const MAX_DELEGATION_DEPTH: usize = 200;
+/// The most events of one walk: conventions that each delegate twice make it exponential.
+const MAX_EVENTS: usize = 10_000;
+/// Flags that no signature asks for, and that a backend's own lowering may set.
+const SET_BY_BACKEND: Flags = Flags::HVA.union(Flags::HVA_START).union(Flags::SECOND_PASS);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Outcome {
+    Assigned,
+    GaveUp,
+    Stopped(Box<Stop>),
+}
+
+/// Something that a rule did to a part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Event {
+    pub rule: RuleId,
+    /// The `LocVT` that the rule saw, if an earlier rule has changed it.
+    pub converted: Option<ValueType>,
+    pub effect: Effect,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Effect {
+    Took(RegisterId),
+    /// No register of the list was free.
+    Exhausted,
+    Reserved {
+        size: u64,
+        align: u64,
+    },
+    Converted(ValueType),
+    SharedPointer,
+    Delegated,
+    /// The convention that was delegated to gave up.
+    Returned,
+    Handled,
+    Declined,
+    Stopped,
+    /// A predicate had to be interpreted.
+    RanPredicate,
+    /// The rule's C++ rested on something that other values of this type need not share.
+    Doubtful,
+}
+
+impl Effect {
+    /// Whether a layout could differ for the rule's being there.
+    pub fn is_action(self) -> bool {
+        use Effect::*;
+        matches!(
+            self,
+            Took(_) | Reserved { .. } | Converted(_) | SharedPointer | Handled | Declined | Stopped
+        )
+    }
+}
+
+pub struct Walk<'a, 's> {
+    pub program: &'a Program,
+    pub state: &'a mut CallState<'s>,
+    pub events: &'a mut Vec<Event>,
+}
+
+/// The private values of one invocation.
+#[derive(Clone, Copy)]
+struct Frame {
+    part: Part,
+    is_converted: bool,
+    depth: usize,
+}
+
+impl Walk<'_, '_> {
+    /// Runs a part through a convention. `events` is left holding that part's alone.
+    pub fn assign(&mut self, entry: Entry, part: Part) -> Outcome {
+        self.events.clear();
+        let name = match entry {
+            Entry::Generated(id) if !self.program.target[id].is_custom => {
+                return self.run_convention(id, Frame { part, is_converted: false, depth: 0 });
+            }
+            _ => self.program.name(entry),
+        };
+        let function = self.program.interpreter.function(&name);
+        match function.and_then(|function| function.run(&mut { part }, self.state)) {
+            Ok(true) => Outcome::GaveUp,
+            Ok(false) => Outcome::Assigned,
+            Err(stop) => Outcome::Stopped(Box::new(stop)),
+        }
+    }
+
+    fn run_convention(&mut self, convention: ConventionId, mut frame: Frame) -> Outcome {
+        if frame.depth > MAX_DELEGATION_DEPTH || self.events.len() > MAX_EVENTS {
+            return unknown(format!(
+                "the walk passes the limit of {MAX_DELEGATION_DEPTH} nested delegations or {MAX_EVENTS} steps"
+            ));
+        }
+        for (index, compiled) in self.program.compiled_rules(convention).iter().enumerate() {
+            if !compiled.admits(frame.part.location_type) {
+                continue;
+            }
+            let rule = RuleId { convention, index: index as u32 };
+            let ending = match self.passes_guards(rule, compiled, &frame) {
+                Ok(true) => self.act(rule, compiled, &mut frame),
+                Ok(false) => None,
+                Err(stop) => Some(self.stop(rule, &frame, stop)),
+            };
+            if let Some(outcome) = ending {
+                return outcome;
+            }
+        }
+        Outcome::GaveUp
+    }
+
+    fn passes_guards(&mut self, rule: RuleId, compiled: &CompiledRule, frame: &Frame) -> Result<bool, Stop> {
+        let part = &frame.part;
+        if compiled.split_from.as_ref().is_some_and(|types| !types.contains(&part.original_type))
+            || !compiled.condition.holds(part.flags.set, self.state.call)
+        {
+            return Ok(false);
+        }
+        for expression in &compiled.code {
+            self.record(rule, frame, Effect::RanPredicate);
+            if !self.run_code(rule, frame, |state| expression.holds(part, state))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Gives the outcome if the action ends the walk.
+    fn act(&mut self, rule: RuleId, compiled: &CompiledRule, frame: &mut Frame) -> Option<Outcome> {
+        let action = &self.program.target[rule].action;
+        if let Some(function) = &compiled.function {
+            return self.call(rule, function, matches!(action, Action::Custom(_)), frame);
+        }
+        match action {
+            Action::Register { registers, shadows, reserves } => {
+                self.take_register(rule, registers, shadows.as_deref(), *reserves, frame)
+            }
+            Action::Stack { slot, shadows } => {
+                shadows.iter().flatten().for_each(|shadow| self.state.mark(shadow.value));
+                let (size, align) = match shadows {
+                    Some(_) => literal(*slot),
+                    None => self.with_defaults(*slot, frame.part.location_type),
+                };
+                Some(self.take_slot(rule, size, align, frame))
+            }
+            Action::ByVal(slot) => {
+                let ((size, align), flags) = (literal(*slot), frame.part.flags);
+                let size = size.max(flags.byval_size).checked_next_multiple_of(align).unwrap_or(u64::MAX);
+                Some(self.take_slot(rule, size, align.max(flags.byval_align.into()), frame))
+            }
+            Action::Convert(Conversion::IndirectBySamePointer, _) if !frame.part.flags.has(Flags::SPLIT) => {
+                self.record(rule, frame, Effect::SharedPointer);
+                let previous = self.state.locations.last().copied();
+                self.state
+                    .locations
+                    .extend(previous.map(|previous| Location { part: frame.part.number, ..previous }));
+                Some(Outcome::Assigned)
+            }
+            Action::Convert(conversion, ty) => {
+                self.record(rule, frame, Effect::Converted(ty.value));
+                frame.part.info = info_after(*conversion, ty.value, frame.part.flags.set);
+                frame.part.location_type = ty.value;
+                frame.is_converted = true;
+                None
+            }
+            Action::Delegate(callee) => {
+                self.record(rule, frame, Effect::Delegated);
+                match self.run_convention(*callee, Frame { depth: frame.depth + 1, ..*frame }) {
+                    Outcome::GaveUp => self.record(rule, frame, Effect::Returned),
+                    outcome => return Some(outcome),
+                }
+                None
+            }
+            Action::Custom(_) | Action::Broken => {
+                self.record(rule, frame, Effect::Stopped);
+                Some(unknown("a rule on the way has an error".into()))
+            }
+        }
+    }
+
+    fn take_register(
+        &mut self,
+        rule: RuleId,
+        registers: &[Spanned<RegisterId>],
+        shadows: Option<&[Spanned<RegisterId>]>,
+        reserves: Option<Slot>,
+        frame: &Frame,
+    ) -> Option<Outcome> {
+        let Some(index) = self.state.first_unallocated(registers.iter().map(|register| register.value))
+        else {
+            self.record(rule, frame, Effect::Exhausted);
+            return None;
+        };
+        let register = registers[index].value;
+        self.state.mark(register);
+        if let Some(shadow) = shadows.and_then(|shadows| shadows.get(index)) {
+            self.state.mark(shadow.value);
+        }
+        if let Some(slot) = reserves {
+            let (size, align) = self.with_defaults(slot, frame.part.location_type);
+            self.state.allocate_stack(size, align);
+        }
+        self.record(rule, frame, Effect::Took(register));
+        Some(self.place(&frame.part, Storage::Register(register)))
+    }
+
+    fn take_slot(&mut self, rule: RuleId, size: u64, align: u64, frame: &Frame) -> Outcome {
+        self.record(rule, frame, Effect::Reserved { size, align });
+        let offset = self.state.allocate_stack(size, align);
+        self.place(&frame.part, Storage::Stack(offset))
+    }
+
+    /// A handler returns true for "handled" and may change the part; a convention does neither.
+    fn call(
+        &mut self,
+        rule: RuleId,
+        function: &Result<std::sync::Arc<Function>, Stop>,
+        is_handler: bool,
+        frame: &mut Frame,
+    ) -> Option<Outcome> {
+        let mut part = frame.part;
+        let run = |state: &mut CallState<'_>| function.as_ref().map_err(Stop::clone)?.run(&mut part, state);
+        match self.run_code(rule, frame, run) {
+            Err(stop) => Some(self.stop(rule, frame, stop)),
+            Ok(result) if result == is_handler => {
+                self.record(rule, frame, Effect::Handled);
+                Some(Outcome::Assigned)
+            }
+            Ok(_) => {
+                self.record(rule, frame, Effect::Declined);
+                if is_handler {
+                    frame.is_converted |= part.location_type != frame.part.location_type;
+                    frame.part = part;
+                }
+                None
+            }
+        }
+    }
+
+    /// Runs C++, and records whether its answer may differ for values that look alike.
+    fn run_code<T>(&mut self, rule: RuleId, frame: &Frame, run: impl FnOnce(&mut CallState<'_>) -> T) -> T {
+        let reads = &mut self.state.reads;
+        let (history, details, flags) =
+            (mem::take(&mut reads.history), mem::take(&mut reads.details), mem::take(&mut reads.flags));
+        let part_queries = self.state.call.part_queries();
+        let result = run(self.state);
+        let reads = &self.state.reads;
+        if reads.history
+            || reads.details
+            || reads.flags.intersects(SET_BY_BACKEND)
+            || self.state.call.part_queries() > part_queries
+        {
+            self.record(rule, frame, Effect::Doubtful);
+        }
+        self.state.reads.history |= history;
+        self.state.reads.details |= details;
+        self.state.reads.flags |= flags;
+        result
+    }
+
+    fn with_defaults(&self, slot: Slot, ty: ValueType) -> (u64, u64) {
+        let (size, align) = literal(slot);
+        let layout = self.state.data_layout;
+        (
+            if size == 0 { layout.size_of(ty) } else { size },
+            if slot.align.value == 0 { layout.align_of(ty) } else { align },
+        )
+    }
+
+    fn place(&mut self, part: &Part, storage: Storage) -> Outcome {
+        let Part { number, value_type, location_type, info, .. } = *part;
+        self.state.locations.push(Location {
+            part: number,
+            value_type,
+            location_type,
+            info,
+            storage,
+            is_custom: false,
+        });
+        Outcome::Assigned
+    }
+
+    fn stop(&mut self, rule: RuleId, frame: &Frame, stop: Stop) -> Outcome {
+        self.record(rule, frame, Effect::Stopped);
+        Outcome::Stopped(Box::new(stop))
+    }
+
+    fn record(&mut self, rule: RuleId, frame: &Frame, effect: Effect) {
+        let converted = frame.is_converted.then_some(frame.part.location_type);
+        self.events.push(Event { rule, converted, effect });
+    }
+}
+
+fn unknown(reason: String) -> Outcome {
+    Outcome::Stopped(Box::new(Stop::Unknown { reason, span: None }))
+}
+
+/// Invalid numbers are for `stack-slot` to report; a layout takes the least valid ones.
+fn literal(slot: Slot) -> (u64, u64) {
+    (slot.size.value.max(0) as u64, slot.align.value.max(1) as u64)
+}
+
+fn info_after(conversion: Conversion, ty: ValueType, flags: Flags) -> LocInfo {
+    let by_flag = |signed, unsigned, any| match (flags.contains(Flags::SEXT), flags.contains(Flags::ZEXT)) {
+        (true, _) => signed,
+        (_, true) => unsigned,
+        _ => any,
+    };
+    match conversion {
+        Conversion::Promote if ty.is_float() => LocInfo::FPExt,
+        Conversion::Promote => by_flag(LocInfo::SExt, LocInfo::ZExt, LocInfo::AExt),
+        Conversion::PromoteToUpperBits => by_flag(LocInfo::SExtUpper, LocInfo::ZExtUpper, LocInfo::AExtUpper),
+        Conversion::BitConvert => LocInfo::BCvt,
+        Conversion::Truncate => LocInfo::Trunc,
+        Conversion::Indirect | Conversion::IndirectBySamePointer => LocInfo::Indirect,
+    }
+}

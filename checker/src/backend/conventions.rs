@@ -1,0 +1,169 @@
+//! Conventions by name: which there are, what each is for, and which calls come to it.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+use super::{Backend, QueryError};
+use crate::assignment::{Entry, Vocabulary};
+use crate::call::{Condition, Query, Role};
+use crate::cpp::facts::ConventionUse;
+use crate::exploration::World;
+use crate::span::Name;
+use crate::spelling::nearest;
+use crate::survey::names::role_from_name;
+use crate::survey::{Root, Standing, direction_of};
+use crate::target::ConventionId;
+use crate::types::{Direction, Flags};
+
+/// How many names an error lists when none is near.
+const LISTED_NAMES: usize = 12;
+
+/// What can change a convention's layouts, besides the signature.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Choices {
+    /// Those that the rules ask come first, then those that decide the legal types.
+    pub queries: Vec<Query>,
+    /// `C` comes first.
+    pub calling_convs: Vec<Name>,
+}
+
+impl Backend {
+    /// Those defined in TableGen, then those written wholly in C++.
+    pub fn convention_names(&self) -> Vec<Name> {
+        let generated = self.target.conventions.iter().map(|convention| convention.name);
+        generated.chain(self.facts.uses.iter().map(|used| used.convention)).unique().collect()
+    }
+
+    /// The convention of that name, or without one the main convention for arguments.
+    pub fn convention(&self, name: Option<&str>) -> Result<Name, QueryError> {
+        let Some(name) = name else {
+            let none = || QueryError("there is no calling convention here".into());
+            return self.main_convention().ok_or_else(none);
+        };
+        self.entry(name.into()).map(|_| name.into())
+    }
+
+    pub fn is_for_results(&self, convention: Name) -> bool {
+        self.role(convention) == Role::Results
+    }
+
+    pub fn role(&self, convention: Name) -> Role {
+        let configured = self.config.conventions.get(&*convention).and_then(|settings| settings.role);
+        let inferred = || match self.target.convention_named(&convention) {
+            Some(id) => self.roots_of(id).iter().map(|root| root.role).min(),
+            None => self.uses_of(convention).map(|used| role_of(direction_of(used))).min(),
+        };
+        configured.or_else(inferred).unwrap_or_else(|| role_from_name(&convention))
+    }
+
+    pub fn choices(&self, convention: Name) -> Result<Choices, QueryError> {
+        let own = Vocabulary::of(&self.program, self.entry(convention)?);
+        let mut of_types = Vocabulary::default();
+        let is_configured = self.config.settings_for(&convention).legal.is_some();
+        let legal = self.legal.iter().filter(|_| !is_configured);
+        legal.for_each(|(_, legality)| of_types.add_condition(&legality.condition));
+        Ok(Choices {
+            queries: own.queries.iter().chain(&of_types.queries).copied().unique().collect(),
+            calling_convs: std::iter::once("C".into()).chain(own.calling_convs).unique().collect(),
+        })
+    }
+
+    pub(crate) fn entry(&self, name: Name) -> Result<Entry, QueryError> {
+        if let Some(id) = self.target.convention_named(&name) {
+            return Ok(Entry::Generated(id));
+        }
+        if !self.cpp.functions(&name).is_empty() {
+            return Ok(Entry::Native(name));
+        }
+        let names = self.convention_names();
+        let hint = match nearest(&name, names.iter().map(|name| &**name)) {
+            Some(near) => format!("; did you mean `{near}`?"),
+            None if names.is_empty() => String::new(),
+            None => {
+                let more = if names.len() > LISTED_NAMES { " and more" } else { "" };
+                format!("; there are {}{more}", names.iter().take(LISTED_NAMES).join(", "))
+            }
+        };
+        Err(QueryError(format!("no calling convention is named `{name}`{hint}")))
+    }
+
+    /// A convention's own roots, or if it is only delegated to, those that lead to it.
+    pub(crate) fn roots_of(&self, id: ConventionId) -> Vec<&Root> {
+        let own = self.roots.iter().filter(|root| root.convention == id).collect_vec();
+        if own.iter().any(|root| root.standing != Standing::Auxiliary) {
+            return own;
+        }
+        self.roots.iter().filter(|root| self.program.closure(root.convention).contains(&id)).collect()
+    }
+
+    pub(super) fn uses_of(&self, convention: Name) -> impl Iterator<Item = &ConventionUse> {
+        self.facts.uses.iter().filter(move |used| used.convention == convention)
+    }
+
+    /// The plainest call that agrees with `base` and comes to a convention.
+    pub(super) fn world_reaching(&self, entry: Entry, base: &World) -> Option<World> {
+        let goal = match entry {
+            Entry::Generated(id) => id,
+            Entry::Native(name) => {
+                let worlds = self.uses_of(name).filter_map(|used| satisfying(base, &used.condition));
+                return worlds.min_by_key(unusualness);
+            }
+        };
+        let mut best: Vec<Option<World>> = vec![None; self.target.conventions.len()];
+        let offer = |best: &mut [Option<World>], id: ConventionId, world: Option<World>| {
+            let slot = &mut best[id.0 as usize];
+            *slot = slot.take().into_iter().chain(world).min_by_key(unusualness);
+        };
+        for root in self.roots.iter().filter(|root| root.standing != Standing::Auxiliary) {
+            offer(&mut best, root.convention, satisfying(base, &root.scope));
+        }
+        // A rule delegates only to an earlier convention, so one pass from the end reaches all.
+        for caller in self.target.convention_ids().rev().take_while(|&caller| caller > goal) {
+            let Some(world) = best[caller.0 as usize].clone() else { continue };
+            for rule in self.program.rules(caller) {
+                if let Some(callee) = self.target[rule].delegate() {
+                    offer(&mut best, callee, satisfying(&world, &self.program.compiled(rule).condition));
+                }
+            }
+        }
+        best.swap_remove(goal.0 as usize)
+    }
+
+    fn main_convention(&self) -> Option<Name> {
+        let plainness = |scope: &Condition| {
+            satisfying(&World::default(), scope).map_or((true, true, usize::MAX), |world| unusualness(&world))
+        };
+        let generated = self.roots.iter().map(|root| {
+            let size = self.program.closure_rules(root.convention).count();
+            let name = self.target[root.convention].name;
+            ((root.role, root.standing, plainness(&root.scope), Reverse(size)), name)
+        });
+        let native =
+            self.facts.uses.iter().filter(|used| self.target.convention_named(&used.convention).is_none());
+        let native = native.filter(|used| used.is_primary).map(|used| {
+            (
+                (role_of(direction_of(used)), Standing::Declared, plainness(&used.condition), Reverse(0)),
+                used.convention,
+            )
+        });
+        let best = generated.chain(native).min_by_key(|&(rank, _)| rank).map(|(_, name)| name);
+        best.or_else(|| self.convention_names().first().copied())
+    }
+}
+
+fn role_of(direction: Direction) -> Role {
+    if direction == Direction::Results { Role::Results } else { Role::Arguments }
+}
+
+/// Prefers the C calling convention.
+fn satisfying(world: &World, condition: &Condition) -> Option<World> {
+    let in_c = world.satisfying(&Condition::CallingConv("C".into()), Flags::empty());
+    let worlds = in_c.iter().chain([world]).cartesian_product([Flags::empty(), Flags::UNNAMED]);
+    worlds.into_iter().find_map(|(world, flags)| world.satisfying(condition, flags))
+}
+
+fn unusualness(world: &World) -> (bool, bool, usize) {
+    let features = world.assumptions().iter().filter(|assumption| assumption.holds).count();
+    (!world.allows_calling_conv("C".into()), world.is_variadic == Some(true), features)
+}

@@ -1,0 +1,191 @@
+//! Runs one argument from a saved state, and notes what happened in a form that can be compared.
+
+use smallvec::SmallVec;
+
+use super::{Input, Inputs};
+use crate::assignment::{Effect, Entry, Event, Outcome, Program, Walk};
+use crate::call::Call;
+use crate::cpp::interpreter::Stop;
+use crate::state::{CallState, Location, Reads, Storage};
+use crate::target::{ConventionId, RegisterId, RuleId, UnitSet};
+use crate::types::{LocInfo, Part, ValueType};
+
+/// The work that a run of C++ counts for, where a plain walk counts for one.
+const CODE_COST: usize = 8;
+/// A walk counts for one more with each so many rules that it may have to look at.
+const RULES_PER_COST: usize = 400;
+
+/// What became of each part of one argument. Stack offsets are left out.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Trace {
+    pub parts: Vec<PartTrace>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct PartTrace {
+    pub events: Vec<Event>,
+    pub ending: Ending,
+    pub registers: SmallVec<[RegisterId; 2]>,
+    pub is_on_stack: bool,
+    pub is_indirect: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Ending {
+    #[default]
+    Assigned,
+    GaveUp,
+    Stopped(Box<Stop>),
+}
+
+impl Trace {
+    pub fn events(&self) -> impl DoubleEndedIterator<Item = &Event> {
+        self.parts.iter().flat_map(|part| &part.events)
+    }
+
+    /// The part at which the walk ended.
+    pub fn last(&self) -> &PartTrace {
+        &self.parts[self.parts.len() - 1]
+    }
+
+    pub fn is_assigned(&self) -> bool {
+        self.last().ending == Ending::Assigned
+    }
+
+    pub fn registers(&self) -> impl Iterator<Item = RegisterId> {
+        self.parts.iter().flat_map(|part| part.registers.iter().copied())
+    }
+
+    pub fn uses_stack(&self) -> bool {
+        self.parts.iter().any(|part| part.is_on_stack)
+    }
+
+    pub fn runs_code(&self) -> bool {
+        self.events().any(Event::runs_code)
+    }
+
+    pub(super) fn renumber(&mut self, new_id: impl Fn(RuleId) -> RuleId) {
+        self.parts
+            .iter_mut()
+            .flat_map(|part| &mut part.events)
+            .for_each(|event| event.rule = new_id(event.rule));
+    }
+}
+
+impl PartTrace {
+    /// The rule that placed the part.
+    pub fn placing_rule(&self) -> Option<RuleId> {
+        self.events.last().filter(|_| self.ending == Ending::Assigned).map(|event| event.rule)
+    }
+}
+
+impl Event {
+    /// The `LocVT` that the rule saw, for a part that arrived as `part`.
+    pub fn location_type(&self, part: &Part) -> ValueType {
+        self.converted.unwrap_or(part.value_type)
+    }
+
+    fn runs_code(&self) -> bool {
+        matches!(self.effect, Effect::Handled | Effect::Declined | Effect::Stopped | Effect::RanPredicate)
+    }
+}
+
+/// What one argument leaves for the next.
+#[derive(Clone, Debug, Default)]
+pub struct Carry {
+    pub used: UnitSet,
+    pub stack_size: u64,
+    pub part_count: u32,
+    pub last: Option<Location>,
+}
+
+pub struct Run {
+    /// An index into the runner's traces.
+    pub trace: usize,
+    /// `None` if no argument can follow.
+    pub next: Option<Carry>,
+    pub reads: Reads,
+}
+
+pub struct Runner<'a> {
+    program: &'a Program,
+    root: ConventionId,
+    pub inputs: &'a Inputs,
+    pub traces: indexmap::IndexSet<Trace, rustc_hash::FxBuildHasher>,
+    pub work: usize,
+    walk_cost: usize,
+    scratch: Trace,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(program: &'a Program, root: ConventionId, inputs: &'a Inputs) -> Self {
+        let walk_cost = 1 + program.target[root].rules.len() / RULES_PER_COST;
+        Self {
+            program,
+            root,
+            inputs,
+            traces: Default::default(),
+            work: 0,
+            walk_cost,
+            scratch: Trace::default(),
+        }
+    }
+
+    pub fn run(&mut self, from: &Carry, input: &Input, call: &mut dyn Call) -> Run {
+        let mut state =
+            CallState::new(&self.program.target, &self.inputs.data_layouts[input.data_layout], call);
+        state.direction = self.inputs.direction;
+        state.used.clone_from(&from.used);
+        state.stack_size = from.stack_size;
+        state.locations.extend(from.last);
+
+        let parts = &mut self.scratch.parts;
+        parts.resize_with(input.parts.len(), PartTrace::default);
+        for (index, part) in input.parts.iter().enumerate() {
+            let part = Part { number: from.part_count + index as u32, ..*part };
+            let mut walk =
+                Walk { program: self.program, state: &mut state, events: &mut parts[index].events };
+            parts[index].ending = match walk.assign(Entry::Generated(self.root), part) {
+                Outcome::Assigned => Ending::Assigned,
+                Outcome::GaveUp => Ending::GaveUp,
+                Outcome::Stopped(stop) => Ending::Stopped(stop),
+            };
+            let events = &parts[index].events;
+            self.work += self.walk_cost
+                + events.len() / 16
+                + CODE_COST * events.iter().filter(|event| event.runs_code()).count();
+            if parts[index].ending != Ending::Assigned {
+                parts.truncate(index + 1);
+                break;
+            }
+        }
+        for (trace, number) in parts.iter_mut().zip(from.part_count..) {
+            note_locations(trace, state.locations.iter().filter(|location| location.part == number));
+        }
+
+        let trace = self
+            .traces
+            .get_index_of(&self.scratch)
+            .unwrap_or_else(|| self.traces.insert_full(self.scratch.clone()).0);
+        let next = (self.scratch.is_assigned() && state.pending.is_empty()).then(|| Carry {
+            used: state.used,
+            stack_size: state.stack_size,
+            part_count: from.part_count + input.parts.len() as u32,
+            last: state.locations.last().copied(),
+        });
+        Run { trace, next, reads: state.reads }
+    }
+}
+
+fn note_locations<'a>(trace: &mut PartTrace, locations: impl Iterator<Item = &'a Location>) {
+    trace.registers.clear();
+    (trace.is_on_stack, trace.is_indirect) = (false, false);
+    for location in locations {
+        trace.is_indirect |= location.info == LocInfo::Indirect;
+        match location.storage {
+            Storage::Register(register) => trace.registers.push(register),
+            Storage::Stack(_) => trace.is_on_stack = true,
+            Storage::Pending { .. } => {}
+        }
+    }
+}

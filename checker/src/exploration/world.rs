@@ -1,0 +1,303 @@
+//! Partly known calls, and running code under every way to know more.
+
+use smallvec::SmallVec;
+
+use crate::call::{Assumption, Call, Condition, Query};
+use crate::config::Settings;
+use crate::span::Name;
+use crate::types::Flags;
+
+/// The most ways in which one walk, or one condition, is tried.
+const MAX_FORKS: usize = 20_000;
+
+/// What has been decided about a call. It stands for every call that agrees with it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct World {
+    pub calling_conv: Option<Name>,
+    /// Ids ruled out, while `calling_conv` is open.
+    other_calling_convs: SmallVec<[Name; 4]>,
+    pub is_variadic: Option<bool>,
+    /// Sorted by query.
+    answers: SmallVec<[Assumption; 4]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Question {
+    CallingConv(Name),
+    Variadic,
+    Query(Query),
+}
+
+/// There were more ways than `MAX_FORKS`.
+#[derive(Debug)]
+pub struct TooManyForks;
+
+impl World {
+    /// What the settings decide.
+    pub fn of(settings: &Settings) -> Self {
+        let mut world =
+            Self { calling_conv: settings.calling_conv.as_deref().map(Name::from), ..Self::default() };
+        settings.assume.iter().for_each(|&assumption| world.assume(assumption));
+        world
+    }
+
+    /// Reopens those of the queries answered "no" that `reopens` accepts.
+    pub fn forget_denials(&mut self, reopens: impl Fn(Query) -> bool) {
+        self.answers.retain(|answer| answer.holds || !reopens(answer.query));
+    }
+
+    pub fn assumptions(&self) -> &[Assumption] {
+        &self.answers
+    }
+
+    pub fn answer(&self, query: Query) -> Option<bool> {
+        self.answers.iter().find(|answer| answer.query == query).map(|answer| answer.holds)
+    }
+
+    pub fn allows_calling_conv(&self, id: Name) -> bool {
+        self.known(Question::CallingConv(id)) != Some(false)
+    }
+
+    /// Decides a query, in the place of any earlier answer.
+    pub fn assume(&mut self, assumption: Assumption) {
+        self.forget(assumption.query);
+        self.decide(Question::Query(assumption.query), assumption.holds);
+    }
+
+    pub fn forget(&mut self, query: Query) {
+        self.answers.retain(|answer| answer.query != query);
+    }
+
+    /// Whether every call that `self` stands for is one that `wider` stands for.
+    pub fn implies(&self, wider: &World) -> bool {
+        wider.decisions().all(|(question, answer)| self.known(question) == Some(answer))
+    }
+
+    /// Whether some call agrees with both.
+    pub fn is_compatible(&self, other: &World) -> bool {
+        other.decisions().all(|(question, answer)| self.known(question) != Some(!answer))
+    }
+
+    /// The calls that agree with both.
+    pub fn meet(&self, other: &World) -> Option<World> {
+        self.is_compatible(other).then(|| self.with(other.decisions()))
+    }
+
+    /// The value of a condition, if what is decided settles it.
+    pub fn evaluate(&self, condition: &Condition, flags: Flags) -> Option<bool> {
+        let settle = |terms: &[Condition], deciding: bool| {
+            let mut result = Some(!deciding);
+            for term in terms {
+                match self.evaluate(term, flags) {
+                    Some(value) if value == deciding => return Some(deciding),
+                    Some(_) => {}
+                    None => result = None,
+                }
+            }
+            result
+        };
+        match condition {
+            Condition::Flag(flag) => Some(flags.intersects(*flag)),
+            Condition::CallingConv(id) => self.known(Question::CallingConv(*id)),
+            Condition::Variadic => self.is_variadic,
+            Condition::Query(query) => self.answer(*query),
+            Condition::Not(inner) => self.evaluate(inner, flags).map(|value| !value),
+            Condition::All(terms) => settle(terms, false),
+            Condition::Any(terms) => settle(terms, true),
+        }
+    }
+
+    /// The world with just enough more decided to make a condition hold. False answers come first,
+    /// so that the result is the plainest subtarget.
+    pub fn satisfying(&self, condition: &Condition, flags: Flags) -> Option<World> {
+        self.search(condition, flags, &mut { MAX_FORKS })
+    }
+
+    /// Runs `run` once for each way to answer what it asks and this world leaves open.
+    pub fn fork<T>(
+        &self,
+        mut run: impl FnMut(&mut Fork<'_>) -> T,
+        mut each: impl FnMut(&Fork<'_>, T),
+    ) -> Result<usize, TooManyForks> {
+        let mut fork = Fork { base: self, decided: SmallVec::new(), replayed: 0, part_queries: 0 };
+        for count in 1..=MAX_FORKS {
+            let result = run(&mut fork);
+            each(&fork, result);
+            let last_denial = fork.decided.iter().rposition(|&(_, answer)| !answer);
+            fork.decided.truncate(last_denial.map_or(0, |index| index + 1));
+            let Some((_, last_answer)) = fork.decided.last_mut() else {
+                return Ok(count);
+            };
+            *last_answer = true;
+            (fork.replayed, fork.part_queries) = (0, 0);
+        }
+        Err(TooManyForks)
+    }
+
+    fn search(&self, condition: &Condition, flags: Flags, budget: &mut usize) -> Option<World> {
+        *budget = budget.checked_sub(1)?;
+        match self.evaluate(condition, flags) {
+            Some(holds) => holds.then(|| self.clone()),
+            None => {
+                let question = self.open_question(condition, flags)?;
+                [false, true]
+                    .into_iter()
+                    .find_map(|answer| self.with([(question, answer)]).search(condition, flags, budget))
+            }
+        }
+    }
+
+    fn open_question(&self, condition: &Condition, flags: Flags) -> Option<Question> {
+        match condition {
+            _ if self.evaluate(condition, flags).is_some() => None,
+            Condition::Flag(_) => None,
+            Condition::CallingConv(id) => Some(Question::CallingConv(*id)),
+            Condition::Variadic => Some(Question::Variadic),
+            Condition::Query(query) => Some(Question::Query(*query)),
+            Condition::Not(inner) => self.open_question(inner, flags),
+            Condition::All(terms) | Condition::Any(terms) => {
+                terms.iter().find_map(|term| self.open_question(term, flags))
+            }
+        }
+    }
+
+    fn known(&self, question: Question) -> Option<bool> {
+        match (question, self.calling_conv) {
+            (Question::CallingConv(id), Some(actual)) => Some(id == actual),
+            (Question::CallingConv(id), None) => self.other_calling_convs.contains(&id).then_some(false),
+            (Question::Variadic, _) => self.is_variadic,
+            (Question::Query(query), _) => self.answer(query),
+        }
+    }
+
+    fn decisions(&self) -> impl Iterator<Item = (Question, bool)> {
+        let chosen = self.calling_conv.map(|id| (Question::CallingConv(id), true));
+        let variadic = self.is_variadic.map(|answer| (Question::Variadic, answer));
+        let answers = self.answers.iter().map(|answer| (Question::Query(answer.query), answer.holds));
+        let ruled_out = self.other_calling_convs.iter().map(|&id| (Question::CallingConv(id), false));
+        chosen.into_iter().chain(variadic).chain(answers).chain(ruled_out)
+    }
+
+    fn with(&self, decisions: impl IntoIterator<Item = (Question, bool)>) -> World {
+        let mut world = self.clone();
+        decisions.into_iter().for_each(|(question, answer)| world.decide(question, answer));
+        world
+    }
+
+    fn decide(&mut self, question: Question, holds: bool) {
+        match question {
+            _ if self.known(question).is_some() => {}
+            Question::CallingConv(id) if holds => {
+                self.calling_conv = Some(id);
+                self.other_calling_convs.clear();
+            }
+            Question::CallingConv(id) => self.other_calling_convs.push(id),
+            Question::Variadic => self.is_variadic = Some(holds),
+            Question::Query(query) => {
+                let index = self.answers.partition_point(|answer| answer.query < query);
+                self.answers.insert(index, Assumption { query, holds });
+            }
+        }
+    }
+}
+
+/// One way to answer. Each run repeats the answers of the run before, but for the last that was false.
+pub struct Fork<'w> {
+    base: &'w World,
+    decided: SmallVec<[(Question, bool); 16]>,
+    replayed: usize,
+    part_queries: u32,
+}
+
+impl Fork<'_> {
+    /// Whether the run asked anything that was open.
+    pub fn has_decided(&self) -> bool {
+        !self.decided.is_empty()
+    }
+
+    pub fn world(&self) -> World {
+        self.base.with(self.decided.iter().copied())
+    }
+
+    fn ask(&mut self, question: Question) -> bool {
+        if let Some(answer) = self.base.known(question) {
+            return answer;
+        }
+        for &(earlier, answer) in &self.decided[..self.replayed] {
+            match (earlier, question) {
+                _ if earlier == question => return answer,
+                (Question::CallingConv(_), Question::CallingConv(_)) if answer => return false,
+                _ => {}
+            }
+        }
+        if self.replayed == self.decided.len() {
+            self.decided.push((question, false));
+        }
+        self.replayed += 1;
+        self.decided[self.replayed - 1].1
+    }
+}
+
+impl Call for Fork<'_> {
+    fn has_calling_conv(&mut self, id: Name) -> bool {
+        self.ask(Question::CallingConv(id))
+    }
+
+    fn is_variadic(&mut self) -> bool {
+        self.ask(Question::Variadic)
+    }
+
+    fn holds(&mut self, query: Query) -> bool {
+        self.ask(Question::Query(query))
+    }
+
+    /// Answered alike for all parts, as a layout does. The walk marks the rule as doubtful.
+    fn holds_for_part(&mut self, query: Query) -> bool {
+        self.part_queries += 1;
+        self.holds(query)
+    }
+
+    fn part_queries(&self) -> u32 {
+        self.part_queries
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn query(name: &str) -> Condition {
+        Condition::Query(name.into())
+    }
+
+    #[test]
+    fn a_query_is_forked_only_where_it_is_asked() {
+        let mut results = Vec::new();
+        let run = |call: &mut Fork<'_>| {
+            call.holds("a()".into()) && call.holds("b()".into()) && call.holds("a()".into())
+        };
+        World::default()
+            .fork(run, |fork, result| results.push((fork.world().assumptions().len(), result)))
+            .unwrap();
+        assert_eq!(results, [(1, false), (2, false), (2, true)]);
+    }
+
+    #[test]
+    fn calling_conventions_exclude_each_other() {
+        let run = |call: &mut Fork<'_>| {
+            (call.has_calling_conv("Fast".into()), call.has_calling_conv("Cold".into()))
+        };
+        let mut results = Vec::new();
+        World::default().fork(run, |_, result| results.push(result)).unwrap();
+        assert_eq!(results, [(false, false), (false, true), (true, false)]);
+    }
+
+    #[test]
+    fn satisfying_prefers_false_and_finds_contradictions() {
+        let either = Condition::Any(vec![query("a()"), !query("b()")]);
+        let world = World::default().satisfying(&either, Flags::empty()).unwrap();
+        assert!(world.assumptions().iter().all(|assumption| !assumption.holds));
+        let never = Condition::All(vec![query("a()"), !query("a()")]);
+        assert_eq!(World::default().satisfying(&never, Flags::empty()), None);
+    }
+}

@@ -1,0 +1,118 @@
+//! Which conventions LLVM enters from outside, and what for: from the settings, else from the
+//! C++, else from their names.
+
+use rustc_hash::FxHashSet;
+
+use super::names::role_from_name;
+use crate::call::{Condition, Role};
+use crate::config::Config;
+use crate::cpp::facts::{ConventionUse, Facts, Site};
+use crate::exploration::World;
+use crate::target::{ConventionId, Rule, Target};
+use crate::types::{Direction, Flags};
+
+/// How far a root must cope with every signature. The most answerable comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    /// The settings or the C++ say that it is handed whole signatures.
+    Declared,
+    /// Nothing delegates to it, and there is no C++ to say more.
+    Presumed,
+    /// The C++ can be read, and does not show how this one is used.
+    Doubtful,
+    /// It serves FastISel, GlobalISel or a hand-written loop, which choose what it sees.
+    Auxiliary,
+}
+
+#[derive(Clone, Debug)]
+pub struct Root {
+    pub convention: ConventionId,
+    pub direction: Direction,
+    pub role: Role,
+    pub standing: Standing,
+    /// The calls that it serves.
+    pub scope: Condition,
+    pub uses: Vec<ConventionUse>,
+}
+
+impl Root {
+    pub fn with_role(convention: ConventionId, role: Role, standing: Standing) -> Self {
+        let direction = if role == Role::Results { Direction::Results } else { Direction::Arguments };
+        let scope = if role == Role::Variadic { Condition::Variadic } else { Condition::ALWAYS };
+        Self { convention, direction, role, standing, scope, uses: Vec::new() }
+    }
+
+    fn with_uses(convention: ConventionId, direction: Direction, uses: Vec<ConventionUse>) -> Option<Self> {
+        let is_whole = |used: &ConventionUse| used.is_primary && !used.is_partial;
+        let standing = if uses.iter().any(is_whole) { Standing::Declared } else { Standing::Auxiliary };
+        let serving = uses.iter().filter(|used| standing == Standing::Auxiliary || is_whole(used));
+        let scope = serving.map(|used| used.condition.clone()).reduce(Condition::or)?;
+        let fixed_arity = Condition::All(vec![!Condition::Variadic, scope.clone()]);
+        let role = match direction {
+            Direction::Results => Role::Results,
+            _ if World::default().satisfying(&fixed_arity, Flags::empty()).is_none() => Role::Variadic,
+            _ => Role::Arguments,
+        };
+        Some(Self { convention, direction, role, standing, scope, uses })
+    }
+
+    /// GlobalISel, unlike SelectionDAG, sets Split on results.
+    pub(super) fn may_split_results(&self) -> bool {
+        self.uses.iter().any(|used| !used.is_primary)
+    }
+}
+
+pub fn find_roots(target: &Target, facts: &Facts, config: &Config) -> Vec<Root> {
+    let delegated: FxHashSet<ConventionId> = target
+        .conventions
+        .iter()
+        .flat_map(|convention| &convention.rules)
+        .filter_map(Rule::delegate)
+        .collect();
+    let roots_of = |id: ConventionId| {
+        let name = target[id].name;
+        let uses = |direction| {
+            facts
+                .uses
+                .iter()
+                .filter(|used| used.convention == name && direction_of(used) == direction)
+                .cloned()
+                .collect()
+        };
+        if let Some(role) = config.conventions.get(&*name).and_then(|settings| settings.role) {
+            let root = Root::with_role(id, role, Standing::Declared);
+            return vec![Root { uses: uses(root.direction), ..root }];
+        }
+        let directions = [Direction::Arguments, Direction::Results];
+        let mut roots: Vec<Root> = directions
+            .into_iter()
+            .filter_map(|direction| Root::with_uses(id, direction, uses(direction)))
+            .collect();
+        if roots.is_empty() {
+            roots.extend(presumed_root(target, facts, id, delegated.contains(&id)));
+        }
+        roots
+    };
+    target.convention_ids().filter(|&id| !target[id].is_custom).flat_map(roots_of).collect()
+}
+
+fn presumed_root(target: &Target, facts: &Facts, id: ConventionId, is_delegated_to: bool) -> Option<Root> {
+    let convention = &target[id];
+    let mut root = Root::with_role(id, role_from_name(&convention.name), Standing::Presumed);
+    if is_delegated_to {
+        root.standing = Standing::Auxiliary;
+        let is_mentioned = facts.mentioned.iter().any(|mention| mention.value == convention.name);
+        return (is_mentioned || convention.is_entry && !facts.has_lowering).then_some(root);
+    }
+    if facts.uses.iter().any(|used| used.is_primary && direction_of(used) == root.direction) {
+        root.standing = Standing::Doubtful;
+    }
+    Some(root)
+}
+
+pub fn direction_of(used: &ConventionUse) -> Direction {
+    match used.site {
+        Site::FormalArguments | Site::CallOperands => Direction::Arguments,
+        Site::Return | Site::CallResult => Direction::Results,
+    }
+}

@@ -1,0 +1,159 @@
+//! From something that exploration saw to the shortest real signature that shows it.
+
+use itertools::Itertools;
+
+use super::Survey;
+use crate::exploration::{Ending, Input, Kind, Node, Trace, World};
+use crate::layout::{Layout, Place, PlacedArgument};
+use crate::types::{Argument, Flags, Signature};
+
+/// An input's doing something after some earlier arguments. It may yet prove impossible, since
+/// exploration does not weigh which types are legal together or which calls a root serves.
+#[derive(Clone, Copy)]
+pub struct Occurrence<'s> {
+    pub survey: &'s Survey,
+    pub input: &'s Input,
+    pub trace: &'s Trace,
+    pub before: &'s Node,
+    pub world: &'s World,
+}
+
+/// An occurrence that has been replayed: it is what the last argument of `layout` does.
+#[derive(Clone)]
+pub struct Witness<'s> {
+    pub occurrence: Occurrence<'s>,
+    /// Decided far enough to give the layout.
+    pub world: World,
+    pub layout: Layout,
+}
+
+impl Survey {
+    /// Every occurrence that `wanted` accepts, with no argument less plain than `kind`; the
+    /// shortest first, and of those the ones that a C call can have.
+    pub fn occurrences(&self, kind: Kind, wanted: impl Fn(&Trace, &Input) -> bool) -> Vec<Occurrence<'_>> {
+        let (exploration, graph) = (&self.exploration, &self.exploration.graph);
+        let mut found = Vec::new();
+        for behaviour in &graph.behaviours {
+            let trace = &exploration.traces[behaviour.trace];
+            for input in exploration
+                .members(behaviour)
+                .take_while(|input| input.kind <= kind)
+                .filter(|input| wanted(trace, input))
+            {
+                let steps = behaviour
+                    .steps
+                    .iter()
+                    .filter(|step| !step.is_guess && graph.nodes[step.node].kind <= kind);
+                let occurrences = steps.map(|step| Occurrence {
+                    survey: self,
+                    input,
+                    trace,
+                    before: &graph.nodes[step.node],
+                    world: &graph.worlds[step.world],
+                });
+                found.extend(occurrences.filter(Occurrence::is_plausible));
+            }
+        }
+        let c = "C".into();
+        found.sort_by_cached_key(|found| {
+            (found.before.length, !found.world.allows_calling_conv(c), std::ptr::from_ref(found.input))
+        });
+        found
+    }
+
+    /// The shortest witness of what `wanted` accepts.
+    pub fn witness(&self, kind: Kind, wanted: impl Fn(&Trace, &Input) -> bool) -> Option<Witness<'_>> {
+        self.occurrences(kind, wanted).iter().find_map(Occurrence::replay)
+    }
+}
+
+impl<'s> Occurrence<'s> {
+    /// The number of arguments, this one included.
+    pub fn length(&self) -> usize {
+        self.before.length + 1
+    }
+
+    fn is_plausible(&self) -> bool {
+        let may_hold = |condition, flags| self.world.evaluate(condition, flags) != Some(false);
+        let scope = &self.survey.root.scope;
+        may_hold(&self.input.condition, Flags::empty())
+            && self.world.is_compatible(&self.survey.base)
+            && (may_hold(scope, self.input.flags()) || may_hold(scope, Flags::UNNAMED))
+    }
+
+    pub fn replay(&self) -> Option<Witness<'s>> {
+        self.replay_in(self.world)
+    }
+
+    /// Replays in a world that decides more than exploration had to.
+    pub fn replay_in(&self, world: &World) -> Option<Witness<'s>> {
+        let narrowed = |flags| Some((self.survey.narrow(world, &self.input.condition, flags)?, flags));
+        let (mut world, flags) = narrowed(self.input.flags()).or_else(|| narrowed(Flags::UNNAMED))?;
+        let inputs = self.path(&mut world)?;
+        let first_unnamed = inputs.iter().position(|input| input.flags().contains(Flags::UNNAMED));
+        // A root that serves unnamed arguments alone is shown nothing else.
+        let named = first_unnamed.or(flags.contains(Flags::UNNAMED).then_some(0));
+        let signature = Signature {
+            arguments: inputs.iter().map(|input| input.argument.clone()).collect(),
+            named: named.or((world.is_variadic == Some(true)).then_some(inputs.len())),
+        };
+        let layout = self.survey.lay_out(&signature, &world)?;
+        let (last, earlier) = layout.arguments.split_last()?;
+        (earlier.iter().all(PlacedArgument::is_placed) && self.is_shown_by(last)).then_some(Witness {
+            occurrence: *self,
+            world,
+            layout,
+        })
+    }
+
+    /// Picks an input for each step from the start, the same as the last one where it can be.
+    fn path(&self, world: &mut World) -> Option<Vec<&'s Input>> {
+        let graph = &self.survey.exploration.graph;
+        let mut inputs = vec![self.input];
+        let mut node = self.before;
+        while let Some((parent, group)) = node.origin {
+            let members = graph.groups[group].iter().map(|&input| &graph.inputs.list[input]);
+            let same = members
+                .clone()
+                .filter(|&member| std::ptr::eq(member, self.input) && member.kind <= self.before.kind);
+            let (input, narrowed) = same
+                .chain(members)
+                .find_map(|member| Some((member, world.satisfying(&member.condition, Flags::empty())?)))?;
+            *world = narrowed;
+            inputs.push(input);
+            node = &graph.nodes[parent];
+        }
+        inputs.reverse();
+        Some(inputs)
+    }
+
+    fn is_shown_by(&self, argument: &PlacedArgument) -> bool {
+        if self.trace.last().ending == Ending::GaveUp {
+            let is_unassigned = argument.parts.iter().any(|part| part.place == Place::Unassigned);
+            return argument.parts[0].value_type == self.input.value_type() && is_unassigned;
+        }
+        let expected =
+            self.trace.registers().map(|register| self.survey.program.target[register].name).collect_vec();
+        argument.registers().eq(expected) && argument.stack_offset().is_some() == self.trace.uses_stack()
+    }
+}
+
+impl Witness<'_> {
+    pub fn last(&self) -> &PlacedArgument {
+        &self.layout.arguments[self.layout.arguments.len() - 1]
+    }
+
+    /// The layout of this signature with more arguments put in at `index`.
+    pub fn with_inserted(
+        &self,
+        index: usize,
+        arguments: impl IntoIterator<Item = Argument>,
+    ) -> Option<Layout> {
+        let mut signature = self.layout.signature.clone();
+        let length = signature.arguments.len();
+        signature.arguments.splice(index..index, arguments);
+        signature.named =
+            signature.named.map(|named| if named < length { named } else { signature.arguments.len() });
+        self.occurrence.survey.lay_out(&signature, &self.world)
+    }
+}
