@@ -1,42 +1,6 @@
-//! From arguments to the parts that a convention sees.
+//! Which legal types carry a value: LLVM's `computeRegisterProperties`.
 
-use super::{ArgFlags, Argument, DataLayout, ValueType};
-
-/// How a value was changed to fit its location: `CCValAssign::LocInfo`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum LocInfo {
-    Full,
-    SExt,
-    ZExt,
-    AExt,
-    SExtUpper,
-    ZExtUpper,
-    AExtUpper,
-    BCvt,
-    Trunc,
-    VExt,
-    FPExt,
-    Indirect,
-}
-
-/// The values that are private to one invocation of a convention.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Part {
-    /// `ValNo`, which counts parts and not arguments.
-    pub number: u32,
-    pub value_type: ValueType,
-    pub location_type: ValueType,
-    pub info: LocInfo,
-    pub flags: ArgFlags,
-    /// The leaf value that this was cut from: `ArgVT`.
-    pub original_type: ValueType,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Direction {
-    Arguments,
-    Results,
-}
+use super::{DataLayout, FloatFormat, Scalar, Shape, ValueType};
 
 /// What becomes of a value: it travels as `count` parts of type `part`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,14 +21,111 @@ pub struct Legalizer {
     pub half_as_integer: bool,
 }
 
-impl Legalizer {
-    /// `None` if no legal type can carry the value.
-    pub fn action(&self, _ty: ValueType) -> Option<TypeAction> {
-        todo!()
+impl TypeAction {
+    fn whole(part: ValueType) -> Self {
+        Self { part, count: 1 }
     }
 
-    /// The parts, numbered from 0, or why there can be none.
-    pub fn parts(&self, _argument: &Argument, _direction: Direction) -> Result<Vec<Part>, String> {
-        todo!()
+    fn times(self, factor: u64) -> Self {
+        Self { count: self.count.saturating_mul(factor), ..self }
     }
+}
+
+impl Legalizer {
+    /// `None` if no legal type can carry the value.
+    pub fn action(&self, ty: ValueType) -> Option<TypeAction> {
+        match ty.element {
+            _ if self.legal.contains(&ty) => Some(TypeAction::whole(ty)),
+            Scalar::Opaque(..) => None,
+            _ if ty.is_vector() => self.vector(ty),
+            Scalar::Integer(bits) => self.integer(bits),
+            Scalar::Float(format) => self.float(format),
+        }
+    }
+
+    fn narrowest(&self, wanted: impl Fn(ValueType) -> bool) -> Option<ValueType> {
+        self.legal.iter().copied().filter(|&legal| wanted(legal)).min_by_key(|legal| legal.bits())
+    }
+
+    fn integer(&self, bits: u32) -> Option<TypeAction> {
+        let bits = u64::from(bits);
+        let widest = || self.legal.iter().copied().filter(|legal| legal.is_scalar_integer()).max();
+        let part =
+            self.narrowest(|legal| legal.is_scalar_integer() && legal.bits() >= bits).or_else(widest)?;
+        Some(TypeAction { part, count: bits.div_ceil(part.bits()) })
+    }
+
+    fn float(&self, format: FloatFormat) -> Option<TypeAction> {
+        let double = ValueType::float(FloatFormat::Double);
+        match format {
+            FloatFormat::Half if self.half_as_integer => self.integer(16),
+            FloatFormat::Half | FloatFormat::BFloat => self.action(ValueType::float(FloatFormat::Single)),
+            FloatFormat::X87 => Some(self.integer(32)?.times(3)),
+            FloatFormat::DoubleDouble if self.legal.contains(&double) => {
+                Some(TypeAction::whole(double).times(2))
+            }
+            _ => self.integer(Scalar::Float(format).bits()),
+        }
+    }
+
+    fn vector(&self, ty: ValueType) -> Option<TypeAction> {
+        match self.enlarged(ty) {
+            Some(part) => Some(TypeAction::whole(part)),
+            None if ty.is_scalable() => self.split_scalable(ty),
+            None => self.break_down(ty),
+        }
+    }
+
+    /// One legal vector that holds all of `ty`, with wider elements or else with more of them.
+    fn enlarged(&self, ty: ValueType) -> Option<ValueType> {
+        let has_wider_elements = |legal: ValueType| {
+            ty.is_integer() && legal.is_integer() && legal.shape == ty.shape && legal.bits() > ty.bits()
+        };
+        let is_longer =
+            |legal: ValueType| legal.lanes() > ty.lanes() && legal == with_lanes(ty, legal.lanes());
+        let rounded = ty.lanes().checked_next_power_of_two()?;
+        if ty.shape == Shape::Vector(1) {
+            None
+        } else if rounded == ty.lanes() {
+            self.narrowest(has_wider_elements).or_else(|| self.narrowest(is_longer))
+        } else if ty.is_float() && !is_odd_machine_type(ty) {
+            self.narrowest(|legal| is_longer(legal) && legal.lanes().is_power_of_two())
+        } else {
+            self.narrowest(|legal| legal == with_lanes(ty, rounded))
+        }
+    }
+
+    /// Halves the vector until it is legal, at worst to its elements.
+    fn break_down(&self, ty: ValueType) -> Option<TypeAction> {
+        let lanes = ty.lanes();
+        let halve = |&piece: &u32| (piece > 1).then(|| if piece.is_power_of_two() { piece / 2 } else { 1 });
+        let mut pieces = std::iter::successors(Some(lanes), halve).map(|lanes| with_lanes(ty, lanes));
+        if let Some(part) = pieces.find(|piece| self.legal.contains(piece)) {
+            return Some(TypeAction { part, count: (lanes / part.lanes()).into() });
+        }
+        let element = ty.element_type();
+        let part = self.action(element)?.part;
+        let is_expanded = part.bits() < element.bits();
+        let count = if is_expanded { element.bits().next_power_of_two() / part.bits() } else { 1 };
+        Some(TypeAction { part, count }.times(lanes.into()))
+    }
+
+    /// A scalable vector has no fixed number of elements to fall back on.
+    fn split_scalable(&self, ty: ValueType) -> Option<TypeAction> {
+        let rounded = ty.lanes().checked_next_power_of_two()?;
+        let next = if rounded == ty.lanes() { rounded / 2 } else { rounded };
+        let part = if next == 0 { None } else { self.action(with_lanes(ty, next)) }?.part;
+        Some(TypeAction { part, count: ty.lanes().div_ceil(part.lanes()).into() })
+    }
+}
+
+fn with_lanes(ty: ValueType, lanes: u32) -> ValueType {
+    ValueType { shape: if ty.is_scalable() { Shape::Scalable(lanes) } else { Shape::Vector(lanes) }, ..ty }
+}
+
+/// Whether LLVM has a machine value type for this float vector, whose length is no power of two.
+/// It widens those by one step only.
+fn is_odd_machine_type(ty: ValueType) -> bool {
+    let longest = if ty.element == Scalar::Float(FloatFormat::Single) { 12 } else { 3 };
+    !ty.is_scalable() && ty.lanes() <= longest
 }

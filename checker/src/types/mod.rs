@@ -2,12 +2,20 @@
 
 mod data_layout;
 mod flags;
+mod ir_type;
 mod legalize;
+mod parse;
+mod part;
 mod signature;
+mod split;
+#[cfg(test)]
+mod tests;
 mod value_type;
 
 pub use data_layout::DataLayout;
 pub use flags::{ArgFlags, Flags};
-pub use legalize::{Direction, Legalizer, LocInfo, Part, TypeAction};
-pub use signature::{Argument, IrType, Signature, SignatureError};
+pub use ir_type::{CInteger, IrType};
+pub use legalize::{Legalizer, TypeAction};
+pub use part::{Direction, LocInfo, Part};
+pub use signature::{Argument, Signature, SignatureError};
 pub use value_type::{FloatFormat, Scalar, Shape, ValueType};

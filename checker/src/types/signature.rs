@@ -3,21 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::{Flags, ValueType};
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum IrType {
-    /// A scalar or a vector.
-    Value(ValueType),
-    Pointer {
-        address_space: u32,
-    },
-    Array(u64, Box<IrType>),
-    Struct {
-        fields: Vec<IrType>,
-        packed: bool,
-    },
-}
+use super::{Flags, IrType, ValueType};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Argument {
@@ -27,6 +13,45 @@ pub struct Argument {
     /// The type in `byval(…)`, `sret(…)` and their kin.
     pub pointee: Option<IrType>,
     pub align: Option<u32>,
+}
+
+pub(super) const ATTRIBUTES: [(&str, Flags); 15] = [
+    ("zeroext", Flags::ZEXT),
+    ("signext", Flags::SEXT),
+    ("noext", Flags::NO_EXT),
+    ("inreg", Flags::IN_REG),
+    ("sret", Flags::SRET),
+    ("byval", Flags::BY_VAL),
+    ("byref", Flags::BY_REF),
+    ("nest", Flags::NEST),
+    ("returned", Flags::RETURNED),
+    ("inalloca", Flags::IN_ALLOCA),
+    ("preallocated", Flags::PREALLOCATED),
+    ("swiftself", Flags::SWIFT_SELF),
+    ("swiftasync", Flags::SWIFT_ASYNC),
+    ("swifterror", Flags::SWIFT_ERROR),
+    ("cfguardtarget", Flags::CF_GUARD_TARGET),
+];
+
+/// The attributes that are followed by a type.
+pub(super) const WITH_POINTEE: Flags =
+    Flags::SRET.union(Flags::BY_VAL).union(Flags::BY_REF).union(Flags::IN_ALLOCA).union(Flags::PREALLOCATED);
+
+impl Argument {
+    /// As an .ll file spells it.
+    pub fn to_ir(&self) -> String {
+        self.spell(IrType::to_ir)
+    }
+
+    fn spell(&self, spell_type: fn(&IrType) -> String) -> String {
+        let attributes = ATTRIBUTES.iter().filter(|(_, flag)| self.attributes.contains(*flag));
+        let attributes = attributes.map(|&(name, flag)| match &self.pointee {
+            Some(pointee) if WITH_POINTEE.contains(flag) => format!("{name}({})", spell_type(pointee)),
+            _ => name.to_owned(),
+        });
+        let align = self.align.map(|align| format!("align {align}"));
+        itertools::join(std::iter::once(spell_type(&self.ty)).chain(attributes).chain(align), " ")
+    }
 }
 
 impl From<IrType> for Argument {
@@ -57,21 +82,25 @@ pub struct SignatureError {
 }
 
 impl Signature {
-    /// `opaque_types` are the backend's own types, such as `x86mmx`, which may be named too.
-    pub fn parse(_text: &str, _opaque_types: &[ValueType]) -> Result<Self, SignatureError> {
-        todo!()
+    /// Whether the argument at `index` follows the `...`.
+    pub fn is_unnamed(&self, index: usize) -> bool {
+        self.named.is_some_and(|named| index >= named)
     }
 }
 
 /// Uses value-type names (`f64`, `v4f32`), as rules do. `parse` reads it back.
 impl fmt::Display for Signature {
-    fn fmt(&self, _f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        todo!()
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut items: Vec<String> = self.arguments.iter().map(Argument::to_string).collect();
+        if let Some(named) = self.named {
+            items.insert(named.min(items.len()), "...".into());
+        }
+        f.write_str(&items.join(", "))
     }
 }
 
 impl fmt::Display for Argument {
-    fn fmt(&self, _f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        todo!()
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.spell(IrType::to_string))
     }
 }
