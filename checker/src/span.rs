@@ -31,7 +31,10 @@ impl FileId {
 
     /// Whether this is one of LLVM's own headers or the prelude, and so not the user's to mend.
     pub fn is_llvm_header(self) -> bool {
-        self.is_builtin() || self.path().ancestors().any(|folder| folder.ends_with("include/llvm"))
+        // Debian keeps them in include/llvm-N/llvm.
+        let is_include = |folder: &Path| folder.ends_with("include");
+        let mut llvm = self.path().ancestors().filter(|folder| folder.ends_with("llvm"));
+        self.is_builtin() || llvm.any(|folder| folder.ancestors().skip(1).take(2).any(is_include))
     }
 }
 

@@ -1,15 +1,23 @@
 //! From a file to its backends: finds the roots, evaluates them and builds their targets.
 
+mod snippet;
+#[cfg(test)]
+mod tests;
+
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::config::Config;
 use crate::finding::Finding;
-use crate::records::Records;
-use crate::sources::Sources;
-use crate::span::FileId;
-use crate::target::Target;
+use crate::records::{self, Records, Request};
+use crate::sources::{self, Discovery, IncludeCache, RootKind, Sources, prelude};
+use crate::span::{BUILTIN_FOLDER, FileId};
+use crate::target::{self, Build, Target};
 
 /// What one root describes.
 #[derive(Clone, Debug)]
@@ -30,26 +38,132 @@ pub struct Loaded {
 
 /// Reuses what edits have not touched. One serves any number of backends and threads.
 #[derive(Debug, Default)]
-pub struct Loader {}
+pub struct Loader {
+    includes: IncludeCache,
+    records: records::Loader,
+    /// The latest of each root.
+    builds: Mutex<FxHashMap<FileId, Arc<Build>>>,
+}
 
 impl Loader {
     /// The backends that a file belongs to, one for each root; at least one.
-    pub fn load(&self, _sources: &Sources, _file: FileId, _config: &Config) -> io::Result<Vec<Loaded>> {
-        todo!()
+    pub fn load(&self, sources: &Sources, file: FileId, config: &Config) -> io::Result<Vec<Loaded>> {
+        sources.read(file)?;
+        let load = |root| self.load_root(sources, root, config);
+        if let Some(root) = &config.root {
+            let loaded = load(sources.id(root)).map_err(|error| {
+                io::Error::new(error.kind(), format!("cannot read the root {}: {error}", root.display()))
+            })?;
+            if loaded.files.contains(&file) {
+                return Ok(vec![loaded]);
+            }
+        }
+        let roots = self.discovery(sources, config).roots_of(file);
+        let mut backends: Vec<Loaded> = roots.into_iter().map(load).try_collect()?;
+        // Discovery does not run the preprocessor, which may leave the include out.
+        backends.retain(|loaded| loaded.files.contains(&file));
+        if backends.is_empty() {
+            backends.push(load(file)?);
+        }
+        Ok(backends)
     }
 
     /// Loads a root that is already known, such as one from `roots_in`.
-    pub fn load_root(&self, _sources: &Sources, _root: FileId, _config: &Config) -> io::Result<Loaded> {
-        todo!()
+    pub fn load_root(&self, sources: &Sources, root: FileId, config: &Config) -> io::Result<Loaded> {
+        let include_dirs = sources::include_dirs(sources, root, &config.include);
+        let discovery = Discovery::new(sources, &self.includes, &include_dirs);
+        let kind = discovery.kind(root);
+        let request = request(sources, &discovery, root, kind, include_dirs.clone(), config);
+        let records = Arc::new(self.records.load(sources, &request)?);
+        let (target, problems) = match kind {
+            // Its classes and include directories are not ours to know; only its syntax is.
+            RootKind::Other => {
+                let syntax = records.findings.iter().filter(|finding| finding.lint == "syntax");
+                (Arc::default(), syntax.cloned().collect())
+            }
+            RootKind::Snippet | RootKind::Backend => {
+                let build = self.build(root, records.clone());
+                let note = (kind == RootKind::Snippet).then(|| snippet::note(root, &build.target));
+                let problems = records.findings.iter().chain(&build.findings).cloned().chain(note).collect();
+                (build.target.clone(), problems)
+            }
+        };
+        Ok(Loaded {
+            root,
+            files: records.files.iter().map(|file| file.id).collect(),
+            target,
+            problems,
+            is_snippet: kind == RootKind::Snippet,
+            records,
+            folder: root.path().parent().filter(|_| kind == RootKind::Backend).map(Path::to_owned),
+        })
     }
 
     /// The roots of the registers and conventions in or under a folder, snippets included. Sorted.
-    pub fn roots_in(&self, _sources: &Sources, _folder: &Path, _config: &Config) -> Vec<FileId> {
-        todo!()
+    pub fn roots_in(&self, sources: &Sources, folder: &Path, config: &Config) -> Vec<FileId> {
+        let exclusions = config.clone();
+        let mut walk = ignore::WalkBuilder::new(sources.id(folder).path());
+        walk.parents(false).filter_entry(move |entry| !exclusions.excludes(entry.path()));
+        let entries = walk.build().flatten().filter(|entry| sources::is_tablegen(entry.path()));
+        let files = entries.map(|entry| sources.id_in_listing(entry.path())).collect_vec();
+        self.roots_among(sources, &files, config)
     }
 
     /// The roots of those of these TableGen files that define registers or conventions. Sorted.
-    pub fn roots_among(&self, _sources: &Sources, _files: &[FileId], _config: &Config) -> Vec<FileId> {
-        todo!()
+    pub fn roots_among(&self, sources: &Sources, files: &[FileId], config: &Config) -> Vec<FileId> {
+        let is_relevant = |file: &FileId| {
+            !file.is_llvm_header()
+                && sources.read_uncached(*file).is_ok_and(|file| sources::uses_backend_classes(&file.text))
+        };
+        let files: Vec<FileId> = files.par_iter().copied().filter(is_relevant).collect();
+        let mut discovery = self.discovery(sources, config);
+        let given = config.root.as_ref().map(|root| sources.id(root));
+        let roots_of = |file| match given {
+            // One that cannot be read is kept, so that loading it says so.
+            Some(root) if sources.read(root).is_err() || discovery.reaches(root, file) => vec![root],
+            _ => discovery.roots_of(file),
+        };
+        let mut roots = files.into_iter().flat_map(roots_of).sorted().dedup().collect_vec();
+        roots.retain(|&root| Some(root) == given || discovery.kind(root) != RootKind::Other);
+        roots
+    }
+
+    fn discovery<'a>(&'a self, sources: &'a Sources, config: &'a Config) -> Discovery<'a> {
+        Discovery::new(sources, &self.includes, &config.include)
+    }
+
+    fn build(&self, root: FileId, records: Arc<Records>) -> Arc<Build> {
+        let builds = || self.builds.lock().unwrap_or_else(PoisonError::into_inner);
+        let earlier = builds().get(&root).cloned();
+        let build = Arc::new(Build::new(records, earlier.as_deref()));
+        builds().insert(root, build.clone());
+        build
+    }
+}
+
+fn request(
+    sources: &Sources,
+    discovery: &Discovery,
+    root: FileId,
+    kind: RootKind,
+    mut include_dirs: Vec<PathBuf>,
+    config: &Config,
+) -> Request {
+    // A file that is still being written counts too, so that completion can offer LLVM's classes.
+    let needs_prelude = kind == RootKind::Snippet || kind == RootKind::Other && !discovery.any_include(root, |_| true);
+    let needs_prelude = needs_prelude && !root.is_llvm_header();
+    // LLVM's headers have no guards, so a snippet that includes one of them cannot have them all.
+    let would_repeat = needs_prelude && discovery.any_include(root, |path| path.starts_with("llvm/"));
+    let header = sources::target_header(sources, &include_dirs).filter(|_| !would_repeat);
+    if header.is_none() {
+        include_dirs.insert(if would_repeat { 0 } else { include_dirs.len() }, BUILTIN_FOLDER.into());
+    }
+    Request {
+        root,
+        include_dirs,
+        defines: config.define.clone(),
+        wanted: target::CLASSES,
+        snippet_prelude: needs_prelude.then(|| header.unwrap_or_else(|| prelude::id(prelude::TARGET_HEADER))),
+        has_partial_headers: header.is_none(),
     }
 }

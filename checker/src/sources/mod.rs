@@ -1,5 +1,12 @@
 //! Files: reading them, and finding those that belong together.
 
+mod discovery;
+mod include_path;
+pub mod prelude;
+mod scan;
 mod store;
 
+pub use discovery::{Discovery, IncludeCache, RootKind, is_tablegen};
+pub use include_path::{include_dirs, target_header};
+pub use scan::uses_backend_classes;
 pub use store::{SourceFile, Sources};

@@ -7,6 +7,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
 
+use super::prelude;
 use crate::span::{FileId, Span};
 
 /// The largest file that is read.
@@ -44,8 +45,16 @@ impl Clone for Sources {
 impl Sources {
     /// The id of the file at `path`, whichever way it is spelled.
     pub fn id(&self, path: &Path) -> FileId {
+        if let Some(builtin) = prelude::file(path) {
+            return builtin.id;
+        }
         let resolved = path.canonicalize().or_else(|_| std::path::absolute(path));
         FileId::new(resolved.as_deref().unwrap_or(path))
+    }
+
+    /// Like `id` but faster, for an entry of a folder whose path is canonical.
+    pub fn id_in_listing(&self, path: &Path) -> FileId {
+        if path.is_symlink() { self.id(path) } else { FileId::new(path) }
     }
 
     /// Puts unsaved text in the place of a file, which need not exist.
@@ -82,7 +91,7 @@ impl Sources {
 
     fn held(&self, id: FileId) -> Option<Arc<SourceFile>> {
         let cached = || self.read.read().unwrap_or_else(PoisonError::into_inner).get(&id).cloned();
-        self.buffers.get(&id).cloned().or_else(cached)
+        prelude::file(id.path()).or_else(|| self.buffers.get(&id).cloned()).or_else(cached)
     }
 
     /// Reads a file without keeping it.
@@ -99,7 +108,9 @@ impl Sources {
     }
 
     pub fn exists(&self, path: &Path) -> bool {
-        path.exists() || self.buffers.contains_key(&self.id(path))
+        let is_named_alike = |id: &FileId| id.path().file_name() == path.file_name();
+        let is_buffer = || self.buffers.keys().any(is_named_alike) && self.buffers.contains_key(&self.id(path));
+        prelude::file(path).is_some() || path.exists() || is_buffer()
     }
 
     /// What a folder holds, buffers included, sorted.

@@ -1,11 +1,13 @@
 //! The backend as its TableGen describes it: registers, save lists and conventions.
 
+mod build;
 mod convention;
 mod dump;
 mod register;
 mod register_name;
 mod units;
 
+pub use build::{Build, CLASSES};
 pub use convention::{Action, Convention, ConventionId, Conversion, Guard, Rule, RuleId, Slot, Test};
 pub use register::{Register, RegisterClass, RegisterId, SaveList};
 pub use register_name::RegisterName;
