@@ -150,7 +150,8 @@ fn request(
     config: &Config,
 ) -> Request {
     // A file that is still being written counts too, so that completion can offer LLVM's classes.
-    let needs_prelude = kind == RootKind::Snippet || kind == RootKind::Other && !discovery.any_include(root, |_| true);
+    let needs_prelude =
+        kind == RootKind::Snippet || kind == RootKind::Other && !discovery.any_include(root, |_| true);
     let needs_prelude = needs_prelude && !root.is_llvm_header();
     // LLVM's headers have no guards, so a snippet that includes one of them cannot have them all.
     let would_repeat = needs_prelude && discovery.any_include(root, |path| path.starts_with("llvm/"));

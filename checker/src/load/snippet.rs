@@ -11,7 +11,9 @@ pub fn note(root: FileId, target: &Target) -> Finding {
         (0, _) => String::new(),
         (1, _) => format!("; `{}` is taken for a register", inferred[0].name),
         (count, false) => format!("; {count} registers are inferred from their use"),
-        (count, true) => format!("; {count} registers are inferred from their use, and their overlap from their names"),
+        (count, true) => {
+            format!("; {count} registers are inferred from their use, and their overlap from their names")
+        }
     };
     let conventions = target.conventions.iter().map(|convention| convention.span);
     let mut definitions = conventions.chain(target.registers.iter().map(|register| register.span));

@@ -32,7 +32,9 @@ pub struct IncludeCache(Mutex<FxHashMap<FileId, (Weak<SourceFile>, Includes)>>);
 impl IncludeCache {
     fn of(&self, file: &Arc<SourceFile>) -> Includes {
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, includes)) = lock().get(&file.id).filter(|(seen, _)| seen.as_ptr() == Arc::as_ptr(file)) {
+        if let Some((_, includes)) =
+            lock().get(&file.id).filter(|(seen, _)| seen.as_ptr() == Arc::as_ptr(file))
+        {
             return includes.clone();
         }
         let includes: Includes = scan::includes(&file.text).into();
@@ -74,7 +76,8 @@ impl<'a> Discovery<'a> {
     }
 
     pub fn kind(&self, root: FileId) -> RootKind {
-        let any = |test: &dyn Fn(&str) -> bool| self.closure(root, self.include_dirs).any(|file| test(&file.text));
+        let any =
+            |test: &dyn Fn(&str) -> bool| self.closure(root, self.include_dirs).any(|file| test(&file.text));
         let defines = |class| any(&|text| scan::defines_class(text, class));
         if root.is_llvm_header() {
             RootKind::Other
@@ -166,15 +169,23 @@ impl<'a> Discovery<'a> {
                 let folders = || [file.id, root].into_iter().filter_map(|id| id.path().parent());
                 let includes = self.cache.of(&file);
                 let own = includes.iter().rev().filter(|path| !path.starts_with("llvm/"));
-                pending.extend(own.filter_map(|path| self.resolve(path, folders(), dirs)).filter(|&id| seen.insert(id)));
+                pending.extend(
+                    own.filter_map(|path| self.resolve(path, folders(), dirs)).filter(|&id| seen.insert(id)),
+                );
             }
             last = std::iter::from_fn(|| pending.pop()).find_map(|id| self.sources.read(id).ok());
             last.clone()
         })
     }
 
-    fn resolve(&self, path: &str, folders: impl Iterator<Item = &'static Path>, dirs: &[PathBuf]) -> Option<FileId> {
-        let mut candidates = folders.map(|folder| folder.join(path)).chain(dirs.iter().map(|dir| dir.join(path)));
+    fn resolve(
+        &self,
+        path: &str,
+        folders: impl Iterator<Item = &'static Path>,
+        dirs: &[PathBuf],
+    ) -> Option<FileId> {
+        let mut candidates =
+            folders.map(|folder| folder.join(path)).chain(dirs.iter().map(|dir| dir.join(path)));
         candidates.find(|path| self.sources.exists(path)).map(|path| self.sources.id(&path))
     }
 }

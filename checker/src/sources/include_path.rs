@@ -13,21 +13,29 @@ pub fn include_dirs(sources: &Sources, root: FileId, given: &[PathBuf]) -> Vec<P
     let mut dirs = given.to_vec();
     let commands = compile_commands(sources, root).into_iter();
     let mut own = commands.filter(|command| command.file.file_name() == root.path().file_name());
-    dirs.extend(own.find(|command| sources.id(&command.file) == root).into_iter().flat_map(|own| own.includes));
+    dirs.extend(
+        own.find(|command| sources.id(&command.file) == root).into_iter().flat_map(|own| own.includes),
+    );
     dirs.extend(root.path().parent().map(Path::to_owned));
     if target_header(sources, &dirs).is_none() {
-        dirs.extend(enclosing_tree(root).into_iter().flat_map(|tree| [tree.join("include"), tree.join("lib/Target")]));
+        dirs.extend(
+            enclosing_tree(root).into_iter().flat_map(|tree| [tree.join("include"), tree.join("lib/Target")]),
+        );
     }
     dirs
 }
 
 /// LLVM's own Target.td, if one of the directories has it.
 pub fn target_header(sources: &Sources, dirs: &[PathBuf]) -> Option<FileId> {
-    dirs.iter().map(|dir| dir.join(TARGET_HEADER)).find(|path| sources.exists(path)).map(|path| sources.id(&path))
+    dirs.iter()
+        .map(|dir| dir.join(TARGET_HEADER))
+        .find(|path| sources.exists(path))
+        .map(|path| sources.id(&path))
 }
 
 fn enclosing_tree(file: FileId) -> Option<PathBuf> {
-    let mut trees = file.path().ancestors().skip(1).flat_map(|folder| [folder.to_owned(), folder.join("llvm")]);
+    let mut trees =
+        file.path().ancestors().skip(1).flat_map(|folder| [folder.to_owned(), folder.join("llvm")]);
     trees.find(|tree| tree.join("include").join(TARGET_HEADER).is_file())
 }
 
@@ -40,7 +48,8 @@ pub struct CompileCommand {
 
 /// The commands of the nearest list in a folder above `file`, or in the `build` folder of one.
 pub fn compile_commands(sources: &Sources, file: FileId) -> Vec<CompileCommand> {
-    let folders = file.path().ancestors().skip(1).flat_map(|folder| [folder.to_owned(), folder.join("build")]);
+    let folders =
+        file.path().ancestors().skip(1).flat_map(|folder| [folder.to_owned(), folder.join("build")]);
     let read = |folder: PathBuf| {
         let path = Some(folder.join(COMPILE_COMMANDS)).filter(|path| sources.exists(path))?;
         Some(parse_commands(&sources.read(sources.id(&path)).ok()?.text, &folder))
@@ -54,9 +63,12 @@ fn parse_commands(text: &str, folder: &Path) -> Vec<CompileCommand> {
     for (key, value) in text.lines().filter_map(|line| line.split_once(':')) {
         let value = value.trim().trim_matches(['"', '\'']);
         match (key.trim(), commands.last_mut()) {
-            ("filepath", _) => commands.push(CompileCommand { file: folder.join(value), includes: Vec::new() }),
+            ("filepath", _) => {
+                commands.push(CompileCommand { file: folder.join(value), includes: Vec::new() })
+            }
             ("includes", Some(command)) => {
-                command.includes = value.split(';').filter(|dir| !dir.is_empty()).map(|dir| folder.join(dir)).collect();
+                command.includes =
+                    value.split(';').filter(|dir| !dir.is_empty()).map(|dir| folder.join(dir)).collect();
             }
             _ => {}
         }

@@ -31,7 +31,8 @@ pub fn uses_backend_classes(text: &str) -> bool {
         "RegisterWithSubRegs",
     ];
     static STARTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        AhoCorasick::new(["CustomCall", "Call", "CCIfType", "CCAssignTo", "Register"]).expect("a few short words")
+        AhoCorasick::new(["CustomCall", "Call", "CCIfType", "CCAssignTo", "Register"])
+            .expect("a few short words")
     });
     let mut code = Code::new(text);
     STARTS.find_iter(text).map(|found| found.start()).any(|at| {

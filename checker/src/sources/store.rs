@@ -109,7 +109,8 @@ impl Sources {
 
     pub fn exists(&self, path: &Path) -> bool {
         let is_named_alike = |id: &FileId| id.path().file_name() == path.file_name();
-        let is_buffer = || self.buffers.keys().any(is_named_alike) && self.buffers.contains_key(&self.id(path));
+        let is_buffer =
+            || self.buffers.keys().any(is_named_alike) && self.buffers.contains_key(&self.id(path));
         prelude::file(path).is_some() || path.exists() || is_buffer()
     }
 

@@ -25,8 +25,9 @@ const HEADERS: [(&str, &str); 12] = [
     ("llvm/Target/TargetSelectionDAG.td", ""),
 ];
 
-static FILES: LazyLock<[Arc<SourceFile>; HEADERS.len()]> =
-    LazyLock::new(|| HEADERS.map(|(name, text)| Arc::new(SourceFile { id: id(name), text: text.to_owned() })));
+static FILES: LazyLock<[Arc<SourceFile>; HEADERS.len()]> = LazyLock::new(|| {
+    HEADERS.map(|(name, text)| Arc::new(SourceFile { id: id(name), text: text.to_owned() }))
+});
 
 pub fn id(header: &str) -> FileId {
     FileId::new(&Path::new(BUILTIN_FOLDER).join(header))

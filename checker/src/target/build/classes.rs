@@ -18,7 +18,8 @@ pub fn add(records: &Records, sets: &mut Sets, target: &mut Target, findings: &m
     for (index, record) in records.derived_from("RegisterClass").enumerate() {
         let names = sets.expand(record);
         findings.extend(fault(record, &names, sets));
-        let types = record.list("RegTypes").iter().flat_map(|ty| types_of(records, ty)).unique().collect_vec();
+        let types =
+            record.list("RegTypes").iter().flat_map(|ty| types_of(records, ty)).unique().collect_vec();
         let class = RegisterClass {
             name: record.name,
             span: record.span,
@@ -47,7 +48,8 @@ fn fault(record: &Record, members: &[Name], sets: &mut Sets) -> Option<Finding> 
     let orders = record.field("AltOrders").filter(|_| !record.list("AltOrders").is_empty())?;
     let listed = sets.evaluate(orders);
     let members: FxHashSet<&Name> = members.iter().collect();
-    let (stranger, span) = listed.into_iter().find(|(name, _)| !members.contains(name)).filter(|_| sets.is_whole())?;
+    let (stranger, span) =
+        listed.into_iter().find(|(name, _)| !members.contains(name)).filter(|_| sets.is_whole())?;
     Some(invalid(span, format!("`{stranger}` is in an allocation order of `{class}`, but not in the class")))
 }
 

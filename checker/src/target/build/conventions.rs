@@ -8,7 +8,9 @@ use crate::finding::{Finding, Level};
 use crate::records::{Data, Record, RecordId, Records, Value};
 use crate::span::{Name, Span, Spanned};
 use crate::spelling::did_you_mean;
-use crate::target::{Action, Convention, ConventionId, Conversion, Guard, RegisterId, Rule, Slot, Target, Test};
+use crate::target::{
+    Action, Convention, ConventionId, Conversion, Guard, RegisterId, Rule, Slot, Target, Test,
+};
 use crate::types::ValueType;
 
 const CONVERSIONS: [(&str, Conversion); 6] = [
@@ -109,7 +111,8 @@ impl<'a> Reader<'a> {
 
     fn callee(&mut self, value: &Value) -> Option<ConventionId> {
         let callee = self.record(value)?;
-        let message = || format!("a convention can delegate only to an earlier one, which `{}` is not", callee.name);
+        let message =
+            || format!("a convention can delegate only to an earlier one, which `{}` is not", callee.name);
         self.earlier.get(&callee.id).copied().or_else(|| self.fail(value.span, message()))
     }
 
@@ -118,7 +121,10 @@ impl<'a> Reader<'a> {
         self.record(value)?;
         let ty = *types_of(self.records, value).first()?;
         if conversion == Conversion::PromoteToUpperBits && ty.is_float() {
-            return self.fail(value.span, format!("only an integer has upper bits to promote to, and `{ty}` is none"));
+            return self.fail(
+                value.span,
+                format!("only an integer has upper bits to promote to, and `{ty}` is none"),
+            );
         }
         Some(Action::Convert(conversion, Spanned { value: ty, span: value.span }))
     }
@@ -127,7 +133,9 @@ impl<'a> Reader<'a> {
         let mut types = Vec::new();
         for listed in self.field(record, "VTs", Value::as_list)?.value {
             self.record(listed)?;
-            types.extend(types_of(self.records, listed).into_iter().map(|value| Spanned { value, span: listed.span }));
+            types.extend(
+                types_of(self.records, listed).into_iter().map(|value| Spanned { value, span: listed.span }),
+            );
         }
         Some(types)
     }

@@ -22,9 +22,11 @@ pub fn complete(records: &Records, sets: &mut Sets, drafts: &mut Vec<Draft>) {
         }
     }
     let mut widths: FxHashMap<Name, Option<u32>> = FxHashMap::default();
-    let tuples: rustc_hash::FxHashSet<Name> = sets.tuples.values().flatten().map(|tuple| tuple.name).collect();
+    let tuples: rustc_hash::FxHashSet<Name> =
+        sets.tuples.values().flatten().map(|tuple| tuple.name).collect();
     for (register, bits) in uses(records) {
-        let Some(name) = register.as_str().map(Name::from).or_else(|| Some(records.of(register)?.name)) else {
+        let Some(name) = register.as_str().map(Name::from).or_else(|| Some(records.of(register)?.name))
+        else {
             continue;
         };
         if records.named(&name).is_none() && !tuples.contains(&name) && register.as_str().is_some() {
@@ -46,10 +48,16 @@ fn uses(records: &Records) -> impl Iterator<Item = (&Value, Option<u32>)> {
     entries.flat_map(|entry| {
         let inner = |guard: &&Record| records.of(guard.field("SubAction")?);
         let chain = std::iter::successors(records.of(entry), inner).take(MAX_GUARDS + 1).collect_vec();
-        let types = chain.iter().rfind(|guard| guard.is_a("CCIfType")).map_or(&[][..], |guard| guard.list("VTs"));
-        let bits = types.iter().flat_map(|ty| types_of(records, ty)).filter_map(|ty| ty.bits().try_into().ok());
+        let types =
+            chain.iter().rfind(|guard| guard.is_a("CCIfType")).map_or(&[][..], |guard| guard.list("VTs"));
+        let bits =
+            types.iter().flat_map(|ty| types_of(records, ty)).filter_map(|ty| ty.bits().try_into().ok());
         let bits = bits.filter(|&bits: &u32| bits > 0).max();
-        chain.last().map_or(&[][..], |action| action.list("RegList")).iter().map(move |register| (register, bits))
+        chain
+            .last()
+            .map_or(&[][..], |action| action.list("RegList"))
+            .iter()
+            .map(move |register| (register, bits))
     })
 }
 
@@ -68,7 +76,8 @@ fn nest_families(drafts: &mut [Draft]) {
         let views = family.into_values().collect_vec();
         for (rank, stride) in strides(&views, drafts).into_iter().enumerate() {
             for (&number, &index) in &views[rank] {
-                let covered = views[..rank].iter().flat_map(|view| view.range(number..number.saturating_add(stride)));
+                let covered =
+                    views[..rank].iter().flat_map(|view| view.range(number..number.saturating_add(stride)));
                 drafts[index].parts = covered.map(|(_, &part)| drafts[part].register.name).collect();
             }
         }

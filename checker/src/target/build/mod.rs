@@ -22,7 +22,8 @@ use crate::span::Span;
 use crate::types::ValueType;
 
 /// The classes whose records make a target. Those of its register part come first.
-pub const CLASSES: &[&str] = &["Register", "RegisterTuples", "RegisterClass", "CalleeSavedRegs", "CallingConv"];
+pub const CLASSES: &[&str] =
+    &["Register", "RegisterTuples", "RegisterClass", "CalleeSavedRegs", "CallingConv"];
 const REGISTER_CLASSES: &[&str] = CLASSES.split_at(3).0;
 
 /// A target, and what the next build needs in order to reuse it.

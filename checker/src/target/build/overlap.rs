@@ -54,7 +54,8 @@ fn inherit(drafts: &mut [Draft], parts: &[Vec<usize>], order: &[usize], findings
         let register = &mut drafts[index].register;
         (register.sub_registers, register.units) = (inside, units);
         if work > MAX_SUB_REGISTERS {
-            return findings.push(invalid(register.span, "the sub-registers are nested too deeply to follow"));
+            return findings
+                .push(invalid(register.span, "the sub-registers are nested too deeply to follow"));
         }
     }
 }

@@ -48,7 +48,8 @@ pub fn build(records: &Records, findings: &mut Vec<Finding>) -> (Target, Coverag
     for record in records.derived_from("RegisterTuples").chain(records.derived_from("RegisterClass")) {
         sets.expand(record);
     }
-    let mut drafts = records.derived_from("Register").map(|record| draft(records, record, findings)).collect();
+    let mut drafts =
+        records.derived_from("Register").map(|record| draft(records, record, findings)).collect();
     if records.is_partial {
         inference::complete(records, &mut sets, &mut drafts);
     }
@@ -89,7 +90,9 @@ fn index_fault(records: &Records, record: &Record) -> Option<Finding> {
         let message = format!("`{name}` needs one index for each sub-register: it has {indices} for {parts}");
         return Some(invalid(record.span, message).help("give `SubRegIndices` the same length as `SubRegs`"));
     }
-    let repeat = |values: &[Value]| values.iter().filter_map(|value| Some(records.of(value)?.name)).duplicates().next();
+    let repeat = |values: &[Value]| {
+        values.iter().filter_map(|value| Some(records.of(value)?.name)).duplicates().next()
+    };
     let repeated = repeat(indices).or_else(|| repeat(parts))?;
     Some(invalid(record.span, format!("`{name}` lists `{repeated}` twice")))
 }
@@ -111,7 +114,10 @@ fn add_tuples(records: &Records, sets: &Sets, drafts: &mut Vec<Draft>, findings:
             if positions.insert(name, position).is_some() {
                 // llvm-tblgen lets a tuple take the name of a plain register, though not of a tuple.
                 if records.named(&name).is_none() {
-                    findings.push(invalid(record.span, format!("`{maker}` makes `{name}`, which exists already")));
+                    findings.push(invalid(
+                        record.span,
+                        format!("`{maker}` makes `{name}`, which exists already"),
+                    ));
                 }
                 continue;
             } else if !names.is_empty() && row >= names.len() {
@@ -119,7 +125,8 @@ fn add_tuples(records: &Records, sets: &Sets, drafts: &mut Vec<Draft>, findings:
             }
             let plain = Draft::new(name, record.span, false);
             let mut draft = Draft { parts: tuple.members.clone(), is_covered: true, position, ..plain };
-            draft.register.assembly_name = names.get(row).and_then(Value::as_str).unwrap_or_default().to_owned();
+            draft.register.assembly_name =
+                names.get(row).and_then(Value::as_str).unwrap_or_default().to_owned();
             draft.register.is_tuple = true;
             drafts.push(draft);
         }
@@ -148,7 +155,10 @@ fn measure_by_indices(records: &Records, target: &mut Target) {
             }
         }
         if record.flag("CoveredBySubRegs") && !indices.is_empty() {
-            measure(record.name, indices.iter().try_fold(0, |sum: u32, index| sum.checked_add(width(index)?)));
+            measure(
+                record.name,
+                indices.iter().try_fold(0, |sum: u32, index| sum.checked_add(width(index)?)),
+            );
         }
     }
 }

@@ -7,7 +7,12 @@ use crate::records::{Record, Records};
 use crate::span::Spanned;
 use crate::target::{RegisterId, SaveList, Target};
 
-pub fn build(records: &Records, target: &Target, coverage: &Coverage, findings: &mut Vec<Finding>) -> Vec<SaveList> {
+pub fn build(
+    records: &Records,
+    target: &Target,
+    coverage: &Coverage,
+    findings: &mut Vec<Finding>,
+) -> Vec<SaveList> {
     let mut sets = Sets::new(records);
     let constants = target.registers.iter().zip(0..).filter(|(register, _)| register.is_constant);
     let constants: Vec<RegisterId> = constants.map(|(_, id)| RegisterId(id)).collect();
@@ -21,7 +26,8 @@ pub fn build(records: &Records, target: &Target, coverage: &Coverage, findings: 
             members.filter_map(register).collect::<Vec<_>>()
         });
         let mut preserved = constants.clone();
-        preserved.extend([&registers, &others].into_iter().flat_map(|listed| closure(target, coverage, listed)));
+        preserved
+            .extend([&registers, &others].into_iter().flat_map(|listed| closure(target, coverage, listed)));
         preserved.sort_unstable();
         preserved.dedup();
         SaveList { name: record.name, span: record.span, registers, preserved }
@@ -37,7 +43,9 @@ fn closure(target: &Target, coverage: &Coverage, listed: &[Spanned<RegisterId>])
         return Vec::new();
     }
     let mut is_in = vec![false; target.registers.len()];
-    for id in listed.iter().flat_map(|listed| target[listed.value].sub_registers.iter().chain([&listed.value])) {
+    for id in
+        listed.iter().flat_map(|listed| target[listed.value].sub_registers.iter().chain([&listed.value]))
+    {
         is_in[id.0 as usize] = true;
     }
     for &id in coverage {

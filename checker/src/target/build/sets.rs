@@ -90,7 +90,8 @@ impl<'a> Sets<'a> {
             return Err(Failed);
         } else if lists.len() != indices.len() {
             let (name, lists, indices) = (record.name, lists.len(), indices.len());
-            let message = format!("`{name}` needs one index for each list of registers: it has {indices} for {lists}");
+            let message =
+                format!("`{name}` needs one index for each list of registers: it has {indices} for {lists}");
             return self.fail(record.span, message);
         } else if lists.len() < 2 {
             return self.fail(record.span, "a tuple needs at least two sub-registers");
@@ -125,7 +126,10 @@ impl<'a> Sets<'a> {
             Data::Record(id) => self.add_record(&self.records[*id], value.span, set)?,
             Data::List(elements) => elements.iter().for_each(|element| self.add(element, set)),
             Data::Dag(dag) => self.add_operation(dag, value.span, set)?,
-            _ => self.fail(value.span, "expected a register, a register class, a list or a set such as `(add …)`")?,
+            _ => self.fail(
+                value.span,
+                "expected a register, a register class, a list or a set such as `(add …)`",
+            )?,
         }
         Ok(())
     }
@@ -135,7 +139,10 @@ impl<'a> Sets<'a> {
             set.entry(record.name).or_insert(span);
         } else if self.open.contains(&record.id) {
             return self.fail(span, format!("`{}` contains itself", record.name));
-        } else if ["RegisterClass", "RegisterTuples", "CalleeSavedRegs"].iter().any(|class| record.is_a(class)) {
+        } else if ["RegisterClass", "RegisterTuples", "CalleeSavedRegs"]
+            .iter()
+            .any(|class| record.is_a(class))
+        {
             let members = self.expand(record);
             self.spend(members.len(), span)?;
             set.reserve(members.len());
@@ -170,7 +177,8 @@ impl<'a> Sets<'a> {
             }
             ("interleave", operands) => {
                 let sets: Vec<Set> = operands.iter().map(|operand| self.evaluate(&operand.value)).collect();
-                let mut members: Vec<_> = sets.into_iter().flat_map(|set| set.into_iter().enumerate()).collect();
+                let mut members: Vec<_> =
+                    sets.into_iter().flat_map(|set| set.into_iter().enumerate()).collect();
                 members.sort_by_key(|&(turn, _)| turn);
                 members.into_iter().map(|(_, member)| member).collect()
             }
@@ -184,7 +192,8 @@ impl<'a> Sets<'a> {
                 return self.fail(span, format!("`{operator}` takes a set and a number"));
             }
             _ => {
-                let message = format!("`{operator}` is not a set operator{}", did_you_mean(operator, OPERATORS));
+                let message =
+                    format!("`{operator}` is not a set operator{}", did_you_mean(operator, OPERATORS));
                 return self.fail(dag.operator.value.span, message);
             }
         };
@@ -254,7 +263,11 @@ impl<'a> Sets<'a> {
             return Err(Failed);
         }
         self.work += work;
-        if self.work > MAX_WORK { self.fail(span, "the register sets are too large to expand") } else { Ok(()) }
+        if self.work > MAX_WORK {
+            self.fail(span, "the register sets are too large to expand")
+        } else {
+            Ok(())
+        }
     }
 
     fn fail<T>(&mut self, span: Span, message: impl Into<String>) -> Outcome<T> {
