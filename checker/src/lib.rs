@@ -43,3 +43,5 @@ pub mod lints;
 pub mod diff;
 
 pub mod workspace;
+
+pub mod report;

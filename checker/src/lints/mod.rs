@@ -12,6 +12,10 @@ pub fn all() -> &'static [&'static Lint] {
     &[]
 }
 
+pub fn names() -> Vec<&'static str> {
+    all().iter().map(|lint| lint.name).collect()
+}
+
 pub fn find(name: &str) -> Option<&'static Lint> {
     all().iter().copied().find(|lint| lint.name == name)
 }
