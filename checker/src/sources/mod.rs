@@ -9,4 +9,4 @@ mod store;
 pub use discovery::{Discovery, IncludeCache, RootKind, is_tablegen};
 pub use include_path::{include_dirs, target_header};
 pub use scan::uses_backend_classes;
-pub use store::{SourceFile, Sources};
+pub use store::{SourceFile, Sources, decode};

@@ -134,5 +134,10 @@ fn read_text(path: &Path) -> io::Result<String> {
     if metadata.len() > MAX_FILE_BYTES {
         return Err(io::Error::other(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)));
     }
-    Ok(encoding_rs::UTF_8.decode(&std::fs::read(path)?).0.into_owned())
+    Ok(decode(&std::fs::read(path)?))
+}
+
+/// Reads UTF-8, or what a byte-order mark announces. Other bytes become U+FFFD.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
