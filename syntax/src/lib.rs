@@ -4,6 +4,7 @@
 //! [`parse_entry`] parses those that are needed.
 
 pub mod ast;
+mod lexer;
 mod parse;
 mod preprocessor;
 mod range;
@@ -20,6 +21,11 @@ pub const MAX_NESTING: usize = 200;
 pub const HIGHLIGHTS_QUERY: &str = include_str!("../queries/highlights.scm");
 
 /// The tree-sitter grammar.
+#[expect(unsafe_code)]
 pub fn language() -> tree_sitter::Language {
-    todo!()
+    unsafe extern "C" {
+        fn tree_sitter_tablegen() -> *const ();
+    }
+    // SAFETY: this is the function that tree-sitter generated, and build.rs compiled, for the grammar.
+    unsafe { tree_sitter_language::LanguageFn::from_raw(tree_sitter_tablegen) }.into()
 }

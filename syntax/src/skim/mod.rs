@@ -1,5 +1,11 @@
 //! An index of a file's statements, made by a byte scanner far faster than the parser.
 
+mod groups;
+mod names;
+mod statements;
+
+pub use names::{NamePiece, identifiers, name_pieces};
+
 use crate::{Directive, Range};
 
 /// It covers every branch of every `#ifdef`, so it depends on the text alone and can be cached.
@@ -30,6 +36,33 @@ pub enum EntryKind {
     Junk,
 }
 
+impl EntryKind {
+    /// The statement that `word` begins, if any.
+    pub(crate) fn of_keyword(word: &[u8]) -> Option<Self> {
+        Some(match word {
+            b"include" => Self::Include,
+            b"class" => Self::Class,
+            b"def" => Self::Def,
+            b"multiclass" => Self::Multiclass,
+            b"defm" => Self::Defm,
+            b"let" => Self::Let,
+            b"foreach" => Self::Foreach,
+            b"if" => Self::If,
+            b"defset" => Self::Defset,
+            b"deftype" => Self::Deftype,
+            b"defvar" => Self::Defvar,
+            b"assert" => Self::Assert,
+            b"dump" => Self::Dump,
+            _ => return None,
+        })
+    }
+
+    /// Whether the same keyword also begins an item of a record's body.
+    pub(crate) fn is_also_item(self) -> bool {
+        matches!(self, Self::Let | Self::Defvar | Self::Assert | Self::Dump)
+    }
+}
+
 /// One statement.
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -44,7 +77,17 @@ pub struct Entry {
     pub children: Vec<Entry>,
     /// How many of the children come before an `else`; all of them if there is none.
     pub then_count: u32,
+    /// Indices into the skim's list of parents.
     parents: Range,
+    pub(crate) flaw: Option<Flaw>,
+}
+
+/// What is wrong with the nested statements as a whole, which parsing each of them cannot reveal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Flaw {
+    MissingBrace,
+    MissingStatement,
+    TooDeep,
 }
 
 impl Entry {
@@ -55,33 +98,12 @@ impl Entry {
 }
 
 impl Skim {
-    pub fn new(_text: &str) -> Self {
-        todo!()
+    pub fn new(text: &str) -> Self {
+        statements::Scanner::new(text).file()
     }
 
     /// The names after the `:` of a `class`, `def`, `multiclass` or `defm`.
     pub fn parents(&self, entry: &Entry) -> &[Range] {
         &self.parents[entry.parents.bytes()]
     }
-}
-
-/// One operand of the `#`s in a record's name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NamePiece<'a> {
-    /// The contents of a string.
-    Literal(&'a str),
-    /// The value of the variable of that name, or else this very text.
-    Identifier(&'a str),
-    /// Anything else, whose text only evaluation can tell.
-    Computed,
-}
-
-/// Splits an [`Entry::name`] at its `#`s.
-pub fn name_pieces(_text: &str, _name: Range) -> Vec<NamePiece<'_>> {
-    todo!()
-}
-
-/// The words in `range`, keywords included, apart from comments, strings, code, `!operators` and `$names`.
-pub fn identifiers(_text: &str, _range: Range) -> impl Iterator<Item = Range> {
-    std::iter::empty()
 }
