@@ -1,0 +1,20 @@
+//! Layouts and summaries, as text, JSON, Markdown and SVG.
+
+mod drawing;
+mod escape;
+mod json;
+mod markdown;
+mod picture;
+mod svg;
+#[cfg(test)]
+mod tests;
+mod text;
+mod words;
+
+pub use drawing::picture;
+pub use escape::{code_block, code_span, escape_markdown, one_line};
+pub use json::json;
+pub use markdown::{markdown, summary_markdown};
+pub use picture::{Cell, CellKind, Picture, Row};
+pub use svg::svg;
+pub use text::{table, trace};

@@ -1,0 +1,92 @@
+//! The registers in use, each drawn within the widest one that the rules name.
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+use super::{Cell, CellKind, Row, part_cells, with_holes};
+use crate::layout::{Layout, Place};
+use crate::target::{Register, RegisterId, Target};
+
+/// No register is drawn as a part of a wider one than this, where it would be a speck.
+const WIDEST_FRAME: u64 = 16;
+/// For a register of which nothing tells the width.
+const USUAL_BYTES: u64 = 4;
+
+pub fn rows(layout: &Layout, target: &Target) -> Vec<Row> {
+    let used = used_registers(layout, target);
+    let listed = listed_registers(layout, target);
+    let frames = listed.iter().copied().filter(|&id| bytes(target, id).is_some_and(|bytes| bytes <= WIDEST_FRAME));
+    let frames = frames.chain(used.iter().map(|&(id, _)| id)).unique().collect_vec();
+
+    let mut framed: IndexMap<RegisterId, Vec<Cell>> = IndexMap::new();
+    for (id, cell) in used {
+        let around = frames.iter().copied().filter(|&frame| contains(target, frame, id));
+        let frame = around.max_by_key(|&frame| bytes(target, frame)).unwrap_or(id);
+        framed.entry(frame).or_default().push(Cell { start: offset(target, frame, id), ..cell });
+    }
+    framed.sort_by_cached_key(|&frame, _| {
+        listed.iter().position(|&id| target.alias(frame, id)).unwrap_or(usize::MAX)
+    });
+    framed.into_iter().flat_map(|(frame, cells)| frame_rows(target, frame, cells)).collect()
+}
+
+/// Those that carry a part or are burned, with cells that start at 0.
+fn used_registers(layout: &Layout, target: &Target) -> Vec<(RegisterId, Cell)> {
+    let carrying = part_cells(layout).filter_map(|(part, cell)| match part.place {
+        Place::Register(name) => Some((name, Cell { bytes: part.location_type.store_size(), ..cell })),
+        _ => None,
+    });
+    let carrying = carrying.unique_by(|(name, cell)| (*name, cell.argument)).collect_vec();
+    let usual = carrying.first().map_or(USUAL_BYTES, |(_, cell)| cell.bytes);
+    let burned = layout.burned.iter().map(|&name| (name, Cell::empty(CellKind::Burned, 0, usual)));
+    let cells = carrying.into_iter().chain(burned).filter_map(|(name, cell)| {
+        let id = *target.register_ids.get(&name)?;
+        Some((id, Cell { name: name.to_string(), bytes: bytes(target, id).unwrap_or(cell.bytes).max(1), ..cell }))
+    });
+    cells.collect()
+}
+
+/// The registers of the conventions that the parts went through, in the order of the rules.
+fn listed_registers(layout: &Layout, target: &Target) -> Vec<RegisterId> {
+    let names = layout.parts().flat_map(|part| &part.trace).map(|step| step.convention).unique();
+    let rules = names.filter_map(|name| target.convention_named(&name)).flat_map(|id| &target[id].rules);
+    rules.flat_map(|rule| rule.registers()).map(|register| register.value).unique().collect()
+}
+
+/// One row, or more where values collide.
+fn frame_rows(target: &Target, frame: RegisterId, cells: Vec<Cell>) -> Vec<Row> {
+    let bytes = cells.iter().map(Cell::end).fold(bytes(target, frame).unwrap_or(0), u64::max);
+    let mut layers: Vec<Vec<Cell>> = Vec::new();
+    for cell in cells {
+        let is_clear = |other: &Cell| other.end() <= cell.start || cell.end() <= other.start;
+        match layers.iter().position(|layer| layer.iter().all(is_clear)) {
+            Some(0) => layers[0].push(cell),
+            _ if layers.is_empty() => layers.push(vec![cell]),
+            _ if cell.kind == CellKind::Burned => {}
+            Some(free) => layers[free].push(Cell { overlap: true, ..cell }),
+            None => layers.push(vec![Cell { overlap: true, ..cell }]),
+        }
+    }
+    let row = |cells| Row { name: target[frame].name.to_string(), start: 0, bytes, cells: with_holes(cells, bytes) };
+    layers.into_iter().map(row).collect()
+}
+
+/// The widest class counts, since a vector register is often in a class of scalars too.
+fn bytes(target: &Target, id: RegisterId) -> Option<u64> {
+    let Register { classes, bits, .. } = &target[id];
+    let sizes = classes.iter().filter_map(|&class| target.classes[class].sizes.first().copied());
+    sizes.chain(*bits).max().map(|bits| u64::from(bits).div_ceil(8)).filter(|&bytes| bytes > 0)
+}
+
+fn contains(target: &Target, outer: RegisterId, inner: RegisterId) -> bool {
+    target[outer].sub_registers.contains(&inner) && bytes(target, outer) > bytes(target, inner)
+}
+
+/// Where `inner` starts in `outer`, if the pieces of a register lie in the order of their units.
+fn offset(target: &Target, outer: RegisterId, inner: RegisterId) -> u64 {
+    let first_unit = |id: RegisterId| target[id].units.iter().next();
+    let earlier = target[outer].sub_registers.iter().copied();
+    let earlier = earlier.filter(|&id| !target.alias(id, inner) && first_unit(id) < first_unit(inner)).collect_vec();
+    let outermost = earlier.iter().filter(|id| !earlier.iter().any(|&other| target[other].sub_registers.contains(id)));
+    outermost.filter_map(|&id| bytes(target, id)).sum()
+}

@@ -1,0 +1,90 @@
+//! The wording that every format shares.
+
+use itertools::Itertools;
+
+use crate::layout::{Layout, Place, PlacedArgument, PlacedPart};
+use crate::types::{Flags, LocInfo};
+
+pub const TABLE_HEADINGS: [&str; 4] = ["#", "Value", "Place", "Passed as"];
+
+pub fn title(layout: &Layout) -> String {
+    format!("{}({})", layout.convention, layout.signature)
+}
+
+/// People count arguments from 1.
+pub fn argument_number(index: usize) -> String {
+    format!("#{}", index + 1)
+}
+
+pub fn bytes(count: u64) -> String {
+    format!("{count} {}", if count == 1 { "byte" } else { "bytes" })
+}
+
+pub fn place(part: &PlacedPart) -> String {
+    match part.place {
+        Place::Unassigned => "nowhere".into(),
+        Place::Unknown(_) => "unknown".into(),
+        _ => part.to_string(),
+    }
+}
+
+/// One row for each part, under `TABLE_HEADINGS`.
+pub fn table_rows(layout: &Layout) -> Vec<[String; 4]> {
+    let mut rows = Vec::new();
+    for (index, placed) in layout.arguments.iter().enumerate() {
+        let unnamed = if layout.signature.is_unnamed(index) { "... " } else { "" };
+        let (mut number, mut value) = ((index + 1).to_string(), format!("{unnamed}{}", placed.argument));
+        let mut row = |place, how| rows.push([std::mem::take(&mut number), std::mem::take(&mut value), place, how]);
+        if placed.parts.is_empty() {
+            row(String::new(), "nothing, being empty".into());
+        }
+        placed.parts.iter().for_each(|part| row(place(part), passed_as(placed, part)));
+    }
+    rows
+}
+
+fn passed_as(placed: &PlacedArgument, part: &PlacedPart) -> String {
+    let ty = part.location_type;
+    let how = match part.info {
+        LocInfo::Full => "",
+        LocInfo::SExt => ", sign-extended",
+        LocInfo::ZExt => ", zero-extended",
+        LocInfo::AExt | LocInfo::FPExt | LocInfo::VExt => ", extended",
+        LocInfo::SExtUpper | LocInfo::ZExtUpper | LocInfo::AExtUpper => ", in the upper bits",
+        LocInfo::BCvt => ", reinterpreted",
+        LocInfo::Trunc => ", truncated",
+        LocInfo::Indirect => ", a pointer to the value",
+    };
+    match part.place {
+        Place::Stack { size, .. } if placed.argument.attributes.contains(Flags::BY_VAL) => {
+            format!("a copy, in {}", bytes(size))
+        }
+        Place::Stack { size, .. } => format!("{ty}{how}, in {}", bytes(size)),
+        _ => format!("{ty}{how}"),
+    }
+}
+
+/// What a table cannot say, as sentences. `code` marks up names, and `prose` any other text.
+pub fn remarks(layout: &Layout, code: fn(&str) -> String, prose: fn(&str) -> String) -> Vec<String> {
+    let list = |label: &str, items: Vec<String>| {
+        (!items.is_empty()).then(|| format!("{label}: {}.", items.iter().map(|item| code(item)).join(", ")))
+    };
+    let stack = match (layout.stack_size, layout.stack_start) {
+        (0, _) => None,
+        (size, 0) => Some(format!("Stack: {}.", bytes(size))),
+        (size, start) => Some(format!("Stack: {}, of which {start} are reserved.", bytes(size))),
+    };
+    let calling_conv = Some(layout.calling_conv.to_string()).filter(|id| id != "C");
+    let lists = [
+        stack,
+        list("Burned", layout.burned.iter().map(ToString::to_string).collect()),
+        list("Calling convention", Vec::from_iter(calling_conv)),
+        list("Assuming", layout.assumed.iter().map(ToString::to_string).collect()),
+    ];
+    let reasons = layout.parts().filter_map(|part| match &part.place {
+        Place::Unknown(reason) => Some(reason),
+        _ => None,
+    });
+    let reasons = reasons.unique().map(|reason| format!("Unknown: {}.", prose(reason.trim_end_matches('.'))));
+    lists.into_iter().flatten().chain(reasons).chain(layout.notes.iter().map(|note| prose(note))).collect()
+}
