@@ -42,6 +42,10 @@ pub mod lints;
 
 pub mod diff;
 
+pub mod render;
+
+pub mod repro;
+
 pub mod workspace;
 
 pub mod report;

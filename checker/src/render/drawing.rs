@@ -20,7 +20,8 @@ pub fn picture(layout: &Layout, target: &Target) -> String {
     let picture = Picture::new(layout, target);
     let Some(scale) = Scale::of(&picture) else { return String::new() };
     let indent = picture.rows().map(|row| row.name.chars().count()).max().unwrap_or(0).min(LONGEST_NAME);
-    let line = |name: &str, body: &str| format!("{}\n", format!("  {:indent$} {body}", one_line(name)).trim_end());
+    let line =
+        |name: &str, body: &str| format!("{}\n", format!("{:indent$} {body}", one_line(name)).trim_end());
     let draw = |rows: &[Row]| {
         let lines = rows.iter().enumerate().map(|(index, row)| {
             let has_gap = index > 0 && row.follows_gap(&rows[index - 1]);
@@ -43,7 +44,9 @@ impl Scale {
     fn of(picture: &Picture) -> Option<Self> {
         let bytes = picture.width();
         let wanted = picture.rows().flat_map(|row| {
-            row.cells.iter().map(move |cell| (cell.caption(row, usize::MAX).len() as u64 + 3).div_ceil(cell.bytes))
+            row.cells
+                .iter()
+                .map(move |cell| (cell.caption(row, usize::MAX).len() as u64 + 3).div_ceil(cell.bytes))
         });
         let per_byte = wanted.max()?.max(FEWEST_COLUMNS.div_ceil(bytes)).min(MOST_COLUMNS / bytes);
         Some(Self { bytes, columns: if per_byte == 0 { MOST_COLUMNS } else { per_byte * bytes } })
@@ -73,7 +76,11 @@ impl Scale {
 
 fn fill(cell: &Cell, row: &Row, room: usize) -> String {
     let caption = one_line(&cell.caption(row, room));
-    let caption = if caption.is_empty() || caption.chars().count() + 2 > room { caption } else { format!(" {caption} ") };
+    let caption = if caption.is_empty() || caption.chars().count() + 2 > room {
+        caption
+    } else {
+        format!(" {caption} ")
+    };
     match cell.kind {
         CellKind::Value | CellKind::Pointer => format!("{caption:room$}"),
         CellKind::Hole => format!("{caption:·<room$}"),

@@ -19,7 +19,9 @@ pub fn escape_markdown(text: &str) -> String {
             '<' => escaped.push_str("&lt;"),
             '>' => escaped.push_str("&gt;"),
             '&' => escaped.push_str("&amp;"),
-            _ if "\\`*_[]#|~$".contains(c) || is_list_marker && "+-=.)".contains(c) => escaped.extend(['\\', c]),
+            _ if "\\`*_[]#|~$".contains(c) || is_list_marker && "+-=.)".contains(c) => {
+                escaped.extend(['\\', c])
+            }
             _ => escaped.push(c),
         }
         is_list_marker &= c.is_ascii_digit();

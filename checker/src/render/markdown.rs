@@ -17,7 +17,8 @@ const LONGEST_LIST: usize = 16;
 pub fn markdown(layout: &Layout, target: &Target) -> String {
     let code = |cell: &str| if cell.is_empty() { String::new() } else { code_cell(cell) };
     let rows = words::table_rows(layout).into_iter();
-    let rows = rows.map(|[number, value, place, how]| [number, code(&value), code(&place), escape_markdown(&how)]);
+    let rows =
+        rows.map(|[number, value, place, how]| [number, code(&value), code(&place), escape_markdown(&how)]);
     let picture = picture(layout, target);
     paragraphs([
         format!("**{}**", code_span(&words::title(layout))),
@@ -76,7 +77,11 @@ fn type_row(row: &TypeRow, role: Role) -> [String; 3] {
 /// Nothing, if there are no rows.
 fn table<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
     let rows = rows.map(|row| format!("| {} |\n", row.join(" | "))).join("");
-    if rows.is_empty() { rows } else { format!("| {} |\n{}|\n{rows}", headings.join(" | "), "|:--".repeat(N)) }
+    if rows.is_empty() {
+        rows
+    } else {
+        format!("| {} |\n{}|\n{rows}", headings.join(" | "), "|:--".repeat(N))
+    }
 }
 
 fn paragraphs<const N: usize>(blocks: [String; N]) -> String {

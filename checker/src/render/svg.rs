@@ -76,7 +76,10 @@ impl Canvas {
         self.rows(&picture.registers, scale);
         self.rows(&picture.stack, scale);
         for (index, placed) in layout.arguments.iter().enumerate().filter(|(_, placed)| !placed.is_placed()) {
-            self.line("title", &format!("{} {} has no known place.", words::argument_number(index), placed.argument));
+            self.line(
+                "title",
+                &format!("{} {} has no known place.", words::argument_number(index), placed.argument),
+            );
         }
         words::remarks(layout, one_line, one_line).iter().for_each(|remark| self.line("faint", remark));
         self.y += MARGIN;
@@ -111,8 +114,11 @@ impl Canvas {
             CellKind::Reserved => "reserved".into(),
         } + if cell.overlap { " overlap" } else { "" };
         let (top, width, height) = (self.y + 2.0, right - left, ROW - 4.0);
-        let tip = escape_xml(format!("{} {} ({})", cell.name, cell.label, words::bytes(cell.bytes)).trim_start());
-        self.body += &format!(r#"<rect class="{class}" x="{left}" y="{top}" width="{width}" height="{height}" rx="3">"#);
+        let tip =
+            escape_xml(format!("{} {} ({})", cell.name, cell.label, words::bytes(cell.bytes)).trim_start());
+        self.body += &format!(
+            r#"<rect class="{class}" x="{left}" y="{top}" width="{width}" height="{height}" rx="3">"#
+        );
         self.body += &format!("<title>{tip}</title></rect>\n");
         self.text("caption", left + width / 2.0, ROW, &cell.caption(row, (width / CHARACTER) as usize));
         self.right = self.right.max(right);

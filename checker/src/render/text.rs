@@ -14,8 +14,8 @@ const LONGEST_QUOTE: usize = 60;
 pub fn table(layout: &Layout) -> String {
     let rows = words::table_rows(layout);
     let headings = (!rows.is_empty()).then(|| TABLE_HEADINGS.map(str::to_owned));
-    let lines = columns(headings.into_iter().chain(rows)).into_iter().chain(words::remarks(layout, one_line, one_line));
-    format!("{}\n{}", one_line(&words::title(layout)), lines.map(|line| format!("  {line}\n")).join(""))
+    let remarks = words::remarks(layout, one_line, one_line);
+    columns(headings.into_iter().chain(rows)).into_iter().chain(remarks).map(|line| line + "\n").collect()
 }
 
 /// Each part, and the rules that acted on it.
@@ -60,8 +60,10 @@ fn quote(rule: &str) -> String {
 fn columns<const N: usize>(rows: impl Iterator<Item = [String; N]>) -> Vec<String> {
     let rows = rows.map(|row| row.map(|cell| one_line(&cell))).collect_vec();
     // A very long cell sticks out rather than widen every row.
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).filter(|&it| it <= 80).max();
+    let width =
+        |column: usize| rows.iter().map(|row| row[column].chars().count()).filter(|&it| it <= 80).max();
     let widths: [usize; N] = std::array::from_fn(|column| width(column).unwrap_or(0));
-    let line = |row: &[String; N]| row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).join("  ");
+    let line =
+        |row: &[String; N]| row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).join("  ");
     rows.iter().map(|row| line(row).trim_end().to_owned()).collect()
 }

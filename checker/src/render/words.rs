@@ -34,7 +34,8 @@ pub fn table_rows(layout: &Layout) -> Vec<[String; 4]> {
     for (index, placed) in layout.arguments.iter().enumerate() {
         let unnamed = if layout.signature.is_unnamed(index) { "... " } else { "" };
         let (mut number, mut value) = ((index + 1).to_string(), format!("{unnamed}{}", placed.argument));
-        let mut row = |place, how| rows.push([std::mem::take(&mut number), std::mem::take(&mut value), place, how]);
+        let mut row =
+            |place, how| rows.push([std::mem::take(&mut number), std::mem::take(&mut value), place, how]);
         if placed.parts.is_empty() {
             row(String::new(), "nothing, being empty".into());
         }

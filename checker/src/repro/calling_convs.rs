@@ -68,7 +68,8 @@ pub fn spelling(id: &str, header: impl FnOnce() -> Option<String>) -> Option<Str
     let known = SPELLINGS.iter().find(|(name, _)| *name == id).map(|(_, spelling)| (*spelling).to_owned());
     known.or_else(|| {
         let header = header()?;
-        let (_, value) = header.lines().filter_map(|line| line.split_once('=')).find(|(name, _)| name.trim() == id)?;
+        let (_, value) =
+            header.lines().filter_map(|line| line.split_once('=')).find(|(name, _)| name.trim() == id)?;
         let number: u32 = value.trim_start().split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?;
         Some(format!("cc {number}"))
     })

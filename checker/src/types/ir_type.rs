@@ -86,7 +86,9 @@ impl IrType {
 fn value_type_in_ir(ty: ValueType) -> String {
     let element = match ty.element {
         Scalar::Float(format) => IR_FLOATS[format as usize].0.to_owned(),
-        _ => ty.element_type().to_string(),
+        // IR writes `x86_mmx` for the value type `x86mmx`.
+        Scalar::Opaque(name, _) => name.replacen("x86", "x86_", 1),
+        Scalar::Integer(bits) => format!("i{bits}"),
     };
     match ty.shape {
         Shape::Scalar => element,

@@ -99,7 +99,16 @@ impl Cell {
             CellKind::Reserved => "reserved",
             _ => "",
         };
-        Self { start, bytes, kind, name: String::new(), label: label.into(), argument: None, overlap: false, rule: None }
+        Self {
+            start,
+            bytes,
+            kind,
+            name: String::new(),
+            label: label.into(),
+            argument: None,
+            overlap: false,
+            rule: None,
+        }
     }
 
     fn end(&self) -> u64 {
@@ -110,7 +119,10 @@ impl Cell {
     pub(super) fn caption(&self, row: &Row, room: usize) -> String {
         let is_view = !self.name.is_empty() && self.name != row.name && !self.name.starts_with("stack+");
         let full = if is_view { format!("{} {}", self.name, self.label) } else { self.label.clone() };
-        let short = self.argument.into_iter().flat_map(|index| [words::argument_number(index), (index + 1).to_string()]);
+        let short = self
+            .argument
+            .into_iter()
+            .flat_map(|index| [words::argument_number(index), (index + 1).to_string()]);
         let mut wordings = [full, self.label.clone()].into_iter().chain(short);
         wordings.find(|wording| wording.chars().count() <= room).unwrap_or_default()
     }
@@ -120,10 +132,13 @@ impl Cell {
 fn part_cells(layout: &Layout) -> impl Iterator<Item = (&PlacedPart, Cell)> {
     layout.arguments.iter().enumerate().flat_map(|(index, placed)| {
         placed.parts.iter().enumerate().map(move |(position, part)| {
-            let (kind, pointer) = if part.is_indirect() { (CellKind::Pointer, "&") } else { (CellKind::Value, "") };
+            let (kind, pointer) =
+                if part.is_indirect() { (CellKind::Pointer, "&") } else { (CellKind::Value, "") };
             let ty = match (&placed.argument.ty, &placed.argument.pointee) {
                 (IrType::Array(..) | IrType::Struct { .. }, _) => part.value_type.to_string(),
-                (_, Some(_)) if placed.argument.attributes.contains(crate::types::Flags::BY_VAL) => "byval".into(),
+                (_, Some(_)) if placed.argument.attributes.contains(crate::types::Flags::BY_VAL) => {
+                    "byval".into()
+                }
                 (ty, _) => ty.to_string(),
             };
             let which = match placed.parts.len() {

@@ -15,7 +15,8 @@ const USUAL_BYTES: u64 = 4;
 pub fn rows(layout: &Layout, target: &Target) -> Vec<Row> {
     let used = used_registers(layout, target);
     let listed = listed_registers(layout, target);
-    let frames = listed.iter().copied().filter(|&id| bytes(target, id).is_some_and(|bytes| bytes <= WIDEST_FRAME));
+    let frames =
+        listed.iter().copied().filter(|&id| bytes(target, id).is_some_and(|bytes| bytes <= WIDEST_FRAME));
     let frames = frames.chain(used.iter().map(|&(id, _)| id)).unique().collect_vec();
 
     let mut framed: IndexMap<RegisterId, Vec<Cell>> = IndexMap::new();
@@ -41,7 +42,10 @@ fn used_registers(layout: &Layout, target: &Target) -> Vec<(RegisterId, Cell)> {
     let burned = layout.burned.iter().map(|&name| (name, Cell::empty(CellKind::Burned, 0, usual)));
     let cells = carrying.into_iter().chain(burned).filter_map(|(name, cell)| {
         let id = *target.register_ids.get(&name)?;
-        Some((id, Cell { name: name.to_string(), bytes: bytes(target, id).unwrap_or(cell.bytes).max(1), ..cell }))
+        Some((
+            id,
+            Cell { name: name.to_string(), bytes: bytes(target, id).unwrap_or(cell.bytes).max(1), ..cell },
+        ))
     });
     cells.collect()
 }
@@ -67,7 +71,12 @@ fn frame_rows(target: &Target, frame: RegisterId, cells: Vec<Cell>) -> Vec<Row> 
             None => layers.push(vec![Cell { overlap: true, ..cell }]),
         }
     }
-    let row = |cells| Row { name: target[frame].name.to_string(), start: 0, bytes, cells: with_holes(cells, bytes) };
+    let row = |cells| Row {
+        name: target[frame].name.to_string(),
+        start: 0,
+        bytes,
+        cells: with_holes(cells, bytes),
+    };
     layers.into_iter().map(row).collect()
 }
 
@@ -86,7 +95,9 @@ fn contains(target: &Target, outer: RegisterId, inner: RegisterId) -> bool {
 fn offset(target: &Target, outer: RegisterId, inner: RegisterId) -> u64 {
     let first_unit = |id: RegisterId| target[id].units.iter().next();
     let earlier = target[outer].sub_registers.iter().copied();
-    let earlier = earlier.filter(|&id| !target.alias(id, inner) && first_unit(id) < first_unit(inner)).collect_vec();
-    let outermost = earlier.iter().filter(|id| !earlier.iter().any(|&other| target[other].sub_registers.contains(id)));
+    let earlier =
+        earlier.filter(|&id| !target.alias(id, inner) && first_unit(id) < first_unit(inner)).collect_vec();
+    let outermost =
+        earlier.iter().filter(|id| !earlier.iter().any(|&other| target[other].sub_registers.contains(id)));
     outermost.filter_map(|&id| bytes(target, id)).sum()
 }
