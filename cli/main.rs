@@ -1,1 +1,83 @@
-fn main() {}
+//! The `cclint` command.
+
+mod args;
+mod check;
+mod diff;
+mod dump;
+mod explain;
+mod layout;
+mod output;
+mod paths;
+mod session;
+mod summary;
+mod terminal;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+
+use crate::args::{Cli, Command};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Room for the deepest nesting that the checker accepts. Only the pages in use cost memory.
+const STACK_BYTES: usize = 256 << 20;
+
+const FAILED: u8 = 1;
+const COULD_NOT_RUN: u8 = 2;
+
+/// What a command that ran to its end has to say.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Verdict {
+    Passed,
+    /// Findings, differences, or a value with no location.
+    Failed,
+}
+
+impl Verdict {
+    fn failed_if(has_failed: bool) -> Self {
+        if has_failed { Self::Failed } else { Self::Passed }
+    }
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    cli.color.write_global();
+    let command = cli.command.unwrap_or(Command::Check(cli.check));
+    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| run(command));
+    let outcome = worker.map_err(anyhow::Error::from).and_then(|worker| {
+        worker.join().unwrap_or_else(|_| Err(anyhow::anyhow!("this is a fault in cclint; please report it")))
+    });
+    outcome.unwrap_or_else(|error| {
+        terminal::error(format_args!("{error:#}"));
+        ExitCode::from(COULD_NOT_RUN)
+    })
+}
+
+fn run(command: Command) -> Result<ExitCode> {
+    let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
+    if let Command::Lsp { .. } = command {
+        threads.build_global()?;
+        return Ok(cclint_lsp::run());
+    }
+    threads.use_current_thread().build_global()?;
+    let verdict = match command {
+        Command::Check(args) => check::run(&args)?,
+        Command::Layout(args) => layout::run(&args)?,
+        Command::Diff(args) => diff::run(&args)?,
+        Command::Dump(args) => dump::run(&args)?,
+        Command::Explain(args) => explain::run(&args)?,
+        Command::Completions { shell } => completions(shell)?,
+        Command::Lsp { .. } => Verdict::Passed,
+    };
+    Ok(if verdict == Verdict::Failed { ExitCode::from(FAILED) } else { ExitCode::SUCCESS })
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<Verdict> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "cclint", &mut script);
+    terminal::print_bytes(&script)?;
+    Ok(Verdict::Passed)
+}

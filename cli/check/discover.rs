@@ -1,0 +1,122 @@
+//! From the paths on the command line to TableGen files, grouped by their configuration.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+
+use anyhow::{Result, bail, ensure};
+use cclint_checker::config::Config;
+use cclint_checker::sources::decode;
+use cclint_checker::span::FileId;
+use cclint_checker::spelling::nearest;
+use clap::CommandFactory;
+use ignore::{WalkBuilder, WalkState};
+
+use crate::args::{CheckArgs, Cli};
+use crate::session::Session;
+use crate::{paths, terminal};
+
+const UNNAMED_STDIN: &str = "<stdin>";
+
+pub struct Inputs {
+    /// The files and folders that were named, resolved.
+    pub paths: Vec<PathBuf>,
+    /// What standard input stands for, and its bytes.
+    pub stdin: Option<(FileId, Vec<u8>)>,
+    pub projects: Vec<Project>,
+}
+
+/// The files that one configuration governs.
+#[derive(Default)]
+pub struct Project {
+    pub config: Config,
+    pub named: BTreeSet<FileId>,
+    /// Those found in folders.
+    pub found: BTreeSet<FileId>,
+}
+
+impl Inputs {
+    pub fn find(args: &CheckArgs, session: &mut Session) -> Result<Self> {
+        let stdin = read_stdin(args, session)?;
+        let paths = match (&stdin, &args.paths[..]) {
+            (Some((file, _)), _) => vec![file.path().to_owned()],
+            (None, []) => vec![paths::existing(Path::new("."))?],
+            (None, given) => given.iter().map(|path| resolve(path)).collect::<Result<_>>()?,
+        };
+        Ok(Self { projects: projects(session, &paths)?, paths, stdin })
+    }
+
+    /// Whether a file is one that was named, or lies in a folder that was.
+    pub fn covers(&self, file: FileId) -> bool {
+        self.paths.iter().any(|path| file.path().starts_with(path))
+    }
+}
+
+fn read_stdin(args: &CheckArgs, session: &mut Session) -> Result<Option<(FileId, Vec<u8>)>> {
+    let is_dash = |path: &PathBuf| path.as_os_str() == "-";
+    if args.stdin_filename.is_none() && !args.paths.iter().any(is_dash) {
+        return Ok(None);
+    }
+    ensure!(args.paths.iter().all(is_dash), "standard input cannot be checked together with other paths");
+    let file =
+        FileId::new(&paths::resolved(args.stdin_filename.as_deref().unwrap_or(Path::new(UNNAMED_STDIN)))?);
+    ensure!(!file.path().is_dir(), "--stdin-filename names a folder");
+    let bytes = terminal::read_stdin()?;
+    session.sources.set_buffer(file, decode(&bytes));
+    Ok(Some((file, bytes)))
+}
+
+/// As `check` may be left out, a mistyped command arrives here as a path.
+fn resolve(path: &Path) -> Result<PathBuf> {
+    paths::existing(path).or_else(|error| {
+        let cli = Cli::command();
+        match nearest(&path.to_string_lossy(), cli.get_subcommands().map(clap::Command::get_name)) {
+            Some(command) if path == Path::new(command) => bail!("`{command}` must come before any flag"),
+            Some(command) => {
+                bail!("`{}` is no path and no command; did you mean `{command}`?", path.display())
+            }
+            None => Err(error),
+        }
+    })
+}
+
+fn projects(session: &Session, paths: &[PathBuf]) -> Result<Vec<Project>> {
+    let mut config_files = HashMap::new();
+    let mut projects: BTreeMap<Option<FileId>, Project> = BTreeMap::new();
+    for path in paths {
+        let is_folder = path.is_dir();
+        for file in if is_folder { tablegen_files(session, path) } else { vec![FileId::new(path)] } {
+            let folder = file.path().parent().unwrap_or(path);
+            let config_file = *config_files.entry(folder).or_insert_with(|| session.config_file(folder));
+            let project = projects.entry(config_file).or_default();
+            if is_folder { &mut project.found } else { &mut project.named }.insert(file);
+        }
+    }
+    let configured = projects.into_iter().map(|(config_file, mut project)| {
+        project.config = session.config(config_file)?;
+        project.found.retain(|file| !project.config.excludes(file.path()));
+        project.named.retain(|file| !project.config.excludes(file.path()));
+        Ok(project)
+    });
+    configured.collect()
+}
+
+/// Leaves out what is hidden, what Git ignores, and LLVM's own headers.
+fn tablegen_files(session: &Session, folder: &Path) -> Vec<FileId> {
+    let (sender, files) = mpsc::channel();
+    WalkBuilder::new(folder).require_git(paths::repository(folder).is_some()).build_parallel().run(|| {
+        Box::new(|entry| {
+            match entry {
+                Ok(entry) if is_tablegen(entry.path()) => _ = sender.send(session.sources.id(entry.path())),
+                Ok(_) => {}
+                Err(error) => terminal::warning(error),
+            }
+            WalkState::Continue
+        })
+    });
+    files.try_iter().filter(|file| !file.is_llvm_header()).collect()
+}
+
+fn is_tablegen(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "td") && path.is_file()
+}

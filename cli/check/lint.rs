@@ -1,0 +1,102 @@
+//! Checks the backends of the inputs, in parallel.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::Result;
+use cclint_checker::backend::Backend;
+use cclint_checker::finding::{Finding, Level};
+use cclint_checker::report::{self, Checked};
+use cclint_checker::span::FileId;
+use indicatif::{ProgressBar, ProgressStyle};
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::baseline::Baseline;
+use super::discover::{Inputs, Project};
+use crate::args::CheckArgs;
+use crate::session::Session;
+
+/// What came of one project.
+pub struct Outcome<'a> {
+    pub project: &'a Project,
+    pub checked: Vec<Checked>,
+    /// Kept only if reproducers are wanted, since a whole tree's take much memory.
+    pub backends: Vec<Arc<Backend>>,
+    pub findings: Vec<Finding>,
+    /// How many more the baseline accepts.
+    pub accepted: usize,
+}
+
+impl Outcome<'_> {
+    pub fn has_failed(&self) -> bool {
+        let fail_on = self.project.config.fail_on.unwrap_or(Level::Warning);
+        self.findings.iter().any(|finding| finding.level >= fail_on)
+    }
+
+    /// Whether the file's findings were asked for. Naming a root asks for its whole backend's.
+    pub fn is_about(&self, file: FileId) -> bool {
+        let Project { named, found, .. } = self.project;
+        let is_in_named_root =
+            |backend: &Checked| named.contains(&backend.root) && backend.files.contains(&file);
+        named.contains(&file) || found.contains(&file) || self.checked.iter().any(is_in_named_root)
+    }
+}
+
+pub fn all<'a>(args: &CheckArgs, session: &Session, inputs: &'a Inputs) -> Result<Vec<Outcome<'a>>> {
+    let has_folders = inputs.projects.iter().any(|project| !project.found.is_empty());
+    let progress = if has_folders && !args.quiet { progress_bar()? } else { ProgressBar::hidden() };
+    let outcomes: Vec<_> =
+        inputs.projects.par_iter().map(|each| project(args, session, each, &progress)).collect();
+    progress.finish_and_clear();
+    outcomes.into_iter().collect()
+}
+
+/// It shows only on a terminal.
+fn progress_bar() -> Result<ProgressBar> {
+    Ok(ProgressBar::new(0)
+        .with_style(ProgressStyle::with_template("Checking {bar:30} {pos}/{len} {wide_msg}")?))
+}
+
+fn project<'a>(
+    args: &CheckArgs,
+    session: &Session,
+    project: &'a Project,
+    progress: &ProgressBar,
+) -> Result<Outcome<'a>> {
+    let roots = roots(session, project)?;
+    progress.inc_length(roots.len() as u64);
+    let check = |(root, loaded): (FileId, Option<Arc<Backend>>)| {
+        progress.set_message(root.path().file_name().unwrap_or_default().to_string_lossy());
+        let backend = loaded.map_or_else(|| session.backend(root, &project.config), Ok)?;
+        let checked = Checked::of(&backend);
+        progress.inc(1);
+        Ok((checked, args.repro.is_some().then_some(backend)))
+    };
+    let results: Vec<Result<_>> = roots.into_par_iter().with_max_len(1).map(check).collect();
+    let (checked, backends): (Vec<_>, Vec<_>) = results.into_iter().process_results(|all| all.unzip())?;
+    let backends = backends.into_iter().flatten().collect();
+    let mut outcome = Outcome { project, checked, backends, findings: Vec::new(), accepted: 0 };
+    let config = &project.config;
+    outcome.findings =
+        report::for_files(&session.sources, &outcome.checked, config, |file| outcome.is_about(file));
+    if let Some(path) = config.baseline.as_deref().filter(|_| !args.update_baseline) {
+        outcome.accepted = Baseline::read(path)?.filter(&session.sources, &mut outcome.findings);
+    }
+    Ok(outcome)
+}
+
+/// Each root once. Finding those of a named file has already loaded them.
+fn roots(session: &Session, project: &Project) -> Result<Vec<(FileId, Option<Arc<Backend>>)>> {
+    let mut roots = BTreeMap::new();
+    if !project.found.is_empty() {
+        let files = project.found.iter().copied().collect_vec();
+        let found = session.workspace.loader().roots_among(&session.sources, &files, &project.config);
+        roots.extend(found.into_iter().map(|root| (root, None)));
+    }
+    for &file in &project.named {
+        let backends = session.backends(file, &project.config)?;
+        roots.extend(backends.into_iter().map(|backend| (backend.loaded.root, Some(backend))));
+    }
+    Ok(roots.into_iter().collect())
+}

@@ -1,0 +1,96 @@
+//! `cclint layout`.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use cclint_checker::backend::{Backend, Setup};
+use cclint_checker::config::Settings;
+use cclint_checker::layout::{Layout, PlacedArgument};
+use cclint_checker::render;
+use cclint_checker::sources::{Sources, decode};
+use cclint_checker::span::{FileId, Name};
+use cclint_checker::types::Signature;
+use itertools::Itertools;
+
+use crate::args::{LayoutArgs, LayoutFormat};
+use crate::session::Session;
+use crate::terminal::{self, one_line};
+use crate::{Verdict, paths, summary};
+
+/// How many characters of a faulty signature are quoted on each side of the fault.
+const QUOTED_CONTEXT: usize = 60;
+
+pub fn run(args: &LayoutArgs) -> Result<Verdict> {
+    let session = Session::start(&args.settings)?;
+    let backend = session.only_backend(&args.path)?;
+    let convention =
+        backend.convention(args.cc.as_deref()).with_context(|| args.path.display().to_string())?;
+    let setup = || backend.setup(convention, &Settings::default());
+    let layouts = match (&args.signature, &args.signatures) {
+        (Some(text), _) => vec![lay_out(&backend, &setup()?, text)?],
+        (None, Some(path)) => lay_out_lines(&backend, &setup()?, path, &read(&session.sources, path)?)?,
+        (None, None) => return summarize(&backend, convention, args.format),
+    };
+    terminal::print(&format(&layouts, args, &backend, &session.sources))?;
+    let mut arguments = layouts.iter().flat_map(|layout| &layout.arguments);
+    Ok(Verdict::failed_if(!arguments.all(PlacedArgument::is_placed)))
+}
+
+fn summarize(backend: &Backend, convention: Name, format: LayoutFormat) -> Result<Verdict> {
+    let summary = backend.summary(convention, &Settings::default())?;
+    terminal::print(&summary::format(&summary, format, backend))?;
+    Ok(Verdict::Passed)
+}
+
+fn read(sources: &Sources, path: &Path) -> Result<String> {
+    if path.as_os_str() == "-" {
+        return Ok(decode(&terminal::read_stdin()?));
+    }
+    let file = sources.read(FileId::new(&paths::existing(path)?));
+    Ok(file.with_context(|| format!("cannot read `{}`", path.display()))?.text.clone())
+}
+
+/// Skips empty lines and comments.
+fn lay_out_lines(backend: &Backend, setup: &Setup, path: &Path, text: &str) -> Result<Vec<Layout>> {
+    let lines =
+        text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty() && !line.starts_with(['#', ';']));
+    let layouts: Vec<_> = lines
+        .map(|(line, number)| {
+            lay_out(backend, setup, line).with_context(|| format!("{}:{number}", path.display()))
+        })
+        .try_collect()?;
+    ensure!(!layouts.is_empty(), "there is no signature in `{}`", path.display());
+    Ok(layouts)
+}
+
+fn lay_out(backend: &Backend, setup: &Setup, text: &str) -> Result<Layout> {
+    let signature = Signature::parse(text, &backend.target.opaque_types).map_err(|error| {
+        let piece = |piece: Option<&str>| one_line(piece.unwrap_or_default()).chars().collect_vec();
+        let [before, token, after] =
+            [text.get(..error.range.start), text.get(error.range.clone()), text.get(error.range.end..)]
+                .map(piece);
+        let before = &before[before.len().saturating_sub(QUOTED_CONTEXT)..];
+        let quoted: String = before.iter().chain(token.iter().chain(&after).take(QUOTED_CONTEXT)).collect();
+        let carets = "^".repeat(token.len().clamp(1, QUOTED_CONTEXT));
+        anyhow!("{error}\n  {quoted}\n  {}{carets}", " ".repeat(before.len()))
+    })?;
+    Ok(setup.lay_out(&signature)?)
+}
+
+fn format(layouts: &[Layout], args: &LayoutArgs, backend: &Backend, sources: &Sources) -> String {
+    let trace = |layout| args.trace.then(|| render::trace(layout, sources));
+    let text = |layout| {
+        let blocks = [render::table(layout), render::picture(layout, &backend.target)];
+        blocks.into_iter().chain(trace(layout)).filter(|block| !block.is_empty()).join("\n")
+    };
+    let markdown = |layout| {
+        let trace = trace(layout).map(|trace| render::code_block("text", &trace));
+        [render::markdown(layout, &backend.target)].into_iter().chain(trace).join("\n")
+    };
+    match args.format {
+        LayoutFormat::Text => terminal::lines(&layouts.iter().map(text).join("\n")),
+        LayoutFormat::Json => layouts.iter().map(|layout| format!("{}\n", render::json(layout))).collect(),
+        LayoutFormat::Markdown => layouts.iter().map(markdown).join("\n"),
+        LayoutFormat::Svg => render::svg(layouts, &backend.target),
+    }
+}

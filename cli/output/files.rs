@@ -1,0 +1,106 @@
+//! Turns spans into lines and columns.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::ops::Range;
+use std::path::Path;
+
+use cclint_checker::finding::Finding;
+use cclint_checker::sources::Sources;
+use cclint_checker::span::{FileId, Span};
+use codespan_reporting::files::{self, Error, Files as _, SimpleFile};
+use itertools::Itertools;
+
+use crate::{paths, terminal};
+
+/// The files that some spans lie in, made safe to show on a terminal.
+pub struct Files(HashMap<FileId, SimpleFile<String, String>>);
+
+/// Lines and columns count from 1, columns in characters. The end is just past the last one.
+pub struct Location {
+    pub path: &'static Path,
+    pub line: usize,
+    pub column: usize,
+    pub end_line: usize,
+    pub end_column: usize,
+}
+
+impl Files {
+    pub fn new(sources: &Sources, spans: impl IntoIterator<Item = Span>) -> Self {
+        let read = |id: FileId| {
+            let text = sources.read(id).map(|file| without_controls(&file.text)).unwrap_or_default();
+            (id, SimpleFile::new(terminal::one_line(&paths::shown(id.path())), text))
+        };
+        Self(spans.into_iter().map(|span| span.file).unique().map(read).collect())
+    }
+
+    /// The files that these findings point at.
+    pub fn of(sources: &Sources, findings: &[Finding]) -> Self {
+        let labels = findings.iter().flat_map(|finding| &finding.related).map(|label| label.span);
+        let edits = findings.iter().flat_map(|finding| &finding.fixes).flat_map(|fix| &fix.edits);
+        let spans = findings.iter().map(|finding| finding.span);
+        Self::new(sources, spans.chain(labels).chain(edits.map(|edit| edit.span)))
+    }
+
+    pub fn locate(&self, span: Span) -> Location {
+        let [(line, column), (end_line, end_column)] = [span.start, span.end].map(|offset| {
+            let found = self.location(span.file, offset as usize);
+            found.map_or((1, 1), |at| (at.line_number, at.column_number))
+        });
+        Location { path: span.file.path(), line, column, end_line, end_column }
+    }
+
+    /// The whole lines that a span touches.
+    pub fn lines(&self, span: Span) -> &str {
+        let line = |offset: u32| self.line_range(span.file, self.line_index(span.file, offset as usize)?);
+        let lines = || Ok::<_, Error>(&self.source(span.file)?[line(span.start)?.start..line(span.end)?.end]);
+        lines().unwrap_or_default()
+    }
+
+    fn get(&self, id: FileId) -> Result<&SimpleFile<String, String>, Error> {
+        self.0.get(&id).ok_or(Error::FileMissing)
+    }
+}
+
+/// Each stand-in is one character of as many bytes, so that spans and columns hold.
+fn without_controls(text: &str) -> String {
+    let mut characters = text.chars().peekable();
+    let shown = std::iter::from_fn(|| {
+        Some(match characters.next()? {
+            '\r' if characters.peek() != Some(&'\n') => '\n',
+            character @ ('\n' | '\r' | '\t') => character,
+            character if character.is_ascii_control() => '?',
+            character if character.is_control() => '¿',
+            character => character,
+        })
+    });
+    shown.collect()
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", terminal::one_line(&paths::shown(self.path)), self.line, self.column)
+    }
+}
+
+impl<'a> files::Files<'a> for Files {
+    type FileId = FileId;
+    type Name = &'a str;
+    type Source = &'a str;
+
+    fn name(&'a self, id: FileId) -> Result<&'a str, Error> {
+        Ok(self.get(id)?.name())
+    }
+
+    fn source(&'a self, id: FileId) -> Result<&'a str, Error> {
+        Ok(self.get(id)?.source())
+    }
+
+    fn line_index(&'a self, id: FileId, offset: usize) -> Result<usize, Error> {
+        self.get(id)?.line_index((), offset)
+    }
+
+    fn line_range(&'a self, id: FileId, line: usize) -> Result<Range<usize>, Error> {
+        self.get(id)?.line_range((), line)
+    }
+}

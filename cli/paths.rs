@@ -1,0 +1,99 @@
+//! Paths as the user gives them and as they are shown.
+
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use cclint_checker::spelling::nearest;
+
+static CURRENT_FOLDER: LazyLock<PathBuf> =
+    LazyLock::new(|| Path::new(".").canonicalize().unwrap_or_default());
+
+pub fn current_folder() -> &'static Path {
+    &CURRENT_FOLDER
+}
+
+/// Relative to the current folder, if it is in there.
+pub fn shown(path: &Path) -> String {
+    match path.strip_prefix(current_folder()) {
+        Ok(inside) if inside.as_os_str().is_empty() => ".".to_owned(),
+        inside => inside.unwrap_or(path).display().to_string(),
+    }
+}
+
+/// The way from a folder to a path, both absolute, with `/` on every system.
+pub fn relative(folder: &Path, path: &Path) -> String {
+    let shared = folder.components().zip(path.components()).take_while(|(a, b)| a == b).count();
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    let steps = up.chain(path.components().skip(shared));
+    itertools::join(steps.map(|step| step.as_os_str().to_string_lossy()), "/")
+}
+
+/// The top of the Git work tree that holds a path.
+pub fn repository(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(".git").exists())
+}
+
+/// A path as code hosts want it: from the top of the current repository, or else the current folder.
+pub fn in_repository(path: &Path) -> Option<String> {
+    static TOP: LazyLock<&Path> = LazyLock::new(|| repository(current_folder()).unwrap_or(current_folder()));
+    path.starts_with(*TOP).then(|| relative(&TOP, path))
+}
+
+/// Resolves a path that must exist, or suggests the one that was meant.
+pub fn existing(path: &Path) -> Result<PathBuf> {
+    path.canonicalize().map_err(|error| match (error.kind(), nearest_path(path)) {
+        (io::ErrorKind::NotFound, Some(meant)) if meant != path => {
+            anyhow!("`{}` does not exist; did you mean `{}`?", path.display(), meant.display())
+        }
+        (io::ErrorKind::NotFound, _) => anyhow!("`{}` does not exist", path.display()),
+        _ => anyhow!("cannot read `{}`: {error}", path.display()),
+    })
+}
+
+/// Resolves the links in as much of a path as exists.
+pub fn resolved(path: &Path) -> Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    let resolve = |start: &Path| {
+        let rest = path.strip_prefix(start).ok()?.components();
+        Some(rest.fold(start.canonicalize().ok()?, |whole, step| whole.join(step)))
+    };
+    Ok(path.ancestors().find_map(resolve).unwrap_or_else(|| path.clone()))
+}
+
+/// Mends the spelling of each step in turn.
+fn nearest_path(path: &Path) -> Option<PathBuf> {
+    path.components().try_fold(PathBuf::new(), |folder, step| {
+        if folder.join(step).exists() {
+            return Some(folder.join(step));
+        }
+        let entries = Path::new(".").join(&folder).read_dir().ok()?.flatten();
+        let names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        Some(folder.join(nearest(step.as_os_str().to_str()?, names.iter().map(String::as_str))?))
+    })
+}
+
+/// Writes a file so that no reader, and no crash, sees half of it. It keeps its permissions and
+/// owner, and a symbolic link stays one.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || -> Result<()> {
+        let Ok(path) = path.canonicalize() else { return Ok(std::fs::write(path, bytes)?) };
+        let metadata = path.metadata()?;
+        ensure!(metadata.is_file(), "it is not a regular file");
+        ensure!(!metadata.permissions().readonly(), "it is read-only");
+        let mut copy = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+        copy.write_all(bytes)?;
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Only root may give a file away; anyone else becomes its owner, as with any editor.
+            _ = fchown(copy.as_file(), Some(metadata.uid()), Some(metadata.gid()));
+        }
+        copy.as_file().set_permissions(metadata.permissions())?;
+        copy.as_file().sync_all()?;
+        copy.persist(&path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write `{}`", shown(path)))
+}

@@ -1,0 +1,129 @@
+//! What every command starts from: the files, the flags and the configuration they override.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail};
+use cclint_checker::backend::Backend;
+use cclint_checker::config::Config;
+use cclint_checker::finding::{Finding, Level};
+use cclint_checker::lints;
+use cclint_checker::sources::Sources;
+use cclint_checker::span::FileId;
+use cclint_checker::workspace::Workspace;
+use itertools::Itertools;
+
+use crate::args::SettingsArgs;
+use crate::output::{self, Files};
+use crate::{paths, terminal};
+
+enum ConfigChoice {
+    Nearest,
+    File(FileId),
+    None,
+}
+
+pub struct Session {
+    pub sources: Sources,
+    pub workspace: Workspace,
+    pub flags: Config,
+    choice: ConfigChoice,
+}
+
+impl Session {
+    /// It is never freed: the process ends sooner without that.
+    pub fn start(args: &SettingsArgs) -> Result<&'static mut Self> {
+        let choice = match &args.config {
+            Some(path) => ConfigChoice::File(FileId::new(&paths::existing(path)?)),
+            None if args.no_config => ConfigChoice::None,
+            None => ConfigChoice::Nearest,
+        };
+        let (sources, workspace) = Default::default();
+        Ok(Box::leak(Box::new(Self { sources, workspace, flags: args.to_config()?, choice })))
+    }
+
+    /// The configuration file that governs a path.
+    pub fn config_file(&self, path: &Path) -> Option<FileId> {
+        match self.choice {
+            ConfigChoice::Nearest => Config::nearest(&self.sources, path),
+            ConfigChoice::File(file) => Some(file),
+            ConfigChoice::None => None,
+        }
+    }
+
+    /// What a configuration file says, under the flags.
+    pub fn config(&self, file: Option<FileId>) -> Result<Config> {
+        let Some(file) = file else { return Ok(Config::default().overridden_by(&self.flags)) };
+        let config =
+            Config::read(&self.sources, file, &lints::names()).map_err(|error| match error.span {
+                Some(span) => anyhow!("{}: {error}", Files::new(&self.sources, [span]).locate(span)),
+                None => error.into(),
+            })?;
+        let config = config.overridden_by(&self.flags);
+        if let Some(root) = &config.root {
+            paths::existing(root).with_context(|| format!("`root` in {}", paths::shown(file.path())))?;
+        }
+        Ok(config)
+    }
+
+    /// The backends of a file, one for each root.
+    pub fn backends(&self, file: FileId, config: &Config) -> Result<Vec<Arc<Backend>>> {
+        self.workspace.backends(&self.sources, file, config).with_context(|| cannot_read(file))
+    }
+
+    pub fn backend(&self, root: FileId, config: &Config) -> Result<Arc<Backend>> {
+        self.workspace.backend(&self.sources, root, config).with_context(|| cannot_read(root))
+    }
+
+    /// The one backend that a file or a folder stands for. Its front-end errors are shown, as they
+    /// put every answer in doubt.
+    pub fn only_backend(&self, path: &Path) -> Result<Arc<Backend>> {
+        let path = paths::existing(path)?;
+        self.only_backend_with(&path, &self.config(self.config_file(&path))?)
+    }
+
+    pub fn only_backend_with(&self, path: &Path, config: &Config) -> Result<Arc<Backend>> {
+        let backend = match path.is_dir() {
+            true => self.backend(self.only_root(path, config)?, config)?,
+            false => self.first_backend(FileId::new(path), config)?,
+        };
+        let errors = errors(&backend).cloned().collect_vec();
+        if !errors.is_empty() {
+            terminal::remark(output::concise(&errors, &Files::of(&self.sources, &errors)).trim_end());
+        }
+        Ok(backend)
+    }
+
+    fn first_backend(&self, file: FileId, config: &Config) -> Result<Arc<Backend>> {
+        let mut backends = self.backends(file, config)?;
+        if backends.len() > 1 {
+            let roots = backends.iter().map(|backend| paths::shown(backend.loaded.root.path())).join(", ");
+            terminal::warning(format_args!("using the first of the roots {roots}; choose with --root"));
+        }
+        Ok(backends.swap_remove(0))
+    }
+
+    fn only_root(&self, folder: &Path, config: &Config) -> Result<FileId> {
+        let roots = self.workspace.loader().roots_in(&self.sources, folder, config);
+        match roots[..] {
+            [root] => Ok(root),
+            [] => bail!("there is no calling convention in `{}`", paths::shown(folder)),
+            _ => {
+                let roots = roots.iter().map(|root| paths::shown(root.path())).join("\n  ");
+                bail!("`{}` holds several backends; name one of\n  {roots}", paths::shown(folder))
+            }
+        }
+    }
+}
+
+pub fn has_errors(backend: &Backend) -> bool {
+    errors(backend).next().is_some()
+}
+
+fn errors(backend: &Backend) -> impl Iterator<Item = &Finding> {
+    backend.loaded.problems.iter().filter(|problem| problem.level == Level::Error)
+}
+
+fn cannot_read(file: FileId) -> String {
+    format!("cannot read `{}`", paths::shown(file.path()))
+}
