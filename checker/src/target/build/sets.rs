@@ -19,6 +19,8 @@ const OPERATORS: [&str; 10] =
 const MAX_DEPTH: usize = 200;
 /// In members handled. The largest backend in LLVM needs a few percent of it.
 const MAX_WORK: usize = 16_000_000;
+/// What making up one name counts as.
+const NAME_WORK: usize = 16;
 /// The most names that one `sequence` may make up.
 const MAX_INFERRED: i64 = 4096;
 /// Tuples of tuples double their names at each level.
@@ -231,8 +233,8 @@ impl<'a> Sets<'a> {
             return self.fail(span, "a `sequence` needs ends from 0 to 2^30 and a positive step");
         }
         let steps = (to - from).abs() / step;
-        self.spend(steps.min(MAX_INFERRED) as usize, span)?;
         for index in 0..=steps {
+            self.spend(NAME_WORK, span)?;
             let name = print(format, from + index * step * (to - from).signum());
             match self.records.named(&name) {
                 Some(record) => self.add_record(record, span, set)?,
