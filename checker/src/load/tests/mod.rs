@@ -64,7 +64,7 @@ fn file(text: &str) -> Loaded {
 
 /// A backend with the registers `R0` to `R7` and the indices `lo` and `hi`.
 fn backend(text: &str) -> Loaded {
-    let common = r#"foreach i = 0...7 in def R#i : Register<"r"#i>;
+    let common = r#"foreach i = 0...7 in def R#i : Register<"r" # i>;
         def lo : SubRegIndex<32>; def hi : SubRegIndex<32, 32>;"#;
     file(&format!("{HEADER}{common}\n{text}"))
 }

@@ -21,7 +21,9 @@ fn a_fragment_belongs_to_every_root_that_reaches_it() {
 
 #[test]
 fn an_include_that_is_switched_off_is_none() {
-    for off in ["// include \"Rules.td\"", "/* include \"Rules.td\" */", "#ifdef X\ninclude \"Rules.td\"\n#endif"] {
+    for off in
+        ["// include \"Rules.td\"", "/* include \"Rules.td\" */", "#ifdef X\ninclude \"Rules.td\"\n#endif"]
+    {
         let project = Project::new(&[("A.td", &root(off)), ("Rules.td", RULES)]);
         assert!(project.load("Rules.td").is_snippet, "{off}");
     }
@@ -94,7 +96,8 @@ fn the_build_knows_a_root_in_another_folder() {
 
 #[test]
 fn the_prelude_does_not_hide_a_misspelt_header() {
-    let loaded = file(&root("include \"llvm/TableGen/SearchableTable.td\"\ninclude \"llvm/Target/Trget.td\""));
+    let loaded =
+        file(&root("include \"llvm/TableGen/SearchableTable.td\"\ninclude \"llvm/Target/Trget.td\""));
     assert_eq!(problems(&loaded), ["missing-include: \"llvm/Target/Trget.td\""]);
 }
 

@@ -46,7 +46,8 @@ fn strings_name_inferred_registers_too() {
 
 #[test]
 fn a_snippet_may_include_one_of_llvms_headers() {
-    let loaded = file("include \"llvm/Target/TargetCallingConv.td\"\ndef CC : CallingConv<[CCPassIndirect<i8>]>;");
+    let loaded =
+        file("include \"llvm/Target/TargetCallingConv.td\"\ndef CC : CallingConv<[CCPassIndirect<i8>]>;");
     assert_eq!(problems(&loaded), ["snippet: CC"]);
 }
 
