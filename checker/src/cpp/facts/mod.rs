@@ -1,5 +1,17 @@
 //! What the backend's C++ says about its ABI. Whatever cannot be read is left out.
 
+mod data_layout;
+mod legal_types;
+mod reader;
+mod registers;
+mod stack;
+#[cfg(test)]
+mod tests;
+mod uses;
+mod variadics;
+
+use reader::Reader;
+
 use super::source::CppSources;
 use crate::call::Condition;
 use crate::span::{Name, Span, Spanned};
@@ -32,6 +44,7 @@ pub struct Facts {
 
 #[derive(Clone, Debug)]
 pub struct LegalType {
+    /// The C++ does not give the size of an opaque type such as `x86mmx`, so that is 0.
     pub ty: ValueType,
     pub condition: Condition,
     pub span: Span,
@@ -57,8 +70,8 @@ pub struct ConventionUse {
     pub stack_start: Vec<(Condition, Spanned<u64>)>,
     /// Run by SelectionDAG's own lowering, and not only by FastISel, GlobalISel or a tail-call check.
     pub is_primary: bool,
-    /// The backend feeds it parts in a loop of its own, or runs several conventions on one call,
-    /// so it may never see some of them.
+    /// The backend picks the parts for it in a loop of its own, by more than `condition` says, or has
+    /// already run another convention on the same call.
     pub is_partial: bool,
     /// Where the convention is named.
     pub span: Span,
@@ -95,7 +108,18 @@ pub struct SaveListUse {
 
 impl Facts {
     /// `conventions` are the names that the TableGen defines.
-    pub fn read(_cpp: &CppSources, _conventions: &[Name]) -> Self {
-        Self::default()
+    pub fn read(cpp: &CppSources, conventions: &[Name]) -> Self {
+        let mut facts = Self { mentioned: uses::mentioned(cpp, conventions), ..Self::default() };
+        let reader = Reader::new(cpp);
+        let classes = legal_types::read(&reader, &mut facts);
+        let receivers = uses::read(&reader, conventions, &classes, &mut facts);
+        facts.has_lowering = !receivers.is_empty();
+        facts.can_lower_return = cpp.function_span("CanLowerReturn");
+        facts.variadics = variadics::read(&reader, &receivers);
+        facts.min_stack_argument_align = variadics::min_stack_argument_align(&reader);
+        facts.save_lists = registers::save_lists(&reader);
+        facts.always_reserved = registers::always_reserved(&reader);
+        facts.data_layout = data_layout::read(&reader);
+        facts
     }
 }

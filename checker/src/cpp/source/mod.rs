@@ -3,18 +3,23 @@
 mod files;
 mod outline;
 mod scanner;
+mod statement;
 #[cfg(test)]
 mod tests;
 
+use std::ffi::OsStr;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use aho_corasick::{AhoCorasick, MatchKind};
 use memchr::memmem;
 pub use outline::Kind;
 use outline::{Item, Outline};
 use rayon::prelude::*;
 use scanner::{Gap, GapKind, is_word_byte};
+pub(super) use scanner::{Scanner, Token};
+pub(super) use statement::{Assignment, Form, Statement};
 
 use crate::sources::{SourceFile, Sources};
 use crate::span::Span;
@@ -74,6 +79,15 @@ impl CppSources {
         self.files.iter().filter(may_define).flat_map(File::definitions).filter(is_named).collect()
     }
 
+    /// Everything in the files whose names, without extension, have this ending.
+    pub fn definitions_in(&self, ending: &str) -> impl Iterator<Item = Definition<'_>> {
+        let fits = move |stem: &OsStr| stem.as_encoded_bytes().ends_with(ending.as_bytes());
+        self.files
+            .iter()
+            .filter(move |it| it.source.id.path().file_stem().is_some_and(fits))
+            .flat_map(File::definitions)
+    }
+
     /// The functions and methods of this name that have a body.
     pub fn functions(&self, name: &str) -> Vec<Definition<'_>> {
         self.definitions(name).into_iter().filter(|it| it.kind() == Kind::Function).collect()
@@ -90,6 +104,26 @@ impl CppSources {
         let items = &file.outline().items;
         let item = items[..items.partition_point(|item| item.whole.start <= span.start as usize)].last()?;
         Some(Definition { file, item }).filter(|it| it.span().contains(span))
+    }
+
+    /// The start of the line that a place is on.
+    pub fn line_before(&self, span: Span) -> &str {
+        let text = self
+            .files()
+            .find(|file| file.id == span.file)
+            .map_or("", |file| &file.text[..span.start as usize]);
+        text.rsplit('\n').next().unwrap_or_default()
+    }
+
+    /// Where any of these identifiers stands outside comments and strings, and which one it is.
+    pub fn occurrences_of_any(&self, names: &[&str]) -> Vec<(usize, Span)> {
+        let builder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(names);
+        let Ok(finder) = builder else { return Vec::new() };
+        let search = |file: &File| -> Vec<_> {
+            let found = finder.find_iter(&file.source.text).filter(|it| file.is_identifier(&it.range()));
+            found.map(|it| (it.pattern().as_usize(), file.span(&it.range()))).collect()
+        };
+        self.files.par_iter().flat_map_iter(search).collect()
     }
 
     /// Where an identifier stands outside comments and strings.
@@ -170,6 +204,11 @@ impl<'a> Definition<'a> {
     /// A function's block with its braces, or the initializer of anything else.
     pub fn body(self) -> Span {
         self.file.span(&self.item.body)
+    }
+
+    /// Everything in its file.
+    pub fn neighbours(self) -> impl Iterator<Item = Self> {
+        self.file.definitions()
     }
 
     /// A piece of its file as a parser should see it: with spaces in the place of comments,

@@ -113,12 +113,12 @@ impl<'a> Reader<'a> {
                 "=" if head.function.is_none()
                     && head.last.is_none_or(|last| last.name.text != "operator") =>
                 {
-                    self.initializer(&head)?;
+                    self.initializer(&head);
                     break;
                 }
                 ":" if matches!(head.previous, "public" | "protected" | "private") => break,
                 ":" => head.colon = head.colon.or(Some(token.end())),
-                "<" if head.previous == "template" => self.skip_angles(),
+                "<" if head.previous == "template" => self.scanner.skip_angles(),
                 "[" => self.scanner.skip_group(),
                 "(" => self.parentheses(&mut head, token),
                 "class" | "struct" | "union" | "enum" | "namespace" | "extern" => head.see_keyword(token),
@@ -168,24 +168,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn initializer(&mut self, head: &Head<'a>) -> Option<()> {
-        let body = self.value(";")?;
+    fn initializer(&mut self, head: &Head<'a>) {
+        let body = self.scanner.until(";");
         self.scanner.next();
         if let Some(declarator) = head.last {
             self.push(Kind::Variable, head, declarator, 0..0, body);
         }
-        Some(())
-    }
-
-    /// Moves up to `separator` or the end of the scope.
-    fn value(&mut self, separator: &str) -> Option<Range<usize>> {
-        let start = self.scanner.peek()?.start;
-        while self.scanner.peek().is_some_and(|next| next.text != separator && next.text != "}") {
-            if matches!(self.scanner.next()?.text, "(" | "[" | "{") {
-                self.scanner.skip_group();
-            }
-        }
-        Some(start..self.scanner.position().max(start))
     }
 
     fn enumerators(&mut self, head: &Head<'a>) {
@@ -195,9 +183,8 @@ impl<'a> Reader<'a> {
             if !name.is_identifier() {
                 continue;
             }
-            if self.scanner.peek().is_some_and(|next| next.text == "=") {
-                self.scanner.next();
-                (body, offset) = (self.value(",").unwrap_or_default(), 0);
+            if self.scanner.eat("=") {
+                (body, offset) = (self.scanner.until(","), 0);
             }
             self.items.push(Item {
                 kind: Kind::Enumerator { offset },
@@ -208,16 +195,6 @@ impl<'a> Reader<'a> {
                 body: body.clone(),
             });
             offset += 1;
-        }
-    }
-
-    fn skip_angles(&mut self) {
-        let mut depth = 1;
-        while let Some(token) = self.scanner.next().filter(|token| token.text != ";") {
-            depth += i32::from(token.text == "<") - i32::from(token.text == ">");
-            if depth == 0 {
-                return;
-            }
         }
     }
 

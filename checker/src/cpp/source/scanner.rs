@@ -118,6 +118,43 @@ impl<'a> Scanner<'a> {
         token
     }
 
+    /// Another scanner over a part of the same text.
+    pub fn within(&self, range: Range<usize>) -> Self {
+        Self::new(self.text, range)
+    }
+
+    pub fn eat(&mut self, text: &str) -> bool {
+        self.peek().is_some_and(|token| token.text == text) && self.next().is_some()
+    }
+
+    /// Moves over whole groups up to `stop` or the end of the block, and gives what it passed.
+    pub fn until(&mut self, stop: &str) -> Range<usize> {
+        let mut start = None;
+        loop {
+            let (end, gaps) = (self.position, self.gaps.len());
+            let Some(token) = self.next().filter(|token| token.text != stop && token.text != "}") else {
+                self.position = end;
+                self.gaps.truncate(gaps);
+                return start.unwrap_or(end)..end;
+            };
+            start.get_or_insert(token.start);
+            if matches!(token.text, "(" | "[" | "{") {
+                self.skip_group();
+            }
+        }
+    }
+
+    /// Just after the `<` of a template, moves past its `>`.
+    pub fn skip_angles(&mut self) {
+        let mut depth = 1;
+        while let Some(token) = self.next().filter(|token| token.text != ";") {
+            depth += i32::from(token.text == "<") - i32::from(token.text == ">");
+            if depth == 0 {
+                return;
+            }
+        }
+    }
+
     /// Just after `(`, `[` or `{`, moves past what closes it.
     pub fn skip_group(&mut self) {
         let mut depth = 1;
