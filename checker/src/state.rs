@@ -53,6 +53,8 @@ pub struct CallState<'a> {
     pub pending: Vec<Location>,
     pub pending_flags: Vec<ArgFlags>,
     pub reads: Reads,
+    /// How much C++ has been interpreted.
+    pub steps: usize,
 }
 
 impl<'a> CallState<'a> {
@@ -70,6 +72,7 @@ impl<'a> CallState<'a> {
             pending: Vec::new(),
             pending_flags: Vec::new(),
             reads: Reads::default(),
+            steps: 0,
         }
     }
 

@@ -12,6 +12,8 @@ use crate::types::{LocInfo, Part, ValueType};
 
 /// The work that a run of C++ counts for, where a plain walk counts for one.
 const CODE_COST: usize = 8;
+/// Steps of interpreted C++ that cost as much as one walk.
+const STEPS_PER_COST: usize = 16;
 /// A walk counts for one more with each so many rules that it may have to look at.
 const RULES_PER_COST: usize = 400;
 
@@ -159,6 +161,7 @@ impl<'a> Runner<'a> {
                 break;
             }
         }
+        self.work += state.steps / STEPS_PER_COST;
         for (trace, number) in parts.iter_mut().zip(from.part_count..) {
             note_locations(trace, state.locations.iter().filter(|location| location.part == number));
         }

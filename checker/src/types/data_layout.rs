@@ -14,6 +14,7 @@ pub struct DataLayout {
     /// By address space. Space 0 is always there, and stands in for the others.
     pointers: BTreeMap<u32, Pointer>,
     aggregate_align: u64,
+    stack_align: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,6 +48,7 @@ impl DataLayout {
             vectors: BTreeMap::new(),
             pointers: [(0, pointer)].into(),
             aggregate_align: 1,
+            stack_align: None,
         }
     }
 
@@ -65,8 +67,9 @@ impl DataLayout {
                 let pointer = Pointer { bits: width(field(0))?, align: alignment(field(1))? };
                 self.pointers.insert(space.map_err(|_| "needs an address space")?, pointer);
             }
-            // Mangling, native widths, the stack and default address spaces place no argument.
-            "m" | "n" | "ni" | "s" | "S" | "P" | "A" | "G" | "Fi" | "Fn" | "ve" => {}
+            "S" => self.stack_align = alignment(number).ok(),
+            // Mangling, native widths and default address spaces place no argument.
+            "m" | "n" | "ni" | "s" | "P" | "A" | "G" | "Fi" | "Fn" | "ve" => {}
             _ => return Err("is of no known kind"),
         }
         Ok(())
@@ -74,6 +77,10 @@ impl DataLayout {
 
     pub fn is_big_endian(&self) -> bool {
         self.is_big_endian
+    }
+
+    pub fn stack_align(&self) -> Option<u64> {
+        self.stack_align
     }
 
     fn pointer(&self, address_space: u32) -> Pointer {

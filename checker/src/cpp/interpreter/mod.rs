@@ -1,13 +1,27 @@
 //! Runs `CCIf` predicates, `CCCustom` handlers and conventions written in C++ on a `CallState`.
+//!
+//! `compile` resolves the names in a function and in all that it calls, once; `run` walks the result.
 
-use std::sync::Arc;
+mod api;
+mod code;
+mod compile;
+mod condition;
+mod run;
+#[cfg(test)]
+mod tests;
+mod value;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use code::Unit;
+use rustc_hash::FxHashMap;
 
 use super::source::CppSources;
-use crate::call::Condition;
-use crate::span::Span;
+use crate::call::{Condition, Query};
+use crate::span::{Name, Span};
 use crate::state::CallState;
-use crate::target::Target;
-use crate::types::Part;
+use crate::target::{RegisterId, Target};
+use crate::types::{Flags, Part, ValueType};
 
 /// Why C++ gave no result.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -27,64 +41,105 @@ pub enum Predicate {
 }
 
 #[derive(Debug)]
-pub struct Expression {}
+pub struct Expression {
+    unit: Unit,
+    /// The whole text, which is asked where the code leaves the subset.
+    query: Query,
+}
 
 /// A handler or a convention, with everything that it calls.
 #[derive(Debug)]
-pub struct Function {}
+pub struct Function {
+    unit: Unit,
+    span: Span,
+}
+
+/// What exploration must try in order to reach every path.
+#[derive(Clone, Debug, Default)]
+pub struct Mentions {
+    pub types: Vec<ValueType>,
+    pub registers: Vec<RegisterId>,
+    pub flags: Flags,
+    pub queries: Vec<Query>,
+    pub calling_convs: Vec<Name>,
+}
+
+type Cache<T> = Mutex<FxHashMap<String, T>>;
 
 #[derive(Debug)]
-pub struct Interpreter {}
+pub struct Interpreter {
+    cpp: Arc<CppSources>,
+    predicates: Cache<Predicate>,
+    functions: Cache<Result<Arc<Function>, Stop>>,
+}
 
 impl Interpreter {
-    pub fn new(_cpp: Arc<CppSources>) -> Self {
-        Self {}
+    pub fn new(cpp: Arc<CppSources>) -> Self {
+        Self { cpp, predicates: Cache::default(), functions: Cache::default() }
     }
 
     /// Cached by text. Text that cannot be read is an opaque query about the part.
-    pub fn predicate(&self, _text: &str) -> Predicate {
-        todo!()
+    pub fn predicate(&self, text: &str) -> Predicate {
+        cached(&self.predicates, text, || {
+            let unit = compile::predicate(&self.cpp, text);
+            let query = text.split_whitespace().collect::<Vec<_>>().join(" ").as_str().into();
+            let simple = condition::of_predicate(&unit).map(Predicate::Simple);
+            simple.unwrap_or_else(|| Predicate::Code(Expression { unit, query }.into()))
+        })
     }
 
     /// Cached by name.
-    pub fn function(&self, _name: &str) -> Result<Arc<Function>, Stop> {
-        todo!()
+    pub fn function(&self, name: &str) -> Result<Arc<Function>, Stop> {
+        cached(&self.functions, name, || {
+            let missing =
+                || Stop::Unknown { reason: format!("no C++ definition of `{name}` is found"), span: None };
+            let (unit, span) = compile::function(&self.cpp, name).ok_or_else(missing)?;
+            Ok(Function { unit, span }.into())
+        })
     }
 }
 
+fn cached<T: Clone>(cache: &Cache<T>, key: &str, make: impl FnOnce() -> T) -> T {
+    let lock = || cache.lock().unwrap_or_else(PoisonError::into_inner);
+    let known = lock().get(key).cloned();
+    known.unwrap_or_else(|| {
+        let made = make();
+        lock().entry(key.to_owned()).or_insert(made).clone()
+    })
+}
+
 impl Expression {
-    pub fn holds(&self, _part: &Part, _state: &mut CallState<'_>) -> Result<bool, Stop> {
-        todo!()
+    pub fn holds(&self, part: &Part, state: &mut CallState<'_>) -> Result<bool, Stop> {
+        let taken = |state: &CallState<'_>| (state.marked.len(), state.stack_size);
+        let before = taken(state);
+        match run::run(&self.unit, &mut { *part }, state) {
+            Err(Stop::Unknown { .. }) if taken(state) == before => Ok(state.call.holds_for_part(self.query)),
+            result => result,
+        }
+    }
+
+    pub fn mentions(&self, target: &Target) -> Mentions {
+        self.unit.mentions(target)
     }
 }
 
 impl Function {
     /// The name in its definition.
     pub fn span(&self) -> Span {
-        todo!()
+        self.span
     }
 
     /// A hash of its code and of all that it calls, blind to position and comments.
     pub fn fingerprint(&self) -> u64 {
-        todo!()
+        self.unit.fingerprint
     }
 
-    /// What exploration must try in order to reach every path.
-    pub fn mentions(&self, _target: &Target) -> Mentions {
-        todo!()
+    pub fn mentions(&self, target: &Target) -> Mentions {
+        self.unit.mentions(target)
     }
 
     /// Gives what the C++ returns. Parameters taken by reference write through to `part`.
-    pub fn run(&self, _part: &mut Part, _state: &mut CallState<'_>) -> Result<bool, Stop> {
-        todo!()
+    pub fn run(&self, part: &mut Part, state: &mut CallState<'_>) -> Result<bool, Stop> {
+        run::run(&self.unit, part, state)
     }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Mentions {
-    pub types: Vec<crate::types::ValueType>,
-    pub registers: Vec<crate::target::RegisterId>,
-    pub flags: crate::types::Flags,
-    pub queries: Vec<crate::call::Query>,
-    pub calling_convs: Vec<crate::span::Name>,
 }

@@ -5,6 +5,7 @@ use tree_sitter::Node;
 use super::{
     Case, Expression, ExpressionKind, Function, Lowering, Statement, StatementKind, Type, Variable, children,
 };
+use crate::span::Name;
 
 impl Lowering<'_> {
     pub(super) fn function(&self, result: Type, declarator: Option<Node<'_>>, body: Node<'_>) -> Function {
@@ -162,11 +163,20 @@ impl Lowering<'_> {
         let written = declaration.child_by_field_name("type")?;
         let head = self.text.get(declaration.start_byte()..written.end_byte())?;
         let mut ty = Type::from_text(head);
+        let (mut bindings, mut length) = (Vec::new(), None);
         while let Some(node) = declarator.filter(|node| node.kind() != "identifier") {
             match node.kind().trim_start_matches("abstract_") {
                 "reference_declarator" => ty.is_reference = true,
                 "pointer_declarator" => ty.is_pointer = true,
-                "array_declarator" => ty.is_array = true,
+                "array_declarator" => {
+                    ty.is_array = true;
+                    length = node.child_by_field_name("size").map(|size| self.expression(size).into());
+                }
+                "structured_binding_declarator" => {
+                    bindings.extend(children(node).map(|name| Name::from(self.text(name))));
+                    declarator = None;
+                    break;
+                }
                 "init_declarator" | "function_declarator" | "parenthesized_declarator" => {}
                 _ => return None,
             }
@@ -176,7 +186,9 @@ impl Lowering<'_> {
         }
         Some(Variable {
             name: declarator.map_or("", |name| self.text(name)).into(),
+            bindings,
             ty,
+            length,
             value: None,
             is_static: head.split_whitespace().any(|word| word == "static"),
             span: self.span(declarator.unwrap_or(declaration)),

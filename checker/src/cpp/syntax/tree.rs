@@ -62,7 +62,11 @@ pub struct Case {
 pub struct Variable {
     /// Empty for a parameter that has none.
     pub name: Name,
+    /// The names in `auto [a, b]`, which has no name of its own.
+    pub bindings: Vec<Name>,
     pub ty: Type,
+    /// Of an array, if it is written.
+    pub length: Option<Box<Expression>>,
     /// `T x(a, b)` has a `Construct` here.
     pub value: Option<Expression>,
     pub is_static: bool,
