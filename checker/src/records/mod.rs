@@ -1,6 +1,17 @@
 //! The TableGen evaluator. It loads only the statements that can contribute what is wanted.
 
+mod evaluator;
+mod fault;
+mod graph;
+mod limits;
+mod loader;
+mod lower;
+mod operators;
+mod parsing;
+mod program;
 mod record;
+mod scope;
+mod tree;
 mod value;
 
 use std::path::PathBuf;
@@ -8,11 +19,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use loader::Loader;
 pub use record::{Origin, Record, RecordId};
 pub use value::{Dag, DagArgument, Data, Value};
 
 use crate::finding::Finding;
-use crate::sources::{SourceFile, Sources};
+use crate::sources::SourceFile;
 use crate::span::{FileId, Name, Span};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -27,16 +39,6 @@ pub struct Request {
     pub snippet_prelude: Option<FileId>,
     /// The built-in prelude stands in for LLVM's headers, so an unknown class may be one of LLVM's.
     pub has_partial_headers: bool,
-}
-
-/// Loads records, and reuses what edits have not touched. One serves any number of roots and threads.
-#[derive(Debug, Default)]
-pub struct Loader {}
-
-impl Loader {
-    pub fn load(&self, _sources: &Sources, _request: &Request) -> std::io::Result<Records> {
-        todo!()
-    }
 }
 
 /// The wanted records, and whatever they refer to.

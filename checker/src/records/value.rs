@@ -42,7 +42,17 @@ pub struct DagArgument {
     pub name: Option<Arc<str>>,
 }
 
+impl Data {
+    pub(super) fn bits_of(int: i64, width: usize) -> Self {
+        Data::Bits((0..width).map(|bit| Some(bit < 64 && int >> bit & 1 == 1)).collect())
+    }
+}
+
 impl Value {
+    pub(super) fn error(span: Span) -> Self {
+        Self { data: Data::Error, span }
+    }
+
     pub fn is_error(&self) -> bool {
         matches!(self.data, Data::Error)
     }

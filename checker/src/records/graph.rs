@@ -1,0 +1,174 @@
+//! What has been evaluated, and what each result rests on, so that an edit undoes no more than it must.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::parsing::Parsed;
+use super::program::{IndexedFile, Namespace, Position, Program, Unit, key};
+use super::scope::Pending;
+use super::tree::{Assignment, Class, Multiclass, Type};
+use super::{Record, RecordId, Value};
+use crate::finding::Finding;
+use crate::span::{Name, Span};
+
+/// Statements and records are numbered together.
+pub type NodeId = RecordId;
+
+/// When llvm-tblgen would have defined something: its unit, then its turn there.
+pub type Moment = (Position, u32);
+
+#[derive(Debug)]
+pub enum Content {
+    /// It is being evaluated, or yields nothing.
+    Empty,
+    Class(Arc<Class>),
+    Multiclass(Arc<Multiclass>),
+    Alias(Type),
+    Variable(Value),
+    Lets(Vec<Arc<Assignment>>),
+    /// The records that a statement defines.
+    Defs(Vec<RecordId>),
+    /// A record whose name and classes are known. Its fields are computed only if it is needed.
+    Pending(Arc<Pending>),
+    /// With its place on the evaluator's stack of drafts.
+    Building(Arc<Pending>, usize),
+    Record(Arc<Record>),
+}
+
+#[derive(Debug)]
+pub struct Node {
+    pub content: Content,
+    /// The statement that made it, with which it lives and dies.
+    pub unit: Unit,
+    pub moment: Moment,
+    pub span: Span,
+    pub uses: Vec<NodeId>,
+    pub findings: Vec<Finding>,
+    /// Names that it did not find, or found without evaluating what defines them.
+    pub misses: Vec<Name>,
+    /// Any edit may change it.
+    pub is_volatile: bool,
+    /// Keeps the statement in the cache of parses.
+    pub parsed: Option<Arc<Parsed>>,
+}
+
+#[derive(Debug, Default)]
+pub struct Graph {
+    nodes: Vec<Option<Node>>,
+    free: Vec<NodeId>,
+    pub units: FxHashMap<Unit, NodeId>,
+    /// The earliest first. A second is an error, but for a class that was declared ahead.
+    symbols: FxHashMap<(Namespace, Name), SmallVec<[NodeId; 2]>>,
+    /// Why the error value with this span could not be computed, should it turn out to be used.
+    pub latent: FxHashMap<Span, Finding>,
+}
+
+impl Graph {
+    pub fn add(&mut self, content: Content, unit: Unit, moment: Moment, span: Span) -> NodeId {
+        let id = self.free.pop().unwrap_or_else(|| {
+            self.nodes.push(None);
+            RecordId(self.nodes.len() as u32 - 1)
+        });
+        let (uses, findings, misses) = Default::default();
+        self.nodes[id.0 as usize] = Some(Node {
+            content,
+            unit,
+            moment,
+            span,
+            uses,
+            findings,
+            misses,
+            is_volatile: false,
+            parsed: None,
+        });
+        id
+    }
+
+    /// One more than the highest id.
+    pub fn capacity(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn declare(&mut self, namespace: Namespace, name: Name, id: NodeId) {
+        let moment = |id: NodeId| self.nodes[id.0 as usize].as_ref().map(|node| node.moment);
+        let ids = self.symbols.entry((namespace, name)).or_default();
+        ids.insert(ids.partition_point(|&other| moment(other) <= moment(id)), id);
+    }
+
+    pub fn declared(&self, namespace: Namespace, name: Name) -> &[NodeId] {
+        self.symbols.get(&(namespace, name)).map_or(&[], |ids| ids)
+    }
+
+    pub fn value_names(&self) -> impl Iterator<Item = (Name, NodeId)> {
+        let values = self.symbols.iter().filter(|((namespace, _), _)| *namespace == Namespace::Value);
+        values.map(|(&(_, name), ids)| (name, ids[0]))
+    }
+
+    /// Drops what came from the inclusions that differ between two programs, and all that rests on it.
+    pub fn forget(&mut self, programs: [&Program; 2], changed: &[u32]) {
+        let versions = |&number: &u32| programs.map(|program| &*program.inclusions[number as usize].file);
+        let files: Vec<&IndexedFile> = changed.iter().flat_map(versions).collect();
+        let stale = self.with_dependents(self.touched(changed, &files));
+        for (id, slot) in (0..).zip(&mut self.nodes) {
+            if slot.take_if(|node| stale.contains(&node.unit)).is_some() {
+                self.free.push(RecordId(id));
+            }
+        }
+        self.units.retain(|unit, _| !stale.contains(unit));
+        self.symbols.retain(|_, ids| {
+            ids.retain(|id| self.nodes[id.0 as usize].is_some());
+            !ids.is_empty()
+        });
+        self.latent.retain(|span, _| files.iter().all(|file| file.source.id != span.file));
+    }
+
+    /// The units that are in the changed files, or that used a name which those may define.
+    fn touched(&self, changed: &[u32], files: &[&IndexedFile]) -> FxHashSet<Unit> {
+        let spells =
+            |namespace, name: &str| files.iter().any(|file| !file.defining(namespace, key(name)).is_empty());
+        let may_define = |name: &Name| {
+            [Namespace::Value, Namespace::Class, Namespace::Multiclass, Namespace::Alias]
+                .into_iter()
+                .any(|namespace| spells(namespace, name))
+                || files.iter().any(|file| file.generating(name).next().is_some())
+        };
+        let direct = self.nodes.iter().flatten().filter(|node| {
+            changed.contains(&node.unit.inclusion)
+                || node.is_volatile
+                || !node.findings.is_empty()
+                || node.misses.iter().any(may_define)
+        });
+        let redefined = self.symbols.iter().filter(|((namespace, name), _)| spells(*namespace, name));
+        direct.chain(redefined.flat_map(|(_, ids)| ids).map(|&id| &self[id])).map(|node| node.unit).collect()
+    }
+
+    fn with_dependents(&self, mut stale: FxHashSet<Unit>) -> FxHashSet<Unit> {
+        let mut users: FxHashMap<Unit, Vec<Unit>> = FxHashMap::default();
+        for node in self.nodes.iter().flatten().filter(|node| !stale.contains(&node.unit)) {
+            for &used in &node.uses {
+                users.entry(self[used].unit).or_default().push(node.unit);
+            }
+        }
+        let mut queue: Vec<Unit> = stale.iter().copied().collect();
+        while let Some(unit) = queue.pop() {
+            queue.extend(users.remove(&unit).into_iter().flatten().filter(|&user| stale.insert(user)));
+        }
+        stale
+    }
+}
+
+impl std::ops::Index<NodeId> for Graph {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        self.nodes[id.0 as usize].as_ref().expect("what uses a node is dropped with it")
+    }
+}
+
+impl std::ops::IndexMut<NodeId> for Graph {
+    fn index_mut(&mut self, id: NodeId) -> &mut Node {
+        self.nodes[id.0 as usize].as_mut().expect("what uses a node is dropped with it")
+    }
+}

@@ -1,0 +1,196 @@
+//! One file's statements, by the names that they define and derive from.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use cclint_syntax::{Entry, EntryKind, Skim};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
+
+use super::pattern::{Pattern, is_plain_word};
+use crate::sources::SourceFile;
+use crate::span::Span;
+
+/// Names are indexed by their hash, which saves copying them. A collision only costs a needless parse.
+pub type Key = u64;
+
+pub fn key(name: &str) -> Key {
+    FxBuildHasher.hash_one(name)
+}
+
+/// The places where a name may be defined, each apart from the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Namespace {
+    /// Records and global variables.
+    Value,
+    /// A `defvar` that ends with the `let` around it.
+    Scoped,
+    Class,
+    Multiclass,
+    Alias,
+}
+
+/// A statement that can be evaluated alone: one that only `let` and `defset` enclose.
+#[derive(Debug)]
+pub struct Head {
+    pub kind: EntryKind,
+    /// The enclosing `let` or `defset`.
+    pub group: Option<u32>,
+    /// The first head that this one does not enclose.
+    pub end: u32,
+    /// Its place among the entries of the group or the file.
+    child: u32,
+}
+
+#[derive(Debug)]
+pub struct Include {
+    pub head: u32,
+    pub path: cclint_syntax::Range,
+    /// It is inside a loop, a condition or a multiclass, so its statements are not heads.
+    pub is_nested: bool,
+}
+
+#[derive(Debug)]
+pub struct IndexedFile {
+    pub source: Arc<SourceFile>,
+    pub skim: Skim,
+    pub index: Index,
+    patterns: OnceLock<Vec<(u32, Pattern)>>,
+}
+
+#[derive(Debug, Default)]
+pub struct Index {
+    pub heads: Vec<Head>,
+    pub includes: Vec<Include>,
+    /// The heads whose content the skim cannot tell.
+    pub opaque: Vec<u32>,
+    /// The heads that define records whose names only evaluation can tell.
+    pub generators: Vec<u32>,
+    defining: FxHashMap<(Namespace, Key), SmallVec<[u32; 4]>>,
+    deriving: FxHashMap<Key, SmallVec<[u32; 4]>>,
+}
+
+impl IndexedFile {
+    pub fn new(source: Arc<SourceFile>) -> Self {
+        let skim = Skim::new(&source.text);
+        let mut index = Index::default();
+        index.defining.reserve(skim.entries.len());
+        index.add_heads(&source.text, &skim, &skim.entries, None);
+        Self { source, skim, index, patterns: OnceLock::new() }
+    }
+
+    pub fn entry(&self, head: u32) -> &Entry {
+        let Head { group, child, .. } = self.index.heads[head as usize];
+        &group.map_or(&self.skim.entries, |group| &self.entry(group).children)[child as usize]
+    }
+
+    pub fn name(&self, head: u32) -> &str {
+        self.text(self.entry(head).name)
+    }
+
+    pub fn text(&self, range: cclint_syntax::Range) -> &str {
+        range.of(&self.source.text)
+    }
+
+    pub fn span(&self, range: cclint_syntax::Range) -> Span {
+        Span::new(self.source.id, range.bytes())
+    }
+
+    pub fn heads(&self) -> Range<u32> {
+        0..self.index.heads.len() as u32
+    }
+
+    pub fn defining(&self, namespace: Namespace, name: Key) -> &[u32] {
+        self.index.defining.get(&(namespace, name)).map_or(&[], |heads| heads)
+    }
+
+    /// The heads in which something derives directly from this class or multiclass.
+    pub fn deriving(&self, parent: Key) -> &[u32] {
+        self.index.deriving.get(&parent).map_or(&[], |heads| heads)
+    }
+
+    /// Every class and multiclass that something here derives from directly, with the heads that do.
+    pub fn parents(&self) -> impl Iterator<Item = (Key, &[u32])> {
+        self.index.deriving.iter().map(|(&parent, heads)| (parent, &heads[..]))
+    }
+
+    /// The heads that may define a record of this name without spelling it out, each with its fit.
+    pub fn generating(&self, name: &str) -> impl Iterator<Item = (u32, usize)> {
+        let patterns = self.patterns.get_or_init(|| {
+            let patterns_of = |&head: &u32| {
+                let is_variable = |word: &str| self.index.has_scoped(word);
+                let patterns = Pattern::all_in(&self.source.text, self.entry(head), &is_variable);
+                patterns.into_iter().map(move |pattern| (head, pattern))
+            };
+            self.index.generators.iter().flat_map(patterns_of).collect()
+        });
+        patterns.iter().filter_map(move |(head, pattern)| Some((*head, pattern.fit(name)?)))
+    }
+}
+
+impl Index {
+    fn add_heads(&mut self, text: &str, skim: &Skim, entries: &[Entry], group: Option<u32>) {
+        for (child, entry) in (0..).zip(entries) {
+            let head = self.heads.len() as u32;
+            self.heads.push(Head { kind: entry.kind, group, end: head + 1, child });
+            self.add_name(entry.name.of(text), head);
+            match entry.kind {
+                EntryKind::Let | EntryKind::Defset => {
+                    self.add_heads(text, skim, &entry.children, Some(head));
+                    self.heads[head as usize].end = self.heads.len() as u32;
+                }
+                EntryKind::Include => {
+                    self.includes.push(Include { head, path: entry.name, is_nested: false })
+                }
+                _ => self.add_contents(text, skim, entry, head),
+            }
+        }
+    }
+
+    fn add_name(&mut self, name: &str, head: u32) {
+        let namespace = match self.heads[head as usize].kind {
+            EntryKind::Def if is_plain_word(name) && !self.has_scoped(name) => Namespace::Value,
+            EntryKind::Def | EntryKind::Defm if name.is_empty() => return,
+            EntryKind::Def | EntryKind::Defm | EntryKind::Foreach | EntryKind::If => {
+                return self.generators.push(head);
+            }
+            EntryKind::Defvar if self.scope_of(head).is_some() => Namespace::Scoped,
+            EntryKind::Defvar | EntryKind::Defset => Namespace::Value,
+            EntryKind::Class => Namespace::Class,
+            EntryKind::Multiclass => Namespace::Multiclass,
+            EntryKind::Deftype => Namespace::Alias,
+            _ => return,
+        };
+        self.defining.entry((namespace, key(name))).or_default().push(head);
+    }
+
+    fn has_scoped(&self, name: &str) -> bool {
+        self.defining.contains_key(&(Namespace::Scoped, key(name)))
+    }
+
+    /// The innermost `let` around a head.
+    pub fn scope_of(&self, head: u32) -> Option<u32> {
+        let group = |&head: &u32| self.heads[head as usize].group;
+        std::iter::successors(group(&head), group)
+            .find(|&group| self.heads[group as usize].kind == EntryKind::Let)
+    }
+
+    fn add_contents(&mut self, text: &str, skim: &Skim, entry: &Entry, head: u32) {
+        for parent in skim.parents(entry) {
+            let heads = self.deriving.entry(key(parent.of(text))).or_default();
+            if heads.last() != Some(&head) {
+                heads.push(head);
+            }
+        }
+        if entry.kind == EntryKind::Include {
+            self.includes.push(Include { head, path: entry.name, is_nested: true });
+        }
+        if matches!(entry.kind, EntryKind::Include | EntryKind::Junk) {
+            self.opaque.push(head);
+        }
+        for child in &entry.children {
+            self.add_contents(text, skim, child, head);
+        }
+    }
+}
