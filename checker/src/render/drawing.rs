@@ -21,7 +21,7 @@ pub fn picture(layout: &Layout, target: &Target) -> String {
     let Some(scale) = Scale::of(&picture) else { return String::new() };
     let indent = picture.rows().map(|row| row.name.chars().count()).max().unwrap_or(0).min(LONGEST_NAME);
     let line =
-        |name: &str, body: &str| format!("{}\n", format!("{:indent$} {body}", one_line(name)).trim_end());
+        |name: &str, body: &str| format!("{}\n", format!("  {:indent$} {body}", one_line(name)).trim_end());
     let draw = |rows: &[Row]| {
         let lines = rows.iter().enumerate().map(|(index, row)| {
             let has_gap = index > 0 && row.follows_gap(&rows[index - 1]);

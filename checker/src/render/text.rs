@@ -10,12 +10,13 @@ use crate::sources::Sources;
 /// How much of a rule a trace quotes.
 const LONGEST_QUOTE: usize = 60;
 
-/// The place of each part, and what the layout rests on.
+/// The signature, the place of each part, and what the layout rests on.
 pub fn table(layout: &Layout) -> String {
     let rows = words::table_rows(layout);
     let headings = (!rows.is_empty()).then(|| TABLE_HEADINGS.map(str::to_owned));
     let remarks = words::remarks(layout, one_line, one_line);
-    columns(headings.into_iter().chain(rows)).into_iter().chain(remarks).map(|line| line + "\n").collect()
+    let lines = columns(headings.into_iter().chain(rows)).into_iter().chain(remarks);
+    format!("{}\n{}", one_line(&words::title(layout)), lines.map(|line| format!("  {line}\n")).join(""))
 }
 
 /// Each part, and the rules that acted on it.

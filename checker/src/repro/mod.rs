@@ -26,8 +26,7 @@ pub fn reproducer(finding: &Finding, backend: &Backend) -> Option<String> {
 
     let table = table(layout);
     let story = [format!("{}: {}", finding.lint, finding.message), String::new()];
-    let story = story.into_iter().chain([format!("{}({})", layout.convention, layout.signature)]);
-    let story = story.chain(table.lines().map(str::to_owned)).chain(caveat);
+    let story = story.into_iter().chain(table.lines().map(str::to_owned)).chain(caveat);
     let comment = story.map(|line| format!("; {}", one_line(&line)).trim_end().to_owned()).join("\n");
     let command = ["llc".to_owned()].into_iter().chain(options::guess(layout, backend, &disk)).join(" ");
     // After `END.` lit reads no more directives, whatever the message quotes.
