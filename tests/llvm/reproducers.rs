@@ -21,7 +21,10 @@ def RetCC_Short : CallingConv<[CCIfType<[i8], CCAssignToReg<[R0_b]>>, CCIfType<[
 
 fn reproducers(path: &Path) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
-    attempt(cclint().args(["check", "--no-config", "--min-level=note", "--repro"]).arg(folder.path()).arg(path), "");
+    attempt(
+        cclint().args(["check", "--no-config", "--min-level=note", "--repro"]).arg(folder.path()).arg(path),
+        "",
+    );
     let files = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()).sorted();
     files.map(|file| fs::read_to_string(file).unwrap()).collect()
 }
@@ -49,5 +52,8 @@ fn corpus_reproducer_shows_a_real_gap() {
     let text = reproducers.iter().find(|text| text.contains("<1 x i128>")).expect("a witness with v1i128");
     assert!(text.starts_with("; RUN: llc -march=ppc32 "), "{text}");
     let output = attempt(Command::new("llc-19").args(["-mtriple=powerpc-linux", "-mcpu=pwr8"]), text);
-    assert!(String::from_utf8_lossy(&output.stderr).contains("unable to allocate function argument"), "{text}");
+    assert!(
+        String::from_utf8_lossy(&output.stderr).contains("unable to allocate function argument"),
+        "{text}"
+    );
 }

@@ -16,7 +16,8 @@ pub fn fixture(path: &str) -> PathBuf {
 }
 
 pub fn llvm_targets() -> PathBuf {
-    Path::new(&std::env::var_os("CCLINT_LLVM").expect("set CCLINT_LLVM to a tree of LLVM 19")).join("lib/Target")
+    Path::new(&std::env::var_os("CCLINT_LLVM").expect("set CCLINT_LLVM to a tree of LLVM 19"))
+        .join("lib/Target")
 }
 
 pub fn rng() -> fastrand::Rng {

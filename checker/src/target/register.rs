@@ -17,6 +17,8 @@ pub struct Register {
     pub dwarf_numbers: Vec<i64>,
     /// Transitive.
     pub sub_registers: Vec<RegisterId>,
+    /// The bit at which each direct sub-register starts, if the indices tell them apart.
+    pub sub_register_offsets: Vec<(RegisterId, u32)>,
     /// Two registers alias exactly when they share a unit.
     pub units: UnitSet,
     /// The spill size of its narrowest class, else what its sub-register indices or uses show.

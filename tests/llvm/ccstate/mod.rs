@@ -26,11 +26,14 @@ fn llvm_ccstate_agrees_on_random_conventions() {
     let driver = build_driver(&spec, build.path());
 
     for (index, convention) in conventions.iter().enumerate() {
-        let random::Subtarget { legal, data_layout, calling_conv: (id, keyword) } = random::subtarget(&mut rng);
+        let random::Subtarget { legal, data_layout, calling_conv: (id, keyword) } =
+            random::subtarget(&mut rng);
         let signatures = (0..SIGNATURES_EACH).map(|_| random::signature(&mut rng)).collect_vec();
-        let request = |signature| format!("{index};{legal};{data_layout};declare {keyword} void @f({signature})\n");
+        let request =
+            |signature| format!("{index};{legal};{data_layout};declare {keyword} void @f({signature})\n");
         let expected = run(&mut Command::new(&driver), &signatures.iter().map(request).join(""));
-        let options = format!("--cc=CC_{index} --legal={legal} --data-layout={data_layout} --calling-conv={id}");
+        let options =
+            format!("--cc=CC_{index} --legal={legal} --data-layout={data_layout} --calling-conv={id}");
         let layouts = lay_out(&spec, &options.split(' ').map(str::to_owned).collect_vec(), &signatures);
         for ((signature, layout), expected) in signatures.iter().zip(&layouts).zip_eq(expected.lines()) {
             assert_eq!(as_the_driver_prints(layout), expected, "\n{convention}{options} '{signature}'");
@@ -42,10 +45,12 @@ fn build_driver(spec: &Path, folder: &Path) -> PathBuf {
     let config = |options: &[&str]| run(Command::new("llvm-config-19").args(options), "");
     let include = format!("-I{}", config(&["--includedir"]).trim());
     let generated = run(Command::new("llvm-tblgen-19").args(["-gen-callingconv", &include]).arg(spec), "");
-    let constant = |name| format!("namespace X86 {{ const MCPhysReg {name} = registerNamed(\"{name}\"); }}\n");
+    let constant =
+        |name| format!("namespace X86 {{ const MCPhysReg {name} = registerNamed(\"{name}\"); }}\n");
     fs::write(folder.join("Conventions.inc"), generated).unwrap();
     fs::write(folder.join("Registers.inc"), random::REGISTERS.split(' ').map(constant).join("")).unwrap();
-    fs::write(folder.join("Names.inc"), (0..CONVENTIONS).map(|index| format!("CC_{index}")).join(", ")).unwrap();
+    fs::write(folder.join("Names.inc"), (0..CONVENTIONS).map(|index| format!("CC_{index}")).join(", "))
+        .unwrap();
 
     let driver = folder.join("driver");
     let mut compiler = Command::new("c++");

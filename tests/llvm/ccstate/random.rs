@@ -9,7 +9,8 @@ pub const REGISTERS: &str = "AL AH AX EAX RAX BL BH BX EBX RBX CL CH CX ECX RCX 
                              XMM0 XMM1 XMM2 XMM3 YMM0 YMM1 YMM2 YMM3";
 
 const INTEGERS: &str = "i8 i16 i32 i64";
-const OTHER_TYPES: &str = "f16 f32 f64 f80 f128 v4i8 v16i8 v4i16 v2i32 v4i32 v2i64 v8f16 v2f32 v4f32 v8f32 v2f64";
+const OTHER_TYPES: &str =
+    "f16 f32 f64 f80 f128 v4i8 v16i8 v4i16 v2i32 v4i32 v2i64 v8f16 v2f32 v4f32 v8f32 v2f64";
 
 const PREDICATES: [&str; 13] = [
     "CCIfInReg<",
@@ -63,7 +64,9 @@ pub fn convention(rng: &mut Rng, index: usize) -> String {
 
 fn rule(rng: &mut Rng, index: usize) -> String {
     match rng.usize(..10) {
-        0..4 => format!("CCIfType<[{}], {}>", (0..5).map(|_| any_type(rng)).unique().join(", "), rule(rng, index)),
+        0..4 => {
+            format!("CCIfType<[{}], {}>", (0..5).map(|_| any_type(rng)).unique().join(", "), rule(rng, index))
+        }
         4..6 => format!("{}{}>", pick(rng, &PREDICATES), rule(rng, index)),
         _ => action(rng, index),
     }

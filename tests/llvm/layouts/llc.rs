@@ -14,7 +14,8 @@ use crate::tools::run;
 static ATTRIBUTES: LazyLock<Regex> = LazyLock::new(|| regex(r" (inreg|signext|zeroext|byval)\b.*"));
 static LIVE_IN: LazyLock<Regex> = LazyLock::new(|| regex(r"reg: '\$(\w+)', virtual-reg: '(%\d+)'"));
 static VIRTUAL_REGISTER: LazyLock<Regex> = LazyLock::new(|| regex(r"%\d+"));
-static STACK_OBJECT: LazyLock<Regex> = LazyLock::new(|| regex(r"id: (\d+), type: \S+, offset: (-?\d+), size: (\d+)"));
+static STACK_OBJECT: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"id: (\d+), type: \S+, offset: (-?\d+), size: (\d+)"));
 static STACK_USE: LazyLock<Regex> = LazyLock::new(|| regex(r"%fixed-stack\.(\d+)(?: \+ (\d+))?"));
 
 fn regex(pattern: &str) -> Regex {
@@ -49,7 +50,8 @@ pub fn data_layout(profile: &Profile) -> String {
 pub fn places(profile: &Profile, signatures: &[Vec<String>]) -> Vec<Vec<Place>> {
     let mut module = String::from("@sink = external global [64 x i8], align 64\n");
     for (number, signature) in signatures.iter().enumerate() {
-        let parameters = signature.iter().enumerate().map(|(index, argument)| format!("{argument} %a{index}")).join(", ");
+        let parameters =
+            signature.iter().enumerate().map(|(index, argument)| format!("{argument} %a{index}")).join(", ");
         for (index, argument) in signature.iter().enumerate() {
             let (keyword, ty) = (&profile.ir_cc, ATTRIBUTES.replace(argument, ""));
             module += &format!("define {keyword} void @f{number}.{index}({parameters}) {{\n");
@@ -70,12 +72,14 @@ fn read_place(function: &str, frame_bias: i64) -> Place {
     let (header, body) = function.split_once("\nbody:").unwrap();
     let mentions = VIRTUAL_REGISTER.find_iter(body).map(|found| found.as_str()).counts();
     // The first mention is the copy out of the physical register.
-    let used = LIVE_IN.captures_iter(header).filter(|live| mentions.get(&live[2]).is_some_and(|&count| count > 1));
+    let used =
+        LIVE_IN.captures_iter(header).filter(|live| mentions.get(&live[2]).is_some_and(|&count| count > 1));
 
     let number = |text: &str| text.parse::<i64>().unwrap();
     let objects = STACK_OBJECT.captures_iter(between(header, "\nfixedStack:", "\nstack:"));
-    let objects: HashMap<_, _> =
-        objects.map(|object| (number(&object[1]), (number(&object[2]) - frame_bias, number(&object[3])))).collect();
+    let objects: HashMap<_, _> = objects
+        .map(|object| (number(&object[1]), (number(&object[2]) - frame_bias, number(&object[3]))))
+        .collect();
     let slots = STACK_USE.captures_iter(body).map(|used| {
         let (offset, size) = objects[&number(&used[1])];
         // "+ 4" past the end marks a load that llc merged with its neighbour and then split again.

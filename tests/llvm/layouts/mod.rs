@@ -79,7 +79,8 @@ fn random_signatures(pool: &[String]) -> Vec<Vec<String>> {
 
 fn place(argument: &Value) -> Place {
     let parts = items(&argument["parts"]);
-    let slots = parts.iter().filter_map(|part| part["stack"]["offset"].as_i64().zip(part["stack"]["size"].as_i64()));
+    let slots =
+        parts.iter().filter_map(|part| part["stack"]["offset"].as_i64().zip(part["stack"]["size"].as_i64()));
     Place {
         registers: parts.iter().filter_map(|part| part["reg"].as_str()).map(str::to_uppercase).collect(),
         slots: slots.map(|(offset, size)| offset..offset + size).collect(),

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::{Cell, CellKind, Row, part_cells, with_holes};
 use crate::layout::{Layout, Place};
@@ -91,13 +92,28 @@ fn contains(target: &Target, outer: RegisterId, inner: RegisterId) -> bool {
     target[outer].sub_registers.contains(&inner) && bytes(target, outer) > bytes(target, inner)
 }
 
-/// Where `inner` starts in `outer`, if the pieces of a register lie in the order of their units.
-fn offset(target: &Target, outer: RegisterId, inner: RegisterId) -> u64 {
-    let first_unit = |id: RegisterId| target[id].units.iter().next();
-    let earlier = target[outer].sub_registers.iter().copied();
-    let earlier =
-        earlier.filter(|&id| !target.alias(id, inner) && first_unit(id) < first_unit(inner)).collect_vec();
-    let outermost =
-        earlier.iter().filter(|id| !earlier.iter().any(|&other| target[other].sub_registers.contains(id)));
-    outermost.filter_map(|&id| bytes(target, id)).sum()
+/// The byte of `outer` at which `inner` starts.
+fn offset(target: &Target, mut outer: RegisterId, inner: RegisterId) -> u64 {
+    let holds_inner =
+        |&(piece, _): &(RegisterId, u64)| piece == inner || target[piece].sub_registers.contains(&inner);
+    let mut offset = 0;
+    while let Some((piece, start)) = pieces(target, outer).into_iter().find(holds_inner) {
+        (outer, offset) = (piece, offset + start);
+    }
+    offset
+}
+
+/// The direct sub-registers and their first bytes. Unless the indices say otherwise, they lie one
+/// after another.
+fn pieces(target: &Target, id: RegisterId) -> Vec<(RegisterId, u64)> {
+    let Register { sub_registers, sub_register_offsets, .. } = &target[id];
+    if !sub_register_offsets.is_empty() {
+        let inside = sub_register_offsets.iter().filter(|(piece, _)| sub_registers.contains(piece));
+        return inside.map(|&(piece, bit)| (piece, u64::from(bit / 8))).collect();
+    }
+    let nested: FxHashSet<_> = sub_registers.iter().flat_map(|&piece| &target[piece].sub_registers).collect();
+    let place = |end: &mut u64, &piece| {
+        Some((piece, std::mem::replace(end, *end + bytes(target, piece).unwrap_or(0))))
+    };
+    sub_registers.iter().filter(|piece| !nested.contains(piece)).scan(0, place).collect()
 }

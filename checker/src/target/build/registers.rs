@@ -28,6 +28,7 @@ impl Draft {
             assembly_name: String::new(),
             dwarf_numbers: Vec::new(),
             sub_registers: Vec::new(),
+            sub_register_offsets: Vec::new(),
             units: UnitSet::default(),
             bits: None,
             classes: Vec::new(),
@@ -62,6 +63,7 @@ pub fn build(records: &Records, findings: &mut Vec<Finding>) -> (Target, Coverag
     let registers = drafts.into_iter().map(|draft| draft.register).collect();
     let mut target = Target { registers, register_ids: ids, ..Target::default() };
     measure_by_indices(records, &mut target);
+    locate_by_indices(records, &mut target);
     classes::add(records, &mut sets, &mut target, findings);
     findings.append(&mut sets.findings);
     (target, coverage)
@@ -159,6 +161,20 @@ fn measure_by_indices(records: &Records, target: &mut Target) {
                 record.name,
                 indices.iter().try_fold(0, |sum: u32, index| sum.checked_add(width(index)?)),
             );
+        }
+    }
+}
+
+fn locate_by_indices(records: &Records, target: &mut Target) {
+    let id = |record: &Record| target.register_ids.get(&record.name).copied();
+    let locate =
+        |(part, index)| Some((id(records.of(part)?)?, records.of(index)?.int("Offset")?.try_into().ok()?));
+    for record in records.derived_from("Register") {
+        let pairs = record.list("SubRegs").iter().zip(record.list("SubRegIndices"));
+        let offsets: Option<Vec<(RegisterId, u32)>> = pairs.map(locate).collect();
+        let offsets = offsets.filter(|offsets| offsets.iter().map(|(_, offset)| offset).all_unique());
+        if let Some((id, offsets)) = id(record).zip(offsets) {
+            target.registers[id.0 as usize].sub_register_offsets = offsets;
         }
     }
 }
