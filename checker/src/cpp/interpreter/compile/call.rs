@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::expression::is_number;
 use super::inputs::means_named;
+use super::lookup::takes_state;
 use super::{Compiler, unsupported};
 use crate::cpp::interpreter::api::{self, Builtin, Class, Method};
 use crate::cpp::interpreter::code::{Member, Operation};
@@ -11,9 +12,9 @@ use crate::cpp::interpreter::code::{Member, Operation};
 use crate::cpp::interpreter::value::{Question, Value};
 use crate::cpp::source::Definition;
 use crate::cpp::syntax::{Expression, ExpressionKind, Function, Statement, StatementKind};
-use crate::span::Name;
+use crate::span::{Name, Span};
 
-const GETTER_PREFIXES: [&str; 9] = ["is", "has", "was", "get", "use", "should", "can", "needs", "in"];
+const GETTER_WORDS: [&str; 10] = ["is", "has", "was", "get", "use", "uses", "should", "can", "needs", "in"];
 /// Steps on the way to the subtarget and its kin, whose definitions are never worth a search.
 const WAYS_OUT: [&str; 8] = [
     "getMachineFunction",
@@ -34,13 +35,19 @@ impl<'a> Compiler<'a> {
                 _ => self.member(object, *name, Some(arguments)),
             },
             ExpressionKind::Name { scope, name } if scope.is_some() || self.binding(*name).is_none() => {
-                self.call_by_name(*scope, *name, arguments)
+                self.call_by_name(*scope, *name, arguments, callee.span)
             }
             _ => Operation::CallValue(self.expression(callee).into(), self.expressions(arguments)),
         }
     }
 
-    fn call_by_name(&mut self, scope: Option<Name>, name: Name, arguments: &[Expression]) -> Operation {
+    fn call_by_name(
+        &mut self,
+        scope: Option<Name>,
+        name: Name,
+        arguments: &[Expression],
+        span: Span,
+    ) -> Operation {
         if api::is_ignored(&name) {
             return Operation::Constant(Value::Nothing);
         }
@@ -53,14 +60,14 @@ impl<'a> Compiler<'a> {
         if let Some(class) = Class::named(&name) {
             return Operation::Construct(class, self.expressions(arguments));
         }
-        let mut overloads = self.overloads(scope, name, arguments.len());
-        let is_sibling = scope.is_none() && self.is_in_method();
+        let is_sibling = scope.is_none_or(|scope| &*scope == "CCState") && self.is_in_method();
         if is_sibling
-            && !matches!(&overloads[..], [(_, function)] if is_computed(function) || takes_state(function))
+            && self.overloads(None, name, arguments.len()).iter().all(|it| self.is_class(it.0.scope()))
         {
-            let question = self.question(name, Some(arguments));
-            return Operation::Constant(Value::Opaque(question));
+            let this = ExpressionKind::Name { scope: None, name: "this".into() };
+            return self.member(&Expression { kind: this, span }, name, Some(arguments));
         }
+        let mut overloads = self.overloads(scope, name, arguments.len());
         match overloads.pop() {
             Some((definition, function)) if overloads.is_empty() => {
                 self.invoke(definition, function, arguments)
@@ -90,11 +97,8 @@ impl<'a> Compiler<'a> {
         arguments: Option<&[Expression]>,
     ) -> Operation {
         let method = Method::named(&name);
-        let may_be_computed = method.is_none() && name.starts_with("get") && !WAYS_OUT.contains(&&*name);
-        if let Some(arguments) = arguments.filter(|_| may_be_computed && self.scope.definition.is_some())
-            && let Ok((definition, function)) =
-                self.overloads(None, name, arguments.len()).into_iter().exactly_one()
-            && is_computed(&function)
+        if let Some(arguments) = arguments.filter(|_| method.is_none())
+            && let Some((definition, function)) = self.method_to_run(name, arguments.len())
         {
             return self.invoke(definition, function, arguments);
         }
@@ -104,10 +108,21 @@ impl<'a> Compiler<'a> {
             Some(_) => Question { query: format!("{name}()").as_str().into(), is_about_part: true },
             None => self.question(name, arguments),
         };
-        let is_getter =
-            arguments.is_none() || GETTER_PREFIXES.iter().any(|it| name.to_lowercase().starts_with(it));
+        let is_getter = arguments.is_none() || is_getter(&name);
         let arguments = self.expressions(arguments.unwrap_or_default());
         Operation::Member(Member { object, method, arguments, question, is_getter }.into())
+    }
+
+    /// The backend's own method, if it works on the state or works out a number. Others stay queries.
+    fn method_to_run(&mut self, name: Name, count: usize) -> Option<(Definition<'a>, Function)> {
+        let is_question = is_getter(&name) && !name.starts_with("get");
+        if is_question || WAYS_OUT.contains(&&*name) || self.scope.definition.is_none() {
+            return None;
+        }
+        let (definition, function) = self.overloads(None, name, count).into_iter().exactly_one().ok()?;
+        let is_action =
+            takes_state(&function) || !is_getter(&name) && self.is_state_class(definition.scope());
+        (is_action || is_computed(&function)).then_some((definition, function))
     }
 
     /// Names a query by its last call. An argument that is no constant makes it one about the part.
@@ -120,6 +135,12 @@ impl<'a> Compiler<'a> {
         }
         Question { query, is_about_part: spelled.iter().any(|&(_, is_constant)| !is_constant) }
     }
+}
+
+fn is_getter(name: &str) -> bool {
+    let first_word =
+        name.char_indices().skip(1).find(|(_, c)| !c.is_lowercase()).map_or(name, |(end, _)| &name[..end]);
+    GETTER_WORDS.iter().any(|word| word.eq_ignore_ascii_case(first_word))
 }
 
 /// An argument as a query shows it, and whether it is a constant.
@@ -143,10 +164,6 @@ fn is_computed(function: &Function) -> bool {
     Class::named(&function.result.name).is_some()
         && &*function.result.name != "bool"
         && !statements.first().is_some_and(gives_member)
-}
-
-fn takes_state(function: &Function) -> bool {
-    function.parameters.iter().any(|parameter| parameter.ty.name.ends_with("CCState"))
 }
 
 fn message(function: Name, arguments: &[Expression]) -> String {

@@ -21,8 +21,6 @@ const MAX_PLAIN_REGISTER_NAME: usize = 5;
 /// Of several, the one that LLVM could call, and then the real one rather than a stub.
 pub fn entry<'a>(cpp: &'a CppSources, name: &str) -> Option<(Definition<'a>, Function)> {
     let parsed = cpp.functions(name).into_iter().take(MAX_OVERLOADS).map(|it| (it, syntax::function(it)));
-    let takes_state =
-        |function: &Function| function.parameters.iter().any(|it| it.ty.name.ends_with("CCState"));
     let is_unread = |function: &Function| matches!(function.body.kind, syntax::StatementKind::Unsupported(_));
     parsed.filter(|(_, function)| takes_state(function) || is_unread(function)).min_by_key(
         |(definition, function)| (function.parameters.len(), Reverse(definition.body().range().len())),
@@ -41,7 +39,10 @@ impl<'a> Compiler<'a> {
             (None, Some(Binding::Slot(slot))) => return Operation::Local(slot),
             (None, Some(Binding::Constant(value))) => value,
             (None, _) if api::is_ignored(&name) => Value::Nothing,
-            (None, _) if &*name == "this" => Value::opaque(name),
+            (None, _) if &*name == "this" => {
+                let class = self.scope.definition.map_or("", Definition::scope);
+                if self.is_state_class(class) { Value::State } else { Value::opaque(name) }
+            }
             (Some("MVT" | "SimpleValueType"), _) => return self.value_type(name),
             (Some("CCValAssign" | "LocInfo"), _) => match api::location_info(&name) {
                 Some(info) => Value::Info(info),
@@ -78,7 +79,7 @@ impl<'a> Compiler<'a> {
             let is_member = scope.is_none() && (self.scope.definition.is_none() || self.is_in_method());
             return Operation::Constant(if is_member { Value::opaque(name) } else { self.symbol(name) });
         };
-        if definition.kind() == Kind::Variable && !declared_type(definition).is_const {
+        if definition.kind() == Kind::Variable && !is_constant(definition) {
             // A member or a command-line option: its initializer is only a default.
             return Operation::Constant(Value::opaque(name));
         }
@@ -128,10 +129,33 @@ impl<'a> Compiler<'a> {
 
     /// Whether a name that is found nowhere may be a member of the object at hand.
     pub(super) fn is_in_method(&mut self) -> bool {
-        let Some(class) = self.scope.definition.map(Definition::scope) else { return false };
-        class.starts_with(char::is_uppercase)
-            && !self.nearest(None, class.into(), |it| it.kind() == Kind::Class).is_empty()
+        self.scope.definition.is_some_and(|definition| self.is_class(definition.scope()))
     }
+
+    pub(super) fn is_class(&mut self, name: &str) -> bool {
+        self.class(name).is_some()
+    }
+
+    pub(super) fn is_state_class(&mut self, name: &str) -> bool {
+        self.class(name).is_some_and(|class| class.code(class.parameters()).contains("CCState"))
+    }
+
+    fn class(&mut self, name: &str) -> Option<Definition<'a>> {
+        let is_worth_a_search = !matches!(name, "" | "llvm");
+        is_worth_a_search
+            .then(|| self.nearest(None, name.into(), |it| it.kind() == Kind::Class).pop())
+            .flatten()
+    }
+}
+
+pub fn takes_state(function: &Function) -> bool {
+    function.parameters.iter().any(|parameter| parameter.ty.name.ends_with("CCState"))
+}
+
+/// An array that is not marked const is hardly ever written, and writing it stops the run.
+fn is_constant(variable: Definition<'_>) -> bool {
+    let after_name = Span { start: variable.name_span().end, ..variable.span() };
+    declared_type(variable).is_const || variable.file().slice(after_name).trim_start().starts_with('[')
 }
 
 fn is_plain_register(name: &str) -> bool {

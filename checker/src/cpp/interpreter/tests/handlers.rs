@@ -56,6 +56,19 @@ fn only_references_write_through() {
 }
 
 #[test]
+fn runs_the_methods_of_a_state_subclass() {
+    let text = "static MCPhysReg Pairs[] = {Toy::D0, Toy::D1};
+        struct ToyState : public CCState { void skipPair() { AllocateReg(Pairs); } void count() { ++Count; } int Count; };
+        bool CC ARGS {
+          auto &Toy = static_cast<ToyState &>(State);
+          ArgFlags.isInReg() ? Toy.count() : Toy.skipPair();
+          return State.isAllocated(Toy::R1);
+        }";
+    assert_eq!(run(text, &[part("i32", Flags::empty())], &[]).result, Ok(true));
+    assert!(matches!(run(text, &[part("i32", Flags::IN_REG)], &[]).result, Err(Stop::Unknown { .. })));
+}
+
+#[test]
 fn an_abort_is_a_refusal() {
     let result = run_body("report_fatal_error(\"no \" \"room\");").result;
     assert!(matches!(result, Err(Stop::Abort { message, span: Some(_) }) if message == "no room"));
