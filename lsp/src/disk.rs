@@ -1,0 +1,82 @@
+//! Notices changes on the disk by looking. Not every editor watches files, and none watches those
+//! outside its workspace.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+pub const INTERVAL: Duration = Duration::from_secs(1);
+
+/// The files that a check may read.
+pub const EXTENSIONS: [&str; 8] = ["td", "cpp", "cc", "h", "inc", "def", "toml", "yml"];
+
+/// A file system's clock may lag behind ours by this much.
+const CLOCK_SLACK: Duration = Duration::from_millis(50);
+
+type Stamp = (SystemTime, u64);
+
+/// What a check depends on.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Watched {
+    /// They need not exist.
+    pub files: BTreeSet<PathBuf>,
+    /// Where a new file would matter.
+    pub folders: BTreeSet<PathBuf>,
+}
+
+/// How the watched files were when last seen.
+pub struct Disk {
+    stamps: BTreeMap<PathBuf, Stamp>,
+    watched: Watched,
+    looked_at: SystemTime,
+}
+
+impl Disk {
+    pub fn new() -> Self {
+        Self { stamps: BTreeMap::new(), watched: Watched::default(), looked_at: SystemTime::now() }
+    }
+
+    /// The files that have been changed, made or removed since the last look.
+    pub fn changes(&mut self, watched: Watched) -> Vec<PathBuf> {
+        let since = std::mem::replace(&mut self.looked_at, SystemTime::now()) - CLOCK_SLACK;
+        let listed = watched.folders.iter().flat_map(|folder| sources_in(folder));
+        let paths: BTreeSet<PathBuf> =
+            listed.chain(watched.files.iter().cloned()).chain(self.stamps.keys().cloned()).collect();
+        let has_changed = |path: &PathBuf| {
+            let Some(now) = stamp(path) else {
+                // With no earlier look, its folder tells whether it may just have been removed.
+                let is_new = watched.files.contains(path) && !self.watched.files.contains(path);
+                let folder = path.parent().filter(|_| is_new && path.extension() == Some("td".as_ref()));
+                return self.stamps.remove(path).is_some() || folder.and_then(stamp).is_some_and(|(at, _)| at >= since);
+            };
+            match self.stamps.insert(path.clone(), now) {
+                Some(before) => before != now,
+                None => self.watched.covers(path) || now.0 >= since,
+            }
+        };
+        let changed = paths.into_iter().filter(has_changed).collect();
+        self.watched = watched;
+        changed
+    }
+}
+
+impl Watched {
+    pub fn add(&mut self, other: Watched) {
+        self.files.extend(other.files);
+        self.folders.extend(other.folders);
+    }
+
+    fn covers(&self, path: &Path) -> bool {
+        self.files.contains(path) || path.parent().is_some_and(|folder| self.folders.contains(folder))
+    }
+}
+
+fn sources_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.filter(|path| path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found == *known)))
+}
+
+fn stamp(path: &Path) -> Option<Stamp> {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}

@@ -1,0 +1,232 @@
+//! Routes messages. A notification changes the state before its first `await`, which keeps the
+//! order; a request works on a snapshot in another thread.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use tokio::sync::Semaphore;
+use tokio::task::{JoinError, spawn_blocking};
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::*;
+use tower_lsp::{Client, LanguageServer};
+
+use crate::capabilities::{self, Supports};
+use crate::checks::Checks;
+use crate::features::{self, Request, preview};
+use crate::places;
+use crate::snapshot::Snapshot;
+use crate::state::State;
+
+const SECTION: &str = "cclint";
+
+/// Requests beyond these wait, and cost nothing if they are cancelled meanwhile.
+const PARALLEL_REQUESTS: usize = 4;
+
+pub struct Server {
+    client: Client,
+    state: Arc<State>,
+    workers: Arc<Semaphore>,
+}
+
+impl Server {
+    pub fn new(client: Client) -> Self {
+        Self { client, state: Arc::default(), workers: Arc::new(Semaphore::new(PARALLEL_REQUESTS)) }
+    }
+
+    pub async fn conventions(&self, params: preview::ConventionsParams) -> Result<Option<Value>> {
+        self.about(params.text_document.uri.clone(), move |it| Some(preview::conventions(it, &params))).await
+    }
+
+    pub async fn layout(&self, params: preview::LayoutParams) -> Result<Option<Value>> {
+        self.about(params.text_document.uri.clone(), move |it| Some(preview::layout(it, &params))).await
+    }
+
+    async fn answer<T: Send + 'static>(&self, work: impl FnOnce(&Snapshot) -> T + Send + 'static) -> Result<T> {
+        let snapshot = self.state.snapshot();
+        let permit = self.workers.clone().acquire_owned().await;
+        let answer = spawn_blocking(move || (work(&snapshot), drop(permit)).0).await;
+        answer.map_err(|error| Error { message: cause(error).into(), ..Error::internal_error() })
+    }
+
+    /// Answers nothing about a file that is not TableGen.
+    async fn about<T: Send + 'static>(
+        &self,
+        url: Url,
+        work: impl FnOnce(&Request) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        self.answer(move |snapshot| snapshot.with_file(&url, |file| work(&Request::new(snapshot, file)?))?).await
+    }
+
+    async fn at<T: Send + 'static>(
+        &self,
+        at: TextDocumentPositionParams,
+        work: impl FnOnce(&Request, usize) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        self.about(at.text_document.uri, move |request| work(request, request.text.offset(at.position))).await
+    }
+
+    fn supports(&self) -> Supports {
+        Supports::of(&self.state.snapshot().inputs.client)
+    }
+
+    fn set_settings(&self, mut settings: Value) {
+        // The editors' packages keep their own settings in the same section.
+        if let Some(table) = settings.as_object_mut() {
+            table.retain(|key, _| !matches!(key.as_str(), "server" | "trace"));
+        }
+        if !settings.is_null() && *self.state.snapshot().inputs.settings != settings {
+            self.state.change(|inputs| inputs.settings = Arc::new(settings));
+        }
+    }
+
+    async fn pull_settings(&self) {
+        if self.supports().configuration {
+            let section = ConfigurationItem { scope_uri: None, section: Some(SECTION.into()) };
+            let answers = self.client.configuration(vec![section]).await.unwrap_or_default();
+            answers.into_iter().for_each(|settings| self.set_settings(settings));
+        }
+    }
+}
+
+/// What a panic said.
+pub fn cause(error: JoinError) -> String {
+    let payload = error.try_into_panic().unwrap_or_else(|error| Box::new(error.to_string()));
+    let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
+    text.unwrap_or("unknown cause").to_owned()
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Server {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let folders = params.workspace_folders.into_iter().flatten().map(|folder| folder.uri);
+        self.state.change(|inputs| {
+            inputs.folders = folders.chain(params.root_uri).filter_map(|url| places::path_of(&url)).collect();
+            inputs.client = Arc::new(params.capabilities);
+        });
+        self.set_settings(params.initialization_options.unwrap_or_default());
+        tokio::spawn(Checks::new(self.client.clone(), self.state.clone()).run());
+        Ok(InitializeResult {
+            capabilities: capabilities::offered(),
+            server_info: Some(ServerInfo { name: SECTION.into(), version: Some(env!("CARGO_PKG_VERSION").into()) }),
+        })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        self.pull_settings().await;
+        if self.supports().file_watching {
+            // Refused or not, the disk is looked at every second.
+            let _ = self.client.register_capability(vec![capabilities::file_watcher()]).await;
+        }
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.state.change(|inputs| inputs.open(params.text_document));
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        self.state.change(|inputs| inputs.edit(params));
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.state.change(|inputs| inputs.close(&params.text_document.uri));
+    }
+
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        self.state.change(|inputs| {
+            params.changes.iter().for_each(|event| inputs.forget(places::file_of(&inputs.sources, &event.uri)));
+        });
+    }
+
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        match params.settings.get(SECTION) {
+            Some(settings) => self.set_settings(settings.clone()),
+            None => self.pull_settings().await,
+        }
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        let paths = |folders: &[WorkspaceFolder]| -> Vec<_> {
+            folders.iter().filter_map(|folder| places::path_of(&folder.uri)).collect()
+        };
+        let (added, removed) = (paths(&params.event.added), paths(&params.event.removed));
+        self.state.change(|inputs| {
+            inputs.folders.retain(|folder| !removed.contains(folder));
+            inputs.folders.extend(added);
+        });
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        self.at(params.text_document_position_params, features::reading::hover).await
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        self.at(params.text_document_position_params, features::navigation::definition).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        let ReferenceParams { text_document_position: at, context, .. } = params;
+        self.at(at, move |it, offset| features::navigation::references(it, offset, context)).await
+    }
+
+    async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
+        self.at(params.text_document_position_params, features::navigation::highlights).await
+    }
+
+    async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
+        self.about(params.text_document.uri, features::navigation::links).await
+    }
+
+    async fn prepare_rename(&self, at: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
+        self.at(at, |it, offset| Some(features::editing::prepare_rename(it, offset))).await?.transpose()
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        let RenameParams { text_document_position: at, new_name, .. } = params;
+        self.at(at, move |it, offset| features::editing::rename(it, offset, &new_name).transpose()).await?.transpose()
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        self.about(params.text_document.uri.clone(), move |it| features::editing::code_actions(it, &params)).await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        self.at(params.text_document_position, features::typing::completion).await
+    }
+
+    async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
+        self.at(params.text_document_position_params, features::typing::signature_help).await
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+        self.about(params.text_document.uri, features::symbols::in_document).await
+    }
+
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
+        self.answer(move |snapshot| Some(features::symbols::in_workspace(snapshot, &params.query))).await
+    }
+
+    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
+        self.about(params.text_document.uri, |it| Some(features::semantic_tokens::within(it, 0..usize::MAX).into())).await
+    }
+
+    async fn semantic_tokens_range(&self, params: SemanticTokensRangeParams) -> Result<Option<SemanticTokensRangeResult>> {
+        let SemanticTokensRangeParams { text_document, range, .. } = params;
+        self.about(text_document.uri, move |it| Some(features::semantic_tokens::within(it, it.text.offsets(range)).into())).await
+    }
+
+    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
+        self.about(params.text_document.uri, features::reading::folds).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.about(params.text_document.uri, move |it| features::reading::inlay_hints(it, params.range)).await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.about(params.text_document.uri, preview::lenses).await
+    }
+}

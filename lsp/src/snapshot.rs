@@ -1,0 +1,87 @@
+//! Everything as it stood at one moment. Checks and requests share what they work out from it.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use cclint_checker::config::{Config, ConfigError};
+use cclint_checker::ide::{Caches, OpenFile};
+use cclint_checker::lints;
+use cclint_checker::span::FileId;
+use tower_lsp::lsp_types::Url;
+
+use crate::state::Inputs;
+
+pub struct Snapshot {
+    pub inputs: Inputs,
+    caches: Arc<Caches>,
+    opened: BTreeMap<FileId, OnceLock<Option<Opened>>>,
+    is_stale: AtomicBool,
+}
+
+pub struct Opened {
+    pub file: OpenFile,
+    /// A configuration with an error is left out.
+    pub config_errors: Vec<ConfigError>,
+}
+
+impl Snapshot {
+    pub fn new(inputs: Inputs, caches: Arc<Caches>) -> Self {
+        let tablegen = inputs.documents.values().filter(|document| document.is_tablegen);
+        let opened = tablegen.map(|document| (document.file, OnceLock::new())).collect();
+        Self { inputs, caches, opened, is_stale: AtomicBool::new(false) }
+    }
+
+    pub fn mark_stale(&self) {
+        self.is_stale.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_stale(&self) -> bool {
+        self.is_stale.load(Ordering::Relaxed)
+    }
+
+    /// The open TableGen files, the one last edited first.
+    pub fn tablegen_files(&self) -> Vec<FileId> {
+        let edited = self.inputs.last_edited.as_ref().and_then(|url| self.inputs.documents.get(url));
+        let mut files: Vec<FileId> = self.opened.keys().copied().collect();
+        files.sort_by_key(|&file| edited.is_none_or(|edited| edited.file != file));
+        files
+    }
+
+    pub fn opened(&self, file: FileId) -> Option<&Opened> {
+        self.opened.get(&file)?.get_or_init(|| self.open(file)).as_ref()
+    }
+
+    /// The TableGen file at a URL, whether or not the editor has it open.
+    pub fn with_file<T>(&self, url: &Url, work: impl FnOnce(&OpenFile) -> T) -> Option<T> {
+        match self.inputs.documents.get(url) {
+            Some(document) => Some(work(&self.opened(document.file)?.file)),
+            None if url.path().ends_with(".td") => {
+                Some(work(&self.open(crate::places::file_of(&self.inputs.sources, url))?.file))
+            }
+            None => None,
+        }
+    }
+
+    fn open(&self, file: FileId) -> Option<Opened> {
+        let (config, config_errors) = self.config(file.path());
+        let file = OpenFile::new(self.caches.clone(), self.inputs.sources.clone(), file, config).ok()?;
+        Some(Opened { file, config_errors })
+    }
+
+    /// The nearest cclint.toml under the editor's settings.
+    fn config(&self, path: &Path) -> (Config, Vec<ConfigError>) {
+        let Inputs { sources, folders, settings, .. } = &self.inputs;
+        let lints: Vec<&str> = lints::all().iter().map(|lint| lint.name).collect();
+        let folders = || folders.iter().map(|folder| sources.id(folder).path());
+        let folder = folders().filter(|folder| path.starts_with(folder)).max().or(folders().next());
+        let project = Config::nearest(sources, path).map(|file| Config::read(sources, file, &lints));
+        let editor = Config::from_json(settings, folder.or(path.parent()).unwrap_or(path), &lints);
+
+        let mut errors = Vec::new();
+        let mut usable = |config: Result<Config, _>| config.map_err(|e| errors.push(e)).unwrap_or_default();
+        let config = project.map(&mut usable).unwrap_or_default().overridden_by(&usable(editor));
+        (config, errors)
+    }
+}
