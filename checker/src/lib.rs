@@ -49,3 +49,5 @@ pub mod repro;
 pub mod workspace;
 
 pub mod report;
+
+pub mod ide;

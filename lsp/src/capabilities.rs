@@ -56,7 +56,10 @@ pub fn offered() -> ServerCapabilities {
             code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR]),
             ..Default::default()
         })),
-        workspace: Some(WorkspaceServerCapabilities { workspace_folders: Some(folders), file_operations: None }),
+        workspace: Some(WorkspaceServerCapabilities {
+            workspace_folders: Some(folders),
+            file_operations: None,
+        }),
         ..Default::default()
     }
 }
@@ -88,7 +91,8 @@ impl Supports {
         let workspace = |ask: fn(&WorkspaceClientCapabilities) -> Option<bool>| {
             client.workspace.as_ref().and_then(ask) == Some(true)
         };
-        let snippets = || client.text_document.as_ref()?.completion.as_ref()?.completion_item.as_ref()?.snippet_support;
+        let snippets =
+            || client.text_document.as_ref()?.completion.as_ref()?.completion_item.as_ref()?.snippet_support;
         Self {
             configuration: workspace(|it| it.configuration),
             file_watching: workspace(|it| it.did_change_watched_files?.dynamic_registration),

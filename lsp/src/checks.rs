@@ -51,7 +51,13 @@ pub struct Checks {
 
 impl Checks {
     pub fn new(client: Client, state: Arc<State>) -> Self {
-        Self { client, state, published: BTreeMap::new(), complaints: BTreeSet::new(), watched: Watched::default() }
+        Self {
+            client,
+            state,
+            published: BTreeMap::new(),
+            complaints: BTreeSet::new(),
+            watched: Watched::default(),
+        }
     }
 
     pub async fn run(mut self) {
@@ -73,7 +79,8 @@ impl Checks {
             return Disk::new();
         };
         if !changed.is_empty() {
-            self.state.change(|inputs| changed.iter().for_each(|path| inputs.forget(inputs.sources.id(path))));
+            self.state
+                .change(|inputs| changed.iter().for_each(|path| inputs.forget(inputs.sources.id(path))));
         }
         disk
     }
@@ -109,7 +116,8 @@ impl Checks {
         let _working = shows_progress.then(|| Working::on(&self.client, format!("checking {name}")));
         let snapshot = snapshot.clone();
         spawn_blocking(move || Outcome::of(&snapshot, file)).await.unwrap_or_else(|error| Outcome {
-            complaints: [format!("a bug stopped the check of {name}: {}", crate::server::cause(error))].into(),
+            complaints: [format!("a bug stopped the check of {name}: {}", crate::server::cause(error))]
+                .into(),
             ..Outcome::default()
         })
     }
@@ -150,11 +158,21 @@ impl Outcome {
         let Some(Opened { file, config_errors }) = snapshot.opened(file) else { return outcome };
         let places = Places::new(&snapshot.inputs);
         for finding in file.findings() {
-            outcome.note(snapshot, places.location(finding.span).map(|at| at.uri), finding.span.file, diagnostics::of_finding(&places, finding));
+            outcome.note(
+                snapshot,
+                places.location(finding.span).map(|at| at.uri),
+                finding.span.file,
+                diagnostics::of_finding(&places, finding),
+            );
         }
         for error in config_errors {
             match error.span {
-                Some(span) => outcome.note(snapshot, places.url(span.file), span.file, diagnostics::of_config_error(&places, error)),
+                Some(span) => outcome.note(
+                    snapshot,
+                    places.url(span.file),
+                    span.file,
+                    diagnostics::of_config_error(&places, error),
+                ),
                 None => drop(outcome.complaints.insert(error.message.clone())),
             }
         }

@@ -47,7 +47,8 @@ impl Disk {
                 // With no earlier look, its folder tells whether it may just have been removed.
                 let is_new = watched.files.contains(path) && !self.watched.files.contains(path);
                 let folder = path.parent().filter(|_| is_new && path.extension() == Some("td".as_ref()));
-                return self.stamps.remove(path).is_some() || folder.and_then(stamp).is_some_and(|(at, _)| at >= since);
+                return self.stamps.remove(path).is_some()
+                    || folder.and_then(stamp).is_some_and(|(at, _)| at >= since);
             };
             match self.stamps.insert(path.clone(), now) {
                 Some(before) => before != now,

@@ -43,7 +43,8 @@ async fn serve() -> ExitCode {
         .finish();
     let (service, exit) = exit::watch(service);
     // Edits queue behind requests once this many are in flight.
-    let server = tower_lsp::Server::new(tokio::io::stdin(), tokio::io::stdout(), socket).concurrency_level(64);
+    let server =
+        tower_lsp::Server::new(tokio::io::stdin(), tokio::io::stdout(), socket).concurrency_level(64);
     tokio::select! {
         biased;
         Ok(status) = exit => status,

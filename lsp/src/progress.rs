@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::time::Duration;
 
+use tokio::sync::oneshot;
 use tokio::time::timeout;
 use tower_lsp::Client;
 use tower_lsp::lsp_types::notification::Progress;
@@ -11,7 +12,6 @@ use tower_lsp::lsp_types::{
     NumberOrString, ProgressParams, ProgressParamsValue, WorkDoneProgress, WorkDoneProgressBegin,
     WorkDoneProgressCreateParams, WorkDoneProgressEnd,
 };
-use tokio::sync::oneshot;
 
 const NOTICEABLE: Duration = Duration::from_millis(200);
 
@@ -42,7 +42,8 @@ async fn show(client: Client, message: String, mut done: oneshot::Receiver<()>) 
         let value = ProgressParamsValue::WorkDone(progress);
         client.send_notification::<Progress>(ProgressParams { token: token.clone(), value })
     };
-    let begin = WorkDoneProgressBegin { title: "cclint".into(), message: Some(message), ..Default::default() };
+    let begin =
+        WorkDoneProgressBegin { title: "cclint".into(), message: Some(message), ..Default::default() };
     send(WorkDoneProgress::Begin(begin)).await;
     let _ = done.await;
     send(WorkDoneProgress::End(WorkDoneProgressEnd::default())).await;

@@ -41,7 +41,10 @@ impl Server {
         self.about(params.text_document.uri.clone(), move |it| Some(preview::layout(it, &params))).await
     }
 
-    async fn answer<T: Send + 'static>(&self, work: impl FnOnce(&Snapshot) -> T + Send + 'static) -> Result<T> {
+    async fn answer<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Snapshot) -> T + Send + 'static,
+    ) -> Result<T> {
         let snapshot = self.state.snapshot();
         let permit = self.workers.clone().acquire_owned().await;
         let answer = spawn_blocking(move || (work(&snapshot), drop(permit)).0).await;
@@ -54,7 +57,8 @@ impl Server {
         url: Url,
         work: impl FnOnce(&Request) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
-        self.answer(move |snapshot| snapshot.with_file(&url, |file| work(&Request::new(snapshot, file)?))?).await
+        self.answer(move |snapshot| snapshot.with_file(&url, |file| work(&Request::new(snapshot, file)?))?)
+            .await
     }
 
     async fn at<T: Send + 'static>(
@@ -107,7 +111,10 @@ impl LanguageServer for Server {
         tokio::spawn(Checks::new(self.client.clone(), self.state.clone()).run());
         Ok(InitializeResult {
             capabilities: capabilities::offered(),
-            server_info: Some(ServerInfo { name: SECTION.into(), version: Some(env!("CARGO_PKG_VERSION").into()) }),
+            server_info: Some(ServerInfo {
+                name: SECTION.into(),
+                version: Some(env!("CARGO_PKG_VERSION").into()),
+            }),
         })
     }
 
@@ -137,7 +144,10 @@ impl LanguageServer for Server {
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
         self.state.change(|inputs| {
-            params.changes.iter().for_each(|event| inputs.forget(places::file_of(&inputs.sources, &event.uri)));
+            params
+                .changes
+                .iter()
+                .for_each(|event| inputs.forget(places::file_of(&inputs.sources, &event.uri)));
         });
     }
 
@@ -172,7 +182,10 @@ impl LanguageServer for Server {
         self.at(at, move |it, offset| features::navigation::references(it, offset, context)).await
     }
 
-    async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
+    async fn document_highlight(
+        &self,
+        params: DocumentHighlightParams,
+    ) -> Result<Option<Vec<DocumentHighlight>>> {
         self.at(params.text_document_position_params, features::navigation::highlights).await
     }
 
@@ -186,11 +199,14 @@ impl LanguageServer for Server {
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
         let RenameParams { text_document_position: at, new_name, .. } = params;
-        self.at(at, move |it, offset| features::editing::rename(it, offset, &new_name).transpose()).await?.transpose()
+        self.at(at, move |it, offset| features::editing::rename(it, offset, &new_name).transpose())
+            .await?
+            .transpose()
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        self.about(params.text_document.uri.clone(), move |it| features::editing::code_actions(it, &params)).await
+        self.about(params.text_document.uri.clone(), move |it| features::editing::code_actions(it, &params))
+            .await
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
@@ -209,13 +225,25 @@ impl LanguageServer for Server {
         self.answer(move |snapshot| Some(features::symbols::in_workspace(snapshot, &params.query))).await
     }
 
-    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
-        self.about(params.text_document.uri, |it| Some(features::semantic_tokens::within(it, 0..usize::MAX).into())).await
+    async fn semantic_tokens_full(
+        &self,
+        params: SemanticTokensParams,
+    ) -> Result<Option<SemanticTokensResult>> {
+        self.about(params.text_document.uri, |it| {
+            Some(features::semantic_tokens::within(it, 0..usize::MAX).into())
+        })
+        .await
     }
 
-    async fn semantic_tokens_range(&self, params: SemanticTokensRangeParams) -> Result<Option<SemanticTokensRangeResult>> {
+    async fn semantic_tokens_range(
+        &self,
+        params: SemanticTokensRangeParams,
+    ) -> Result<Option<SemanticTokensRangeResult>> {
         let SemanticTokensRangeParams { text_document, range, .. } = params;
-        self.about(text_document.uri, move |it| Some(features::semantic_tokens::within(it, it.text.offsets(range)).into())).await
+        self.about(text_document.uri, move |it| {
+            Some(features::semantic_tokens::within(it, it.text.offsets(range)).into())
+        })
+        .await
     }
 
     async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {

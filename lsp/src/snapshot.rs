@@ -73,7 +73,7 @@ impl Snapshot {
     /// The nearest cclint.toml under the editor's settings.
     fn config(&self, path: &Path) -> (Config, Vec<ConfigError>) {
         let Inputs { sources, folders, settings, .. } = &self.inputs;
-        let lints: Vec<&str> = lints::all().iter().map(|lint| lint.name).collect();
+        let lints = lints::names();
         let folders = || folders.iter().map(|folder| sources.id(folder).path());
         let folder = folders().filter(|folder| path.starts_with(folder)).max().or(folders().next());
         let project = Config::nearest(sources, path).map(|file| Config::read(sources, file, &lints));

@@ -7,6 +7,8 @@ mod tests;
 
 use std::ops::Range;
 
+pub(crate) use scan::Scanned;
+
 use crate::config::Settings;
 use crate::layout::Layout;
 use crate::sources::SourceFile;
@@ -54,7 +56,7 @@ impl Directives {
         if memchr::memmem::find(file.text.as_bytes(), MARKER.as_bytes()).is_none() {
             return directives;
         }
-        let scanned = scan::Scanned::new(&file.text);
+        let scanned = Scanned::new(&file.text);
         for comment in &scanned.comments {
             let scope = || Span::new(file.id, scanned.scope(comment));
             if let Err(problem) = directives.add(file, Range::clone(comment), scope) {

@@ -9,11 +9,11 @@ use memchr::memmem;
 const STATEMENT_KEYWORDS: [&str; 11] =
     ["assert", "class", "def", "defm", "defset", "deftype", "defvar", "foreach", "if", "let", "multiclass"];
 
-pub(super) struct Scanned<'a> {
+pub(crate) struct Scanned<'a> {
     text: &'a str,
     pub comments: Vec<Range<usize>>,
     /// Words, strings and single marks.
-    tokens: Vec<Range<usize>>,
+    pub tokens: Vec<Range<usize>>,
 }
 
 impl<'a> Scanned<'a> {

@@ -15,7 +15,7 @@ use crate::sources::Sources;
 use crate::span::{FileId, Name, Span};
 
 /// These say that nothing uses a piece of code, which is true only if it is true of every root.
-const DEAD_CODE_LINTS: [&str; 3] = ["unreachable-rule", "unreachable-type", "unused-convention"];
+pub(crate) const DEAD_CODE_LINTS: [&str; 3] = ["unreachable-rule", "unreachable-type", "unused-convention"];
 
 /// What a report needs of one backend, which can then be dropped.
 #[derive(Clone, Debug)]

@@ -1,0 +1,90 @@
+//! The findings that an editor shows.
+
+use std::hash::BuildHasher;
+
+use cclint_syntax::{Entry, Macros, Preprocessor, Range, SyntaxError, parse_entry};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::{OpenFile, lock};
+use crate::finding::{Finding, Level};
+use crate::report;
+
+const SYNTAX: &str = "syntax";
+
+impl OpenFile {
+    /// Those of every file of its backends, and this file's syntax errors.
+    pub fn findings(&self) -> &[Finding] {
+        self.findings.get_or_init(|| {
+            let mut findings = match self.loaded() {
+                _ if self.id().is_llvm_header() => Vec::new(),
+                Ok(backends) if self.describes_a_backend() => {
+                    report::for_backends(&self.sources, backends, &self.config)
+                }
+                Ok(_) => Vec::new(),
+                Err(error) => {
+                    vec![Finding::new("missing-include", Level::Error, self.point(0), error.to_string())]
+                }
+            };
+            if !self.config.excludes(self.id().path()) && self.config.lints.get(SYNTAX) != Some(&None) {
+                self.add_syntax_errors(&mut findings);
+            }
+            findings
+        })
+    }
+
+    /// TableGen for MLIR or Clang needs classes and headers that we know nothing of.
+    fn describes_a_backend(&self) -> bool {
+        let mut targets = self.backends().iter().map(|backend| &backend.target);
+        targets.any(|target| !target.conventions.is_empty() || !target.registers.is_empty())
+    }
+
+    /// The loader reports only those in the statements that it needs.
+    fn add_syntax_errors(&self, findings: &mut Vec<Finding>) {
+        let known: FxHashSet<_> = findings.iter().filter(|it| it.lint == SYNTAX).map(|it| it.span).collect();
+        let errors =
+            self.syntax_errors().into_iter().map(|error| (self.outline.span(error.range), error.message));
+        let new = errors.filter(|(span, _)| !known.contains(span));
+        findings.extend(new.map(|(span, message)| Finding::new(SYNTAX, Level::Error, span, message)));
+    }
+
+    /// Parses only the statements that were not there, or not sound, the last time.
+    fn syntax_errors(&self) -> Vec<SyntaxError> {
+        let mut macros: Macros = self.config.define.iter().cloned().collect();
+        let preprocessed = Preprocessor::new(self.text(), &self.outline.skim).finish(&mut macros);
+        let (inactive, mut errors) = (preprocessed.inactive, preprocessed.errors);
+        let is_active =
+            |entry: &&Entry| !inactive.iter().any(|it| it.bytes().contains(&entry.range.bytes().start));
+        let has_gap = |whole: Range| inactive.iter().any(|it| whole.bytes().contains(&it.bytes().start));
+
+        let earlier = lock(&self.caches.sound_statements).remove(&self.id()).unwrap_or_default();
+        let mut sound = FxHashSet::default();
+        for entry in self.outline.skim.entries.iter().filter(is_active) {
+            let hash =
+                (!has_gap(entry.range)).then(|| FxBuildHasher.hash_one(self.outline.slice(entry.range)));
+            let found = match hash {
+                Some(hash) if earlier.contains(&hash) => Vec::new(),
+                _ => parse_entry(self.text(), entry, &inactive).1,
+            };
+            sound.extend(hash.filter(|_| found.is_empty()));
+            errors.extend(found);
+        }
+        lock(&self.caches.sound_statements).insert(self.id(), sound);
+        errors
+    }
+}
+
+/// The finding's message, witness and help, as plain text.
+pub fn message(finding: &Finding) -> String {
+    let witness = finding
+        .witness
+        .iter()
+        .map(|it| format!("for example: {}({}) = {}", it.convention, it.signature, it.places()));
+    let help = finding.help.iter().map(|help| format!("help: {help}"));
+    itertools::join([finding.message.clone()].into_iter().chain(witness).chain(help), "\n")
+}
+
+/// Whether an editor should grey out what it points at.
+pub fn marks_dead_code(finding: &Finding) -> bool {
+    report::DEAD_CODE_LINTS.contains(&finding.lint)
+        || matches!(finding.lint, "illegal-type-rule" | "unused-allow")
+}

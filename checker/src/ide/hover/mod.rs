@@ -1,0 +1,168 @@
+//! Hovers, in Markdown that also reads well as plain text.
+
+mod declaration;
+mod register;
+mod rule;
+mod value_type;
+
+use std::fmt::Display;
+
+use itertools::Itertools;
+
+use super::resolve::{Declared, Kind};
+use super::{OpenFile, short_place};
+use crate::backend::Backend;
+use crate::config::Settings;
+use crate::directives::{Directives, Expectation};
+use crate::finding::Finding;
+use crate::layout::Layout;
+use crate::render::{self, code_block, code_span, escape_markdown};
+use crate::span::{Name, Span};
+use crate::types::Signature;
+
+/// A longer list of names is cut short.
+const MAX_LISTED: usize = 12;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hover {
+    pub span: Span,
+    pub markdown: String,
+}
+
+impl OpenFile {
+    pub fn hover(&self, offset: usize) -> Option<Hover> {
+        let witnesses = self.witnesses_at(offset).filter_map(|(finding, layout)| {
+            let title = format!("**{}** shows in this call:", escape_markdown(finding.lint));
+            Some((finding.span, paragraphs([title, laid_out(self.backend()?, layout)])))
+        });
+        let (spans, sections): (Vec<Span>, Vec<String>) =
+            self.subject(offset).into_iter().chain(witnesses).unzip();
+        let markdown = sections.iter().map(|section| section.trim_end()).join("\n\n---\n\n");
+        Some(Hover { span: *spans.first()?, markdown })
+    }
+
+    /// Only those that are known already, so that a hover never waits for the lints.
+    pub(super) fn witnesses_at(&self, offset: usize) -> impl Iterator<Item = (&Finding, &Layout)> {
+        let here =
+            self.findings.get().into_iter().flatten().filter(move |it| it.span.contains(self.point(offset)));
+        here.filter_map(|finding| Some((finding, finding.witness.as_deref()?)))
+    }
+
+    fn subject(&self, offset: usize) -> Option<(Span, String)> {
+        if let Some(comment) = self.directive(offset) {
+            return Some(comment);
+        }
+        if let Some(handler) = self.handler_at(offset) {
+            return Some((
+                handler.span,
+                paragraphs([self.handler(&handler.value)].into_iter().chain(self.rule(offset))),
+            ));
+        }
+        match self.declared_at(offset) {
+            Some((span, declared)) => Some((span, self.name(&declared, offset))),
+            None => self.pasted_name(offset).or_else(|| Some((self.rule_span(offset)?, self.rule(offset)?))),
+        }
+    }
+
+    fn name(&self, declared: &Declared, offset: usize) -> String {
+        let name = declared.name.as_str();
+        let meaning = self.backend().and_then(|backend| match declared.kind {
+            Kind::Convention => convention(backend, name.into()),
+            Kind::Register => register::register(backend, name),
+            Kind::RegisterSet => register::set(backend, name),
+            Kind::ValueType => value_type::describe(backend, name, self.default_convention(Some(offset))?),
+            Kind::Class => {
+                Some(format!("{}\n\n---\n\n{}", self.rule(offset)?.trim_end(), self.declaration(declared)))
+            }
+            _ => None,
+        });
+        meaning.unwrap_or_else(|| self.declaration(declared))
+    }
+
+    /// The name in a `def` or `defm` that makes conventions or registers under other names.
+    fn pasted_name(&self, offset: usize) -> Option<(Span, String)> {
+        let backend = self.backend()?;
+        let conventions = backend.target.conventions.iter().map(|it| (it.span, it.name));
+        let registers = backend.target.registers.iter().map(|it| (it.span, it.name));
+        let made =
+            conventions.chain(registers).filter(|(span, _)| span.contains(self.point(offset))).collect_vec();
+        let markdown = match made.as_slice() {
+            [] => return None,
+            [(_, name)] => self.name(&self.value(name)?, offset),
+            _ => format!("Defines {}.", listed(made.iter().map(|(_, name)| name))),
+        };
+        Some((made[0].0, markdown))
+    }
+
+    fn handler(&self, name: &str) -> String {
+        let function = self.cpp_function(name).and_then(|span| self.backend()?.cpp.enclosing(span));
+        match function {
+            Some(function) => format!(
+                "**C++ handler** {}, at {}",
+                code_span(name),
+                escape_markdown(&short_place(function.file(), function.name_span().start as usize))
+            ),
+            None => format!(
+                "**C++ handler** {}. Its definition was not found, so what it does is unknown.",
+                code_span(name)
+            ),
+        }
+    }
+
+    fn directive(&self, offset: usize) -> Option<(Span, String)> {
+        let Directives { allows, expectations, .. } = Directives::of(&self.outline.file);
+        let mut allowed = allows.iter().flat_map(|allow| &allow.lints);
+        if let Some(name) = allowed.find(|name| name.span.contains(self.point(offset))) {
+            let lint = crate::lints::find(&name.value)?;
+            return Some((
+                name.span,
+                paragraphs([
+                    format!("**{}**", lint.name),
+                    escape_markdown(lint.summary),
+                    lint.explanation.into(),
+                ]),
+            ));
+        }
+        let expectation = expectations.iter().find(|it| it.comment.contains(self.point(offset)))?;
+        let backend = self.backend()?;
+        let markdown = expected_layout(backend, expectation).map(|layout| laid_out(backend, &layout));
+        Some((expectation.comment, markdown.unwrap_or_else(|message| escape_markdown(&message))))
+    }
+}
+
+fn convention(backend: &Backend, name: Name) -> Option<String> {
+    let summary = backend.summary(name, &Settings::default()).ok()?;
+    let picture = summary.examples.first().and_then(|example| {
+        let picture = Some(render::picture(&example.layout, &backend.target)).filter(|it| !it.is_empty())?;
+        let title = format!("{}, {}:", example.title, code_span(&format!("({})", example.layout.signature)));
+        Some(paragraphs([title, code_block("text", &picture)]))
+    });
+    Some(paragraphs([render::summary_markdown(&summary)].into_iter().chain(picture)))
+}
+
+fn expected_layout(backend: &Backend, expectation: &Expectation) -> Result<Layout, String> {
+    let signature = Signature::parse(&expectation.signature.value, &backend.target.opaque_types);
+    let layout = backend.layout(
+        expectation.convention.value,
+        &signature.map_err(|it| it.message)?,
+        &expectation.settings,
+    );
+    layout.map_err(|error| error.0)
+}
+
+fn laid_out(backend: &Backend, layout: &Layout) -> String {
+    render::markdown(layout, &backend.target)
+}
+
+fn paragraphs(texts: impl IntoIterator<Item = String>) -> String {
+    texts.into_iter().filter(|text| !text.is_empty()).map(|text| text.trim_end().to_owned()).join("\n\n")
+}
+
+/// `a`, `b` and 3 more
+fn listed(names: impl IntoIterator<Item = impl Display>) -> String {
+    let names = names.into_iter().map(|name| code_span(&name.to_string())).collect_vec();
+    match names.split_at_checked(MAX_LISTED) {
+        Some((shown, rest)) if rest.len() > 1 => format!("{} and {} more", shown.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
+}

@@ -1,0 +1,192 @@
+//! What an editor asks about a file, answered as plain data. Offsets are bytes.
+
+mod actions;
+mod completion;
+mod cursor;
+mod diagnostics;
+mod folding;
+mod hints;
+mod hover;
+mod mentions;
+mod navigation;
+mod outline;
+mod preview;
+mod rename;
+mod resolve;
+mod signature_help;
+mod symbols;
+mod tokens;
+
+use std::io;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use actions::{ActionKind, CodeAction};
+pub use completion::{Completion, CompletionKind, Completions};
+pub use diagnostics::{marks_dead_code, message};
+pub use folding::{Fold, FoldKind};
+pub use hints::{Hint, HintKind};
+pub use hover::Hover;
+pub use preview::{ConventionChoice, Preview, PreviewError, PreviewRequest};
+pub use resolve::Kind;
+pub use signature_help::SignatureHelp;
+pub use symbols::Symbol;
+pub use tokens::Token;
+
+use self::outline::Outline;
+use crate::backend::Backend;
+use crate::config::Config;
+use crate::finding::Finding;
+use crate::sources::{SourceFile, Sources};
+use crate::span::{FileId, Span};
+use crate::workspace::Workspace;
+
+/// What outlives an edit.
+#[derive(Debug, Default)]
+pub struct Caches {
+    workspace: Workspace,
+    /// The latest of each root.
+    backends: Mutex<FxHashMap<FileId, Arc<Backend>>>,
+    outlines: Mutex<FxHashMap<FileId, Arc<Outline>>>,
+    /// The hashes of each file's statements that had no syntax error.
+    sound_statements: Mutex<FxHashMap<FileId, FxHashSet<u64>>>,
+}
+
+impl Caches {
+    /// An earlier backend if it was made from the same inputs, since it remembers its findings.
+    fn reuse(&self, new: Arc<Backend>) -> Arc<Backend> {
+        let is_same = |old: &Backend| {
+            let (before, now) = (&old.loaded.records.files, &new.loaded.records.files);
+            before.iter().map(Arc::as_ptr).eq(now.iter().map(Arc::as_ptr))
+                && Arc::ptr_eq(&old.cpp, &new.cpp)
+                && old.config == new.config
+                && old.loaded.problems == new.loaded.problems
+        };
+        let mut backends = lock(&self.backends);
+        let backend = backends.get(&new.loaded.root).filter(|old| is_same(old)).unwrap_or(&new).clone();
+        backends.insert(new.loaded.root, backend.clone());
+        backend
+    }
+
+    fn outline(&self, file: &Arc<SourceFile>) -> Arc<Outline> {
+        let known = lock(&self.outlines).get(&file.id).filter(|it| Arc::ptr_eq(&it.file, file)).cloned();
+        known.unwrap_or_else(|| {
+            let outline = Arc::new(Outline::new(file.clone()));
+            lock(&self.outlines).insert(file.id, outline.clone());
+            outline
+        })
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// One TableGen file at one moment. Its backends are loaded only if a question needs them.
+pub struct OpenFile {
+    caches: Arc<Caches>,
+    sources: Arc<Sources>,
+    config: Config,
+    outline: Arc<Outline>,
+    backends: OnceLock<io::Result<Vec<Arc<Backend>>>>,
+    related: OnceLock<Vec<Related>>,
+    findings: OnceLock<Vec<Finding>>,
+}
+
+/// A TableGen file of the same backend.
+type Related = (Arc<SourceFile>, OnceLock<Arc<Outline>>);
+
+impl OpenFile {
+    pub fn new(caches: Arc<Caches>, sources: Arc<Sources>, id: FileId, config: Config) -> io::Result<Self> {
+        Ok(Self {
+            outline: caches.outline(&sources.read(id)?),
+            backends: OnceLock::new(),
+            related: OnceLock::new(),
+            findings: OnceLock::new(),
+            caches,
+            sources,
+            config,
+        })
+    }
+
+    pub fn id(&self) -> FileId {
+        self.outline.file.id
+    }
+
+    /// The files whose change would change an answer.
+    pub fn dependencies(&self) -> impl Iterator<Item = FileId> {
+        let cpp = self.backends().iter().flat_map(|backend| backend.cpp.files());
+        self.related().iter().map(|(file, _)| file).chain(cpp).map(|file| file.id)
+    }
+
+    fn text(&self) -> &str {
+        &self.outline.file.text
+    }
+
+    /// The empty span at an offset.
+    fn point(&self, offset: usize) -> Span {
+        Span::new(self.id(), offset..offset)
+    }
+
+    fn loaded(&self) -> &io::Result<Vec<Arc<Backend>>> {
+        self.backends.get_or_init(|| {
+            let backends = self.caches.workspace.backends(&self.sources, self.id(), &self.config)?;
+            Ok(backends.into_iter().map(|backend| self.caches.reuse(backend)).collect())
+        })
+    }
+
+    fn backends(&self) -> &[Arc<Backend>] {
+        self.loaded().as_deref().unwrap_or_default()
+    }
+
+    /// Where the file has several roots, the first speaks for all.
+    fn backend(&self) -> Option<&Backend> {
+        self.backends().first().map(|backend| &**backend)
+    }
+
+    fn related(&self) -> &[Related] {
+        self.related.get_or_init(|| {
+            let others = self.backends().iter().flat_map(|backend| &backend.loaded.records.files);
+            let files = [&self.outline.file].into_iter().chain(others).unique_by(|file| file.id);
+            files.map(|file| (file.clone(), OnceLock::new())).collect()
+        })
+    }
+
+    /// This file, then the others of its backends. Each is skimmed only when its turn comes.
+    fn outlines(&self) -> impl Iterator<Item = &Outline> {
+        self.outlines_where(|_| true)
+    }
+
+    fn outlines_where(&self, is_wanted: impl Fn(&SourceFile) -> bool) -> impl Iterator<Item = &Outline> {
+        let wanted = self.related().iter().filter(move |(file, _)| is_wanted(file));
+        wanted.map(|(file, outline)| &**outline.get_or_init(|| self.caches.outline(file)))
+    }
+
+    fn outline_of(&self, id: FileId) -> Option<&Outline> {
+        self.outlines_where(move |file| file.id == id).next()
+    }
+}
+
+/// `Foo.td:12`
+fn short_place(file: &SourceFile, offset: usize) -> String {
+    let line = 1 + memchr::memchr_iter(b'\n', &file.text.as_bytes()[..offset.min(file.text.len())]).count();
+    format!("{}:{line}", file.id.path().file_name().unwrap_or_default().display())
+}
+
+fn line_start(text: &str, offset: usize) -> usize {
+    text[..offset].rfind(['\n', '\r']).map_or(0, |end| end + 1)
+}
+
+fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+/// Where `word` stands whole, in code or not.
+fn word_offsets<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let is_word_at =
+        |at: Option<usize>| at.and_then(|at| text.as_bytes().get(at)).is_some_and(|&it| is_word_byte(it));
+    memchr::memmem::find_iter(text.as_bytes(), word)
+        .filter(move |&start| !is_word_at(start.checked_sub(1)) && !is_word_at(Some(start + word.len())))
+}

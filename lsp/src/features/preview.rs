@@ -1,0 +1,121 @@
+//! The custom requests and the code lens behind the editors' layout previews. See docs/server.md.
+
+use cclint_checker::config::values::ROLES;
+use cclint_checker::ide::{ConventionChoice, Preview, PreviewError, PreviewRequest};
+use cclint_checker::layout::{Layout, PlacedPart};
+use cclint_checker::render::{self, Picture};
+use itertools::Itertools;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tower_lsp::lsp_types::{CodeLens, Command, Position, TextDocumentIdentifier};
+
+use super::Request;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ConventionsParams {
+    pub text_document: TextDocumentIdentifier,
+    position: Option<Position>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LayoutParams {
+    pub text_document: TextDocumentIdentifier,
+    convention: Option<String>,
+    signature: Option<String>,
+    calling_conv: Option<String>,
+    assume: Option<Vec<String>>,
+}
+
+pub fn lenses(request: &Request) -> Option<Vec<CodeLens>> {
+    let uri = request.places.url(request.file.id())?;
+    let conventions = request.file.conventions_here();
+    let sharing = conventions.iter().counts_by(|convention| convention.span);
+    let lenses = conventions.iter().map(|convention| {
+        let title = match sharing[&convention.span] {
+            1 => "Show layout".to_owned(),
+            _ => format!("Show layout of {}", convention.value),
+        };
+        let argument = json!({"uri": uri, "convention": *convention.value});
+        let command = Command::new(title, "cclint.showLayout".into(), Some(vec![argument]));
+        CodeLens { range: request.range(convention.span), command: Some(command), data: None }
+    });
+    Some(lenses.collect())
+}
+
+pub fn conventions(request: &Request, params: &ConventionsParams) -> Value {
+    let describe = |choice: &ConventionChoice| {
+        json!({
+            "name": *choice.name,
+            "role": ROLES.iter().find(|(_, role)| *role == choice.role).map(|(word, _)| word),
+            "location": choice.span.and_then(|span| request.places.location(span)),
+            "callingConvs": choice.calling_convs.iter().map(|id| &**id).collect_vec(),
+            "callingConv": *choice.calling_conv,
+            "queries": choice.queries.iter().map(|it| json!({"name": *it.query, "holds": it.holds})).collect_vec(),
+        })
+    };
+    let offset = params.position.map(|position| request.text.offset(position));
+    json!({
+        "default": request.file.default_convention(offset).as_deref(),
+        "conventions": request.file.conventions().iter().map(describe).collect_vec(),
+    })
+}
+
+pub fn layout(request: &Request, params: &LayoutParams) -> Value {
+    let asked = PreviewRequest {
+        convention: params.convention.as_deref().filter(|name| !name.is_empty()),
+        signature: params.signature.as_deref(),
+        calling_conv: params.calling_conv.as_deref().filter(|id| !id.is_empty()),
+        assume: params.assume.as_deref().unwrap_or_default(),
+    };
+    let Preview { layout, examples, target } = match request.file.preview(asked) {
+        Ok(preview) => preview,
+        Err(error) => return refusal(error, asked.signature.unwrap_or_default()),
+    };
+    let examples =
+        examples.iter().map(|it| json!({"title": it.title, "signature": it.layout.signature.to_string()}));
+    json!({
+        "convention": *layout.convention,
+        "signature": layout.signature.to_string(),
+        "examples": examples.collect_vec(),
+        "layout": render::json(&layout),
+        "picture": picture(request, &Picture::new(&layout, &target)),
+        "steps": steps(request, &layout),
+        "text": format!("{}\n{}", render::table(&layout), render::picture(&layout, &target)),
+        "markdown": render::markdown(&layout, &target),
+    })
+}
+
+fn refusal(error: PreviewError, signature: &str) -> Value {
+    let units = |offset: usize| signature.get(..offset).unwrap_or(signature).encode_utf16().count();
+    let mut answer = json!({"error": {"message": error.message}});
+    if let Some(range) = error.range {
+        answer["error"]["range"] = json!({"start": units(range.start), "end": units(range.end)});
+    }
+    answer
+}
+
+/// With the location of each cell's rule.
+fn picture(request: &Request, picture: &Picture) -> Value {
+    let mut value = json!(picture);
+    for (key, rows) in [("registers", &picture.registers), ("stack", &picture.stack)] {
+        for (row, cells) in rows.iter().map(|row| &row.cells).enumerate() {
+            for (index, cell) in cells.iter().enumerate() {
+                value[key][row]["cells"][index]["location"] =
+                    json!(cell.rule.and_then(|rule| request.places.location(rule)));
+            }
+        }
+    }
+    value
+}
+
+fn steps(request: &Request, layout: &Layout) -> Value {
+    let of_part = |part: &PlacedPart| {
+        let steps = part.trace.iter().map(|step| {
+            json!({"convention": *step.convention, "effect": step.effect, "location": request.places.location(step.rule)})
+        });
+        steps.collect::<Value>()
+    };
+    layout.arguments.iter().map(|argument| argument.parts.iter().map(of_part).collect::<Value>()).collect()
+}
