@@ -8,5 +8,6 @@
 
 mod ccstate;
 mod layouts;
+mod model;
 mod reproducers;
 mod tools;
