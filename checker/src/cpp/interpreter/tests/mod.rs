@@ -33,6 +33,7 @@ fn toy_target() -> Target {
             assembly_name: String::new(),
             dwarf_numbers: Vec::new(),
             sub_registers: Vec::new(),
+            sub_register_offsets: Vec::new(),
             units,
             bits: None,
             classes: Vec::new(),
