@@ -5,7 +5,6 @@
 #define CCLINT_TARGET
 
 include "llvm/CodeGen/ValueTypes.td"
-include "llvm/Target/TargetCallingConv.td"
 
 // A C++ condition on the subtarget.
 class Predicate<string condition> {
@@ -191,5 +190,7 @@ def decimate;
 def interleave;
 // `(sequence "R%u", 0, 7)`: the registers `R0` to `R7`. A fourth operand is the step.
 def sequence;
+
+include "llvm/Target/TargetCallingConv.td"
 
 #endif
