@@ -3,12 +3,6 @@
  * After a change, run `tree-sitter generate` and `tree-sitter test`, and commit src/.
  */
 
-const KEYWORDS = [
-  'assert', 'bit', 'bits', 'class', 'code', 'dag', 'def', 'defm', 'defset', 'deftype', 'defvar',
-  'dump', 'else', 'false', 'field', 'foreach', 'if', 'in', 'include', 'int', 'let', 'list',
-  'multiclass', 'string', 'then', 'true',
-];
-
 const commas = (rule) => seq(rule, repeat(seq(',', rule)));
 const commasWithTrailing = (rule) => seq(commas(rule), optional(','));
 const paste = (operand) => prec.right(seq(operand, '#', repeat(seq(operand, '#')), optional(operand)));
@@ -20,8 +14,7 @@ module.exports = grammar({
 
   externals: ($) => [$.block_comment, $.directive],
   extras: ($) => [/[ \t\r\n]/, $.line_comment, $.block_comment, $.directive],
-  word: ($) => $.identifier,
-  reserved: { global: (_) => KEYWORDS },
+  // There is no `word` rule: with one, a `def` after a missing `;` is read as a name, and lost.
   inline: ($) => [$._statement, $._body, $._item, $._type, $._atom, $._range_piece],
 
   rules: {

@@ -54,7 +54,7 @@ impl<'a> Lowering<'a> {
                 self.error(only.range.bytes(), format!("unexpected `{}`", only.range.of(text)));
             }
             // Mending has reported a likelier cause.
-            _ if node.start_byte() == 0 && !self.errors.is_empty() => {}
+            _ if !self.errors.is_empty() => {}
             _ => self.error(node.byte_range(), "this is not valid TableGen"),
         }
     }

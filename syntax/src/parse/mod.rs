@@ -18,6 +18,9 @@ use crate::{Entry, EntryKind, MAX_NESTING, Range, Skim, SyntaxError};
 use excerpt::Excerpt;
 use lower::Lowering;
 
+/// In one statement.
+const MAX_ERRORS: usize = 20;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Parsed {
     pub statements: Vec<Statement>,
@@ -53,10 +56,16 @@ pub fn parse_entry(text: &str, entry: &Entry, inactive: &[Range]) -> (Statement,
 pub fn parse_header(text: &str, entry: &Entry, inactive: &[Range]) -> (Statement, Vec<SyntaxError>) {
     let (kind, mut errors) = header(Excerpt::new(text, entry.header(), inactive), entry);
     errors.extend(entry.flaw.map(|flaw| flaw_error(text, entry, flaw)));
+    (Statement { kind, range: entry.range }, first_of_each_line(text, errors))
+}
+
+/// The first error on a line is the likely cause of the rest.
+fn first_of_each_line(text: &str, mut errors: Vec<SyntaxError>) -> Vec<SyntaxError> {
     errors.sort_by_key(|error| error.range.start);
-    // The first error on a line is the likely cause of the rest.
-    errors.dedup_by(|later, earlier| !text[earlier.range.to(later.range).bytes()].contains('\n'));
-    (Statement { kind, range: entry.range }, errors)
+    let share_a_line = |one: &SyntaxError, next: &SyntaxError| {
+        !text[one.range.start as usize..next.range.start as usize].contains('\n')
+    };
+    errors.chunk_by(share_a_line).map(|line| line[0].clone()).take(MAX_ERRORS).collect()
 }
 
 fn statements(

@@ -122,8 +122,9 @@ pub fn junk_error(excerpt: &Excerpt) -> SyntaxError {
         TokenKind::Unclosed(ending) => return unclosed_error(excerpt, first.range, ending),
         TokenKind::Mark(b'}') => "this `}` closes nothing",
         TokenKind::Mark(b';') => "unexpected `;`",
-        TokenKind::Mark(b'#') if text.starts_with("#include") => "write `include` without the `#`",
-        TokenKind::Mark(b'#') => "expected `#define`, `#ifdef`, `#ifndef`, `#else` or `#endif`",
+        TokenKind::Mark(b'#') => {
+            "expected `#define`, `#ifdef`, `#ifndef`, `#else` or `#endif`; `include` takes no `#`"
+        }
         _ => "expected a statement, such as `def`, `class` or `let`",
     };
     SyntaxError::new(excerpt.in_file(first.range.bytes()), message)

@@ -5,6 +5,8 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
+use crate::lexer::{Lexer, TokenKind};
+
 /// Recovery can take quadratic time, so it ends after this many of tree-sitter's progress reports.
 const RECOVERY_REPORTS: usize = 50;
 
@@ -17,6 +19,10 @@ thread_local! {
 }
 
 pub fn parse_if_valid(text: &str) -> Option<Tree> {
+    // Tree-sitter would search the rest of the text again for each ending that is missing.
+    if Lexer::new(text, (0..text.len()).into()).any(|token| matches!(token.kind, TokenKind::Unclosed(_))) {
+        return None;
+    }
     parse(text, 0).ok().filter(|tree| !tree.root_node().has_error())
 }
 

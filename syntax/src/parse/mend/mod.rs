@@ -3,6 +3,8 @@
 //! Tree-sitter's own recovery neither says what was missing nor looks at the layout. Without the
 //! layout, a rule that lacks its `>` takes all the rules after it for arguments.
 
+mod brackets;
+
 use super::excerpt::Excerpt;
 use super::tokens::{Bracket, Piece, Role, pieces, unclosed_error};
 use crate::{EntryKind, MAX_NESTING, Range, SyntaxError};
@@ -53,8 +55,16 @@ struct Open {
     bracket: Bracket,
     /// A line indented by no more than this is outside the bracket.
     margin: Option<usize>,
-    /// Values may stand side by side here: in parameters and in dags.
-    allows_neighbours: bool,
+    content: Content,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Content {
+    Values,
+    /// A type and a name stand side by side in each.
+    Parameters,
+    /// No comma follows it.
+    DagOperator,
 }
 
 impl<'a> Mender<'a> {
@@ -84,10 +94,11 @@ impl<'a> Mender<'a> {
 
     fn step(&mut self, piece: Piece<'a>, next: Option<&Piece>) {
         self.close_outdented(if piece.text == "," { next.unwrap_or(&piece) } else { &piece });
+        self.open_missing_angle(piece);
         match piece.role {
             Role::Foreign => return self.erase(piece),
             Role::Unclosed(ending) => return self.replace_unclosed(piece, ending),
-            Role::Mark(b',') if self.last.text == "," => return self.erase(piece),
+            Role::Mark(b',') if self.rejects_comma() => return self.erase(piece),
             Role::Mark(b',') => self.expect_value(),
             Role::Mark(b';') if !self.open.is_empty() && !self.in_body && next.is_some() => {
                 return self.replace_semicolon(piece);
@@ -99,8 +110,8 @@ impl<'a> Mender<'a> {
             Role::Keyword if self.in_body => self.end_item(),
             Role::Keyword => self.close_all(),
             Role::Type if self.in_body && self.in_value && self.is_after_value() => self.end_item(),
-            Role::Type => {}
-            Role::Atom | Role::Operator => self.separate(piece),
+            Role::Type if self.open.is_empty() => {}
+            Role::Atom | Role::Operator | Role::Type => self.separate(piece),
             Role::Open(bracket) => self.open_bracket(piece, bracket),
             Role::Close(bracket) if self.close_bracket(bracket, next.is_none()) => {}
             Role::Close(bracket) => {
@@ -132,67 +143,14 @@ impl<'a> Mender<'a> {
         }
     }
 
-    fn open_bracket(&mut self, piece: Piece, bracket: Bracket) {
-        let is_record = matches!(self.kind, EntryKind::Class | EntryKind::Def);
-        let is_outermost = self.open.is_empty() && !self.in_body;
-        if bracket == Bracket::Curly && is_record && is_outermost {
-            self.expect_value();
-            self.surplus[bracket as usize] -= 1;
-            self.in_body = true;
-            return;
-        }
-        let has_parameters = matches!(self.kind, EntryKind::Class | EntryKind::Multiclass);
-        let allows_neighbours =
-            bracket == Bracket::Round || has_parameters && is_outermost && !self.has_parents;
-        let margin = piece.indentation.filter(|_| !piece.is_settled);
-        self.open.push(Open { bracket, margin, allows_neighbours });
-    }
-
-    /// Closes what is open inside `bracket`, and then that. Returns false if this closer is one too many.
-    fn close_bracket(&mut self, bracket: Bracket, is_last: bool) -> bool {
-        if bracket == Bracket::Curly && self.in_body && is_last {
-            self.end_item();
-            self.in_body = false;
-            return true;
-        }
-        let Some(depth) = self.open.iter().rposition(|open| open.bracket == bracket) else { return false };
-        let is_closed_later = |open: &Open| self.surplus[open.bracket as usize] <= 0;
-        if self.surplus[bracket as usize] < 0 && self.open[depth + 1..].iter().any(is_closed_later) {
-            return false;
-        }
-        while self.open.len() > depth + 1 {
-            self.close_innermost();
-        }
-        self.expect_element(bracket);
-        self.open.pop();
-        true
-    }
-
-    /// Closes the brackets that lack a closer and that the indentation of `piece` has left.
-    fn close_outdented(&mut self, piece: &Piece) {
-        let Some(column) = piece.indentation.filter(|_| piece.begins_line) else { return };
-        // A closer may line up with its opener's line.
-        let column = column + usize::from(matches!(piece.role, Role::Close(_)));
-        while self.open.last().is_some_and(|open| {
-            self.surplus[open.bracket as usize] > 0 && open.margin.is_some_and(|margin| column <= margin)
-        }) {
-            self.close_innermost();
-        }
-    }
-
-    fn close_innermost(&mut self) {
-        let Some(Open { bracket, .. }) = self.open.pop() else { return };
-        self.expect_element(bracket);
-        self.insert_mark(bracket.closer());
-        self.last.role = Role::Close(bracket);
-        self.surplus[bracket as usize] -= 1;
-    }
-
     fn close_all(&mut self) {
         while !self.open.is_empty() {
             self.close_innermost();
         }
         self.expect_value();
+        if self.kind == EntryKind::Defm && !std::mem::replace(&mut self.has_parents, true) {
+            self.insert(":_", "`:` and a multiclass");
+        }
     }
 
     fn end_item(&mut self) {
@@ -209,8 +167,9 @@ impl<'a> Mender<'a> {
         if !self.is_after_value() || joins_strings {
             return;
         }
-        match self.open.last() {
-            Some(open) if open.allows_neighbours => {}
+        match self.open.last_mut() {
+            Some(open) if open.content == Content::DagOperator => open.content = Content::Values,
+            Some(open) if open.content == Content::Parameters && piece.role == Role::Atom => {}
             Some(_) => self.insert_mark(","),
             None if self.in_body && self.in_value => self.end_item(),
             None if self.in_body => {}
@@ -222,20 +181,22 @@ impl<'a> Mender<'a> {
                 EntryKind::Let if self.in_value => {
                     self.insert_mark(",");
                 }
+                EntryKind::Let | EntryKind::Foreach | EntryKind::Defvar if !self.in_value => {
+                    self.insert_mark("=");
+                    self.in_value = true;
+                }
                 _ => {}
             },
         }
     }
 
-    fn is_after_value(&self) -> bool {
-        matches!(self.last.role, Role::Atom | Role::Close(_))
+    fn rejects_comma(&self) -> bool {
+        matches!(self.last.role, Role::Mark(b',') | Role::Open(_))
+            || self.open.last().is_some_and(|open| open.content == Content::DagOperator)
     }
 
-    /// Before the closer of `bracket`.
-    fn expect_element(&mut self, bracket: Bracket) {
-        if bracket != Bracket::Square || self.last.text != "," {
-            self.expect_value();
-        }
+    fn is_after_value(&self) -> bool {
+        matches!(self.last.role, Role::Atom | Role::Close(_))
     }
 
     /// Completes the last piece, if it needs a value after it.
@@ -244,19 +205,31 @@ impl<'a> Mender<'a> {
             Role::Mark(b'.') => self.insert(PLACEHOLDER, "a field's name"),
             Role::Mark(b':') if self.open.is_empty() => self.insert(PLACEHOLDER, "a class"),
             Role::Mark(b',' | b'=') => self.insert(PLACEHOLDER, "a value"),
+            Role::Keyword => match self.last.text {
+                "class" | "multiclass" | "let" | "foreach" | "defvar" | "deftype" => {
+                    self.insert(PLACEHOLDER, "a name")
+                }
+                "if" | "assert" | "dump" => self.insert(PLACEHOLDER, "a value"),
+                _ => {}
+            },
             Role::Operator => self.insert("()", "`(`"),
             _ => {}
         }
     }
 
     fn replace_unclosed(&mut self, piece: Piece<'a>, ending: &str) {
-        self.errors.push(unclosed_error(self.excerpt, piece.range, ending));
         self.erasures.push(piece.range);
         if ending != "*/" && self.kind != EntryKind::Include {
             self.separate(piece);
             self.insertions.push((piece.range.end as usize, PLACEHOLDER));
             self.last = Piece { role: Role::Atom, text: PLACEHOLDER, ..piece };
         }
+        // A lost quote explains whatever else is wrong on its line.
+        let start = piece.range.start as usize;
+        let line = self.excerpt.text()[..start].rfind('\n').unwrap_or(0);
+        let line = self.excerpt.in_file(line..start).start;
+        self.errors.truncate(self.errors.partition_point(|error| error.range.start <= line));
+        self.errors.push(unclosed_error(self.excerpt, piece.range, ending));
     }
 
     fn replace_semicolon(&mut self, piece: Piece<'a>) {

@@ -1,0 +1,8 @@
+[
+  (block)
+  (record_body)
+  (list)
+  (dag)
+  (code)
+  (block_comment)
+] @fold
