@@ -23,7 +23,10 @@ use crate::args::{Cli, Command};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Room for the deepest nesting that the checker accepts. Only the pages in use cost memory.
-const STACK_BYTES: usize = 256 << 20;
+const STACK_BYTES: usize = 32 << 20;
+
+/// More would only cost start-up time and address space.
+const MAX_THREADS: usize = 16;
 
 const FAILED: u8 = 1;
 const COULD_NOT_RUN: u8 = 2;
@@ -57,12 +60,7 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> Result<ExitCode> {
-    let threads = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
-    if let Command::Lsp { .. } = command {
-        threads.build_global()?;
-        return Ok(cclint_lsp::run());
-    }
-    threads.use_current_thread().build_global()?;
+    start_threads(&command)?;
     let verdict = match command {
         Command::Check(args) => check::run(&args)?,
         Command::Layout(args) => layout::run(&args)?,
@@ -70,9 +68,21 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Dump(args) => dump::run(&args)?,
         Command::Explain(args) => explain::run(&args)?,
         Command::Completions { shell } => completions(shell)?,
-        Command::Lsp { .. } => Verdict::Passed,
+        Command::Lsp { .. } => return Ok(cclint_lsp::run()),
     };
     Ok(if verdict == Verdict::Failed { ExitCode::from(FAILED) } else { ExitCode::SUCCESS })
+}
+
+fn start_threads(command: &Command) -> Result<()> {
+    let mut pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
+    if std::thread::available_parallelism().is_ok_and(|cores| cores.get() > MAX_THREADS) {
+        pool = pool.num_threads(MAX_THREADS);
+    }
+    // The server's own thread is busy with the protocol, and cannot take a share of the work.
+    if !matches!(command, Command::Lsp { .. }) {
+        pool = pool.use_current_thread();
+    }
+    Ok(pool.build_global()?)
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<Verdict> {

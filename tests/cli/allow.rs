@@ -33,7 +33,10 @@ fn a_faulty_directive_is_reported() {
         ("allow no-location", "takes lints in parentheses"),
         ("expect CC_Toy(i32)", "`expect` needs `=`"),
     ] {
-        let finding = Project::toy(format!("// cclint: {comment}\n{CLEAN}")).check(&[]).exits(1).finding("unused-allow");
+        let finding = Project::toy(format!("// cclint: {comment}\n{CLEAN}"))
+            .check(&[])
+            .exits(1)
+            .finding("unused-allow");
         assert!(format!("{} {}", text(&finding["message"]), finding["help"]).contains(words), "{finding}");
     }
 }

@@ -49,7 +49,9 @@ fn a_baseline_that_cannot_be_read_is_refused_and_kept() {
     let project = Project::toy(DEAD_RULE).with("newer.json", r#"{"version": 2}"#).with("broken.json", "{");
     project.run(&["--baseline", "none.json"]).refuses("--update-baseline writes it");
     project.run(&["--baseline", "newer.json"]).refuses("its version is 2");
-    project.run(&["--baseline", "broken.json", "--update-baseline"]).refuses("cannot read the baseline `broken.json`");
+    project
+        .run(&["--baseline", "broken.json", "--update-baseline"])
+        .refuses("cannot read the baseline `broken.json`");
     project.run(&["--update-baseline"]).refuses("needs --baseline FILE");
     assert_eq!(project.text("broken.json"), "{");
 }

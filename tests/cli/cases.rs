@@ -38,7 +38,9 @@ fn assert_cases_hold(flags: &[&str]) {
 fn problems(case: &Value, flags: &[&str]) -> Vec<String> {
     let file = in_repository("tests/cases").join(text(&case["file"]));
     let run = |command: &str, args: &[&str]| {
-        Run::of(Command::new(CCLINT).arg(command).arg(&file).args(args).args(flags).args(["--format", "json"]))
+        Run::of(
+            Command::new(CCLINT).arg(command).arg(&file).args(args).args(flags).args(["--format", "json"]),
+        )
     };
     let mut problems = finding_problems(case, &run("check", &[]).findings());
     for want in items(&case["layouts"]) {
@@ -59,7 +61,8 @@ fn finding_problems(case: &Value, findings: &[Value]) -> Vec<String> {
             || finding["lint"] == case["only"] && !wanted.iter().any(|want| matches(want, finding))
             || case["quiet"] == true && finding["level"] != "note"
     });
-    let unwanted = unwanted.map(|it| format!("unwanted {} on line {}: {}", it["lint"], it["line"], it["message"]));
+    let unwanted =
+        unwanted.map(|it| format!("unwanted {} on line {}: {}", it["lint"], it["line"], it["message"]));
     missing.map(|want| format!("missing {want}")).chain(unwanted).collect()
 }
 
@@ -71,5 +74,7 @@ fn matches(want: &Value, finding: &Value) -> bool {
         && want.get("level").is_none_or(|level| finding["level"] == *level)
         && want.get("line").is_none_or(|line| lines.contains(&line.as_u64()))
         && items(&want["mentions"]).iter().all(|word| words.contains(text(word)))
-        && want.get("witness").is_none_or(|length| *length == Signature::parse(witness, &[]).unwrap().arguments.len())
+        && want
+            .get("witness")
+            .is_none_or(|length| *length == Signature::parse(witness, &[]).unwrap().arguments.len())
 }

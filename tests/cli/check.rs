@@ -17,7 +17,9 @@ fn the_status_says_whether_anything_is_wrong() {
 #[test]
 fn a_finding_comes_once_however_it_is_asked_for() {
     let project = Project::toy(DEAD_RULE);
-    for paths in [&["."][..], &["Toy.td"], &[CONVENTIONS], &[CONVENTIONS, "Toy.td", ".", "./ToyCallingConv.td"]] {
+    for paths in
+        [&["."][..], &["Toy.td"], &[CONVENTIONS], &[CONVENTIONS, "Toy.td", ".", "./ToyCallingConv.td"]]
+    {
         assert_eq!(project.check(paths).exits(1).faults(), [DEAD], "{paths:?}");
     }
 }
@@ -25,7 +27,8 @@ fn a_finding_comes_once_however_it_is_asked_for() {
 #[test]
 fn a_file_gets_only_its_own_findings() {
     let root = format!("{ROOT}include \"Fast.td\"\n");
-    let project = Project::toy(DEAD_RULE).with("Toy.td", root).with("Fast.td", CLEAN.replace("CC_Toy", "CC_Fast"));
+    let project =
+        Project::toy(DEAD_RULE).with("Toy.td", root).with("Fast.td", CLEAN.replace("CC_Toy", "CC_Fast"));
     assert_eq!(project.check(&["Fast.td"]).exits(0).faults(), NONE);
 }
 
@@ -65,7 +68,8 @@ fn a_rule_that_one_root_needs_is_not_dead() {
 #[test]
 fn a_tree_is_checked_in_order_without_what_is_ignored() {
     let folders = ["b", "a", "c/deep", "build", ".hidden", "vendor"];
-    let project = folders.iter().fold(Project::empty(), |project, folder| project.with_backend(folder, DEAD_RULE));
+    let project =
+        folders.iter().fold(Project::empty(), |project, folder| project.with_backend(folder, DEAD_RULE));
     project.write(".gitignore", "build/\n");
     let run = project.check(&["--exclude", "vendor"]);
     assert_eq!(run.faults(), ["a", "b", "c/deep"].map(|folder| format!("{folder}/{DEAD}")));
@@ -97,7 +101,10 @@ fn standard_input_stands_in_for_a_file() {
     let project = Project::toy(CLEAN);
     let run = project.pipe(DEAD_RULE, &["--stdin-filename", CONVENTIONS, "--format", "json"]);
     assert_eq!(run.exits(1).faults(), [DEAD]);
-    assert_eq!(project.pipe(DEAD_RULE, &["-", "--format", "json"]).faults(), ["<stdin>:3:3 unreachable-rule"]);
+    assert_eq!(
+        project.pipe(DEAD_RULE, &["-", "--format", "json"]).faults(),
+        ["<stdin>:3:3 unreachable-rule"]
+    );
     project.pipe(CLEAN, &["-", "Toy.td"]).refuses("standard input cannot be checked together");
 }
 
@@ -119,18 +126,29 @@ fn colour_follows_the_terminal_and_the_environment() {
 #[test]
 fn a_closed_pipe_does_not_change_the_result() {
     let project = Project::toy(DEAD_RULE);
-    let commands = [(&["check"][..], 1), (&["dump", "."], 0), (&["layout", ".", "i32"], 0), (&["completions", "bash"], 0)];
+    let commands = [
+        (&["check"][..], 1),
+        (&["dump", "."], 0),
+        (&["layout", ".", "i32"], 0),
+        (&["completions", "bash"], 0),
+    ];
     for (args, status) in commands {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        Run::of(project.command(CCLINT, args).stderr(Stdio::from(writer.try_clone().unwrap())).stdout(writer)).exits(status);
+        Run::of(
+            project.command(CCLINT, args).stderr(Stdio::from(writer.try_clone().unwrap())).stdout(writer),
+        )
+        .exits(status);
     }
 }
 
 #[test]
 fn each_witness_becomes_a_reproducer() {
     let project = Project::empty().with_backend("a", GAP).with_backend("b", GAP);
-    project.run(&["--repro", "out/tests", "--min-level", "error"]).exits(1).remarks("Wrote 2 reproducers to out/tests");
+    project
+        .run(&["--repro", "out/tests", "--min-level", "error"])
+        .exits(1)
+        .remarks("Wrote 2 reproducers to out/tests");
     for name in ["out/tests/CC_Toy-no-location.ll", "out/tests/CC_Toy-no-location-2.ll"] {
         let test = project.text(name);
         assert!(test.starts_with("; RUN: llc") && test.contains("define"), "{test}");

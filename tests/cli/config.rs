@@ -39,7 +39,8 @@ fn settings_may_be_for_one_convention() {
     let project = Project::toy(format!("{CLEAN}{}", CLEAN.replace("CC_Toy", "CC_Fast")))
         .with("cclint.toml", "stack-start = 8\n[conventions.CC_Fast]\nstack-start = 16\n");
     let third = |args: &[&str]| {
-        places(&project.run(&[&["layout", ".", "i32, i32, i32", "--format", "json"], args].concat()).json()).remove(2)
+        places(&project.run(&[&["layout", ".", "i32, i32, i32", "--format", "json"], args].concat()).json())
+            .remove(2)
     };
     assert_eq!(third(&["--cc", "CC_Toy"]), "stack+8");
     assert_eq!(third(&["--cc", "CC_Fast"]), "stack+16");
@@ -62,7 +63,10 @@ fn includes_and_macros_are_as_for_tblgen() {
 fn a_faulty_file_is_refused_at_the_fault() {
     for (toml, reason) in [
         ("\nstack_start = 4", "cclint.toml:2:1: unknown key `stack_start`; did you mean `stack-start`?"),
-        ("[lints]\nno-locaton = 'allow'", "cclint.toml:2:1: unknown lint `no-locaton`; did you mean `no-location`?"),
+        (
+            "[lints]\nno-locaton = 'allow'",
+            "cclint.toml:2:1: unknown lint `no-locaton`; did you mean `no-location`?",
+        ),
         ("legal = [", "cclint.toml:1:"),
         ("root = 'Toi.td'", "Toy.td`?"),
     ] {

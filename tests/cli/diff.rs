@@ -29,7 +29,8 @@ fn a_difference_is_shown_side_by_side() {
     let project = pair(CLEAN, &swapped());
     let table = "  CC_Toy(i32, i32)\n         old  new\n    i32  R0   R0\n  > i32  R1   R2\n";
     project.run(&["diff", "old", "new"]).exits(1).prints("CC_Toy: different").prints(table);
-    let answer = project.run(&["diff", "old/Toy.td", "new/ToyCallingConv.td", "--format", "json"]).exits(1).json();
+    let answer =
+        project.run(&["diff", "old/Toy.td", "new/ToyCallingConv.td", "--format", "json"]).exits(1).json();
     assert_eq!(answer["verdict"], "different");
     let differences = items(&answer["conventions"][0]["differences"]);
     let difference = differences.iter().find(|each| each["signature"] == "i32, i32").unwrap();
@@ -44,7 +45,9 @@ fn cc_chooses_one_convention_or_two() {
     project.run(&["diff", "old", "new", "--cc", "CC_Fast"]).exits(1);
     project.run(&["diff", "old", "--cc", "CC_Toy,CC_Fast"]).exits(0);
     project.run(&["diff", "new", "--cc", "CC_Toy", "--cc", "CC_Fast"]).exits(1).prints("CC_Toy and CC_Fast");
-    project.run(&["diff", "old", "new", "--cc", "CC_Fats"]).refuses("old: no calling convention is named `CC_Fats`; did");
+    project
+        .run(&["diff", "old", "new", "--cc", "CC_Fats"])
+        .refuses("old: no calling convention is named `CC_Fats`; did");
     project.run(&["diff", "old"]).refuses("nothing to compare with");
     project.run(&["diff", "old", "--cc", "A,B,C"]).refuses("--cc takes one convention");
 }
@@ -52,7 +55,8 @@ fn cc_chooses_one_convention_or_two() {
 #[test]
 fn save_lists_and_whole_conventions_count() {
     let saving = |registers| format!("{CLEAN}def CSR_Toy : CalleeSavedRegs<(add {registers})>;\n");
-    let project = pair(&saving("R5, R6"), &format!("{}{}", saving("R6, R7"), CLEAN.replace("CC_Toy", "CC_Fast")));
+    let project =
+        pair(&saving("R5, R6"), &format!("{}{}", saving("R6, R7"), CLEAN.replace("CC_Toy", "CC_Fast")));
     let run = project.run(&["diff", "old", "new"]).exits(1);
     run.prints("CSR_Toy now saves R7; no longer saves R5").prints("CC_Fast is only on the new side");
     let answer = project.run(&["diff", "old", "new", "--format", "json"]).json();
@@ -101,7 +105,9 @@ fn git_gives_the_old_cpp_too() {
              }}"
         )
     };
-    let project = committed(Project::toy(CLEAN.replace("[\n", "[CCCustom<\"Pick\">,\n")).with("Toy.cpp", handler("R4")));
+    let project = committed(
+        Project::toy(CLEAN.replace("[\n", "[CCCustom<\"Pick\">,\n")).with("Toy.cpp", handler("R4")),
+    );
     project.write("Toy.cpp", handler("R5"));
     project.run(&["diff", "--git", "HEAD", "."]).exits(1).prints("> i32  R4   R5");
 }

@@ -42,11 +42,15 @@ fn a_fix_that_changes_the_abi_must_be_asked_for() {
 fn diff_prints_a_patch_and_changes_nothing() {
     let before = [b"// caf\xE9\r\n", DEAD_RULE.replace('\n', "\r\n").trim_end().as_bytes()].concat();
     let (project, file) = (Project::empty().with_backend("a b", &before), "a b/ToyCallingConv.td");
-    let patch = project.run(&["--diff"]).exits(1).prints("-  CCIfType<[i32], CCAssignToReg<[R1]>>,\r\n").bytes;
+    let patch =
+        project.run(&["--diff"]).exits(1).prints("-  CCIfType<[i32], CCAssignToReg<[R1]>>,\r\n").bytes;
     assert_eq!(project.bytes(file), before);
     project.write("fix.patch", patch);
     Run::of(&mut project.command("git", &["apply", "-p0", "fix.patch"])).exits(0);
-    assert_eq!(project.bytes(file), [b"// caf\xE9\r\n", CLEAN.replace('\n', "\r\n").trim_end().as_bytes()].concat());
+    assert_eq!(
+        project.bytes(file),
+        [b"// caf\xE9\r\n", CLEAN.replace('\n', "\r\n").trim_end().as_bytes()].concat()
+    );
     assert_eq!(project.run(&["--diff"]).exits(0).stdout, "");
 }
 

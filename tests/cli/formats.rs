@@ -16,8 +16,12 @@ fn format(project: &Project, format: &str) -> Run {
 #[test]
 fn full_quotes_the_rule_and_lays_out_the_witness() {
     let run = format(&two_faults(), "full").exits(1).prints("warning[unreachable-rule]: ");
-    let run = run.prints("dead rule/ToyCallingConv.td:3:3").prints("3 │   CCIfType<[i32], CCAssignToReg<[R1]>>,");
-    run.prints("error[no-location]: ").prints("witness: CC_Toy(i32, i32, i32)").prints("nowhere").prints("help: ");
+    let run =
+        run.prints("dead rule/ToyCallingConv.td:3:3").prints("3 │   CCIfType<[i32], CCAssignToReg<[R1]>>,");
+    run.prints("error[no-location]: ")
+        .prints("witness: CC_Toy(i32, i32, i32)")
+        .prints("nowhere")
+        .prints("help: ");
 }
 
 #[test]
@@ -25,7 +29,10 @@ fn concise_has_a_line_for_each_finding() {
     let run = format(&two_faults(), "concise").exits(1);
     let [first, second] = run.stdout.lines().collect_array().unwrap();
     assert!(first.starts_with("dead rule/ToyCallingConv.td:3:3: warning[unreachable-rule]: "), "{first}");
-    assert!(second.starts_with("gap/ToyCallingConv.td:") && second.contains(": error[no-location]: "), "{second}");
+    assert!(
+        second.starts_with("gap/ToyCallingConv.td:") && second.contains(": error[no-location]: "),
+        "{second}"
+    );
 }
 
 #[test]
@@ -37,17 +44,25 @@ fn json_keeps_its_contract() {
     let expected = json!(["warning", "dead rule/ToyCallingConv.td", 3, 3, 3, 39, "CC_Toy"]);
     assert_eq!(json!(keys.map(|key| &dead[key])), expected);
     let related = &dead["related"][0];
-    assert!(related["line"] == 2 && related["column"].is_u64() && related["message"].is_string(), "{related}");
+    assert!(
+        related["line"] == 2 && related["column"].is_u64() && related["message"].is_string(),
+        "{related}"
+    );
     let witness = &run.finding("no-location")["witness"];
-    assert_eq!(json!(["signature", "calling_conv", "assume"].map(|key| &witness[key])), json!(["i32, i32, i32", "C", []]));
+    assert_eq!(
+        json!(["signature", "calling_conv", "assume"].map(|key| &witness[key])),
+        json!(["i32, i32, i32", "C", []])
+    );
 }
 
 #[test]
 fn github_names_files_from_the_top_of_the_repository() {
     let project = two_faults().with(".git/HEAD", "");
-    let run = Run::of(project.command(CCLINT, &["--format", "github"]).current_dir(project.path("dead rule")));
+    let run =
+        Run::of(project.command(CCLINT, &["--format", "github"]).current_dir(project.path("dead rule")));
     let place = "file=dead rule/ToyCallingConv.td,line=3,endLine=3,col=3,endColumn=39";
-    run.exits(1).prints(&format!("::warning title=cclint (unreachable-rule),{place}::ToyCallingConv.td:3:3: "));
+    run.exits(1)
+        .prints(&format!("::warning title=cclint (unreachable-rule),{place}::ToyCallingConv.td:3:3: "));
 }
 
 #[test]
@@ -91,7 +106,10 @@ pub fn assert_is_sarif(log: &Value) {
     assert!(text(&log["$schema"]).contains("sarif-2.1.0") && log["version"] == "2.1.0");
     assert!(!has_null(log), "no property of SARIF may be null");
     let [run] = items(&log["runs"]) else { panic!("{log}") };
-    assert_eq!((text(&run["tool"]["driver"]["name"]), text(&run["columnKind"])), ("cclint", "unicodeCodePoints"));
+    assert_eq!(
+        (text(&run["tool"]["driver"]["name"]), text(&run["columnKind"])),
+        ("cclint", "unicodeCodePoints")
+    );
     let rules = items(&run["tool"]["driver"]["rules"]);
     assert!(rules.iter().map(|rule| text(&rule["id"])).all_unique());
     for rule in rules {
@@ -110,7 +128,10 @@ pub fn assert_is_sarif(log: &Value) {
 fn assert_is_result(result: &Value) {
     assert_is_level(&result["level"]);
     let message = text(&result["message"]["text"]);
-    assert!(!message.is_empty() && !message.replace("{{", "").replace("}}", "").contains(['{', '}']), "{message}");
+    assert!(
+        !message.is_empty() && !message.replace("{{", "").replace("}}", "").contains(['{', '}']),
+        "{message}"
+    );
     let (locations, related) = (items(&result["locations"]), items(&result["relatedLocations"]));
     assert!(locations.len() == 1 && related.iter().map(|each| each["id"].as_u64().unwrap()).all_unique());
     for location in locations.iter().chain(related) {
@@ -134,7 +155,10 @@ fn assert_is_level(level: &Value) {
 
 fn assert_is_artifact(artifact: &Value) {
     let uri = text(&artifact["uri"]);
-    assert!(!uri.starts_with('/') && uri.chars().all(|c| c.is_ascii_alphanumeric() || "/.-_%".contains(c)), "{uri}");
+    assert!(
+        !uri.starts_with('/') && uri.chars().all(|c| c.is_ascii_alphanumeric() || "/.-_%".contains(c)),
+        "{uri}"
+    );
 }
 
 fn assert_is_region(region: &Value) {

@@ -36,7 +36,10 @@ fn assert_is_inert(output: &str) {
 #[test]
 fn json_gives_the_name_back() {
     let finding = project().check(&[]).finding("no-location");
-    assert_eq!((text(&finding["convention"]), text(&finding["file"])), (NAME, &*format!("{FOLDER}/ToyCallingConv.td")));
+    assert_eq!(
+        (text(&finding["convention"]), text(&finding["file"])),
+        (NAME, &*format!("{FOLDER}/ToyCallingConv.td"))
+    );
 }
 
 #[test]
@@ -62,7 +65,8 @@ fn github_gets_one_command_for_each_finding() {
 fn sarif_has_no_link_or_placeholder_of_the_users() {
     let log = serde_json::from_str(&check("sarif")).unwrap();
     assert_is_sarif(&log);
-    let messages: String = items(&log["runs"][0]["results"]).iter().map(|it| text(&it["message"]["text"])).collect();
+    let messages: String =
+        items(&log["runs"][0]["results"]).iter().map(|it| text(&it["message"]["text"])).collect();
     assert!(messages.contains(r"{{0}}\[a\](1)") && !messages.contains("[a](1)"), "{messages}");
 }
 
@@ -85,7 +89,11 @@ fn markdown_has_no_html_of_the_users() {
             use pulldown_cmark::{Event, Tag};
             matches!(event, Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Link { .. }))
         };
-        assert!(markdown.contains("script") && !pulldown_cmark::Parser::new_ext(&markdown, options).any(is_markup), "{markdown}");
+        assert!(
+            markdown.contains("script")
+                && !pulldown_cmark::Parser::new_ext(&markdown, options).any(is_markup),
+            "{markdown}"
+        );
     }
 }
 
@@ -101,7 +109,8 @@ fn layouts_and_differences_keep_their_lines() {
 #[test]
 fn reproducers_stay_in_their_folder() {
     let project = project();
-    let count = project.check(&["--repro", "out"]).findings().iter().filter(|it| it["witness"].is_object()).count();
+    let count =
+        project.check(&["--repro", "out"]).findings().iter().filter(|it| it["witness"].is_object()).count();
     let files: Vec<_> = project.path("out").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(count > 0 && files.len() == count);
     for file in files {

@@ -20,15 +20,22 @@ fn layout(project: &Project, args: &[&str]) -> Value {
 #[test]
 fn text_has_a_table_and_on_request_a_trace() {
     let project = Project::toy(CLEAN);
-    let plain = project.run(&["layout", ".", "i32, i64"]).exits(0).prints("CC_Toy(i32, i64)").prints("stack+0");
+    let plain =
+        project.run(&["layout", ".", "i32, i64"]).exits(0).prints("CC_Toy(i32, i64)").prints("stack+0");
     assert!(!plain.stdout.contains("ToyCallingConv.td"));
-    project.run(&["layout", ".", "i32, i64", "--trace"]).prints("ToyCallingConv.td:2").prints("ToyCallingConv.td:3");
+    project
+        .run(&["layout", ".", "i32, i64", "--trace"])
+        .prints("ToyCallingConv.td:2")
+        .prints("ToyCallingConv.td:3");
 }
 
 #[test]
 fn json_keeps_its_contract() {
     let layout = layout(&Project::toy(CLEAN), &["i32, i64"]);
-    assert_eq!(json!(["convention", "stack_size", "assumed"].map(|key| &layout[key])), json!(["CC_Toy", 4, []]));
+    assert_eq!(
+        json!(["convention", "stack_size", "assumed"].map(|key| &layout[key])),
+        json!(["CC_Toy", 4, []])
+    );
     let (split, parts) = (&layout["args"][1], &layout["args"][1]["parts"]);
     assert_eq!(json!([split["type"], parts[0]["type"], parts[0]["reg"]]), json!(["i64", "i32", "R1"]));
     assert_eq!(parts[1]["stack"], json!({"offset": 0, "size": 4}));
@@ -65,7 +72,8 @@ fn a_list_of_signatures_gives_a_line_each() {
     let project = Project::toy(CLEAN).with("list.txt", list).with("bad.txt", "i32\ni3x2\n");
     let args = |file| ["layout", ".", "--format", "json", "--signatures", file];
     for run in [project.run(&args("list.txt")), project.pipe(list, &args("-"))] {
-        let lines: Vec<_> = run.stdout.lines().map(|line| places(&serde_json::from_str(line).unwrap())).collect();
+        let lines: Vec<_> =
+            run.stdout.lines().map(|line| places(&serde_json::from_str(line).unwrap())).collect();
         assert_eq!(lines, [["R0"], ["R0 R1"]]);
     }
     project.run(&args("bad.txt")).refuses("bad.txt:2: ");
@@ -102,6 +110,12 @@ fn a_slip_is_named() {
 
 #[test]
 fn what_puts_the_answer_in_doubt_is_said() {
-    Project::toy(CLEAN.replace("R1", "Q1")).run(&["layout", ".", "i32"]).remarks("ToyCallingConv.td:2:38: error");
-    Project::toy(CLEAN).with("Other.td", ROOT).run(&["layout", CONVENTIONS, "i32"]).exits(0).remarks("choose with --root");
+    Project::toy(CLEAN.replace("R1", "Q1"))
+        .run(&["layout", ".", "i32"])
+        .remarks("ToyCallingConv.td:2:38: error");
+    Project::toy(CLEAN)
+        .with("Other.td", ROOT)
+        .run(&["layout", CONVENTIONS, "i32"])
+        .exits(0)
+        .remarks("choose with --root");
 }

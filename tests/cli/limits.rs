@@ -60,7 +60,10 @@ fn a_class_that_instantiates_itself() {
 #[test]
 fn a_string_that_doubles_sixty_times() {
     let doubling = (0..60).map(|n| format!("defvar s{} = !strconcat(s{n}, s{n});", n + 1)).join(" ");
-    let project = Project::toy(format!("defvar s0 = \"x\"; {doubling} {}", with_rule("CCIf<s60, CCAssignToReg<[R0]>>")));
+    let project = Project::toy(format!(
+        "defvar s0 = \"x\"; {doubling} {}",
+        with_rule("CCIf<s60, CCAssignToReg<[R0]>>")
+    ));
     assert!(refusal(&project, 1).contains("string"));
 }
 
@@ -99,7 +102,9 @@ fn an_include_of_a_device_a_pipe_or_a_folder() {
 fn a_device_or_a_pipe_as_an_argument() {
     let project = Project::toy(CLEAN);
     Run::of(&mut project.command("mkfifo", &["pipe"])).exits(0);
-    for args in [&["/dev/zero"][..], &["pipe"], &["--config", "pipe"], &["layout", ".", "--signatures", "/dev/zero"]] {
+    for args in
+        [&["/dev/zero"][..], &["pipe"], &["--config", "pipe"], &["layout", ".", "--signatures", "/dev/zero"]]
+    {
         capped(&project, args).refuses("not a regular file");
     }
 }
@@ -112,7 +117,8 @@ fn standard_input_that_never_ends() {
 
 #[test]
 fn a_file_that_is_too_large() {
-    let project = Project::toy(CLEAN).with("Toy.td", ROOT).with(CONVENTIONS, format!("include \"Huge.td\"\n{CLEAN}"));
+    let project =
+        Project::toy(CLEAN).with("Toy.td", ROOT).with(CONVENTIONS, format!("include \"Huge.td\"\n{CLEAN}"));
     std::fs::File::create(project.path("Huge.td")).unwrap().set_len(3 << 30).unwrap();
     assert!(refusal(&project, 1).contains("larger than"));
     capped(&project, &["Huge.td"]).refuses("larger than");

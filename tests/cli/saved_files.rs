@@ -24,7 +24,11 @@ const SAVINGS: [(&str, Saving, usize); 9] = [
     ("Chinese", |text| commented(text, "寄存".as_bytes()), 6),
     ("beyond 16 bits", |text| commented(text, "𝄞😀".as_bytes()), 6),
     ("UTF-16", utf16, 0),
-    ("all at once", |text| [b"\xEF\xBB\xBF", &*commented(text.replace('\n', "\r\n").trim_end(), b"\xE9\xFC")].concat(), 6),
+    (
+        "all at once",
+        |text| [b"\xEF\xBB\xBF", &*commented(text.replace('\n', "\r\n").trim_end(), b"\xE9\xFC")].concat(),
+        6,
+    ),
 ];
 
 #[test]
@@ -35,7 +39,13 @@ fn findings_are_at_the_same_places() {
         format!("{} {}:{}", finding["lint"], finding["line"], finding["column"].as_u64().unwrap() - shift)
     };
     let places = |project: &Project, shift| -> Vec<_> {
-        project.check(&[CONVENTIONS]).exits(1).findings().iter().map(|finding| place(finding, shift)).collect()
+        project
+            .check(&[CONVENTIONS])
+            .exits(1)
+            .findings()
+            .iter()
+            .map(|finding| place(finding, shift))
+            .collect()
     };
     let expected = places(&Project::toy(&two_faults), 0);
     assert!(expected.iter().any(|place| place.starts_with("\"stack-slot\" 1:")), "{expected:?}");
@@ -50,7 +60,11 @@ fn findings_are_at_the_same_places() {
 fn a_fix_keeps_every_other_byte() {
     for (name, save, _) in SAVINGS {
         let project = Project::toy(save(DEAD_RULE));
-        assert_eq!(project.pipe(save(DEAD_RULE), &["--fix", "--stdin-filename", CONVENTIONS]).bytes, save(CLEAN), "{name}");
+        assert_eq!(
+            project.pipe(save(DEAD_RULE), &["--fix", "--stdin-filename", CONVENTIONS]).bytes,
+            save(CLEAN),
+            "{name}"
+        );
         project.run(&["--fix"]).exits(0);
         assert_eq!(project.bytes(CONVENTIONS), save(CLEAN), "{name}");
     }
@@ -66,7 +80,10 @@ fn a_configuration_may_have_a_mark_and_crlf() {
 fn paths_may_have_spaces_and_any_letters() {
     let project = Project::empty().with_backend("mes cibles/寄存 é", DEAD_RULE);
     for path in [".", "mes cibles/寄存 é/ToyCallingConv.td"] {
-        assert_eq!(project.check(&[path]).faults(), ["mes cibles/寄存 é/ToyCallingConv.td:3:3 unreachable-rule"]);
+        assert_eq!(
+            project.check(&[path]).faults(),
+            ["mes cibles/寄存 é/ToyCallingConv.td:3:3 unreachable-rule"]
+        );
     }
 }
 
@@ -84,11 +101,17 @@ fn a_file_that_is_no_text_gets_a_located_error() {
 fn links_lead_to_the_same_findings() {
     use std::os::unix::fs::symlink;
     let project = Project::empty().with_backend("real", DEAD_RULE);
-    for (target, link) in [("real", "folder"), ("real/ToyCallingConv.td", "File.td"), ("..", "real/loop"), ("gone", "Gone.td")] {
+    for (target, link) in
+        [("real", "folder"), ("real/ToyCallingConv.td", "File.td"), ("..", "real/loop"), ("gone", "Gone.td")]
+    {
         symlink(target, project.path(link)).unwrap();
     }
     for path in [".", "folder", "folder/Toy.td", "File.td"] {
-        assert_eq!(project.check(&[path]).faults(), ["real/ToyCallingConv.td:3:3 unreachable-rule"], "{path}");
+        assert_eq!(
+            project.check(&[path]).faults(),
+            ["real/ToyCallingConv.td:3:3 unreachable-rule"],
+            "{path}"
+        );
     }
 }
 
@@ -97,6 +120,7 @@ fn links_lead_to_the_same_findings() {
 fn a_path_need_not_be_utf8() {
     use std::os::unix::ffi::OsStrExt;
     let project = Project::empty().with_backend("real", DEAD_RULE);
-    std::fs::rename(project.path("real"), project.path(".").join(std::ffi::OsStr::from_bytes(b"caf\xE9"))).unwrap();
+    std::fs::rename(project.path("real"), project.path(".").join(std::ffi::OsStr::from_bytes(b"caf\xE9")))
+        .unwrap();
     assert_eq!(project.check(&[]).faults(), ["caf\u{FFFD}/ToyCallingConv.td:3:3 unreachable-rule"]);
 }

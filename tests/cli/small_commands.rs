@@ -10,7 +10,10 @@ fn dump_keeps_its_contract() {
     let more = "def CSR_Toy : CalleeSavedRegs<(add R6, R7)>;
         def low : SubRegIndex<32>; def high : SubRegIndex<32, 32>;
         def D0 : ToyReg<\"d0\"> { let SubRegs = [R0, R1]; let SubRegIndices = [low, high]; }";
-    let dump = Project::toy(format!("{CLEAN}{more}")).run(&["dump", CONVENTIONS, "--format", "json"]).exits(0).json();
+    let dump = Project::toy(format!("{CLEAN}{more}"))
+        .run(&["dump", CONVENTIONS, "--format", "json"])
+        .exits(0)
+        .json();
     assert_eq!(dump["registers"]["D0"]["subregs"], json!(["R0", "R1"]));
     assert_eq!(items(&dump["register_classes"]["GPR"]).len(), 8);
     assert_eq!(dump["conventions"]["CC_Toy"]["custom"], false);

@@ -12,14 +12,14 @@ pub const CCLINT: &str = env!("CARGO_BIN_EXE_cclint");
 /// The file that holds the conventions of `Project::toy`.
 pub const CONVENTIONS: &str = "ToyCallingConv.td";
 
-pub const ROOT: &str = r#"include "llvm/Target/Target.td"
+pub const ROOT: &str = r##"include "llvm/Target/Target.td"
 class ToyReg<string n> : Register<n> { let Namespace = "Toy"; }
 foreach i = 0...7 in def R#i : ToyReg<"r"#i>;
 def GPR : RegisterClass<"Toy", [i32], 32, (sequence "R%u", 0, 7)>;
 include "ToyCallingConv.td"
 def ToyInstrInfo : InstrInfo;
 def Toy : Target { let InstructionSet = ToyInstrInfo; }
-"#;
+"##;
 
 /// Nothing above a note.
 pub const CLEAN: &str = "def CC_Toy : CallingConv<[
@@ -89,7 +89,9 @@ impl Project {
     pub fn command(&self, program: &str, args: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(args).current_dir(&self.top);
-        for variable in ["NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE", "GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"] {
+        for variable in
+            ["NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE", "GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"]
+        {
             command.env_remove(variable);
         }
         command
@@ -112,7 +114,8 @@ impl Project {
     }
 
     pub fn git(&self, args: &[&str]) {
-        let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"];
+        let identity =
+            ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"];
         Run::of(&mut self.command("git", &[&identity, args].concat())).exits(0);
     }
 }
@@ -131,7 +134,8 @@ pub struct Run {
 impl Run {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
-        let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+        let [stdout, stderr] =
+            [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
         Self { status: output.status.code(), bytes: output.stdout, stdout, stderr }
     }
 
@@ -160,7 +164,8 @@ impl Run {
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}\n{}{}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}\n{}{}", self.stdout, self.stderr))
     }
 
     #[track_caller]
@@ -178,7 +183,9 @@ impl Run {
     #[track_caller]
     pub fn faults(&self) -> Vec<String> {
         let faults = self.findings().into_iter().filter(|finding| finding["level"] != "note");
-        faults.map(|it| format!("{}:{}:{} {}", text(&it["file"]), it["line"], it["column"], text(&it["lint"]))).collect()
+        faults
+            .map(|it| format!("{}:{}:{} {}", text(&it["file"]), it["line"], it["column"], text(&it["lint"])))
+            .collect()
     }
 }
 
@@ -201,7 +208,10 @@ pub fn places(layout: &Value) -> Vec<String> {
             None => format!("{pointer}{}", part["reg"].as_str().unwrap_or("?")),
         }
     };
-    items(&layout["args"]).iter().map(|arg| itertools::join(items(&arg["parts"]).iter().map(place), " ")).collect()
+    items(&layout["args"])
+        .iter()
+        .map(|arg| itertools::join(items(&arg["parts"]).iter().map(place), " "))
+        .collect()
 }
 
 pub const NONE: [&str; 0] = [];

@@ -79,6 +79,13 @@ fn an_assumption_is_its_last_call() {
         ("State.getMachineFunction().getSubtarget<X86Subtarget>().is64Bit()", "is64Bit()"),
         ("!static_cast<const Sub &>(MF.getSubtarget()).hasFPU()", "!hasFPU()"),
         ("ST->hasFeature(Toy::FeatureX)", "hasFeature(Toy::FeatureX)"),
+        ("ST->getABI()==ToyABI::LP64", "getABI() == LP64"),
+        ("getABI() != LP64", "!getABI() == LP64"),
+        ("!getABI() == LP64", "!getABI() == LP64"),
+        ("!(getGeneration() < 9)", "getGeneration() >= 9"),
+        ("getMode() == 0", "!getMode()"),
+        ("getSubtarget()->hasFPU", "hasFPU()"),
+        ("!isa<R600TargetLowering>()", "!isa<R600TargetLowering>()"),
     ] {
         assert_eq!(values::assumption(text).unwrap().to_string(), normal);
     }

@@ -69,18 +69,42 @@ pub fn calling_conv(text: &str) -> Result<String, String> {
 pub fn assumption(text: &str) -> Result<Assumption, String> {
     let expression = text.trim().trim_start_matches(['!', ' ']);
     let negations = text.trim()[..text.trim().len() - expression.len()].matches('!').count();
-    let query = last_call(expression)
-        .ok_or_else(|| format!("`{text}` is not a query such as is64Bit() or !hasSSE1()"))?;
-    Ok(Assumption { query: query.as_str().into(), holds: negations % 2 == 0 })
+    let (query, answer) = (comparison(expression).or_else(|| Some((last_call(expression)?, true))))
+        .ok_or_else(|| {
+            format!("`{text}` is not a query such as is64Bit(), !hasSSE1() or getABI() == LP64")
+        })?;
+    Ok(Assumption { query: query.as_str().into(), holds: answer == (negations % 2 == 0) })
+}
+
+/// The query that decides `getABI() != ABI::LP64`, and the answer for which that holds.
+fn comparison(expression: &str) -> Option<(String, bool)> {
+    const OPERATORS: [(&str, &str, bool); 6] = [
+        ("==", "==", true),
+        ("!=", "==", false),
+        (">=", ">=", true),
+        ("<=", ">", false),
+        (">", ">", true),
+        ("<", ">=", false),
+    ];
+    let bare = expression.strip_prefix('(').and_then(|inside| inside.strip_suffix(')')).unwrap_or(expression);
+    OPERATORS.into_iter().find_map(|(written, sign, answer)| {
+        let (left, right) = bare.rsplit_once(written).filter(|(left, _)| left.trim_end().ends_with(')'))?;
+        let constant = right.rsplit("::").next()?.trim();
+        let call = last_call(left).filter(|_| is_identifier(constant.trim_start_matches('-')))?;
+        Some(match (sign, constant) {
+            ("==", "0") => (call, !answer),
+            _ => (format!("{call} {sign} {constant}"), answer),
+        })
+    })
 }
 
 fn last_call(expression: &str) -> Option<String> {
     let (mut depth, mut name_start) = (0_usize, 0);
     for (offset, character) in expression.char_indices() {
         match character {
-            '(' => depth += 1,
-            ')' => depth = depth.checked_sub(1)?,
-            '&' | '|' | '=' | ',' if depth == 0 && !expression[offset..].contains('>') => return None,
+            '(' | '<' => depth += 1,
+            ')' | '>' if !expression[..offset].ends_with('-') => depth = depth.checked_sub(1)?,
+            '&' | '|' | '=' | ',' if depth == 0 => return None,
             '.' | '>' | ':' if depth == 0 => name_start = offset + 1,
             _ => {}
         }
@@ -88,7 +112,8 @@ fn last_call(expression: &str) -> Option<String> {
     let call = expression[name_start..].trim();
     let (name, arguments) = call.split_once('(').unwrap_or((call, ")"));
     let arguments = arguments.strip_suffix(')').filter(|_| depth == 0)?;
-    is_identifier(name.trim()).then(|| format!("{}({})", name.trim(), arguments.trim()))
+    let template = name.split('<').next()?;
+    is_identifier(template.trim()).then(|| format!("{}({})", name.trim(), arguments.trim()))
 }
 
 pub(crate) fn is_identifier(text: &str) -> bool {
