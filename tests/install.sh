@@ -1,0 +1,29 @@
+#!/bin/sh
+# Installs the committed cclint as a user would, and checks a backend with no LLVM in sight.
+# With --packages, it installs from the packaged crates and not from Git.
+set -eu
+
+checkout=$(cd "$(dirname "$0")/.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$checkout/target}"
+cd "$scratch"
+
+if [ "${1:-}" = --packages ]; then
+  cargo package --quiet --manifest-path "$checkout/Cargo.toml" --workspace --no-verify
+  set --
+  for name in cclint-syntax cclint-checker cclint-lsp cclint-cli; do
+    version=$(cargo pkgid --manifest-path "$checkout/Cargo.toml" "$name" | sed 's/.*[@#]//')
+    tar -xzf "$CARGO_TARGET_DIR/package/$name-$version.crate"
+    mv "$name-$version" "$name"
+    [ "$name" = cclint-cli ] || set -- "$@" --config "patch.crates-io.$name.path='$scratch/$name'"
+  done
+  cargo install --quiet --debug --root installed --path cclint-cli "$@"
+else
+  commit=$(git -C "$checkout" rev-parse HEAD)
+  cargo install --quiet --debug --root installed --locked --git "file://$checkout" --rev "$commit" cclint-cli
+fi
+
+cp "$checkout/tests/cases/mixed-width/declared.td" Tape.td
+installed/bin/cclint check Tape.td --format concise
+installed/bin/cclint layout Tape.td 'i8, i16, i32' --cc Tape_CCallingConv | grep R_41_d
