@@ -1,0 +1,106 @@
+//! What a hover says about each kind of thing.
+
+use crate::project::{CONVENTIONS, DEAD_RULE, Editor, REGISTERS};
+use crate::text::assert_has;
+
+#[test]
+fn a_convention() {
+    let hover = Editor::toy().hover(CONVENTIONS, "def |CC_Toy :");
+    assert_has(
+        &hover,
+        &[
+            "`A0` `A1`",
+            "Mixed widths",
+            "Overflow to the stack",
+            "A split value",
+            "A variadic call",
+            "```text",
+        ],
+    );
+}
+
+#[test]
+fn a_rule() {
+    let mut editor = Editor::toy();
+    let hover = editor.hover(CONVENTIONS, "|CCDelegateTo<");
+    assert_has(
+        &hover,
+        &[
+            "**Rule 5** of `CC_Toy` acts on `i32`, `f32`",
+            "CC_Toy(f32, f32)",
+            "class CCDelegateTo<CallingConv",
+        ],
+    );
+    editor.append(CONVENTIONS, DEAD_RULE);
+    assert_has(&editor.hover(CONVENTIONS, "|CCAssignToReg<[A0]>"), &["never acts"]);
+}
+
+#[test]
+fn a_register() {
+    let mut editor = Editor::toy();
+    let pieces = [
+        "32 bits",
+        "Sub-registers: `A0L`",
+        "Classes: `Words`",
+        "in no save list",
+        "1st argument of `i32` in `CC_Toy`",
+    ];
+    assert_has(&editor.hover(CONVENTIONS, "[|A0, A1]"), &pieces);
+    assert_has(&editor.hover(CONVENTIONS, "add |KEPT"), &["saved by `CSR_Toy`"]);
+    assert_has(&editor.hover(REGISTERS, "def |A0L"), &["16 bits", "Super-registers: `A0`"]);
+    assert_has(&editor.hover(REGISTERS, "def |F#i"), &["Defines `F0`, `F1`"]);
+    assert_has(&editor.hover(REGISTERS, "def |Floats"), &["for `f32`", "2 registers: `F0`, `F1`"]);
+}
+
+#[test]
+fn a_type() {
+    let mut editor = Editor::toy();
+    editor.replace(CONVENTIONS, "[i16]", "[i8, i16, i64, f64]");
+    assert_has(&editor.hover(CONVENTIONS, "[|i32]"), &["32 bits: legal", "`A0`", "`Words`"]);
+    assert_has(&editor.hover(CONVENTIONS, "[|i8"), &["promoted to `i16`"]);
+    assert_has(&editor.hover(CONVENTIONS, "|i64"), &["split into 2 × `i32`", "`A0 A1`"]);
+}
+
+#[test]
+fn a_class_shows_its_comment() {
+    let mut editor = Editor::toy();
+    assert_has(
+        &editor.hover(REGISTERS, ": |ToyReg"),
+        &["class ToyReg<string name, int cost = 1> : Register", "A register of the Toy machine."],
+    );
+    let builtin = editor.hover(CONVENTIONS, "|CCAssignToStack<");
+    assert_has(builtin.rsplit("```").next().unwrap(), &["stack"]);
+}
+
+#[test]
+fn a_handler() {
+    assert_has(&Editor::toy().hover(CONVENTIONS, "place|Float"), &["ToyCallingConv.cpp:1", "acts on `f32`"]);
+}
+
+#[test]
+fn an_expect_comment() {
+    assert_has(
+        &Editor::toy().hover(CONVENTIONS, "cclint: |expect"),
+        &["CC_Toy(i32, f32, i32, i32)", "`F0`", "stack+0"],
+    );
+}
+
+#[test]
+fn a_witness() {
+    let mut editor = Editor::toy();
+    editor.append(
+        CONVENTIONS,
+        "def CC_Short : CallingConv<[CCIfType<[i16, i32, f32], CCAssignToReg<[A1]>>]>;\n",
+    );
+    let place = editor.diagnostic(CONVENTIONS, "no-location")["range"]["start"].clone();
+    let hover = editor.about("textDocument/hover", CONVENTIONS, serde_json::json!({"position": place}));
+    assert_has(hover["contents"]["value"].as_str().unwrap(), &["no-location", "CC_Short("]);
+}
+
+#[test]
+fn a_comment_stays_text() {
+    let mut editor = Editor::toy();
+    editor.append(CONVENTIONS, "// See <b>this</b> and [that](x).\nclass Marked;\n");
+    let hover = editor.hover(CONVENTIONS, "class |Marked");
+    assert!(hover.contains("See") && !hover.contains(" <b>") && !hover.contains(" [that]"), "{hover}");
+}

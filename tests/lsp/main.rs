@@ -1,0 +1,17 @@
+//! Drives the built binary over standard input and output, as an editor does.
+
+mod actions;
+mod client;
+mod completion;
+mod corpus;
+mod diagnostics;
+mod files;
+mod hover;
+mod lifecycle;
+mod navigation;
+mod preview;
+mod project;
+mod rename;
+mod structure;
+mod text;
+mod typing;
