@@ -20,6 +20,7 @@ use crate::diagnostics;
 use crate::disk::{self, Disk, Watched};
 use crate::places::Places;
 use crate::progress::Working;
+use crate::queue;
 use crate::snapshot::{Opened, Snapshot};
 use crate::state::State;
 
@@ -116,8 +117,7 @@ impl Checks {
         let _working = shows_progress.then(|| Working::on(&self.client, format!("checking {name}")));
         let snapshot = snapshot.clone();
         spawn_blocking(move || Outcome::of(&snapshot, file)).await.unwrap_or_else(|error| Outcome {
-            complaints: [format!("a bug stopped the check of {name}: {}", crate::server::cause(error))]
-                .into(),
+            complaints: [format!("a bug stopped the check of {name}: {}", queue::cause(error))].into(),
             ..Outcome::default()
         })
     }

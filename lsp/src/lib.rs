@@ -9,6 +9,7 @@ mod exit;
 mod features;
 mod places;
 mod progress;
+mod queue;
 mod server;
 mod snapshot;
 mod state;

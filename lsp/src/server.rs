@@ -1,72 +1,47 @@
 //! Routes messages. A notification changes the state before its first `await`, which keeps the
-//! order; a request works on a snapshot in another thread.
+//! order.
 
 use std::sync::Arc;
 
 use serde_json::Value;
-use tokio::sync::Semaphore;
-use tokio::task::{JoinError, spawn_blocking};
-use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
 
 use crate::capabilities::{self, Supports};
 use crate::checks::Checks;
-use crate::features::{self, Request, preview};
+use crate::features::{self, preview};
 use crate::places;
-use crate::snapshot::Snapshot;
+use crate::queue::Queue;
 use crate::state::State;
 
 const SECTION: &str = "cclint";
 
-/// Requests beyond these wait, and cost nothing if they are cancelled meanwhile.
-const PARALLEL_REQUESTS: usize = 4;
-
 pub struct Server {
     client: Client,
     state: Arc<State>,
-    workers: Arc<Semaphore>,
+    requests: Queue,
+    /// Editors ask for code actions at every move, and those wait for the check. In a queue of
+    /// their own, they never keep a hover waiting.
+    actions: Queue,
 }
 
 impl Server {
     pub fn new(client: Client) -> Self {
-        Self { client, state: Arc::default(), workers: Arc::new(Semaphore::new(PARALLEL_REQUESTS)) }
+        let state = Arc::<State>::default();
+        Self { client, requests: Queue::new(state.clone(), 4), actions: Queue::new(state.clone(), 1), state }
     }
 
     pub async fn conventions(&self, params: preview::ConventionsParams) -> Result<Option<Value>> {
-        self.about(params.text_document.uri.clone(), move |it| Some(preview::conventions(it, &params))).await
-    }
-
-    pub async fn layout(&self, params: preview::LayoutParams) -> Result<Option<Value>> {
-        self.about(params.text_document.uri.clone(), move |it| Some(preview::layout(it, &params))).await
-    }
-
-    async fn answer<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Snapshot) -> T + Send + 'static,
-    ) -> Result<T> {
-        let snapshot = self.state.snapshot();
-        let permit = self.workers.clone().acquire_owned().await;
-        let answer = spawn_blocking(move || (work(&snapshot), drop(permit)).0).await;
-        answer.map_err(|error| Error { message: cause(error).into(), ..Error::internal_error() })
-    }
-
-    /// Answers nothing about a file that is not TableGen.
-    async fn about<T: Send + 'static>(
-        &self,
-        url: Url,
-        work: impl FnOnce(&Request) -> Option<T> + Send + 'static,
-    ) -> Result<Option<T>> {
-        self.answer(move |snapshot| snapshot.with_file(&url, |file| work(&Request::new(snapshot, file)?))?)
+        self.requests
+            .about(params.text_document.uri.clone(), move |it| Some(preview::conventions(it, &params)))
             .await
     }
 
-    async fn at<T: Send + 'static>(
-        &self,
-        at: TextDocumentPositionParams,
-        work: impl FnOnce(&Request, usize) -> Option<T> + Send + 'static,
-    ) -> Result<Option<T>> {
-        self.about(at.text_document.uri, move |request| work(request, request.text.offset(at.position))).await
+    pub async fn layout(&self, params: preview::LayoutParams) -> Result<Option<Value>> {
+        self.requests
+            .about(params.text_document.uri.clone(), move |it| Some(preview::layout(it, &params)))
+            .await
     }
 
     fn supports(&self) -> Supports {
@@ -90,13 +65,6 @@ impl Server {
             answers.into_iter().for_each(|settings| self.set_settings(settings));
         }
     }
-}
-
-/// What a panic said.
-pub fn cause(error: JoinError) -> String {
-    let payload = error.try_into_panic().unwrap_or_else(|error| Box::new(error.to_string()));
-    let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
-    text.unwrap_or("unknown cause").to_owned()
 }
 
 #[tower_lsp::async_trait]
@@ -170,69 +138,77 @@ impl LanguageServer for Server {
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        self.at(params.text_document_position_params, features::reading::hover).await
+        self.requests.at(params.text_document_position_params, features::reading::hover).await
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
-        self.at(params.text_document_position_params, features::navigation::definition).await
+        self.requests.at(params.text_document_position_params, features::navigation::definition).await
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
         let ReferenceParams { text_document_position: at, context, .. } = params;
-        self.at(at, move |it, offset| features::navigation::references(it, offset, context)).await
+        self.requests.at(at, move |it, offset| features::navigation::references(it, offset, context)).await
     }
 
     async fn document_highlight(
         &self,
         params: DocumentHighlightParams,
     ) -> Result<Option<Vec<DocumentHighlight>>> {
-        self.at(params.text_document_position_params, features::navigation::highlights).await
+        self.requests.at(params.text_document_position_params, features::navigation::highlights).await
     }
 
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
-        self.about(params.text_document.uri, features::navigation::links).await
+        self.requests.about(params.text_document.uri, features::navigation::links).await
     }
 
     async fn prepare_rename(&self, at: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
-        self.at(at, |it, offset| Some(features::editing::prepare_rename(it, offset))).await?.transpose()
+        self.requests
+            .at(at, |it, offset| Some(features::editing::prepare_rename(it, offset)))
+            .await?
+            .transpose()
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
         let RenameParams { text_document_position: at, new_name, .. } = params;
-        self.at(at, move |it, offset| features::editing::rename(it, offset, &new_name).transpose())
+        self.requests
+            .at(at, move |it, offset| features::editing::rename(it, offset, &new_name).transpose())
             .await?
             .transpose()
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        self.about(params.text_document.uri.clone(), move |it| features::editing::code_actions(it, &params))
+        self.actions
+            .about(params.text_document.uri.clone(), move |it| features::editing::code_actions(it, &params))
             .await
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
-        self.at(params.text_document_position, features::typing::completion).await
+        self.requests.at(params.text_document_position, features::typing::completion).await
     }
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
-        self.at(params.text_document_position_params, features::typing::signature_help).await
+        self.requests.at(params.text_document_position_params, features::typing::signature_help).await
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
-        self.about(params.text_document.uri, features::symbols::in_document).await
+        self.requests.about(params.text_document.uri, features::symbols::in_document).await
     }
 
     async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
-        self.answer(move |snapshot| Some(features::symbols::in_workspace(snapshot, &params.query))).await
+        self.requests
+            .answer(move |snapshot| Some(features::symbols::in_workspace(snapshot, &params.query)))
+            .await
     }
 
     async fn semantic_tokens_full(
         &self,
         params: SemanticTokensParams,
     ) -> Result<Option<SemanticTokensResult>> {
-        self.about(params.text_document.uri, |it| {
-            Some(features::semantic_tokens::within(it, 0..usize::MAX).into())
-        })
-        .await
+        self.requests
+            .about(params.text_document.uri, |it| {
+                Some(features::semantic_tokens::within(it, 0..usize::MAX).into())
+            })
+            .await
     }
 
     async fn semantic_tokens_range(
@@ -240,21 +216,24 @@ impl LanguageServer for Server {
         params: SemanticTokensRangeParams,
     ) -> Result<Option<SemanticTokensRangeResult>> {
         let SemanticTokensRangeParams { text_document, range, .. } = params;
-        self.about(text_document.uri, move |it| {
-            Some(features::semantic_tokens::within(it, it.text.offsets(range)).into())
-        })
-        .await
+        self.requests
+            .about(text_document.uri, move |it| {
+                Some(features::semantic_tokens::within(it, it.text.offsets(range)).into())
+            })
+            .await
     }
 
     async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
-        self.about(params.text_document.uri, features::reading::folds).await
+        self.requests.about(params.text_document.uri, features::reading::folds).await
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        self.about(params.text_document.uri, move |it| features::reading::inlay_hints(it, params.range)).await
+        self.requests
+            .about(params.text_document.uri, move |it| features::reading::inlay_hints(it, params.range))
+            .await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        self.about(params.text_document.uri, preview::lenses).await
+        self.requests.about(params.text_document.uri, preview::lenses).await
     }
 }

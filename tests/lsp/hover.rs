@@ -42,11 +42,11 @@ fn a_register() {
         "32 bits",
         "Sub-registers: `A0L`",
         "Classes: `Words`",
-        "in no save list",
-        "1st argument of `i32` in `CC_Toy`",
+        "Not saved by: `CSR_Toy`",
+        "1st argument of type `i32` in `CC_Toy`",
     ];
     assert_has(&editor.hover(CONVENTIONS, "[|A0, A1]"), &pieces);
-    assert_has(&editor.hover(CONVENTIONS, "add |KEPT"), &["saved by `CSR_Toy`"]);
+    assert_has(&editor.hover(CONVENTIONS, "add |KEPT"), &["Saved by: `CSR_Toy`"]);
     assert_has(&editor.hover(REGISTERS, "def |A0L"), &["16 bits", "Super-registers: `A0`"]);
     assert_has(&editor.hover(REGISTERS, "def |F#i"), &["Defines `F0`, `F1`"]);
     assert_has(&editor.hover(REGISTERS, "def |Floats"), &["for `f32`", "2 registers: `F0`, `F1`"]);

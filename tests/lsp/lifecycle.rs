@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use crate::client::Client;
 use crate::project::{CONVENTIONS, DEAD_RULE, Editor};
-use crate::text::{assert_has, each};
+use crate::text::{assert_has, each, items};
+use crate::typing::ask_everything;
 
 #[test]
 fn a_whole_session() {
@@ -62,7 +63,7 @@ fn a_refusal_at_a_limit_leaves_the_server_alive() {
     let too_much = [
         nested.as_str(),
         "foreach i = 0...2000000000 in def X#i : ToyReg<\"x\">;",
-        "class Loop<int n> : ToyReg<\"x\"> { Register next = Loop<!add(n, 1)>; } def L : Loop<0>;",
+        "class Loop<int n> { int v = Loop<!add(n, 1)>.v; } def L : ToyReg<\"x\", Loop<0>.v>;",
         "include \"ToyCallingConv.td\"",
     ];
     let mut editor = Editor::toy();
@@ -71,11 +72,11 @@ fn a_refusal_at_a_limit_leaves_the_server_alive() {
         editor.append(CONVENTIONS, text);
         let diagnostics = editor.diagnostics(CONVENTIONS);
         assert!(
-            crate::text::items(&diagnostics).iter().any(|it| it["severity"] == 1),
+            items(&diagnostics).iter().any(|it| it["severity"] == 1),
             "{:?}",
             each(&diagnostics, "message")
         );
-        crate::typing::ask_everything(&mut editor, CONVENTIONS, usize::MAX);
+        ask_everything(&mut editor, CONVENTIONS, usize::MAX);
         editor.replace(CONVENTIONS, text, "");
         assert_eq!(editor.diagnostics(CONVENTIONS), before);
     }

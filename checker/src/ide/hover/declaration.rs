@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::paragraphs;
 use crate::ide::OpenFile;
 use crate::ide::resolve::{Declared, Kind};
-use crate::render::{code_block, escape_markdown};
+use crate::render::{code_block, code_span, escape_markdown};
 
 /// A longer statement is cut short.
 const MAX_LINES: usize = 8;
@@ -37,7 +37,20 @@ impl OpenFile {
             (_, Kind::Field) => outline.comment_above(declared.statement.start as usize),
             _ => String::new(),
         };
-        let prose = comment.split("\n\n").map(|paragraph| escape_markdown(&paragraph.replace('\n', " ")));
-        paragraphs([code_block("tablegen", &code)].into_iter().chain(prose))
+        let comment = comment.split("\n\n").map(|paragraph| prose(&paragraph.replace('\n', " ")));
+        paragraphs([code_block("tablegen", &code)].into_iter().chain(comment))
     }
+}
+
+/// Plain text, but for what stands between backticks.
+fn prose(text: &str) -> String {
+    if text.matches('`').count() % 2 == 1 || text.contains("``") {
+        return escape_markdown(text);
+    }
+    let styled = text.split('`').enumerate().map(|(index, piece)| match index % 2 {
+        1 => code_span(piece),
+        _ if piece.starts_with(' ') => format!(" {}", escape_markdown(piece)),
+        _ => escape_markdown(piece),
+    });
+    styled.collect()
 }

@@ -20,9 +20,6 @@ use crate::render::{self, code_block, code_span, escape_markdown};
 use crate::span::{Name, Span};
 use crate::types::Signature;
 
-/// A longer list of names is cut short.
-const MAX_LISTED: usize = 12;
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hover {
     pub span: Span,
@@ -158,10 +155,19 @@ fn paragraphs(texts: impl IntoIterator<Item = String>) -> String {
     texts.into_iter().filter(|text| !text.is_empty()).map(|text| text.trim_end().to_owned()).join("\n\n")
 }
 
-/// `a`, `b` and 3 more
 fn listed(names: impl IntoIterator<Item = impl Display>) -> String {
+    listed_up_to(16, names)
+}
+
+/// For a list whose first items matter most.
+fn few(names: impl IntoIterator<Item = impl Display>) -> String {
+    listed_up_to(4, names)
+}
+
+/// `a`, `b` and 3 more
+fn listed_up_to(limit: usize, names: impl IntoIterator<Item = impl Display>) -> String {
     let names = names.into_iter().map(|name| code_span(&name.to_string())).collect_vec();
-    match names.split_at_checked(MAX_LISTED) {
+    match names.split_at_checked(limit) {
         Some((shown, rest)) if rest.len() > 1 => format!("{} and {} more", shown.join(", "), rest.len()),
         _ => names.join(", "),
     }

@@ -2,12 +2,18 @@
 
 use std::cmp::Reverse;
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::{MAX_LISTED, listed, paragraphs};
+use super::{few, listed, listed_up_to, paragraphs};
 use crate::backend::{Backend, RegisterUse};
+use crate::config::Settings;
 use crate::render::code_span;
-use crate::target::{RegisterId, Target};
+use crate::span::Name;
+use crate::target::{RegisterId, Test};
+
+const MAX_USES: usize = 8;
+const MAX_MEMBERS: usize = 48;
 
 pub fn register(backend: &Backend, name: &str) -> Option<String> {
     let target = &backend.target;
@@ -18,11 +24,14 @@ pub fn register(backend: &Backend, name: &str) -> Option<String> {
     let wider = target.registers.iter().filter(|other| other.sub_registers.contains(&id));
     let narrower = register.sub_registers.iter().map(|&part| &target[part]);
     let classes = register.classes.iter().map(|&class| &target.classes[class]);
+    let (saving, others): (Vec<_>, Vec<_>) =
+        target.save_lists.iter().partition(|list| list.preserved.binary_search(&id).is_ok());
     let facts = [
         ("Sub-registers", listed(narrower.sorted_by_key(|it| Reverse(it.bits)).map(|it| it.name))),
-        ("Super-registers", listed(wider.sorted_by_key(|it| (it.is_tuple, it.bits)).map(|it| it.name))),
-        ("Classes", listed(classes.map(|class| class.name))),
-        ("Across calls", preservation(target, id)),
+        ("Super-registers", few(wider.sorted_by_key(|it| (it.is_tuple, it.bits)).map(|it| it.name))),
+        ("Classes", few(classes.map(|class| class.name))),
+        ("Saved by", few(saving.iter().map(|list| list.name))),
+        ("Not saved by", few(others.iter().map(|list| list.name))),
     ];
     let facts =
         facts.iter().filter(|(_, text)| !text.is_empty()).map(|(title, text)| format!("- {title}: {text}"));
@@ -36,12 +45,12 @@ pub fn register(backend: &Backend, name: &str) -> Option<String> {
 
 pub fn set(backend: &Backend, name: &str) -> Option<String> {
     let target = &backend.target;
-    let members = |ids: Vec<RegisterId>| match ids.len() {
-        0 => "No registers.".to_owned(),
-        count => {
-            let shown = ids.iter().take(4 * MAX_LISTED).map(|&id| code_span(&target[id].name));
-            let more = (count > 4 * MAX_LISTED).then(|| "…".to_owned());
-            format!("{count} register{}: {}", if count == 1 { "" } else { "s" }, shown.chain(more).join(", "))
+    let members = |ids: Vec<RegisterId>| {
+        let names = listed_up_to(MAX_MEMBERS, ids.iter().map(|&id| target[id].name));
+        match ids.len() {
+            0 => "No registers.".to_owned(),
+            1 => format!("1 register: {names}"),
+            count => format!("{count} registers: {names}"),
         }
     };
     if let Some(class) = target.classes.iter().find(|class| &*class.name == name) {
@@ -56,61 +65,46 @@ pub fn set(backend: &Backend, name: &str) -> Option<String> {
     ]))
 }
 
-/// Names the shorter side: the lists that save it, or those that do not.
-fn preservation(target: &Target, id: RegisterId) -> String {
-    let (saving, others): (Vec<_>, Vec<_>) =
-        target.save_lists.iter().partition(|it| it.preserved.binary_search(&id).is_ok());
-    match (saving.len(), others.len()) {
-        (0, 0) => String::new(),
-        (0, _) => "in no save list".to_owned(),
-        (2.., 0) => "saved by every list".to_owned(),
-        (many, few) if few < many && many > MAX_LISTED => {
-            format!("saved by every list but {}", listed(others.iter().map(|it| it.name)))
-        }
-        _ => format!("saved by {}", listed(saving.iter().map(|list| list.name))),
+/// One line for the conventions that use it alike, those that a plain call comes to first.
+fn cargo(backend: &Backend, id: RegisterId) -> String {
+    let main = backend.convention(None).ok().and_then(|name| backend.target.convention_named(&name));
+    let main = main.map(|main| backend.program.closure(main)).unwrap_or_default();
+    let rank = |used: &RegisterUse| {
+        let is_plain = backend
+            .typical_settings(used.convention, &Settings::default())
+            .is_ok_and(|it| it.calling_conv.is_none_or(|id| id == "C"));
+        (!is_plain, used.is_result, !main.contains(&used.rule.convention))
+    };
+    let mut lines: IndexMap<String, Vec<Name>> = IndexMap::new();
+    for used in backend.register_uses(id).into_iter().sorted_by_cached_key(rank) {
+        lines.entry(value_carried(backend, &used)).or_default().push(used.convention);
+    }
+    let more = (lines.len() > MAX_USES).then(|| format!("and {} more", lines.len() - MAX_USES));
+    let shown =
+        lines.iter().take(MAX_USES).map(|(what, users)| format!("{what} in {}", few(users.iter().unique())));
+    match shown.chain(more).collect_vec().as_slice() {
+        [] => "No rule hands it out.".to_owned(),
+        [only] => format!("It carries {only}."),
+        several => format!("It carries:\n\n- {}", several.join("\n- ")),
     }
 }
 
-/// One line for the conventions that use it alike.
-fn cargo(backend: &Backend, id: RegisterId) -> String {
-    let what = |used: &RegisterUse| {
-        let noun = if used.is_result { "result" } else { "argument" };
-        let rule = &backend.target[used.rule];
-        let types =
-            if used.types.is_empty() { String::new() } else { format!(" of {}", listed(&used.types)) };
-        match flag_test(backend, used) {
-            Some(test) => {
-                format!("an {noun}{types} under {}", code_span(test)).replace("an result", "a result")
-            }
-            None if rule.registers().len() == 1 => format!("the one {noun}{types}"),
-            None => format!("the {} {noun}{types}", ordinal(used.position + 1)),
-        }
-    };
-    let mut lines: Vec<(String, Vec<_>)> = Vec::new();
-    for used in backend.register_uses(id).iter().sorted_by_key(|used| used.is_result) {
-        let what = what(used);
-        match lines.iter_mut().find(|(known, _)| *known == what) {
-            Some((_, conventions)) => conventions.push(used.convention),
-            None => lines.push((what, vec![used.convention])),
-        }
-    }
-    let more = (lines.len() > MAX_LISTED).then(|| format!("- and {} more", lines.len() - MAX_LISTED));
-    let shown = lines
-        .iter()
-        .take(MAX_LISTED)
-        .map(|(what, users)| format!("- {what} in {}", listed(users.iter().unique())));
-    match lines.is_empty() {
-        true => "No rule hands it out.".to_owned(),
-        false => format!("It carries\n\n{}", shown.chain(more).join("\n")),
+fn value_carried(backend: &Backend, used: &RegisterUse) -> String {
+    let noun = if used.is_result { "result" } else { "argument" };
+    let types = if used.types.is_empty() { String::new() } else { format!(" of type {}", few(&used.types)) };
+    match flag_test(backend, used) {
+        Some(test) => format!("the {} {noun}{types}", code_span(test)),
+        None => format!("the {} {noun}{types}", ordinal(used.position + 1)),
     }
 }
 
 /// The class of the guard that reserves a lone register for a special argument, such as `CCIfNest`.
 fn flag_test<'a>(backend: &'a Backend, used: &RegisterUse) -> Option<&'a str> {
     let rule = &backend.target[used.rule];
-    let guard = rule.guards.iter().find(
-        |guard| matches!(guard.test, crate::target::Test::Predicate(text) if text.contains("ArgFlags")),
-    )?;
+    let guard = rule
+        .guards
+        .iter()
+        .find(|guard| matches!(guard.test, Test::Predicate(text) if text.contains("ArgFlags")))?;
     backend.text(guard.span).split('<').next().filter(|_| rule.registers().len() == 1)
 }
 

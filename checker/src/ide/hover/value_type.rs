@@ -2,12 +2,13 @@
 
 use itertools::Itertools;
 
-use super::{listed, paragraphs};
+use super::{few, listed, paragraphs};
 use crate::backend::Backend;
 use crate::config::Settings;
+use crate::exploration::World;
 use crate::render::code_span;
 use crate::span::Name;
-use crate::types::{Signature, TypeAction, ValueType};
+use crate::types::{Flags, Signature, TypeAction, ValueType};
 
 /// As in an everyday call to `convention`.
 pub fn describe(backend: &Backend, name: &str, convention: Name) -> Option<String> {
@@ -19,7 +20,7 @@ pub fn describe(backend: &Backend, name: &str, convention: Name) -> Option<Strin
         .filter(|_| action.is_none_or(|it| it.part != ty));
     let classes =
         backend.target.classes.iter().filter(|class| class.types.contains(&ty) && class.is_allocatable);
-    let classes = Some(listed(classes.map(|class| class.name))).filter(|names| !names.is_empty());
+    let classes = Some(few(classes.map(|class| class.name))).filter(|names| !names.is_empty());
 
     let alone = Signature { arguments: vec![ty.into()], named: None };
     let layout = backend
@@ -75,8 +76,7 @@ fn enabling_queries(
         .get(ty)
         .filter(|_| backend.config.settings_for(&convention).legal.is_none())?
         .condition;
-    let world =
-        crate::exploration::World::of(everyday).satisfying(condition, crate::types::Flags::empty())?;
+    let world = World::of(everyday).satisfying(condition, Flags::empty())?;
     let needed = world.assumptions().iter().filter(|it| it.holds && !everyday.assume.contains(it));
     Some(listed(needed)).filter(|queries| !queries.is_empty())
 }
