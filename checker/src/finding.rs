@@ -78,4 +78,33 @@ impl Finding {
         self.help = Some(help.into());
         self
     }
+
+    pub fn level(self, level: Level) -> Self {
+        Self { level, ..self }
+    }
+
+    pub fn within(self, convention: Name) -> Self {
+        Self { convention: Some(convention), ..self }
+    }
+
+    pub fn shown_by(self, witness: impl Into<Option<Layout>>) -> Self {
+        Self { witness: witness.into().map(Box::new), ..self }
+    }
+
+    /// Adds nothing where the text cannot be edited mechanically.
+    pub fn fix(mut self, fix: Option<Fix>) -> Self {
+        self.fixes.extend(fix);
+        self
+    }
+}
+
+impl Fix {
+    /// One that changes no layout.
+    pub fn safe(title: impl Into<String>, edits: Option<Vec<Edit>>) -> Option<Self> {
+        Some(Self { title: title.into(), edits: edits?, changes_abi: false })
+    }
+
+    pub fn changing_abi(title: impl Into<String>, edits: Option<Vec<Edit>>) -> Option<Self> {
+        Some(Self { changes_abi: true, ..Self::safe(title, edits)? })
+    }
 }

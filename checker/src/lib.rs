@@ -51,3 +51,9 @@ pub mod workspace;
 pub mod report;
 
 pub mod ide;
+
+#[cfg(test)]
+mod fixture;
+
+#[cfg(test)]
+mod properties;

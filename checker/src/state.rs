@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use crate::call::Call;
 use crate::target::{RegisterId, Target, UnitSet};
 use crate::types::{ArgFlags, DataLayout, Direction, Flags, LocInfo, ValueType};
@@ -47,6 +49,8 @@ pub struct CallState<'a> {
     pub stack_size: u64,
     /// Every stretch of the stack that was allocated.
     pub slots: Vec<Range<u64>>,
+    /// The alignment that was asked for each of them.
+    pub slot_aligns: SmallVec<[u64; 4]>,
     /// Every register that was marked, for itself or as a shadow.
     pub marked: Vec<RegisterId>,
     pub locations: Vec<Location>,
@@ -67,6 +71,7 @@ impl<'a> CallState<'a> {
             used: UnitSet::default(),
             stack_size: 0,
             slots: Vec::new(),
+            slot_aligns: SmallVec::new(),
             marked: Vec::new(),
             locations: Vec::new(),
             pending: Vec::new(),
@@ -107,6 +112,7 @@ impl<'a> CallState<'a> {
         let offset = self.stack_size.checked_next_multiple_of(align).unwrap_or(self.stack_size);
         self.stack_size = offset.saturating_add(size);
         self.slots.push(offset..self.stack_size);
+        self.slot_aligns.push(align);
         offset
     }
 }

@@ -157,8 +157,8 @@ fn walk_parts<'a>(
     let mut walks = Vec::new();
     for part in parts {
         let mut events = Vec::new();
-        let outcome =
-            Walk { program: request.program, state, events: &mut events }.assign(request.entry, *part);
+        let outcome = Walk { program: request.program, state, events: &mut events, detours: None }
+            .assign(request.entry, *part);
         let is_unknown = unknown_reason(&outcome).is_some();
         walks.push(PartWalk { events, outcome });
         if is_unknown {

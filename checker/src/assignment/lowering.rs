@@ -59,8 +59,15 @@ impl Lowering {
                 self.legalizer_with(possible().filter(|&ty| self.legal.is_legal(ty, call)).collect(), widest)
             }
             // No real subtarget lacks integers, so these answers describe none.
-            None => self.legalizer_with(possible().collect(), ValueType::integer(32)),
+            None => self.richest_legalizer(),
         }
+    }
+
+    /// The legalizer of a subtarget that has every type.
+    pub fn richest_legalizer(&self) -> Legalizer {
+        let legal: Vec<ValueType> = self.legal.iter().map(|(ty, _)| ty).collect();
+        let widest = legal.iter().copied().rfind(|ty| ty.is_scalar_integer() && ty.bits() <= 64);
+        self.legalizer_with(legal, widest.unwrap_or(ValueType::integer(32)))
     }
 
     pub fn legalizer_with(&self, legal: Vec<ValueType>, widest_integer: ValueType) -> Legalizer {
@@ -74,6 +81,10 @@ impl Lowering {
             consecutive_types: self.consecutive_types.clone(),
             half_as_integer: self.half_as_integer,
         }
+    }
+
+    pub fn reserves_alike(&self, other: &Self) -> bool {
+        self.stack_start == other.stack_start
     }
 
     pub fn stack_start(&self, call: &mut dyn Call) -> u64 {

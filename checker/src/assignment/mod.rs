@@ -2,6 +2,7 @@
 //! so they cannot disagree.
 
 mod assign;
+mod fingerprint;
 mod legal_types;
 mod lowering;
 mod program;
@@ -13,4 +14,4 @@ pub use legal_types::{LegalSource, LegalTypes, Legality};
 pub use lowering::Lowering;
 pub use program::{Entry, Program};
 pub use vocabulary::Vocabulary;
-pub use walk::{Effect, Event, Outcome, Walk};
+pub use walk::{Detour, Effect, Event, Outcome, Walk};

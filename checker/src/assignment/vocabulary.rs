@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::{Entry, Program};
 use crate::call::{Condition, Query};
-use crate::cpp::interpreter::Function;
+use crate::cpp::interpreter::{Function, Mentions};
 use crate::span::Name;
-use crate::target::{Action, RegisterId, RuleId, Test};
+use crate::target::{Action, RegisterId, RuleId};
 use crate::types::{Flags, ValueType};
 
 /// Covers the conventions that are delegated to, and the handlers that can be read.
@@ -63,19 +63,14 @@ impl Vocabulary {
         if let Some(Ok(function)) = &compiled.function {
             self.add_function(program, function);
         }
-        if !compiled.code.is_empty() {
-            self.runs_code = true;
-            for guard in &rule.guards {
-                if let Test::Predicate(text) = guard.test {
-                    self.types
-                        .extend(text.split(|c: char| !c.is_alphanumeric()).filter_map(ValueType::from_name));
-                }
-            }
-        }
+        compiled.code.iter().for_each(|expression| self.add_mentions(expression.mentions(&program.target)));
     }
 
     fn add_function(&mut self, program: &Program, function: &Function) {
-        let mentions = function.mentions(&program.target);
+        self.add_mentions(function.mentions(&program.target));
+    }
+
+    fn add_mentions(&mut self, mentions: Mentions) {
         self.runs_code = true;
         self.types.extend(mentions.types);
         self.registers.extend(mentions.registers);

@@ -7,13 +7,15 @@ use super::{Entry, Program};
 use crate::cpp::interpreter::{Function, Stop};
 use crate::span::Spanned;
 use crate::state::{CallState, Location, Storage};
-use crate::target::{Action, ConventionId, Conversion, RegisterId, RuleId, Slot};
+use crate::target::{Action, ConventionId, Conversion, RegisterId, RuleId, Slot, UnitSet};
 use crate::types::{Flags, LocInfo, Part, ValueType};
 
 /// The deepest chain of delegations that is followed.
 const MAX_DELEGATION_DEPTH: usize = 200;
 /// The most events of one walk: conventions that each delegate twice make it exponential.
 const MAX_EVENTS: usize = 10_000;
+/// The query that stands for a predicate which a walk goes round.
+const UNREADABLE: &str = "an unreadable predicate";
 /// Flags that no signature asks for, and that a backend's own lowering may set.
 const SET_BY_BACKEND: Flags = Flags::HVA.union(Flags::HVA_START).union(Flags::SECOND_PASS);
 
@@ -71,6 +73,18 @@ pub struct Walk<'a, 's> {
     pub program: &'a Program,
     pub state: &'a mut CallState<'s>,
     pub events: &'a mut Vec<Event>,
+    /// If given, C++ that cannot be run is noted here and the walk goes on: a handler declines, and
+    /// a predicate is a query of its own.
+    pub detours: Option<&'a mut Vec<Detour>>,
+}
+
+/// C++ that a walk went round, and what it would have been given.
+#[derive(Clone, Debug)]
+pub struct Detour {
+    pub rule: RuleId,
+    pub reason: String,
+    pub part: Part,
+    pub used: UnitSet,
 }
 
 /// The private values of one invocation.
@@ -131,7 +145,13 @@ impl Walk<'_, '_> {
         }
         for expression in &compiled.code {
             self.record(rule, frame, Effect::RanPredicate);
-            if !self.run_code(rule, frame, |state| expression.holds(part, state))? {
+            let holds = match self.run_code(rule, frame, |state| expression.holds(part, state)) {
+                Err(stop) if self.goes_round(rule, frame, &stop) => {
+                    self.state.call.holds_for_part(UNREADABLE.into())
+                }
+                result => result?,
+            };
+            if !holds {
                 return Ok(false);
             }
         }
@@ -234,6 +254,7 @@ impl Walk<'_, '_> {
         let mut part = frame.part;
         let run = |state: &mut CallState<'_>| function.as_ref().map_err(Stop::clone)?.run(&mut part, state);
         match self.run_code(rule, frame, run) {
+            Err(stop) if self.goes_round(rule, frame, &stop) => None,
             Err(stop) => Some(self.stop(rule, frame, stop)),
             Ok(result) if result == is_handler => {
                 self.record(rule, frame, Effect::Handled);
@@ -248,6 +269,17 @@ impl Walk<'_, '_> {
                 None
             }
         }
+    }
+
+    fn goes_round(&mut self, rule: RuleId, frame: &Frame, stop: &Stop) -> bool {
+        let (Some(detours), Stop::Unknown { reason, .. }) = (&mut self.detours, stop) else { return false };
+        detours.push(Detour {
+            rule,
+            reason: reason.clone(),
+            part: frame.part,
+            used: self.state.used.clone(),
+        });
+        true
     }
 
     /// Runs C++, and records whether its answer may differ for values that look alike.

@@ -1,5 +1,17 @@
 //! Whether two conventions, or two versions of a backend, place every signature alike.
 
+mod moves;
+mod pair;
+mod save_lists;
+mod search;
+mod step;
+#[cfg(test)]
+mod tests;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use self::pair::Pair;
 use crate::backend::{Backend, QueryError};
 use crate::layout::Layout;
 use crate::span::Name;
@@ -71,11 +83,38 @@ impl BackendComparison {
     }
 }
 
-pub fn compare(_old: Side<'_>, _new: Side<'_>) -> Result<Comparison, QueryError> {
-    todo!()
+pub fn compare(old: Side<'_>, new: Side<'_>) -> Result<Comparison, QueryError> {
+    let pair = Pair::new(old, new)?;
+    let (differences, doubts) = if pair.is_identical() { Default::default() } else { search::search(&pair) };
+    Ok(Comparison { old: old.convention, new: new.convention, differences, doubts })
 }
 
 /// Compares the roots and the save lists that have the same name.
-pub fn compare_backends(_old: &Backend, _new: &Backend) -> BackendComparison {
-    todo!()
+pub fn compare_backends(old: &Backend, new: &Backend) -> BackendComparison {
+    let (old_roots, new_roots) = (root_names(old), root_names(new));
+    let is_in = |backend: &Backend, name: Name| backend.convention(Some(&name)).is_ok();
+    let shared = old_roots
+        .iter()
+        .chain(&new_roots)
+        .copied()
+        .unique()
+        .filter(|&name| is_in(old, name) && is_in(new, name));
+    let compare =
+        |convention| compare(Side { backend: old, convention }, Side { backend: new, convention }).ok();
+    let only_in = |roots: &[Name], here: &Backend, there: &Backend| {
+        let lists = here.target.save_lists.iter().map(|list| list.name);
+        let lists = lists.filter(|&name| there.target.save_lists.iter().all(|list| list.name != name));
+        roots.iter().copied().filter(|&name| !is_in(there, name)).chain(lists).collect()
+    };
+    BackendComparison {
+        conventions: shared.collect_vec().into_par_iter().filter_map(compare).collect(),
+        save_lists: save_lists::changes(&old.target, &new.target),
+        added: only_in(&new_roots, new, old),
+        removed: only_in(&old_roots, old, new),
+    }
+}
+
+fn root_names(backend: &Backend) -> Vec<Name> {
+    let generated = backend.roots.iter().map(|root| backend.target[root.convention].name);
+    generated.chain(backend.facts.uses.iter().map(|used| used.convention)).unique().collect()
 }

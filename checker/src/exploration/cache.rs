@@ -8,8 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Exploration, Inputs};
 use crate::assignment::Program;
-use crate::span::Spanned;
-use crate::target::{Action, ConventionId, RegisterId, RuleId, Slot, Test};
+use crate::target::{ConventionId, RuleId};
 
 /// How many versions of each root are kept: the current one, and the one that undo goes back to.
 const VERSIONS: usize = 2;
@@ -35,7 +34,10 @@ impl ExplorationCache {
         budget: usize,
     ) -> Arc<Exploration> {
         let closure = program.closure(root);
-        let key = fingerprint(program, &closure, &inputs);
+        // A change to the C++ drops the whole cache.
+        let mut hasher = DefaultHasher::new();
+        (&inputs, program.register_fingerprint(), program.fingerprint(root)).hash(&mut hasher);
+        let key = hasher.finish();
         let cached = self.lock().shift_remove(&key);
         let exploration = match cached {
             Some(entry) if entry.closure == closure => entry.exploration,
@@ -69,44 +71,4 @@ fn renumbered(entry: &Entry, closure: &[ConventionId]) -> Exploration {
         traces,
         reach: entry.exploration.reach.renumbered(new_id),
     }
-}
-
-/// Covers all that an exploration depends on but for the C++, whose change drops the whole cache.
-fn fingerprint(program: &Program, closure: &[ConventionId], inputs: &Inputs) -> u64 {
-    let target = &program.target;
-    let mut hasher = DefaultHasher::new();
-    (inputs, program.register_fingerprint()).hash(&mut hasher);
-    let ids = |registers: &[Spanned<RegisterId>]| {
-        registers.iter().map(|register| register.value).collect::<Vec<_>>()
-    };
-    let numbers = |slot: &Slot| (slot.size.value, slot.align.value);
-    for &convention in closure {
-        (target[convention].rules.len(), target[convention].is_custom).hash(&mut hasher);
-        for id in program.rules(convention) {
-            let (rule, compiled) = (&target[id], program.compiled(id));
-            (&compiled.types, &compiled.split_from, std::mem::discriminant(&rule.action)).hash(&mut hasher);
-            for guard in &rule.guards {
-                if let Test::Predicate(text) = guard.test {
-                    text.hash(&mut hasher);
-                }
-            }
-            match &rule.action {
-                Action::Register { registers, shadows, reserves } => {
-                    (ids(registers), shadows.as_deref().map(ids), reserves.as_ref().map(numbers))
-                        .hash(&mut hasher);
-                }
-                Action::Stack { slot, shadows } => {
-                    (numbers(slot), shadows.as_deref().map(ids)).hash(&mut hasher)
-                }
-                Action::ByVal(slot) => numbers(slot).hash(&mut hasher),
-                Action::Convert(conversion, ty) => (conversion, ty.value).hash(&mut hasher),
-                Action::Delegate(callee) => {
-                    (target[*callee].name, closure.iter().position(|id| id == callee)).hash(&mut hasher)
-                }
-                Action::Custom(handler) => handler.value.hash(&mut hasher),
-                Action::Broken => {}
-            }
-        }
-    }
-    hasher.finish()
 }

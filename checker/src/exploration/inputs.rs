@@ -87,6 +87,12 @@ impl Input {
     }
 }
 
+/// Whether an input that `spends` some attributes may come after those that have `spent` others.
+pub fn may_follow(spends: Flags, spent: Flags) -> bool {
+    let is_in_order = spends.contains(Flags::UNNAMED) || !spent.contains(Flags::UNNAMED);
+    is_in_order && !(spends - Flags::UNNAMED).intersects(spent)
+}
+
 /// All that exploration needs to know of a convention's surroundings.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Inputs {

@@ -15,11 +15,11 @@ mod world;
 use std::sync::Arc;
 
 pub use cache::ExplorationCache;
-pub use inputs::{Input, Inputs, Kind, POINTER_ATTRIBUTES};
+pub use inputs::{Input, Inputs, Kind, POINTER_ATTRIBUTES, may_follow};
 pub use plan::Route;
 pub use reach::{Act, Reach};
-pub use runner::{Ending, PartTrace, Trace};
-pub use world::World;
+pub use runner::{Carry, Ending, PartTrace, Trace};
+pub use world::{Fork, World};
 
 use crate::assignment::Program;
 use crate::target::{ConventionId, UnitSet};

@@ -145,8 +145,12 @@ impl<'a> Runner<'a> {
         parts.resize_with(input.parts.len(), PartTrace::default);
         for (index, part) in input.parts.iter().enumerate() {
             let part = Part { number: from.part_count + index as u32, ..*part };
-            let mut walk =
-                Walk { program: self.program, state: &mut state, events: &mut parts[index].events };
+            let mut walk = Walk {
+                program: self.program,
+                state: &mut state,
+                events: &mut parts[index].events,
+                detours: None,
+            };
             parts[index].ending = match walk.assign(Entry::Generated(self.root), part) {
                 Outcome::Assigned => Ending::Assigned,
                 Outcome::GaveUp => Ending::GaveUp,

@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::plan::{Interner, Move, Plan, Planner};
 use super::runner::{Carry, Run, Runner};
 use super::world::TooManyForks;
-use super::{Behaviour, Graph, Inputs, Kind, Node, Step, Trace, World};
+use super::{Behaviour, Graph, Inputs, Kind, Node, Step, Trace, World, may_follow};
 use crate::assignment::Program;
 use crate::call::Call;
 use crate::target::{ConventionId, UnitSet};
@@ -125,7 +125,8 @@ impl<'a> Search<'a> {
         let bank = plan.bank_of(&state.carry.used);
         let is_affected = |next: &Move| node == 0 || next.reads_history || next.footprint.intersects(&bank);
         let mut branches = Vec::new();
-        for next in plan.moves.iter().filter(|next| may_follow(next, state.spent) && is_affected(next)) {
+        for next in plan.moves.iter().filter(|next| may_follow(next.spends, state.spent) && is_affected(next))
+        {
             self.branch(&state, &world, next, &mut branches)?;
             for branch in &branches {
                 let step = Step { node, world: branch.world, is_guess: self.is_guess(branch, &branches) };
@@ -208,7 +209,7 @@ impl<'a> Search<'a> {
         changed.remove(&state.carry.used);
         let matters =
             |later: &Move| later.reads_history || changed.is_empty() || later.footprint.intersects(&changed);
-        if new_plan.moves.iter().any(|later| may_follow(later, spent) && matters(later)) {
+        if new_plan.moves.iter().any(|later| may_follow(later.spends, spent) && matters(later)) {
             self.by_registers.entry(new.carry.used.clone()).or_default().push(self.states.len());
             self.states.push(new);
         }
@@ -234,9 +235,4 @@ impl<'a> Search<'a> {
             .find(|input| self.worlds[world].evaluate(&input.condition, Flags::empty()) != Some(false));
         arriving.map_or(Kind::Hypothetical, |input| input.kind)
     }
-}
-
-fn may_follow(next: &Move, spent: Flags) -> bool {
-    let is_in_order = next.spends.contains(Flags::UNNAMED) || !spent.contains(Flags::UNNAMED);
-    is_in_order && !(next.spends - Flags::UNNAMED).intersects(spent)
 }

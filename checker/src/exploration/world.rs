@@ -107,6 +107,11 @@ impl World {
         }
     }
 
+    /// The value of a condition when all that is open is false, as in a layout.
+    pub fn holds_by_default(&self, condition: &Condition) -> bool {
+        condition.holds(Flags::empty(), &mut Fork::new(self))
+    }
+
     /// The world with just enough more decided to make a condition hold. False answers come first,
     /// so that the result is the plainest subtarget.
     pub fn satisfying(&self, condition: &Condition, flags: Flags) -> Option<World> {
@@ -119,7 +124,7 @@ impl World {
         mut run: impl FnMut(&mut Fork<'_>) -> T,
         mut each: impl FnMut(&Fork<'_>, T),
     ) -> Result<usize, TooManyForks> {
-        let mut fork = Fork { base: self, decided: SmallVec::new(), replayed: 0, part_queries: 0 };
+        let mut fork = Fork::new(self);
         for count in 1..=MAX_FORKS {
             let result = run(&mut fork);
             each(&fork, result);
@@ -209,7 +214,12 @@ pub struct Fork<'w> {
     part_queries: u32,
 }
 
-impl Fork<'_> {
+impl<'w> Fork<'w> {
+    /// Answers "no" to all that `base` leaves open.
+    pub fn new(base: &'w World) -> Self {
+        Self { base, decided: SmallVec::new(), replayed: 0, part_queries: 0 }
+    }
+
     /// Whether the run asked anything that was open.
     pub fn has_decided(&self) -> bool {
         !self.decided.is_empty()

@@ -3,6 +3,7 @@
 use crate::backend::Backend;
 use crate::finding::{Finding, Level};
 use crate::span::Span;
+use crate::target::RuleId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Group {
@@ -57,7 +58,7 @@ impl Lint {
 
     pub(super) fn body(&self) -> String {
         let Self { summary, explanation, bad, good, .. } = self;
-        let level = format!("{:?}", self.level).to_lowercase();
+        let level = self.level.name();
         format!(
             "{summary} Default level: {level}.\n\n{explanation}\n\nFaulty:\n\n```tablegen\n{bad}\n```\n\n\
              Mended:\n\n```tablegen\n{good}\n```\n"
@@ -66,5 +67,9 @@ impl Lint {
 
     pub(super) fn at(&self, span: Span, message: impl Into<String>) -> Finding {
         Finding::new(self.name, self.level, span, message)
+    }
+
+    pub(super) fn at_rule(&self, backend: &Backend, rule: RuleId, message: impl Into<String>) -> Finding {
+        self.at(backend.target[rule].span, message).within(backend.target[rule.convention].name)
     }
 }

@@ -1,15 +1,67 @@
 //! Every lint, and the one registry that feeds `cclint explain`, the server, SARIF and the docs.
 
+mod coverage;
+mod input;
 mod lint;
+mod manual;
+mod merge;
+mod reachability;
+mod registers;
+mod split;
+mod stack_slot;
+mod support;
+#[cfg(test)]
+mod tests;
+mod variadic;
+
+use rayon::prelude::*;
 
 pub use lint::{Group, Lint};
+pub use manual::manual;
 
 use crate::backend::Backend;
 use crate::finding::Finding;
 
 /// In the order of the manual.
 pub fn all() -> &'static [&'static Lint] {
-    &[]
+    static ALL: &[&Lint] = &[
+        &input::SYNTAX,
+        &input::UNDEFINED_NAME,
+        &input::INVALID_DEFINITION,
+        &input::MISSING_INCLUDE,
+        &input::SNIPPET,
+        &input::incomplete_analysis::LINT,
+        &reachability::unreachable_rule::LINT,
+        &reachability::unreachable_type::LINT,
+        &reachability::preempted_rule::LINT,
+        &reachability::unused_convention::LINT,
+        &coverage::no_location::LINT,
+        &coverage::delegation_fallthrough::LINT,
+        &coverage::stack_before_registers::LINT,
+        &coverage::return_overflow::LINT,
+        &coverage::expectation::LINT,
+        &registers::register_overlap::LINT,
+        &registers::register_aliasing::LINT,
+        &registers::register_type_mismatch::LINT,
+        &registers::duplicate_register::LINT,
+        &registers::shadow_list::LINT,
+        &registers::callee_saved_conflict::LINT,
+        &registers::reserved_register::LINT,
+        &registers::isolated_register_class::LINT,
+        &stack_slot::LINT,
+        &split::illegal_type_rule::LINT,
+        &split::split_straddle::LINT,
+        &split::split_alignment::LINT,
+        &split::split_indirect::LINT,
+        &split::aggregate_straddle::LINT,
+        &variadic::vararg_registers::LINT,
+        &variadic::vararg_order::LINT,
+        &variadic::vararg_slot::LINT,
+        &variadic::vararg_promotion::LINT,
+        &variadic::vararg_mismatch::LINT,
+        &input::UNUSED_ALLOW,
+    ];
+    ALL
 }
 
 pub fn names() -> Vec<&'static str> {
@@ -23,6 +75,11 @@ pub fn find(name: &str) -> Option<&'static Lint> {
 impl Backend {
     /// Every finding, at its lint's own level and before `allow` comments are applied.
     pub fn findings(&self) -> &[Finding] {
-        self.findings.get_or_init(|| self.loaded.problems.clone())
+        self.findings.get_or_init(|| {
+            // Explored before the lints start, so that none of them blocks a thread by waiting.
+            self.surveys();
+            let of_lints = all().par_iter().flat_map_iter(|lint| merge::merged((lint.check)(self)));
+            [self.loaded.problems.clone(), of_lints.collect()].concat()
+        })
     }
 }

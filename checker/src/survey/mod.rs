@@ -117,13 +117,16 @@ impl Survey {
 
     /// The layout that `cclint layout` gives when told of `world`.
     pub fn lay_out(&self, signature: &Signature, world: &World) -> Option<Layout> {
-        let request = Request {
+        lay_out(self.request(world), signature).ok()
+    }
+
+    pub fn request<'a>(&'a self, world: &'a World) -> Request<'a> {
+        Request {
             program: &self.program,
             entry: Entry::Generated(self.root.convention),
             lowering: &self.lowering,
             calling_conv: world.calling_conv.unwrap_or_else(|| "C".into()),
             assume: world.assumptions(),
-        };
-        lay_out(request, signature).ok()
+        }
     }
 }

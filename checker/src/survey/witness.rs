@@ -1,11 +1,18 @@
 //! From something that exploration saw to the shortest real signature that shows it.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Survey;
 use crate::exploration::{Ending, Input, Kind, Node, Trace, World};
 use crate::layout::{Layout, Place, PlacedArgument};
 use crate::types::{Argument, Flags, Signature};
+
+/// How many ways to one behaviour are kept, in case the shortest needs types that are never legal together.
+const SPARE_STEPS: usize = 4;
 
 /// An input's doing something after some earlier arguments. It may yet prove impossible, since
 /// exploration does not weigh which types are legal together or which calls a root serves.
@@ -31,27 +38,64 @@ impl Survey {
     /// Every occurrence that `wanted` accepts, with no argument less plain than `kind`; the
     /// shortest first, and of those the ones that a C call can have.
     pub fn occurrences(&self, kind: Kind, wanted: impl Fn(&Trace, &Input) -> bool) -> Vec<Occurrence<'_>> {
+        self.gather(kind, wanted, usize::MAX)
+    }
+
+    /// The same, but only the shortest of those that differ in nothing but the arguments before.
+    pub fn first_occurrences(
+        &self,
+        kind: Kind,
+        wanted: impl Fn(&Trace, &Input) -> bool,
+    ) -> Vec<Occurrence<'_>> {
+        self.gather(kind, wanted, 1)
+    }
+
+    /// The shortest witness of what `wanted` accepts.
+    pub fn witness(&self, kind: Kind, wanted: impl Fn(&Trace, &Input) -> bool) -> Option<Witness<'_>> {
+        self.gather(kind, wanted, SPARE_STEPS).iter().find_map(Occurrence::replay)
+    }
+
+    /// The shortest witness for each answer that `cause` gives.
+    pub fn witnesses_by<K: Ord>(
+        &self,
+        kind: Kind,
+        cause: impl Fn(&Trace, &Input) -> Option<K>,
+    ) -> BTreeMap<K, Witness<'_>> {
+        let mut witnesses = BTreeMap::new();
+        for found in self.gather(kind, |trace, input| cause(trace, input).is_some(), SPARE_STEPS) {
+            let key = cause(found.trace, found.input).filter(|key| !witnesses.contains_key(key));
+            witnesses.extend(key.and_then(|key| Some((key, found.replay()?))));
+        }
+        witnesses
+    }
+
+    fn gather(
+        &self,
+        kind: Kind,
+        wanted: impl Fn(&Trace, &Input) -> bool,
+        per_world: usize,
+    ) -> Vec<Occurrence<'_>> {
         let (exploration, graph) = (&self.exploration, &self.exploration.graph);
         let mut found = Vec::new();
+        let mut seen: FxHashMap<usize, usize> = FxHashMap::default();
         for behaviour in &graph.behaviours {
             let trace = &exploration.traces[behaviour.trace];
-            for input in exploration
-                .members(behaviour)
-                .take_while(|input| input.kind <= kind)
-                .filter(|input| wanted(trace, input))
+            let members = exploration.members(behaviour).take_while(|input| input.kind <= kind);
+            let inputs: SmallVec<[&Input; 8]> = members.filter(|input| wanted(trace, input)).collect();
+            if inputs.is_empty() {
+                continue;
+            }
+            seen.clear();
+            for step in
+                behaviour.steps.iter().filter(|step| !step.is_guess && graph.nodes[step.node].kind <= kind)
             {
-                let steps = behaviour
-                    .steps
-                    .iter()
-                    .filter(|step| !step.is_guess && graph.nodes[step.node].kind <= kind);
-                let occurrences = steps.map(|step| Occurrence {
-                    survey: self,
-                    input,
-                    trace,
-                    before: &graph.nodes[step.node],
-                    world: &graph.worlds[step.world],
-                });
-                found.extend(occurrences.filter(Occurrence::is_plausible));
+                let count = seen.entry(step.world).or_default();
+                *count += 1;
+                let (before, world) = (&graph.nodes[step.node], &graph.worlds[step.world]);
+                let occurrences =
+                    inputs.iter().map(|&input| Occurrence { survey: self, input, trace, before, world });
+                found
+                    .extend(occurrences.take_while(|_| *count <= per_world).filter(Occurrence::is_plausible));
             }
         }
         let c = "C".into();
@@ -59,11 +103,6 @@ impl Survey {
             (found.before.length, !found.world.allows_calling_conv(c), std::ptr::from_ref(found.input))
         });
         found
-    }
-
-    /// The shortest witness of what `wanted` accepts.
-    pub fn witness(&self, kind: Kind, wanted: impl Fn(&Trace, &Input) -> bool) -> Option<Witness<'_>> {
-        self.occurrences(kind, wanted).iter().find_map(Occurrence::replay)
     }
 }
 

@@ -1,0 +1,93 @@
+//! The two conventions that are compared, and the calls that both are asked about.
+
+use itertools::Itertools;
+
+use super::moves::{Move, moves};
+use super::{Difference, Side};
+use crate::assignment::{Entry, Request, lay_out};
+use crate::backend::{QueryError, Setup};
+use crate::config::Settings;
+use crate::exploration::World;
+use crate::layout::PlacedArgument;
+use crate::target::Action;
+use crate::types::{Flags, Signature};
+
+/// Something of the old side, and the same of the new.
+pub type Both<T> = [T; 2];
+
+pub struct Pair<'a> {
+    pub setups: Both<Setup<'a>>,
+    /// What the settings decide, and what a call needs in order to come to the conventions.
+    pub base: World,
+    pub moves: Vec<Move>,
+}
+
+impl<'a> Pair<'a> {
+    pub fn new(old: Side<'a>, new: Side<'a>) -> Result<Self, QueryError> {
+        let setup = |side: Side<'a>| side.backend.setup(side.convention, &Settings::default());
+        let setups = [setup(old)?, setup(new)?];
+        let settings = [old, new].map(|side| side.backend.config.settings_for(&side.convention));
+        let mut base = World::of(&settings[0].overridden_by(&settings[1]));
+        let is_tested = |query| setups.iter().any(|setup| setup.vocabulary.queries.contains(&query));
+        let needed =
+            setups[0].assume.iter().filter(|it| setups[1].assume.contains(it) && !is_tested(it.query));
+        needed.for_each(|&assumption| base.assume(assumption));
+        Ok(Self { moves: moves(&setups, &base), setups, base })
+    }
+
+    /// Whether the two are the same rules on the same registers and parts, which needs no search.
+    pub fn is_identical(&self) -> bool {
+        let [old, new] = &self.setups;
+        let logic = self.setups.each_ref().map(|setup| {
+            let program = setup.request().program;
+            match setup.entry {
+                Entry::Generated(id) if !program.target[id].is_custom => {
+                    let is_sound =
+                        program.closure_rules(id).all(|rule| program.target[rule].action != Action::Broken);
+                    is_sound.then(|| (program.fingerprint(id), program.register_fingerprint()))
+                }
+                entry => Some((
+                    program.interpreter.function(&program.name(entry)).ok()?.fingerprint(),
+                    program.register_fingerprint(),
+                )),
+            }
+        });
+        logic[0].is_some()
+            && logic[0] == logic[1]
+            && old.lowering.reserves_alike(&new.lowering)
+            && self
+                .moves
+                .iter()
+                .all(|it| it.parts[0] == it.parts[1] && it.data_layouts[0] == it.data_layouts[1])
+    }
+
+    /// Lays out the moves as one signature on both sides, if some real call has them all and
+    /// the last one then differs.
+    pub fn replay(&self, path: &[usize], world: &World) -> Option<Difference> {
+        let moves = path.iter().map(|&index| &self.moves[index]).collect_vec();
+        let world = moves
+            .iter()
+            .try_fold(world.clone(), |world, it| world.satisfying(&it.condition, Flags::empty()))?;
+        let first_unnamed = moves.iter().position(|it| it.spends.contains(Flags::UNNAMED));
+        let signature = Signature {
+            arguments: moves.iter().map(|it| it.argument.clone()).collect(),
+            named: first_unnamed.or((world.is_variadic == Some(true)).then_some(moves.len())),
+        };
+        let is_c = world.allows_calling_conv("C".into());
+        let calling_conv =
+            world.calling_conv.unwrap_or_else(|| if is_c { "C" } else { "PreserveMost" }.into());
+        let [old, new] = self.setups.each_ref().map(|setup| {
+            lay_out(Request { calling_conv, assume: world.assumptions(), ..setup.request() }, &signature).ok()
+        });
+        let (old, new) = (old?, new?);
+        let is_known = !old
+            .parts()
+            .chain(new.parts())
+            .any(|part| matches!(part.place, crate::layout::Place::Unknown(_)));
+        let places = |argument: &PlacedArgument| {
+            argument.parts.iter().map(|part| (part.place.clone(), part.is_indirect())).collect_vec()
+        };
+        (is_known && places(old.arguments.last()?) != places(new.arguments.last()?))
+            .then_some(Difference { old, new })
+    }
+}

@@ -1,0 +1,234 @@
+//! A breadth-first search of both sides' states together.
+//!
+//! The first pass keeps independent register banks apart and ignores the stack offset. That is
+//! exact while both sides ask the same of the stack. Where they do not, a second pass tries every
+//! combination of banks at every offset, up to the greatest alignment.
+
+use std::collections::BTreeSet;
+
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::Difference;
+use super::pair::{Both, Pair};
+use super::step::{Agreement, Step};
+use crate::call::Call;
+use crate::exploration::{Carry, Fork, World, may_follow};
+use crate::target::UnitSet;
+use crate::types::{Flags, IrType};
+
+/// The most steps of one pass.
+const BUDGET: usize = 4_000_000;
+const OUT_OF_BUDGET: &str = "There are too many states to compare them all.";
+
+struct OutOfBudget;
+
+#[derive(Clone)]
+struct State {
+    carries: Both<Carry>,
+    world: World,
+    spent: Flags,
+    /// The state before, and the move that led here.
+    origin: Option<(usize, usize)>,
+    /// Unreadable C++ on the way, which keeps a difference from being shown.
+    detour: Option<String>,
+}
+
+/// The units that a move can touch in one world.
+struct Footprint {
+    index: usize,
+    world: World,
+    units: Both<UnitSet>,
+    reads_history: bool,
+}
+
+#[derive(Default)]
+struct Findings {
+    differences: IndexMap<IrType, Difference>,
+    doubts: BTreeSet<String>,
+    /// Where the first pass was not exact.
+    suspects: IndexSet<World>,
+    greatest_align: u64,
+    has_unconfirmed: bool,
+}
+
+struct Pass<'a> {
+    pair: &'a Pair<'a>,
+    findings: &'a mut Findings,
+    /// `None` in the second pass.
+    footprints: Option<Vec<Footprint>>,
+    states: Vec<State>,
+    seen: FxHashMap<(Both<UnitSet>, i64, u64), Vec<usize>>,
+    work: usize,
+}
+
+pub fn search(pair: &Pair<'_>) -> (Vec<Difference>, Vec<String>) {
+    let mut findings = Findings { greatest_align: 1, ..Findings::default() };
+    let mut result =
+        footprints(pair).and_then(|footprints| Pass::new(pair, &mut findings, Some(footprints)).run());
+    if result.is_ok() && !findings.suspects.is_empty() {
+        result = Pass::new(pair, &mut findings, None).run();
+    }
+    findings.doubts.extend(result.err().map(|OutOfBudget| OUT_OF_BUDGET.to_owned()));
+    if findings.has_unconfirmed && findings.differences.is_empty() {
+        findings
+            .doubts
+            .insert("The rules differ for a call that may not be possible on any subtarget.".to_owned());
+    }
+    let differences =
+        findings.differences.into_values().sorted_by_key(|difference| difference.old.arguments.len());
+    (differences.collect(), findings.doubts.into_iter().collect())
+}
+
+/// With every register taken a walk meets every rule; a handler may look further when none is.
+fn footprints(pair: &Pair<'_>) -> Result<Vec<Footprint>, OutOfBudget> {
+    let full = pair
+        .setups
+        .each_ref()
+        .map(|setup| Carry { used: setup.request().program.all_units().clone(), ..Carry::default() });
+    let mut footprints = Vec::new();
+    for (index, argument) in pair.moves.iter().enumerate() {
+        let run =
+            |call: &mut Fork<'_>| [&full, &Both::default()].map(|from| pair.step(from, argument, call).reads);
+        let note = |fork: &Fork<'_>, runs: [Both<crate::state::Reads>; 2]| {
+            let mut units = Both::<UnitSet>::default();
+            runs.iter().for_each(|reads| add(&mut units, reads.each_ref().map(|reads| &reads.units)));
+            let reads_history = runs.iter().flatten().any(|reads| reads.history);
+            footprints.push(Footprint { index, world: fork.world(), units, reads_history });
+        };
+        pair.base.fork(run, note).map_err(|_| OutOfBudget)?;
+    }
+    Ok(footprints)
+}
+
+fn add(units: &mut Both<UnitSet>, more: Both<&UnitSet>) {
+    units.iter_mut().zip(more).for_each(|(units, more)| units.add(more));
+}
+
+impl<'a> Pass<'a> {
+    fn new(pair: &'a Pair<'a>, findings: &'a mut Findings, footprints: Option<Vec<Footprint>>) -> Self {
+        let start = State {
+            carries: Both::default(),
+            world: pair.base.clone(),
+            spent: Flags::empty(),
+            origin: None,
+            detour: None,
+        };
+        Self { pair, findings, footprints, states: vec![start], seen: FxHashMap::default(), work: 0 }
+    }
+
+    fn run(mut self) -> Result<(), OutOfBudget> {
+        let mut node = 0;
+        while let Some(state) = self.states.get(node).cloned() {
+            for index in self.moves_from(&state) {
+                let (argument, mut steps) = (&self.pair.moves[index], Vec::new());
+                let is_unnamed = argument.spends.contains(Flags::UNNAMED);
+                let run = |call: &mut Fork<'_>| {
+                    (!is_unnamed || call.is_variadic())
+                        .then(|| self.pair.step(&state.carries, argument, call))
+                };
+                let note =
+                    |fork: &Fork<'_>, step: Option<Step>| steps.extend(step.map(|step| (fork.world(), step)));
+                self.work += state.world.fork(run, note).map_err(|_| OutOfBudget)?;
+                steps.retain(|(world, _)| world.evaluate(&argument.condition, Flags::empty()) != Some(false));
+                steps.into_iter().for_each(|(world, step)| self.take((node, index), &state, world, step));
+            }
+            if self.work > BUDGET {
+                return Err(OutOfBudget);
+            }
+            node += 1;
+        }
+        Ok(())
+    }
+
+    /// In the first pass, a move outside the banks in use does what it did at the start.
+    fn moves_from(&mut self, state: &State) -> Vec<usize> {
+        let moves = &self.pair.moves;
+        let is_possible = |&index: &usize| {
+            may_follow(moves[index].spends, state.spent)
+                && state.world.evaluate(&moves[index].condition, Flags::empty()) != Some(false)
+        };
+        let mut bank = state.carries.each_ref().map(|carry| carry.used.clone());
+        let is_apart = bank.iter().any(|used| !used.is_empty())
+            && state.carries[0].stack_size == state.carries[1].stack_size;
+        let Some(footprints) = self.footprints.as_ref().filter(|_| is_apart) else {
+            return (0..moves.len()).filter(is_possible).collect();
+        };
+        self.work += footprints.len() / 64;
+        let mut outside = footprints.iter().filter(|it| state.world.is_compatible(&it.world)).collect_vec();
+        let mut inside = Vec::new();
+        loop {
+            let touches = |it: &mut &Footprint| {
+                it.reads_history || it.units.iter().zip(&bank).any(|(units, bank)| units.intersects(bank))
+            };
+            let joining = outside.extract_if(.., touches).collect_vec();
+            if joining.is_empty() {
+                return inside.into_iter().sorted().dedup().filter(is_possible).collect();
+            }
+            for footprint in joining {
+                add(&mut bank, footprint.units.each_ref());
+                inside.push(footprint.index);
+            }
+        }
+    }
+
+    fn take(&mut self, origin: (usize, usize), from: &State, world: World, step: Step) {
+        let detour = from.detour.clone().or(step.detour);
+        self.findings.greatest_align = self.findings.greatest_align.max(step.align);
+        match (step.agreement, &detour) {
+            (Agreement::Unknown(reason), _) => return self.doubt(&reason),
+            (Agreement::Different, Some(reason)) => return self.doubt(reason),
+            (Agreement::Different, None) => return self.confirm(origin, &world),
+            (Agreement::SameAtThisOffset, _) if self.footprints.is_some() => {
+                _ = self.findings.suspects.insert(world.clone())
+            }
+            _ => {}
+        }
+        let is_wanted = self.footprints.is_some()
+            || self.findings.suspects.iter().any(|suspect| suspect.is_compatible(&world));
+        if let Some(carries) = step.next.filter(|_| is_wanted) {
+            let spent = from.spent | self.pair.moves[origin.1].spends;
+            self.enqueue(State { carries, world, spent, origin: Some(origin), detour });
+        }
+    }
+
+    fn enqueue(&mut self, state: State) {
+        let [old, new] = &state.carries;
+        let residue =
+            if self.footprints.is_some() { 0 } else { old.stack_size % self.findings.greatest_align };
+        let key = (
+            [old.used.clone(), new.used.clone()],
+            new.stack_size.wrapping_sub(old.stack_size) as i64,
+            residue,
+        );
+        let earlier = self.seen.entry(key).or_default();
+        self.work += earlier.len() / 16;
+        let covers = |other: &State| {
+            state.spent.contains(other.spent)
+                && other.detour.is_some() <= state.detour.is_some()
+                && state.world.implies(&other.world)
+        };
+        if !earlier.iter().any(|&index| covers(&self.states[index])) {
+            earlier.push(self.states.len());
+            self.states.push(state);
+        }
+    }
+
+    fn doubt(&mut self, reason: &str) {
+        self.findings.doubts.insert(format!("The result depends on what cannot be run: {reason}."));
+    }
+
+    fn confirm(&mut self, last: (usize, usize), world: &World) {
+        let steps = std::iter::successors(Some(last), |&(node, _)| self.states[node].origin);
+        let path = steps.map(|(_, index)| index).collect_vec().into_iter().rev().collect_vec();
+        let ty = &self.pair.moves[last.1].argument.ty;
+        if self.findings.differences.get(ty).is_none_or(|known| path.len() < known.old.arguments.len()) {
+            self.work += 16 * path.len();
+            match self.pair.replay(&path, world) {
+                Some(difference) => _ = self.findings.differences.insert(ty.clone(), difference),
+                None => self.findings.has_unconfirmed = true,
+            }
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! One argument on both sides at once.
+
+use itertools::Itertools;
+use smallvec::SmallVec;
+
+use super::moves::Move;
+use super::pair::{Both, Pair};
+use crate::assignment::{Detour, Outcome, Program, Walk};
+use crate::call::Call;
+use crate::cpp::interpreter::Stop;
+use crate::exploration::Carry;
+use crate::layout::Place;
+use crate::state::{CallState, Reads, Storage};
+use crate::types::{LocInfo, Part};
+
+#[derive(Debug, PartialEq)]
+pub enum Agreement {
+    Same,
+    /// The same places here, but from stack requests that may differ at another offset.
+    SameAtThisOffset,
+    Different,
+    Unknown(String),
+}
+
+pub struct Step {
+    pub agreement: Agreement,
+    /// `None` if no argument can follow.
+    pub next: Option<Both<Carry>>,
+    pub reads: Both<Reads>,
+    /// The greatest alignment that was asked for.
+    pub align: u64,
+    /// Why the step cannot be laid out, though both sides went round the same C++.
+    pub detour: Option<String>,
+}
+
+/// What one side did.
+struct Half {
+    places: Vec<(Place, bool)>,
+    outcome: Outcome,
+    requests: SmallVec<[(u64, u64); 4]>,
+    detours: Vec<Detour>,
+    next: Carry,
+    reads: Reads,
+}
+
+impl Pair<'_> {
+    pub fn step(&self, from: &Both<Carry>, argument: &Move, call: &mut dyn Call) -> Step {
+        let [old, new] = [0, 1].map(|side| self.half(side, &from[side], argument, call));
+        let programs = self.setups.each_ref().map(|setup| setup.request().program);
+        let detour = old.detours.iter().chain(&new.detours).next().map(|detour| detour.reason.clone());
+        let same_detours = old.detours.len() == new.detours.len()
+            && old.detours.iter().zip(&new.detours).all(|(old, new)| is_same_detour(programs, [old, new]));
+        let goes_on = [&old, &new].map(|half| half.outcome == Outcome::Assigned);
+        let agreement =
+            match unknown_reason(&old).or(unknown_reason(&new)).or(detour.as_ref().filter(|_| !same_detours))
+            {
+                Some(reason) => Agreement::Unknown(reason.clone()),
+                None if old.places != new.places || goes_on[0] != goes_on[1] => Agreement::Different,
+                None if old.requests != new.requests => Agreement::SameAtThisOffset,
+                None => Agreement::Same,
+            };
+        Step {
+            agreement,
+            align: old.requests.iter().chain(&new.requests).map(|&(_, align)| align).max().unwrap_or(1),
+            next: (goes_on == [true; 2]).then_some([old.next, new.next]),
+            reads: [old.reads, new.reads],
+            detour,
+        }
+    }
+
+    fn half(&self, side: usize, from: &Carry, argument: &Move, call: &mut dyn Call) -> Half {
+        let (setup, parts) = (&self.setups[side], &argument.parts[side]);
+        let program = setup.request().program;
+        let stack_size =
+            if from.part_count == 0 { setup.lowering.stack_start(call) } else { from.stack_size };
+        let mut state = CallState::new(&program.target, &argument.data_layouts[side], call);
+        (state.direction, state.stack_size) = (setup.lowering.direction, stack_size);
+        state.used.clone_from(&from.used);
+        state.locations.extend(from.last);
+
+        let (mut events, mut detours) = (Vec::new(), Vec::new());
+        let mut walk = Walk { program, state: &mut state, events: &mut events, detours: Some(&mut detours) };
+        let mut outcomes = parts
+            .iter()
+            .zip(from.part_count..)
+            .map(|(part, number)| walk.assign(setup.entry, Part { number, ..*part }));
+        let outcome = outcomes.find(|outcome| *outcome != Outcome::Assigned).unwrap_or(Outcome::Assigned);
+
+        let place = |storage| match storage {
+            Storage::Register(register) => Place::Register(program.target[register].name),
+            Storage::Stack(offset) => {
+                let slot = state.slots.iter().rfind(|slot| slot.start == offset);
+                Place::Stack { offset, size: slot.map_or(0, |slot| slot.end - slot.start) }
+            }
+            Storage::Pending { .. } => Place::Unassigned,
+        };
+        let own = state.locations.iter().filter(|location| location.part >= from.part_count);
+        let places =
+            own.map(|location| (place(location.storage), location.info == LocInfo::Indirect)).collect();
+        let requests = state.slots.iter().map(|slot| slot.end - slot.start).zip(state.slot_aligns).collect();
+        let (part_count, last) = (from.part_count + parts.len() as u32, state.locations.last().copied());
+        let next = Carry { used: state.used, stack_size: state.stack_size, part_count, last };
+        Half { places, outcome, requests, detours, next, reads: state.reads }
+    }
+}
+
+fn unknown_reason(half: &Half) -> Option<&String> {
+    match &half.outcome {
+        Outcome::Stopped(stop) => match &**stop {
+            Stop::Unknown { reason, .. } => Some(reason),
+            Stop::Abort { .. } => None,
+        },
+        _ => None,
+    }
+}
+
+/// The same code, given the same part and the same free registers.
+fn is_same_detour(programs: Both<&Program>, detours: Both<&Detour>) -> bool {
+    let given = [0, 1].map(|side| {
+        let (program, detour) = (programs[side], detours[side]);
+        let taken =
+            program.target.registers.iter().filter(|register| register.units.intersects(&detour.used));
+        let shared = taken
+            .map(|register| register.name)
+            .filter(|name| programs[1 - side].target.register_ids.contains_key(name));
+        (program.code_fingerprint(detour.rule), detour.part, shared.sorted().collect_vec())
+    });
+    given[0] == given[1]
+}

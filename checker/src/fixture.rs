@@ -1,0 +1,56 @@
+//! Test backends written as one string, in which a line `// Name.ext` starts another file.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use crate::backend::Backend;
+use crate::config::Config;
+use crate::finding::{Finding, Fix};
+use crate::sources::Sources;
+use crate::span::FileId;
+use crate::workspace::Workspace;
+use crate::{lints, report};
+
+pub struct Fixture {
+    pub backend: Arc<Backend>,
+    sources: Sources,
+}
+
+impl Fixture {
+    pub fn new(text: &str) -> Self {
+        let mut files = vec![("Toy.td", String::new())];
+        for line in text.split_inclusive('\n') {
+            let is_file = |name: &&str| !name.contains(' ') && Path::new(name).extension().is_some();
+            match line.trim().strip_prefix("// ").filter(is_file) {
+                Some(name) => files.push((name, String::new())),
+                None => files.last_mut().unwrap().1.push_str(line),
+            }
+        }
+        let folder = Path::new("/fixture");
+        let mut sources = Sources::default();
+        files.into_iter().for_each(|(name, text)| sources.set_buffer(FileId::new(&folder.join(name)), text));
+        let config = Config::nearest(&sources, folder)
+            .map(|file| Config::read(&sources, file, &lints::names()).unwrap());
+        let backends = Workspace::default().backends(
+            &sources,
+            FileId::new(&folder.join("Toy.td")),
+            &config.unwrap_or_default(),
+        );
+        Self { backend: backends.unwrap().swap_remove(0), sources }
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        report::for_backends(&self.sources, std::slice::from_ref(&self.backend), &self.backend.config)
+    }
+}
+
+/// A fixture's text after a fix to its first file.
+pub fn with_fix(text: &str, fix: &Fix) -> String {
+    let mut text = text.to_owned();
+    for edit in fix.edits.iter().sorted_by_key(|edit| edit.span.start).rev() {
+        text.replace_range(edit.span.range(), &edit.text);
+    }
+    text
+}

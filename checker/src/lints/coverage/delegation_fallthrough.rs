@@ -1,0 +1,84 @@
+use crate::assignment::Effect;
+use crate::backend::Backend;
+use crate::call::Condition;
+use crate::exploration::{Input, Kind, Trace};
+use crate::finding::{Finding, Level};
+use crate::lints::support::answerable_surveys;
+use crate::lints::support::phrases::under_calling_conv;
+use crate::lints::{Group, Lint};
+use crate::survey::{Survey, Witness};
+use crate::target::RuleId;
+
+pub static LINT: Lint = Lint {
+    name: "delegation-fallthrough",
+    group: Group::Coverage,
+    level: Level::Note,
+    summary: "A value that the chosen convention gives up on, and that another ABI's rules then place.",
+    explanation: "`CCDelegateTo` ends the walk only if the value is placed. Otherwise the rules after it go on, even \
+though `CCIfCC` or a subtarget test has picked an ABI. Some ABIs rely on this; in others it hides a missing rule.",
+    bad: "def CC_Toy_Fast : CallingConv<[CCIfType<[i32], CCAssignToReg<[R4, R5]>>]>;
+def CC_Toy : CallingConv<[
+  CCIfCC<\"CallingConv::Fast\", CCDelegateTo<CC_Toy_Fast>>,
+  CCIfType<[i32], CCAssignToReg<[R0, R1]>>,
+  CCAssignToStack<4, 4>
+]>;",
+    good: "def CC_Toy_Fast : CallingConv<[
+  CCIfType<[i32], CCAssignToReg<[R4, R5]>>,
+  CCAssignToStack<4, 4>
+]>;
+def CC_Toy : CallingConv<[
+  CCIfCC<\"CallingConv::Fast\", CCDelegateTo<CC_Toy_Fast>>,
+  CCIfType<[i32], CCAssignToReg<[R0, R1]>>,
+  CCAssignToStack<4, 4>
+]>;",
+    check: |backend| answerable_surveys(backend).flat_map(|survey| check(backend, survey)).collect(),
+};
+
+fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
+    let chooses_abi = |rule: RuleId| {
+        let compiled = backend.program.compiled(rule);
+        compiled.types.is_none()
+            && compiled
+                .condition
+                .tests(|test| matches!(test, Condition::CallingConv(_) | Condition::Query(_)))
+    };
+    let failed_choice = |trace: &Trace, input: &Input| {
+        let mut events = trace.events().filter(|_| trace.is_assigned() && input.is_plain());
+        events
+            .find(|event| event.effect == Effect::Returned && chooses_abi(event.rule))
+            .map(|event| event.rule)
+    };
+    let witnesses = survey.witnesses_by(Kind::Legal, failed_choice);
+    witnesses.into_iter().filter_map(|(rule, witness)| report(backend, rule, witness)).collect()
+}
+
+fn report(backend: &Backend, rule: RuleId, witness: Witness<'_>) -> Option<Finding> {
+    let target = &backend.target;
+    let (callee, placing) =
+        (target[target[rule].delegate()?].name, witness.occurrence.trace.last().placing_rule()?);
+    let (value, place, other) =
+        (&witness.last().argument, witness.last().places(), target[placing.convention].name);
+    let under = under_calling_conv(&witness.layout);
+    let finding = LINT
+        .at_rule(
+            backend,
+            rule,
+            format!("`{callee}` gives up on {value}{under}, and `{other}` then puts it in {place}"),
+        )
+        .label(target[placing].span, "this places it")
+        .help(format!("if that is not meant, give `{callee}` a rule for it"));
+    Some(finding.shown_by(witness.layout))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::LINT;
+    use crate::lints::tests::messages;
+
+    #[test]
+    fn an_unconditional_helper_is_meant_to_give_up() {
+        let spec = "def Regs : CallingConv<[CCIfType<[i32], CCAssignToReg<[R0]>>]>;
+            def CC : CallingConv<[CCDelegateTo<Regs>, CCAssignToStack<4, 4>]>;";
+        assert_eq!(messages(&LINT, spec), [""; 0]);
+    }
+}

@@ -1,0 +1,129 @@
+//! Finds the values that a root leaves without a place, and judges how sure each fault is.
+
+use std::collections::BTreeMap;
+
+use crate::assignment::Effect;
+use crate::backend::Backend;
+use crate::call::{Assumption, Condition, Role};
+use crate::exploration::{Ending, Input, Kind, Trace, World};
+use crate::finding::Level;
+use crate::layout::PlacedArgument;
+use crate::lints::support::{argument_surveys, is_general};
+use crate::lints::variadic::is_promoted_type;
+use crate::survey::{Occurrence, Standing, Survey, Witness};
+use crate::target::RuleId;
+use crate::types::ValueType;
+
+pub struct Gap<'s> {
+    pub ty: ValueType,
+    pub level: Level,
+    /// The last rule that had no register left for it.
+    pub exhausted: Option<RuleId>,
+    /// A false feature test that opens the gap.
+    pub feature: Option<Assumption>,
+    pub witness: Witness<'s>,
+}
+
+/// For each type and each rule whose registers it runs out of, the surest gap with the shortest witness.
+pub fn gaps<'s>(backend: &Backend, survey: &'s Survey) -> Vec<Gap<'s>> {
+    let fails = |trace: &Trace, input: &Input| {
+        trace.last().ending == Ending::GaveUp && !input.value_type().is_opaque()
+    };
+    let mut best: BTreeMap<(ValueType, Option<RuleId>), Gap<'s>> = BTreeMap::new();
+    for kind in [Kind::Legal, Kind::Compound] {
+        for found in survey.first_occurrences(kind, fails) {
+            let key = (found.input.value_type(), exhausted_rule(&found));
+            let known = best.get(&key).map(|gap| gap.level);
+            if known.is_none_or(|level| level < ceiling(&found, key.1)) {
+                let gap = found.replay().and_then(|witness| judge(backend, witness, key.1));
+                best.extend(gap.filter(|gap| Some(gap.level) > known).map(|gap| (key, gap)));
+            }
+        }
+    }
+    // A type whose registers run out needs the same stack rule as it does where it gets none.
+    let all: Vec<_> = best.values().map(|gap| (gap.ty, gap.level)).collect();
+    best.into_values()
+        .filter(|gap| all.iter().all(|&(ty, level)| ty != gap.ty || level <= gap.level))
+        .collect()
+}
+
+fn exhausted_rule(found: &Occurrence<'_>) -> Option<RuleId> {
+    found.trace.last().events.iter().rfind(|event| event.effect == Effect::Exhausted).map(|event| event.rule)
+}
+
+/// The highest level that what is known of the type and the root allows.
+fn ceiling(found: &Occurrence<'_>, exhausted: Option<RuleId>) -> Level {
+    let survey = found.survey;
+    let legality = survey.lowering.legal.get(found.input.value_type());
+    match legality {
+        _ if survey.root.standing == Standing::Doubtful => Level::Note,
+        Some(legality) if exhausted.is_some() && !legality.source.is_guess() => Level::Error,
+        _ => Level::Warning,
+    }
+}
+
+fn judge<'s>(backend: &Backend, witness: Witness<'s>, exhausted: Option<RuleId>) -> Option<Gap<'s>> {
+    let Occurrence { survey, input, .. } = witness.occurrence;
+    let ty = input.value_type();
+    let is_for_vararg_promotion =
+        survey.root.role == Role::Variadic && exhausted.is_none() && is_promoted_type(ty);
+    if is_for_vararg_promotion || !places_anything(survey, &witness.world) {
+        return None;
+    }
+    let is_registers_only = !has_stack(survey, &witness.world);
+    if is_registers_only && !is_general(&witness.world) {
+        return None;
+    }
+    let feature = opening_feature(&witness);
+    let is_always_legal = World::default().evaluate(&input.condition, input.flags()) == Some(true);
+    if feature.is_some() && !is_always_legal {
+        return None;
+    }
+    // Without C++ to say which calls it serves, it may well be a register-only ABI such as GHC's.
+    let may_be_special = is_registers_only
+        && survey.root.standing == Standing::Presumed
+        && argument_surveys(backend).any(|other| has_stack(other, &World::default()));
+    let may_be_recast = backend.facts.part_type_override.is_some() && survey.settings.legal.is_none();
+    let is_unsure = feature.is_some()
+        || may_be_special
+        || exhausted.is_none() && (may_be_recast && ty.is_vector() || !is_general(&witness.world));
+    let level = if is_unsure { Level::Note } else { ceiling(&witness.occurrence, exhausted) };
+    Some(Gap { ty, level, exhausted, feature, witness })
+}
+
+/// A setting under which nothing is placed is one that no real subtarget has.
+fn places_anything(survey: &Survey, world: &World) -> bool {
+    let is_a_setting = survey.vocabulary.queries.len() + survey.vocabulary.calling_convs.len() > 0;
+    let placed =
+        |trace: &Trace| trace.is_assigned() || trace.events().any(|event| event.effect == Effect::Exhausted);
+    let mut plain =
+        survey.inputs().iter().filter(|input| input.is_plain() && input.value_type().is_scalar_integer());
+    !is_a_setting || plain.any(|input| survey.routes(input, world).any(placed))
+}
+
+fn has_stack(survey: &Survey, world: &World) -> bool {
+    let mut plain = survey.inputs().iter().filter(|input| input.is_plain());
+    plain.any(|input| survey.routes(input, world).any(Trace::uses_stack))
+}
+
+/// The answer to a feature test on the type's own rule, if the other answer closes the gap.
+fn opening_feature(witness: &Witness<'_>) -> Option<Assumption> {
+    let Occurrence { survey, input, trace, world, .. } = witness.occurrence;
+    let seen =
+        trace.events().filter_map(|event| event.converted).chain([input.value_type()]).collect::<Vec<_>>();
+    let guards_own_rule = |answer: &Assumption| {
+        survey.rules().map(|rule| survey.program.compiled(rule)).any(|compiled| {
+            compiled.types.iter().flatten().any(|ty| seen.contains(ty))
+                && compiled.condition.tests(|test| *test == Condition::Query(answer.query))
+        })
+    };
+    let closes = |answer: &Assumption| {
+        let mut other = witness.world.clone();
+        other.assume(Assumption { holds: !answer.holds, ..*answer });
+        survey
+            .lay_out(&witness.layout.signature, &other)
+            .is_some_and(|layout| layout.arguments.iter().all(PlacedArgument::is_placed))
+    };
+    let open = world.assumptions().iter().filter(|answer| survey.base.answer(answer.query).is_none());
+    open.copied().filter(guards_own_rule).find(closes)
+}

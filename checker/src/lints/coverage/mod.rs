@@ -1,0 +1,8 @@
+//! Values that get no place, or not the one that was meant.
+
+pub mod delegation_fallthrough;
+pub mod expectation;
+mod gaps;
+pub mod no_location;
+pub mod return_overflow;
+pub mod stack_before_registers;

@@ -1,0 +1,133 @@
+use itertools::Itertools;
+
+use super::gaps::{Gap, gaps};
+use crate::assignment::Effect;
+use crate::backend::Backend;
+use crate::finding::{Finding, Fix, Level};
+use crate::lints::support::phrases::{listed, under_calling_conv};
+use crate::lints::support::{argument_surveys, edits};
+use crate::lints::{Group, Lint};
+use crate::survey::Survey;
+use crate::types::ValueType;
+
+pub static LINT: Lint = Lint {
+    name: "no-location",
+    group: Group::Coverage,
+    level: Level::Error,
+    summary: "An argument that no rule places.",
+    explanation: "For an incoming argument llc stops with \"unable to allocate function argument\". An outgoing one \
+hits `llvm_unreachable`, and a build without assertions may drop it silently. The usual cause is a type that has a \
+register rule and no stack rule.
+
+It is a warning if the type's legality is only inferred, or if the type is never placed at all. It is a note if the gap \
+may not exist in a real call: a feature test on the type's own rule opens it, the C++ may recast the type, or it is \
+unclear which calls the convention serves. Results, and register-only conventions such as GHC's, are not reported.",
+    bad: "def CC_Toy : CallingConv<[
+  CCIfType<[i32], CCAssignToReg<[R0, R1]>>,
+  CCIfType<[f32], CCAssignToReg<[F0, F1]>>,
+  CCIfType<[i32], CCAssignToStack<4, 4>>
+]>;",
+    good: "def CC_Toy : CallingConv<[
+  CCIfType<[i32], CCAssignToReg<[R0, R1]>>,
+  CCIfType<[f32], CCAssignToReg<[F0, F1]>>,
+  CCIfType<[i32], CCAssignToStack<4, 4>>,
+  CCIfType<[f32], CCAssignToStack<4, 4>>
+]>;",
+    check,
+};
+
+fn check(backend: &Backend) -> Vec<Finding> {
+    let of_survey = |survey| {
+        let by_cause = gaps(backend, survey).into_iter().into_group_map_by(|gap| (gap.exhausted, gap.level));
+        by_cause.into_values().map(move |gaps| report(backend, survey, &gaps))
+    };
+    argument_surveys(backend).flat_map(of_survey).collect()
+}
+
+/// The gaps have one cause and one level.
+fn report(backend: &Backend, survey: &Survey, gaps: &[Gap<'_>]) -> Finding {
+    let first = gaps.iter().min_by_key(|gap| gap.witness.layout.arguments.len()).unwrap_or(&gaps[0]);
+    let (root, layout) = (&backend.target[survey.root.convention], &first.witness.layout);
+    let types = listed(gaps.iter().map(|gap| gap.ty));
+    let when = under_calling_conv(layout)
+        + &first.feature.map(|feature| format!(" if {feature}")).unwrap_or_default();
+    let mut finding = match first.exhausted {
+        Some(rule) => LINT
+            .at_rule(backend, rule, format!("once these registers run out, no rule places {types}{when}"))
+            .label(root.span, format!("`{}` gives up on argument {}", root.name, layout.arguments.len())),
+        None => {
+            LINT.at(root.span, format!("no rule of `{}` places {types}{when}", root.name)).within(root.name)
+        }
+    };
+    if let Some(span) = survey.lowering.legal.get(first.ty).and_then(|legality| legality.span) {
+        finding = finding.label(span, format!("{} is a legal type because of this", first.ty));
+    }
+    let rules = stack_rules(survey, gaps);
+    finding
+        .level(first.level)
+        .help(format!(
+            "llc would stop with \"unable to allocate function argument\"; add a rule such as `{}`",
+            rules[0]
+        ))
+        .shown_by(layout.clone())
+        .fix(Fix::changing_abi(
+            format!("Add a stack rule for {types}"),
+            edits::append(backend, survey.root.convention, &rules),
+        ))
+}
+
+/// Rules for the end of the root, where they change only what had no place.
+fn stack_rules(survey: &Survey, gaps: &[Gap<'_>]) -> Vec<String> {
+    let slot = |gap: &Gap<'_>| {
+        let found = gap.witness.occurrence;
+        let of_root =
+            found.trace.last().events.iter().filter(|event| event.rule.convention == survey.root.convention);
+        let converted = of_root
+            .filter_map(|event| if let Effect::Converted(ty) = event.effect { Some(ty) } else { None });
+        let ty: ValueType = converted.last().unwrap_or(gap.ty);
+        let data_layout = &survey.exploration.graph.inputs.data_layouts[found.input.data_layout];
+        ((data_layout.size_of(ty), data_layout.align_of(ty)), ty)
+    };
+    let by_slot = gaps.iter().map(slot).unique().into_group_map().into_iter().sorted();
+    let rule = |((size, align), types): (_, Vec<_>)| {
+        format!("CCIfType<[{}], CCAssignToStack<{size}, {align}>>", types.iter().join(", "))
+    };
+    by_slot.map(rule).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::LINT;
+    use crate::lints::tests::{fixed, messages, rules};
+
+    #[test]
+    fn known_legal_types_make_it_an_error() {
+        let spec = format!("{}\n// cclint.toml\nlegal = [\"i32\", \"f32\", \"f64\"]", LINT.bad);
+        let found = [
+            "warning: no rule of `CC_Toy` places f64",
+            "error: once these registers run out, no rule places f32",
+        ];
+        assert_eq!(messages(&LINT, &spec), found);
+    }
+
+    #[test]
+    fn a_register_only_calling_convention_is_meant() {
+        let spec = r#"def Ghc : CallingConv<[CCIfType<[i32], CCAssignToReg<[R8]>>]>;
+            def CC : CallingConv<[
+              CCIfCC<"CallingConv::GHC", CCDelegateTo<Ghc>>,
+              CCIf<"State.getCallingConv() != CallingConv::GHC", CCAssignToStack<4, 4>>]>;"#;
+        assert_eq!(messages(&LINT, spec), [""; 0]);
+    }
+
+    #[test]
+    fn a_false_feature_test_is_only_a_note() {
+        let list = r#"CCIfType<[i32], CCAssignToStack<4, 4>>, CCIfType<[f32], CCIf<"ST.hasFPU()", CCAssignToStack<4, 4>>>"#;
+        let spec = rules(list) + "\n// cclint.toml\nlegal = [\"i32\", \"f32\"]";
+        assert_eq!(messages(&LINT, &spec), ["note: no rule of `CC` places f32 if !hasFPU()"]);
+    }
+
+    #[test]
+    fn the_fix_adds_the_stack_rule() {
+        assert_eq!(fixed(&LINT, LINT.bad), LINT.good);
+    }
+}

@@ -1,0 +1,110 @@
+use crate::backend::Backend;
+use crate::exploration::{Input, Kind, Trace};
+use crate::finding::{Finding, Level};
+use crate::lints::support::argument_surveys;
+use crate::lints::support::phrases::under_calling_conv;
+use crate::lints::{Group, Lint};
+use crate::survey::{Survey, Witness};
+use crate::types::{Argument, Flags, Signature};
+
+pub static LINT: Lint = Lint {
+    name: "stack-before-registers",
+    group: Group::Coverage,
+    level: Level::Warning,
+    summary: "An integer that goes to the stack with registers free, though it gets one when extended.",
+    explanation: "The register rule names only the wide type, and the promotion to it is missing or applies only to \
+`signext` and `zeroext` values. Front ends do not always add those attributes, so one C type gets two places.",
+    bad: "def CC_Toy : CallingConv<[
+  CCIfType<[i32], CCIf<\"ArgFlags.isSExt()\", CCPromoteToType<i64>>>,
+  CCIfType<[i64], CCAssignToReg<[X0, X1]>>,
+  CCIfType<[i32, i64], CCAssignToStack<8, 8>>
+]>;
+// cclint.toml
+legal = [\"i32\", \"i64\"]",
+    good: "def CC_Toy : CallingConv<[
+  CCIfType<[i32], CCPromoteToType<i64>>,
+  CCIfType<[i64], CCAssignToReg<[X0, X1]>>,
+  CCIfType<[i64], CCAssignToStack<8, 8>>
+]>;
+// cclint.toml
+legal = [\"i32\", \"i64\"]",
+    check: |backend| argument_surveys(backend).flat_map(|survey| check(backend, survey)).collect(),
+};
+
+fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
+    let is_stacked_integer = |trace: &Trace, input: &Input| {
+        let ty = input.value_type();
+        input.is_plain()
+            && ty.is_scalar_integer()
+            && ty.bits() >= 8
+            && trace.uses_stack()
+            && trace.registers().next().is_none()
+    };
+    let first = survey
+        .first_occurrences(Kind::Legal, is_stacked_integer)
+        .into_iter()
+        .take_while(|found| found.length() == 1);
+    let possible =
+        first.filter(|found| survey.routes(found.input, found.world).any(|route| route == found.trace));
+    possible.filter_map(|found| report(backend, found.replay()?)).collect()
+}
+
+fn report(backend: &Backend, witness: Witness<'_>) -> Option<Finding> {
+    let (survey, ty) = (witness.occurrence.survey, witness.occurrence.input.value_type());
+    let rule = witness.occurrence.trace.last().placing_rule()?;
+    let extended = [Flags::SEXT, Flags::ZEXT].map(|attributes| Argument { attributes, ..ty.into() });
+    // A catch-all says nothing about a type that may not even be legal.
+    let is_expected =
+        !survey.lowering.legal.source.is_guess() || backend.program.compiled(rule).types.is_some();
+    let wider = survey
+        .lowering
+        .legal
+        .iter()
+        .map(|(wider, _)| wider)
+        .filter(|&wider| is_expected && wider.is_scalar_integer() && wider > ty);
+    let (other, layout) = extended.into_iter().chain(wider.map(Argument::from)).find_map(|other| {
+        let layout = survey.lay_out(
+            &Signature { arguments: vec![other.clone()], ..witness.layout.signature.clone() },
+            &witness.world,
+        )?;
+        let placed = &layout.arguments[0];
+        (placed.parts.len() == 1 && placed.registers().next().is_some() && !placed.parts[0].is_indirect())
+            .then_some((other, layout))
+    })?;
+    let (part, under) = (&layout.arguments[0].parts[0], under_calling_conv(&witness.layout));
+    let finding = LINT
+        .at_rule(
+            backend,
+            rule,
+            format!("{ty} goes to the stack with every register free{under}, though {other} gets {part}"),
+        )
+        .label(part.trace.last()?.rule, format!("this takes {}, and not {ty}", part.location_type))
+        .help(format!(
+            "promote every {ty} to {} before that rule, or give {ty} a register rule of its own",
+            part.location_type
+        ));
+    Some(finding.shown_by(witness.layout))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::LINT;
+    use crate::lints::tests::{messages, rules};
+
+    const LEGAL: &str = "\n// cclint.toml\nlegal = [\"i16\", \"i32\"]";
+
+    #[test]
+    fn a_missing_promotion_counts_too() {
+        let spec = rules("CCIfType<[i32], CCAssignToReg<[R0]>>, CCAssignToStack<4, 4>") + LEGAL;
+        assert_eq!(
+            messages(&LINT, &spec),
+            ["warning: i16 goes to the stack with every register free, though i32 gets R0"]
+        );
+    }
+
+    #[test]
+    fn registers_for_inreg_alone_are_meant() {
+        let spec = rules("CCIfInReg<CCIfType<[i32], CCAssignToReg<[R0]>>>, CCAssignToStack<4, 4>") + LEGAL;
+        assert_eq!(messages(&LINT, &spec), [""; 0]);
+    }
+}

@@ -1,0 +1,155 @@
+use itertools::Itertools;
+
+use crate::assignment::Effect;
+use crate::backend::Backend;
+use crate::exploration::{Kind, Trace};
+use crate::finding::{Finding, Fix, Level};
+use crate::lints::support::phrases::under_calling_conv;
+use crate::lints::support::{argument_surveys, edits};
+use crate::lints::{Group, Lint};
+use crate::survey::{Occurrence, Survey, Witness};
+use crate::target::RuleId;
+use crate::types::Flags;
+
+pub static LINT: Lint = Lint {
+    name: "preempted-rule",
+    group: Group::Reachability,
+    level: Level::Warning,
+    summary: "A byval, sret, nest or swift rule that a plain rule beats while registers last.",
+    explanation: "Such an argument is a pointer, so a plain rule for pointer-sized integers matches it too. If that \
+rule comes first, directly or in a convention that delegates, the special rule applies only once the registers have run \
+out. For byval the callee then gets the caller's own object and no copy.
+
+It is a warning for byval, and for the others within one convention. It is a note where a convention with its own \
+register order only falls back on another.",
+    bad: "def CC_Toy : CallingConv<[
+  CCIfType<[i32], CCAssignToReg<[R0, R1]>>,
+  CCIfByVal<CCPassByVal<4, 4>>,
+  CCAssignToStack<4, 4>
+]>;",
+    good: "def CC_Toy : CallingConv<[
+  CCIfByVal<CCPassByVal<4, 4>>,
+  CCIfType<[i32], CCAssignToReg<[R0, R1]>>,
+  CCAssignToStack<4, 4>
+]>;",
+    check,
+};
+
+const ATTRIBUTES: [(Flags, &str); 6] = [
+    (Flags::BY_VAL, "byval"),
+    (Flags::SRET, "sret"),
+    (Flags::NEST, "nest"),
+    (Flags::SWIFT_SELF, "swiftself"),
+    (Flags::SWIFT_ERROR, "swifterror"),
+    (Flags::SWIFT_ASYNC, "swiftasync"),
+];
+
+fn check(backend: &Backend) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for survey in argument_surveys(backend) {
+        for (flag, attribute) in
+            ATTRIBUTES.into_iter().filter(|&(flag, _)| survey.vocabulary.flags.contains(flag))
+        {
+            let cases = preemptions(survey, flag);
+            findings.extend(
+                cases
+                    .into_iter()
+                    .map(|(plain, special, witness)| report(backend, attribute, plain, special, witness)),
+            );
+        }
+    }
+    findings
+}
+
+/// Each plain rule, the rule for `flag` that it beats, and the proof.
+fn preemptions(survey: &Survey, flag: Flags) -> Vec<(RuleId, RuleId, Witness<'_>)> {
+    let wants = |rule: RuleId| survey.program.compiled(rule).wanted_flags().contains(flag);
+    let is_plainly_placed = |trace: &Trace| {
+        matches!(trace.last().events.last().map(|event| event.effect), Some(Effect::Took(_)))
+            && !trace.events().any(|event| wants(event.rule))
+    };
+    let beaten = |found: &Occurrence<'_>, plain: RuleId| {
+        survey.routes(found.input, found.world).find_map(|route| {
+            // What a convention leaves to its caller's later rules belongs to another ABI.
+            let later = route
+                .events()
+                .skip_while(|event| event.rule != plain)
+                .take_while(|event| event.effect != Effect::Returned);
+            later.map(|event| event.rule).find(|&rule| wants(rule))
+        })
+    };
+    let mut cases: Vec<(RuleId, RuleId, Witness<'_>)> = Vec::new();
+    for found in survey.first_occurrences(Kind::Legal, |trace, input| {
+        input.flags().contains(flag) && is_plainly_placed(trace)
+    }) {
+        let plain =
+            found.trace.last().placing_rule().filter(|&plain| cases.iter().all(|case| case.0 != plain));
+        cases.extend(plain.and_then(|plain| Some((plain, beaten(&found, plain)?, found.replay()?))));
+    }
+    cases
+}
+
+fn report(
+    backend: &Backend,
+    attribute: &str,
+    plain: RuleId,
+    special: RuleId,
+    witness: Witness<'_>,
+) -> Finding {
+    let (target, register) = (&backend.target, witness.last().places());
+    let under = under_calling_conv(&witness.layout);
+    let copy = edits::insert_before(backend, plain, &[backend.text(target[special].span).to_owned()]);
+    let finding = if plain.convention == special.convention {
+        let moved = copy
+            .zip(edits::delete_rule(backend, special))
+            .map(|(copy, deletion)| copy.into_iter().chain(deletion).collect_vec());
+        LINT.at_rule(
+            backend,
+            special,
+            format!("a {attribute} argument gets {register} before this rule sees it{under}"),
+        )
+        .label(target[plain].span, "this takes it like any other pointer")
+        .help(format!("move the {attribute} rule above the plain one"))
+        .fix(Fix::changing_abi(format!("Move the {attribute} rule up"), moved))
+    } else {
+        let callee = target[special.convention].name;
+        let is_deliberate = attribute != "byval" || target[plain].registers().len() == 1;
+        LINT.at_rule(
+            backend,
+            plain,
+            format!("this rule puts a {attribute} argument in {register} before `{callee}` sees it{under}"),
+        )
+        .level(if is_deliberate { Level::Note } else { Level::Warning })
+        .label(target[special].span, "this applies only once those registers have run out")
+        .help(format!("repeat the {attribute} rule above this one"))
+        .fix(Fix::changing_abi(format!("Repeat the {attribute} rule here"), copy))
+    };
+    finding.shown_by(witness.layout)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::LINT;
+    use crate::lints::tests::{fixed, messages, rules};
+
+    #[test]
+    fn sees_through_a_delegation() {
+        let spec = "def Base : CallingConv<[CCIfByVal<CCPassByVal<4, 4>>, CCAssignToStack<4, 4>]>;
+            def CC : CallingConv<[CCIfType<[i32], CCAssignToReg<[R0, R1]>>, CCDelegateTo<Base>]>;";
+        assert_eq!(
+            messages(&LINT, spec),
+            ["warning: this rule puts a byval argument in R0 before `Base` sees it"]
+        );
+    }
+
+    #[test]
+    fn a_rule_for_inreg_alone_is_no_plain_rule() {
+        let list = "CCIfInReg<CCAssignToReg<[R0, R1]>>, CCIfByVal<CCPassByVal<4, 4>>, CCAssignToStack<4, 4>";
+        assert_eq!(messages(&LINT, &rules(list)), [""; 0]);
+    }
+
+    #[test]
+    fn the_fix_moves_the_rule() {
+        assert_eq!(fixed(&LINT, LINT.bad), LINT.good);
+    }
+}

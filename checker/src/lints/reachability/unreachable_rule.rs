@@ -1,0 +1,157 @@
+use itertools::Itertools;
+
+use super::Activity;
+use super::hiders::Hiders;
+use crate::assignment::Effect;
+use crate::backend::Backend;
+use crate::exploration::World;
+use crate::finding::{Finding, Fix, Level};
+use crate::lints::support::edits;
+use crate::lints::{Group, Lint};
+use crate::target::{Action, RuleId};
+use crate::types::Flags;
+
+pub static LINT: Lint = Lint {
+    name: "unreachable-rule",
+    group: Group::Reachability,
+    level: Level::Warning,
+    summary: "A rule that no signature makes act.",
+    explanation: "Rules are tried from the top, and the first that places a value ends the walk. A rule is dead if \
+earlier ones, alone or together, take all its values; if its registers are always taken by then; if its type has been \
+converted; if its tests contradict each other; or if it tests Split on a result, which never has that flag.
+
+A rule counts as live if any type or subtarget could reach it, legal or not. The fix deletes it, which changes no \
+layout, but a dead rule is often a right one in the wrong place.",
+    bad: "def CC_Toy : CallingConv<[
+  CCAssignToStack<4, 4>,
+  CCIfType<[i32], CCAssignToReg<[R0, R1]>>
+]>;",
+    good: "def CC_Toy : CallingConv<[
+  CCIfType<[i32], CCAssignToReg<[R0, R1]>>,
+  CCAssignToStack<4, 4>
+]>;",
+    check,
+};
+
+fn check(backend: &Backend) -> Vec<Finding> {
+    let activity = Activity::new(backend);
+    let is_dead = |&rule: &RuleId| {
+        backend.target[rule].action != Action::Broken
+            && activity.of(rule).is_some_and(|mut acts| !acts.any(|act| act.is_effective()))
+    };
+    // A class or a loop gives several rules one text, which is needed if any of them is.
+    let by_text = backend.program.all_rules().into_group_map_by(|&rule| backend.target[rule].span);
+    let dead = by_text.into_values().filter(|rules| rules.iter().all(is_dead)).map(|rules| rules[0]);
+    let report = |rule| {
+        let is_exhausted = activity.of(rule).into_iter().flatten().any(|act| act.effect == Effect::Exhausted);
+        let finding = if is_exhausted { always_taken(backend, rule) } else { never_met(backend, rule) };
+        finding.fix(Fix::safe("Delete the rule", edits::delete_rule(backend, rule)))
+    };
+    dead.map(report).collect()
+}
+
+fn dead(backend: &Backend, rule: RuleId, cause: &str) -> Finding {
+    LINT.at_rule(backend, rule, format!("this rule never acts: {cause}"))
+}
+
+fn always_taken(backend: &Backend, rule: RuleId) -> Finding {
+    let (target, own) = (&backend.target, backend.target[rule].registers());
+    if own.is_empty() {
+        return dead(backend, rule, "its register list is empty");
+    }
+    let traces =
+        backend.surveys_of(rule).flat_map(|survey| &survey.exploration.traces).flat_map(|trace| &trace.parts);
+    let earlier = traces
+        .filter_map(|part| Some(&part.events[..part.events.iter().position(|event| event.rule == rule)?]));
+    let overlaps = |other: &RuleId| {
+        target[*other].registers().iter().cartesian_product(own).any(|(a, b)| target.alias(a.value, b.value))
+    };
+    let takers = earlier.flatten().map(|event| event.rule).sorted().dedup().filter(overlaps);
+    let finding = dead(backend, rule, "its registers are always taken by the time a value gets here")
+        .help("list other registers, move the rule up, or delete it");
+    takers.fold(finding, |finding, taker| finding.label(target[taker].span, "this hands them out first"))
+}
+
+fn never_met(backend: &Backend, rule: RuleId) -> Finding {
+    let compiled = backend.program.compiled(rule);
+    let wanted = compiled.wanted_flags();
+    let flag_sets = wanted.iter().take(8).powerset().map(Flags::from_iter);
+    if compiled.types.as_ref().is_some_and(Vec::is_empty) {
+        return dead(backend, rule, "no type passes its type tests");
+    }
+    if flag_sets.into_iter().all(|flags| World::default().satisfying(&compiled.condition, flags).is_none()) {
+        return dead(backend, rule, "its tests contradict each other");
+    }
+    if wanted.intersects(Flags::SPLIT | Flags::SPLIT_END)
+        && backend.surveys_of(rule).all(|survey| !survey.is_for_arguments())
+    {
+        return dead(backend, rule, "SelectionDAG never sets the Split flags on a result")
+            .help("the parts of a split result arrive as plain values, one after another");
+    }
+    let hiders = Hiders::of(backend, rule, |ty| compiled.admits(ty));
+    let finding = match backend.target[rule].delegate() {
+        _ if hiders.only_convert() => {
+            dead(backend, rule, "its types have been converted by the time a value gets here").help(
+                "`CCIfType` tests the converted type: name that one, or move the rule above the conversion",
+            )
+        }
+        Some(callee) => dead(
+            backend,
+            rule,
+            &format!("no value that gets here is one that `{}` places", backend.target[callee].name),
+        )
+        .help("move the rule up, or delete it"),
+        None => dead(backend, rule, "earlier rules take every value that it would match")
+            .help("move it above them, or delete it"),
+    };
+    hiders.label(backend, finding)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::LINT;
+    use crate::lints::tests::{fixed, messages, rules};
+
+    #[test]
+    fn names_each_cause() {
+        let cause = |list: &str| {
+            messages(&LINT, &rules(list)).join("\n").replace("warning: this rule never acts: ", "")
+        };
+        assert_eq!(
+            cause("CCAssignToReg<[R0, R1]>, CCIfType<[i32], CCAssignToReg<[R1]>>, CCAssignToStack<4, 4>"),
+            "its registers are always taken by the time a value gets here"
+        );
+        assert_eq!(
+            cause(
+                "CCIfType<[i8], CCPromoteToType<i32>>, CCIfType<[i8], CCAssignToReg<[R0]>>, CCAssignToStack<4, 4>"
+            ),
+            "its types have been converted by the time a value gets here"
+        );
+        assert_eq!(
+            cause("CCIfVarArg<CCIfNotVarArg<CCAssignToReg<[R0]>>>, CCAssignToStack<4, 4>"),
+            "its tests contradict each other"
+        );
+    }
+
+    #[test]
+    fn a_result_is_never_split() {
+        let spec = "def RetCC : CallingConv<[CCIfSplit<CCAssignToReg<[R2]>>, CCAssignToReg<[R0]>]>;";
+        assert_eq!(
+            messages(&LINT, spec),
+            ["warning: this rule never acts: SelectionDAG never sets the Split flags on a result"]
+        );
+    }
+
+    #[test]
+    fn an_unknown_handler_may_free_registers_and_change_the_type() {
+        let list = r#"CCAssignToReg<[R0]>, CCIfType<[i8], CCPromoteToType<i32>>, CCCustom<"h">, CCIfType<[i8], CCAssignToReg<[R0]>>"#;
+        assert_eq!(messages(&LINT, &rules(list)), [""; 0]);
+    }
+
+    #[test]
+    fn the_fix_keeps_comments_and_line_ends() {
+        let spec =
+            "def CC : CallingConv<[\r\n  CCAssignToStack<4, 4>, // all\r\n  CCAssignToReg<[R0]>\r\n]>;\r\n";
+        assert_eq!(fixed(&LINT, spec), "def CC : CallingConv<[\r\n  CCAssignToStack<4, 4> // all\r\n]>;\r\n");
+    }
+}

@@ -1,0 +1,87 @@
+//! Registers that look like one piece of storage, though LLVM takes them for separate.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+
+use crate::target::{Register, RegisterId, RegisterName, Target};
+
+/// More registers with one name or number mean a placeholder, not views of one register.
+const MAX_VIEWS: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Evidence<'t> {
+    Name { stem: &'t str, number: u32 },
+    AssemblyName(&'t str),
+    DwarfNumber(i64),
+}
+
+/// What seem to be the views of one register, the narrowest first.
+pub struct Views<'t> {
+    pub evidence: Evidence<'t>,
+    pub registers: Vec<RegisterId>,
+    /// The pairs of them that LLVM has not been told about.
+    pub undeclared: Vec<(RegisterId, RegisterId)>,
+}
+
+/// Groups the views among `registers` into families, such as all the bytes, words and doubles of one bank.
+pub fn families(target: &Target, registers: BTreeSet<RegisterId>) -> Vec<Vec<Views<'_>>> {
+    let mut by_evidence: BTreeMap<Evidence<'_>, Vec<RegisterId>> = BTreeMap::new();
+    for id in registers {
+        evidence(&target[id]).for_each(|evidence| by_evidence.entry(evidence).or_default().push(id));
+    }
+    let mut families: Vec<Vec<Views<'_>>> = Vec::new();
+    for (evidence, mut registers) in
+        by_evidence.into_iter().filter(|(_, registers)| registers.len() <= MAX_VIEWS)
+    {
+        registers.sort_by_key(|&id| target[id].bits);
+        let pairs = registers.iter().copied().tuple_combinations();
+        let undeclared = pairs.filter(|&(a, b)| is_undeclared(target, evidence, a, b)).collect_vec();
+        if !undeclared.is_empty() {
+            let views = Views { evidence, registers, undeclared };
+            let related = families
+                .extract_if(.., |family| family.iter().any(|other| are_related(target, &views, other)));
+            let mut family = related.flatten().collect_vec();
+            family.push(views);
+            families.push(family);
+        }
+    }
+    families
+}
+
+fn evidence(register: &Register) -> impl Iterator<Item = Evidence<'_>> {
+    let name = RegisterName::parse(&register.name)
+        .map(|name| Evidence::Name { stem: name.stem, number: name.number });
+    let is_named = !register.assembly_name.is_empty() && !register.is_inferred;
+    let dwarf = register.dwarf_numbers.first().filter(|&&number| number >= 0 && !register.is_tuple);
+    [
+        name,
+        is_named.then_some(Evidence::AssemblyName(&register.assembly_name)),
+        dwarf.map(|&number| Evidence::DwarfNumber(number)),
+    ]
+    .into_iter()
+    .flatten()
+}
+
+fn is_undeclared(target: &Target, evidence: Evidence<'_>, a: RegisterId, b: RegisterId) -> bool {
+    // A snippet's overlap is our own inference, of which LLVM knows nothing.
+    if target[a].is_inferred || target[b].is_inferred {
+        return target.alias(a, b);
+    }
+    let shares_class = || target[a].classes.iter().any(|class| target[b].classes.contains(class));
+    let are_halves = || {
+        target
+            .registers
+            .iter()
+            .any(|whole| !whole.is_tuple && [a, b].iter().all(|half| whole.sub_registers.contains(half)))
+    };
+    !target.alias(a, b) && (matches!(evidence, Evidence::AssemblyName(_)) || !shares_class()) && !are_halves()
+}
+
+fn are_related(target: &Target, a: &Views<'_>, b: &Views<'_>) -> bool {
+    let same_stem = matches!((a.evidence, b.evidence), (Evidence::Name { stem, .. }, Evidence::Name { stem: other, .. }) if stem == other);
+    let mut pairs = a.registers.iter().cartesian_product(&b.registers);
+    same_stem
+        || pairs
+            .any(|(&a, &b)| a == b || target[a].classes.iter().any(|class| target[b].classes.contains(class)))
+}

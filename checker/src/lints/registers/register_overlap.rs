@@ -1,0 +1,148 @@
+use itertools::Itertools;
+
+use super::grants;
+use super::look_alikes::{Evidence, Views, families};
+use crate::backend::Backend;
+use crate::exploration::Kind;
+use crate::finding::{Finding, Level};
+use crate::layout::Layout;
+use crate::lints::support::phrases::listed;
+use crate::lints::{Group, Lint};
+use crate::survey::Survey;
+use crate::target::{RegisterId, RuleId};
+use crate::types::Signature;
+
+pub static LINT: Lint = Lint {
+    name: "register-overlap",
+    group: Group::Registers,
+    level: Level::Warning,
+    summary: "Two arguments get registers that look like one piece of storage, but LLVM was not told.",
+    explanation: "LLVM knows that two registers overlap only from `SubRegs` or `Aliases`; names and encodings play no \
+part. Without them it hands out the byte and the word view of one register to two arguments, and one overwrites the \
+other.
+
+The evidence is a name that differs only in its width suffix, the same assembly name, or the same DWARF number. In a \
+snippet the definitions cannot be seen, so the names alone raise the warning.",
+    bad: "include \"llvm/Target/Target.td\"
+def R0_b : Register<\"r0b\">;
+def R0_w : Register<\"r0w\">;
+def CC_Toy : CallingConv<[
+  CCIfType<[i8], CCAssignToReg<[R0_b]>>,
+  CCIfType<[i16], CCAssignToReg<[R0_w]>>,
+  CCAssignToStack<2, 2>
+]>;",
+    good: "include \"llvm/Target/Target.td\"
+def low : SubRegIndex<8>;
+def R0_b : Register<\"r0b\">;
+def R0_w : Register<\"r0w\"> { let SubRegs = [R0_b]; let SubRegIndices = [low]; }
+def CC_Toy : CallingConv<[
+  CCIfType<[i8], CCAssignToReg<[R0_b]>>,
+  CCIfType<[i16], CCAssignToReg<[R0_w]>>,
+  CCAssignToStack<2, 2>
+]>;",
+    check,
+};
+
+/// How many pairs of a family are tried for the shortest witness.
+const MAX_TRIED_PAIRS: usize = 24;
+
+fn check(backend: &Backend) -> Vec<Finding> {
+    let used = backend.surveys().iter().flat_map(|survey| &survey.vocabulary.registers).copied().collect();
+    families(&backend.target, used).iter().filter_map(|family| report(backend, family)).collect()
+}
+
+fn report(backend: &Backend, family: &[Views<'_>]) -> Option<Finding> {
+    let target = &backend.target;
+    let pairs = family.iter().flat_map(|views| views.undeclared.iter().map(move |&pair| (views, pair)));
+    let position = |id| backend.register_uses(id).iter().map(|used| used.position).min();
+    let pairs = pairs
+        .sorted_by_cached_key(|&(_, (a, b))| position(a).zip(position(b)).map_or(usize::MAX, |(a, b)| a + b));
+    let tries = pairs.take(MAX_TRIED_PAIRS).cartesian_product(backend.surveys());
+    let clashes =
+        tries.filter_map(|((views, pair), survey)| Some((views, pair, survey, clash(survey, pair)?)));
+    let (views, (narrow, wide), _, (rule, layout)) =
+        clashes.min_by_key(|(_, (_, wide), survey, (_, layout))| {
+            (!survey.is_for_arguments(), layout.arguments.len(), std::cmp::Reverse(target[*wide].bits))
+        })?;
+
+    let names = listed(views.registers.iter().map(|&id| target[id].name));
+    let (narrow_name, wide_name) = (target[narrow].name, target[wide].name);
+    let why = match views.evidence {
+        Evidence::Name { .. } => "look like views of one register".to_owned(),
+        Evidence::AssemblyName(name) => format!("are each written `{name}` in assembly"),
+        Evidence::DwarfNumber(number) => format!("share the DWARF number {number}"),
+    };
+    let consequence = match target[narrow].is_inferred {
+        true => "and unless their definitions say so, LLVM gives them to different arguments".to_owned(),
+        false => format!("but LLVM gives {narrow_name} and {wide_name} to different values"),
+    };
+    let finding = LINT
+        .at_register(backend, rule, wide, format!("{names} {why}, {consequence}"))
+        .label(target[narrow].span, format!("{narrow_name} is not declared a part of {wide_name}"))
+        .help(format!(
+            "list {narrow_name} in the `SubRegs` of {wide_name}, and likewise for the rest of the family; then taking one blocks the other"
+        ));
+    Some(finding.shown_by(layout))
+}
+
+/// The rule that hands out the second register, and a layout that needs both.
+fn clash(survey: &Survey, (a, b): (RegisterId, RegisterId)) -> Option<(RuleId, Layout)> {
+    if ![a, b].iter().all(|id| survey.vocabulary.registers.contains(id)) {
+        return None;
+    }
+    // Registers that do not alias are explored apart, so two witnesses are joined.
+    let taking = |id| {
+        survey.witness(Kind::Legal, |trace, input| grants(trace, input).any(|grant| grant.register == id))
+    };
+    let (first, second) = (taking(a)?, taking(b)?);
+    let rule = second.occurrence.trace.last().placing_rule()?;
+    let (target, world) = (&survey.program.target, first.world.meet(&second.world)?);
+    let arguments = [&first, &second]
+        .into_iter()
+        .flat_map(|witness| witness.layout.signature.arguments.clone())
+        .collect_vec();
+    let has_both = |layout: &Layout| {
+        let given = layout.arguments.iter().flat_map(|argument| argument.registers()).collect_vec();
+        given.contains(&target[a].name)
+            && (given.contains(&target[b].name)
+                || target.alias(a, b) && layout.arguments.len() == arguments.len())
+    };
+    let prefixes = (2..=arguments.len()).map(|length| Signature {
+        arguments: arguments[..length].to_vec(),
+        named: (world.is_variadic == Some(true)).then_some(length),
+    });
+    prefixes
+        .filter_map(|signature| survey.lay_out(&signature, &world))
+        .find(has_both)
+        .map(|layout| (rule, layout))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::LINT;
+    use crate::lints::tests::messages;
+
+    fn with(registers: &str, first_rule: &str) -> Vec<String> {
+        let spec = format!(
+            "include \"llvm/Target/Target.td\"\n{registers}
+            def CC : CallingConv<[CCIfType<[i32], {first_rule}>, CCIfType<[i64], CCAssignToRegWithShadow<[X], [Y]>>, CCAssignToStack<8, 8>]>;"
+        );
+        messages(&LINT, &spec)
+    }
+
+    #[test]
+    fn assembly_names_and_dwarf_numbers_are_evidence() {
+        let same_name = r#"def W : Register<"r0">; def X : Register<"r0">; def Y : Register<"y">;"#;
+        let expected =
+            "warning: W and X are each written `r0` in assembly, but LLVM gives W and X to different values";
+        assert_eq!(with(same_name, "CCAssignToReg<[W]>"), [expected]);
+        let same_number = r#"def W : Register<"w">, DwarfRegNum<[3]>; def X : Register<"x">, DwarfRegNum<[3]>; def Y : Register<"y">;"#;
+        assert_eq!(with(same_number, "CCAssignToReg<[W]>").len(), 1);
+    }
+
+    #[test]
+    fn shadows_can_keep_the_two_apart() {
+        let registers = r#"def Y : Register<"r0">; def X : Register<"r0">;"#;
+        assert_eq!(with(registers, "CCAssignToRegWithShadow<[Y], [X]>"), [""; 0]);
+    }
+}

@@ -1,0 +1,110 @@
+use super::{Grant, grants};
+use crate::backend::Backend;
+use crate::exploration::Kind;
+use crate::finding::{Finding, Level};
+use crate::lints::support::answerable_surveys;
+use crate::lints::support::phrases::under_calling_conv;
+use crate::lints::{Group, Lint};
+use crate::survey::{Survey, Witness};
+use crate::target::Target;
+
+pub static LINT: Lint = Lint {
+    name: "register-type-mismatch",
+    group: Group::Registers,
+    level: Level::Warning,
+    summary: "No class of the register holds the type, and their sizes differ.",
+    explanation: "`CCAssignToReg` checks neither width nor class. Lowering then copies between the register and a \
+virtual register of another size, which fails in `copyPhysReg` or the machine verifier, or loses bits. A register of the \
+right size in another class, such as f32 in an integer register, is accepted.",
+    bad: "include \"llvm/Target/Target.td\"
+def W0 : Register<\"w0\">;
+def X0 : Register<\"x0\"> { let Aliases = [W0]; }
+def Narrow : RegisterClass<\"Toy\", [i32], 32, (add W0)>;
+def Wide : RegisterClass<\"Toy\", [i64], 64, (add X0)>;
+def CC_Toy : CallingConv<[
+  CCIfType<[i32, i64], CCAssignToReg<[X0]>>,
+  CCAssignToStack<8, 8>
+]>;",
+    good: "include \"llvm/Target/Target.td\"
+def W0 : Register<\"w0\">;
+def X0 : Register<\"x0\"> { let Aliases = [W0]; }
+def Narrow : RegisterClass<\"Toy\", [i32], 32, (add W0)>;
+def Wide : RegisterClass<\"Toy\", [i64], 64, (add X0)>;
+def CC_Toy : CallingConv<[
+  CCIfType<[i32], CCAssignToReg<[W0]>>,
+  CCIfType<[i64], CCAssignToReg<[X0]>>,
+  CCAssignToStack<8, 8>
+]>;",
+    check: |backend| answerable_surveys(backend).flat_map(|survey| check(backend, survey)).collect(),
+};
+
+fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
+    let misfit = |trace: &_, input: &_| grants(trace, input).find(|&grant| !fits(&backend.target, grant));
+    let witnesses =
+        survey.witnesses_by(Kind::Legal, |trace, input| misfit(trace, input).map(|grant| grant.rule));
+    let report = |(_, witness): (_, Witness<'_>)| {
+        Some(report(backend, misfit(witness.occurrence.trace, witness.occurrence.input)?, witness))
+    };
+    witnesses.into_iter().filter_map(report).collect()
+}
+
+fn fits(target: &Target, Grant { register, location_type: ty, .. }: Grant) -> bool {
+    let classes = || target[register].classes.iter().map(|&class| &target.classes[class]);
+    let sizes = || {
+        classes().flat_map(|class| {
+            class.sizes.iter().map(|&bits| bits.into()).chain(class.types.iter().map(|ty| ty.bits()))
+        })
+    };
+    ty.is_opaque() || classes().next().is_none() || sizes().any(|bits: u64| bits == ty.bits())
+}
+
+fn report(backend: &Backend, grant: Grant, witness: Witness<'_>) -> Finding {
+    let (target, ty) = (&backend.target, grant.location_type);
+    let register = &target[grant.register];
+    let class = &target.classes[register.classes[0]];
+    let (name, bits) = (register.name, register.bits.unwrap_or_default());
+    let overlapping = (0..target.registers.len() as u32)
+        .map(crate::target::RegisterId)
+        .filter(|&other| target.alias(other, grant.register));
+    let mut holding = overlapping.filter(|&other| {
+        target[other].classes.iter().any(|&class| target.classes[class].types.contains(&ty))
+    });
+    let help = match holding.next() {
+        Some(other) => format!(
+            "give {ty} a rule of its own that starts with {}, or convert it first",
+            target[other].name
+        ),
+        None => format!(
+            "convert {ty} first with `CCPromoteToType` or `CCBitConvertToType`, or list registers that hold it"
+        ),
+    };
+    let message = format!(
+        "{ty} is put in {name}{}, which has {bits} bits and no class that holds {ty}",
+        under_calling_conv(&witness.layout)
+    );
+    LINT.at_register(backend, grant.rule, grant.register, message)
+        .label(class.span, format!("{name} is in this class"))
+        .help(help)
+        .shown_by(witness.layout)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::LINT;
+    use crate::lints::tests::messages;
+
+    #[test]
+    fn a_float_fits_an_integer_register_of_its_size() {
+        let spec = LINT.good.replace("CCIfType<[i32], ", "CCIfType<[i32, f32], ")
+            + "\n// cclint.toml\nlegal = [\"i32\", \"i64\", \"f32\"]";
+        assert_eq!(messages(&LINT, &spec), [""; 0]);
+    }
+
+    #[test]
+    fn a_promoted_value_is_judged_by_its_new_type() {
+        let spec = LINT
+            .bad
+            .replace("CCIfType<[i32, i64], ", "CCIfType<[i32], CCPromoteToType<i64>>, CCIfType<[i64], ");
+        assert_eq!(messages(&LINT, &spec), [""; 0]);
+    }
+}

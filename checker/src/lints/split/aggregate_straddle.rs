@@ -1,0 +1,113 @@
+use super::straddling_rules;
+use crate::backend::Backend;
+use crate::exploration::{Input, Kind, Trace};
+use crate::finding::{Finding, Level};
+use crate::lints::support::{argument_surveys, is_general};
+use crate::lints::{Group, Lint};
+use crate::survey::{Survey, Witness};
+use crate::target::RegisterId;
+use crate::types::{Flags, IrType};
+
+pub static LINT: Lint = Lint {
+    name: "aggregate-straddle",
+    group: Group::SplitValues,
+    level: Level::Note,
+    summary: "A homogeneous floating-point aggregate straddles registers and stack, or later values back-fill after it.",
+    explanation: "An array or struct reaches the rules one member at a time. ABIs such as ARM's VFP want it all in \
+consecutive registers or all on the stack, and no floating-point register used after that.
+
+Return true from `functionArgumentNeedsConsecutiveRegisters`, so that the members carry the InConsecutiveRegs flags, \
+and send them with `CCIfConsecutiveRegs` to a `CCCustom` handler that waits for the last one. `byval` is no \
+substitute: it passes memory, which a backend may split between registers and stack as well.
+
+It is a warning if the rules test those flags and it still happens.",
+    bad: "def CC_Toy : CallingConv<[
+  CCIfType<[i32], CCAssignToReg<[R0, R1]>>,
+  CCIfType<[f32], CCAssignToReg<[S0, S1, S2]>>,
+  CCAssignToStack<4, 4>
+]>;",
+    good: "def CC_Toy : CallingConv<[
+  CCIfConsecutiveRegs<CCAssignToStackWithShadow<4, 4, [S0, S1, S2]>>,
+  CCIfType<[i32], CCAssignToReg<[R0, R1]>>,
+  CCIfType<[f32], CCAssignToReg<[S0, S1, S2]>>,
+  CCAssignToStack<4, 4>
+]>;",
+    check: |backend| argument_surveys(backend).filter_map(|survey| straddle(backend, survey).or_else(|| back_fill(backend, survey))).collect(),
+};
+
+fn is_float_array(input: &Input) -> bool {
+    matches!(input.argument.ty, IrType::Array(..)) && input.value_type().is_float()
+}
+
+fn level(witness: &Witness<'_>) -> Level {
+    let is_tested = witness
+        .occurrence
+        .input
+        .flags()
+        .intersects(witness.occurrence.survey.vocabulary.flags & Flags::CONSECUTIVE);
+    if is_tested && is_general(&witness.world) { Level::Warning } else { Level::Note }
+}
+
+fn straddle(backend: &Backend, survey: &Survey) -> Option<Finding> {
+    let target = &backend.target;
+    // Floats that travel in the integer registers are plain words to the ABI.
+    let is_float_register = |id: RegisterId| {
+        let mut types = target[id].classes.iter().flat_map(|&class| &target.classes[class].types).peekable();
+        types.peek().is_none() || types.any(|ty| ty.is_float())
+    };
+    let straddles = |trace: &Trace, input: &Input| {
+        is_float_array(input) && straddling_rules(trace).is_some() && trace.registers().all(is_float_register)
+    };
+    let witness = survey.witness(Kind::Compound, straddles)?;
+    let (register_rule, stack_rule) = straddling_rules(witness.occurrence.trace)?;
+    let message = format!("{} can land partly in registers and partly on the stack", witness.last().argument);
+    let finding = LINT.at_rule(backend, register_rule, message).level(level(&witness));
+    let finding = finding.label(target[stack_rule].span, "this takes the rest").help(
+        "if the ABI keeps it whole, have `functionArgumentNeedsConsecutiveRegisters` set the InConsecutiveRegs flags and \
+         place the members together in a `CCIfConsecutiveRegs<CCCustom<…>>` handler; byval is no substitute, since it \
+         passes memory and may be split too",
+    );
+    Some(finding.shown_by(witness.layout))
+}
+
+fn back_fill(backend: &Backend, survey: &Survey) -> Option<Finding> {
+    let is_spilled = |trace: &Trace, input: &Input| {
+        is_float_array(input) && input.flags().contains(Flags::CONSECUTIVE) && trace.uses_stack()
+    };
+    // An ABI that never puts aggregates in registers has not spilled this one.
+    let spills = survey.occurrences(Kind::Compound, is_spilled).into_iter().filter(|found| {
+        let registers = found.before.used.len();
+        registers > 0 || found.trace.runs_code()
+    });
+    spills.take(MAX_TRIED_SPILLS).find_map(|found| {
+        let witness = found.replay()?;
+        let member = found.input.value_type();
+        let layout = witness.with_inserted(witness.layout.arguments.len(), [member.into()])?;
+        let register = layout.arguments.last()?.registers().next()?;
+        survey.witness(Kind::Compound, |trace, input| is_float_array(input) && input.value_type() == member && trace.registers().next().is_some())?;
+        let message = format!("after {} has gone to the stack, a later {member} still gets {register}", found.input.argument);
+        let finding = LINT.at_rule(backend, found.trace.last().placing_rule()?, message).level(level(&witness));
+        Some(finding.help("if the ABI forbids back-filling, mark the remaining registers as used when the aggregate spills").shown_by(layout))
+    })
+}
+
+/// How many of the shortest spills are followed by one more argument.
+const MAX_TRIED_SPILLS: usize = 16;
+
+#[cfg(test)]
+mod tests {
+    use super::LINT;
+    use crate::lints::tests::messages;
+
+    #[test]
+    fn testing_the_flags_in_vain_is_a_warning() {
+        let spec = LINT.good.replace(
+            "CCAssignToStackWithShadow<4, 4, [S0, S1, S2]>",
+            "CCIfType<[f32], CCAssignToReg<[S0, S1, S2]>>",
+        );
+        assert_eq!(
+            messages(&LINT, &spec),
+            ["warning: [4 x f32] can land partly in registers and partly on the stack"]
+        );
+    }
+}

@@ -1,0 +1,172 @@
+use itertools::Itertools;
+
+use crate::assignment::LegalSource;
+use crate::backend::Backend;
+use crate::exploration::{Kind, World};
+use crate::finding::{Finding, Level};
+use crate::lints::support::phrases::listed;
+use crate::lints::{Group, Lint};
+use crate::survey::{Standing, Survey};
+use crate::target::{Action, Conversion, RuleId};
+use crate::types::{Signature, TypeAction, ValueType};
+
+pub static LINT: Lint = Lint {
+    name: "illegal-type-rule",
+    group: Group::SplitValues,
+    level: Level::Warning,
+    summary: "A rule for a type that the legalizer removes before any convention sees it.",
+    explanation: "A convention sees only legal types. Where i128 is illegal it arrives as two i64, the first with the \
+Split flag, so `CCIfType<[i128], …>` never matches. Such values occur even if no front end passes one: soft-float \
+libcalls take their operands that way.
+
+Test `CCIfSplit` on the part's type instead. To treat all the parts together, as passing them behind one pointer \
+needs, write a `CCCustom` handler that collects them in `State.getPendingLocs()`.
+
+It is a note if the type is promoted rather than split, if the rule serves other types too, or if the C++ may hand \
+over other types than the legal ones. The usual promotion of i1, i8 and i16 is not reported.",
+    bad: "def CC_Toy : CallingConv<[
+  CCIfType<[i128], CCAssignToStack<16, 16>>,
+  CCIfType<[i64], CCAssignToReg<[X0, X1]>>,
+  CCAssignToStack<8, 8>
+]>;",
+    good: "def CC_Toy : CallingConv<[
+  CCIfType<[i64], CCIfSplit<CCAssignToStackWithShadow<8, 16, [X0, X1]>>>,
+  CCIfType<[i64], CCAssignToReg<[X0, X1]>>,
+  CCAssignToStack<8, 8>
+]>;",
+    check,
+};
+
+fn check(backend: &Backend) -> Vec<Finding> {
+    let by_text = backend.program.all_rules().into_group_map_by(|&rule| backend.target[rule].span);
+    let findings = by_text.into_values().filter_map(|rules| {
+        let findings: Option<Vec<Finding>> =
+            rules.into_iter().map(|rule| check_rule(backend, rule)).collect();
+        findings?.into_iter().min_by_key(|finding| finding.level)
+    });
+    findings.collect()
+}
+
+fn check_rule(backend: &Backend, rule: RuleId) -> Option<Finding> {
+    let listed = backend.program.compiled(rule).types.as_ref()?;
+    let surveys = backend.surveys_of(rule).collect_vec();
+    let illegal = listed
+        .iter()
+        .copied()
+        .filter(|&ty| !ty.is_opaque() && surveys.iter().all(|survey| never_arrives(survey, rule, ty)));
+    let illegal = illegal.collect_vec();
+    let survey = surveys
+        .iter()
+        .filter(|survey| survey.root.standing != Standing::Auxiliary)
+        .min_by_key(|survey| survey.root.standing)?;
+    let is_live =
+        |survey: &&Survey| survey.exploration.reach.acts_of(rule).iter().any(|act| act.is_effective());
+    if illegal.is_empty() || !surveys.iter().any(is_live) {
+        return None;
+    }
+    let legalizer = survey.lowering.richest_legalizer();
+    let actions = illegal.iter().filter_map(|&ty| Some((ty, legalizer.action(ty)?)));
+    let (ty, action) = actions.rev().max_by_key(|(_, action)| action.count > 1)?;
+    let is_whole_rule = illegal.len() == listed.len();
+    let is_promotion = matches!(
+        backend.target[rule].action,
+        Action::Convert(Conversion::Promote | Conversion::PromoteToUpperBits, _)
+    );
+    if action.count == 1 && (!is_whole_rule || is_promotion) {
+        return None;
+    }
+    let is_sure = match survey.lowering.legal.source {
+        LegalSource::Settings => true,
+        LegalSource::Rules => ty.bits() > 64 && !ty.is_vector(),
+        _ => backend.facts.part_type_override.is_none() && !backend.facts.legal_types_incomplete,
+    };
+    let level = if is_sure && is_whole_rule && action.count > 1 { Level::Warning } else { Level::Note };
+    Some(report(backend, survey, rule, &illegal, (ty, action)).level(level))
+}
+
+/// Whether neither the legalizer, nor a conversion, nor C++ can bring a type to a rule.
+fn never_arrives(survey: &Survey, rule: RuleId, ty: ValueType) -> bool {
+    let makes_it = |other: RuleId| match (
+        &survey.program.target[other].action,
+        &survey.program.compiled(other).function,
+    ) {
+        (Action::Convert(_, made), _) => made.value == ty,
+        (Action::Custom(_), Some(Ok(_))) => survey.exploration.reach.undecided.contains(&rule),
+        (Action::Custom(_) | Action::Broken, _) => true,
+        _ => false,
+    };
+    let acts = survey.exploration.reach.acts_of(rule);
+    survey.lowering.legal.get(ty).is_none()
+        && !acts.iter().any(|act| act.location_type == ty && act.kind != Kind::Hypothetical)
+        && !survey.rules().filter(|other| other.convention != rule.convention || *other < rule).any(makes_it)
+}
+
+fn report(
+    backend: &Backend,
+    survey: &Survey,
+    rule: RuleId,
+    illegal: &[ValueType],
+    (ty, action): (ValueType, TypeAction),
+) -> Finding {
+    let TypeAction { part, count } = action;
+    let (arrives, help) = match count {
+        1 => (
+            format!("promotes {ty} to {part}"),
+            format!("the value arrives as {part}, so the rules for {part} decide its place"),
+        ),
+        _ => (
+            format!(
+                "hands {ty} over as {} {part}",
+                if count == 2 { "two".to_owned() } else { count.to_string() }
+            ),
+            format!(
+                "soft-float libcalls pass such values too, even if no front end does; match the first part with \
+                 `CCIfType<[{part}], CCIfSplit<…>>`, or collect all the parts in a `CCCustom` handler"
+            ),
+        ),
+    };
+    let world = survey.narrow(&World::default(), &crate::call::Condition::ALWAYS, Default::default());
+    let layout = world
+        .and_then(|world| survey.lay_out(&Signature { arguments: vec![ty.into()], named: None }, &world));
+    LINT.at_rule(
+        backend,
+        rule,
+        format!("this rule never sees {}: the legalizer {arrives} first", listed(illegal)),
+    )
+    .help(help)
+    .shown_by(layout.filter(|layout| layout.arguments[0].parts[0].value_type == part))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::LINT;
+    use crate::lints::tests::{messages, rules};
+
+    fn on_i32(list: &str) -> Vec<String> {
+        messages(
+            &LINT,
+            &(rules(&format!("{list}, CCAssignToStack<4, 4>")) + "\n// cclint.toml\nlegal = [\"i32\"]"),
+        )
+    }
+
+    #[test]
+    fn says_what_arrives_instead() {
+        assert_eq!(
+            on_i32("CCIfType<[f64], CCAssignToStack<8, 8>>"),
+            ["warning: this rule never sees f64: the legalizer hands f64 over as two i32 first"]
+        );
+        assert_eq!(
+            on_i32("CCIfType<[i8], CCAssignToStack<1, 1>>"),
+            ["note: this rule never sees i8: the legalizer promotes i8 to i32 first"]
+        );
+    }
+
+    #[test]
+    fn boilerplate_and_converted_types_are_fine() {
+        assert_eq!(on_i32("CCIfType<[i8, i16], CCPromoteToType<i32>>"), [""; 0]);
+        assert_eq!(
+            on_i32("CCIfInReg<CCPromoteToType<i64>>, CCIfType<[i64], CCAssignToStack<8, 8>>"),
+            [""; 0]
+        );
+    }
+}

@@ -1,0 +1,17 @@
+//! Values that reach a convention as several parts.
+
+pub mod aggregate_straddle;
+pub mod illegal_type_rule;
+pub mod split_alignment;
+pub mod split_indirect;
+pub mod split_straddle;
+
+use crate::exploration::Trace;
+use crate::target::RuleId;
+
+/// The rules that put an argument's parts in a register and on the stack, if it has both.
+fn straddling_rules(trace: &Trace) -> Option<(RuleId, RuleId)> {
+    let parts = || trace.parts.iter().filter(|part| !part.is_indirect && trace.is_assigned());
+    let in_register = parts().find(|part| !part.registers.is_empty() && !part.is_on_stack)?;
+    Some((in_register.placing_rule()?, parts().find(|part| part.is_on_stack)?.placing_rule()?))
+}

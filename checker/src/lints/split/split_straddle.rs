@@ -1,0 +1,81 @@
+use super::straddling_rules;
+use crate::backend::Backend;
+use crate::exploration::{Input, Kind, Trace};
+use crate::finding::{Finding, Level};
+use crate::lints::support::argument_surveys;
+use crate::lints::support::phrases::under_calling_conv;
+use crate::lints::{Group, Lint};
+use crate::survey::Survey;
+use crate::types::Flags;
+
+pub static LINT: Lint = Lint {
+    name: "split-straddle",
+    group: Group::SplitValues,
+    level: Level::Note,
+    summary: "A two-part integer or float lands half in a register and half on the stack.",
+    explanation: "The parts of a split value go through the rules one at a time, so the first may get the last \
+register. Some ABIs allow that; others, such as x86-64 for i128, want the whole value on the stack. It is a warning if \
+the first part passes a `CCIfSplit` rule on the way, which shows that the author meant to keep the parts together.",
+    bad: "def CC_Toy : CallingConv<[
+  CCIfType<[i32], CCAssignToReg<[R0, R1, R2]>>,
+  CCAssignToStack<4, 4>
+]>;",
+    good: "def CC_Toy : CallingConv<[
+  CCIfSplit<CCAssignToReg<[R0, R1]>>,
+  CCIfSplit<CCAssignToStackWithShadow<4, 8, [R2]>>,
+  CCIfType<[i32], CCAssignToReg<[R0, R1, R2]>>,
+  CCAssignToStack<4, 4>
+]>;",
+    check: |backend| argument_surveys(backend).filter_map(|survey| check(backend, survey)).collect(),
+};
+
+fn check(backend: &Backend, survey: &Survey) -> Option<Finding> {
+    let straddles = |trace: &Trace, input: &Input| {
+        input.is_split() && input.parts.len() == 2 && straddling_rules(trace).is_some()
+    };
+    let split_rule = |trace: &Trace| {
+        trace.parts[0]
+            .events
+            .iter()
+            .map(|event| event.rule)
+            .find(|&rule| backend.program.compiled(rule).wanted_flags().contains(Flags::SPLIT))
+    };
+    let unmeant = || {
+        survey.witness(Kind::Compound, |trace, input| straddles(trace, input) && split_rule(trace).is_some())
+    };
+    let witness = survey
+        .vocabulary
+        .flags
+        .contains(Flags::SPLIT)
+        .then(unmeant)
+        .flatten()
+        .or_else(|| survey.witness(Kind::Compound, straddles))?;
+    let (trace, placed) = (witness.occurrence.trace, witness.last());
+    let (register_rule, stack_rule) = straddling_rules(trace)?;
+    let (register, under) = (placed.registers().next()?, under_calling_conv(&witness.layout));
+    let mut finding = LINT
+        .at_rule(backend, register_rule, format!("{} can land half in {register} and half on the stack{under}", placed.argument))
+        .label(backend.target[stack_rule].span, "this takes the other half")
+        .help(format!(
+            "if the ABI keeps it whole, put two `CCIfSplit` rules first: one with the registers that can start a pair, \
+             and a `CCAssignToStackWithShadow` that burns {register}"
+        ));
+    if let Some(rule) = split_rule(trace) {
+        finding = finding
+            .level(Level::Warning)
+            .label(backend.target[rule].span, "this rule for split values does not prevent it");
+    }
+    Some(finding.shown_by(witness.layout))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::LINT;
+    use crate::lints::tests::messages;
+
+    #[test]
+    fn half_a_cure_is_a_warning() {
+        let spec = LINT.good.replace("  CCIfSplit<CCAssignToStackWithShadow<4, 8, [R2]>>,\n", "");
+        assert_eq!(messages(&LINT, &spec), ["warning: i64 can land half in R2 and half on the stack"]);
+    }
+}

@@ -1,0 +1,143 @@
+use super::support::phrases::{counted, under_calling_conv};
+use super::support::{answerable_surveys, edits};
+use super::{Group, Lint};
+use crate::assignment::Effect;
+use crate::backend::Backend;
+use crate::exploration::{Input, Kind, Trace, World};
+use crate::finding::{Finding, Fix, Level};
+use crate::survey::{Survey, Witness};
+use crate::target::{Action, RuleId};
+use crate::types::ValueType;
+
+pub static LINT: Lint = Lint {
+    name: "stack-slot",
+    group: Group::Stack,
+    level: Level::Warning,
+    summary: "An alignment that is no power of two, or a slot smaller than the value that reaches it.",
+    explanation: "A bad alignment is an error: llvm-tblgen accepts it, and llc asserts. 0 means the type's own \
+alignment in `CCAssignToStack`, but is invalid in `CCAssignToStackWithShadow` and `CCPassByVal`.
+
+A value larger than its slot overlaps the next argument. That is a note if the slot belongs to a catch-all and the \
+type is legal only on some subtargets. A slot may be smaller than the promoted type, so long as the value fits.",
+    bad: "def CC_Toy : CallingConv<[
+  CCIfType<[i32], CCAssignToReg<[R0, R1]>>,
+  CCIfType<[f64], CCAssignToReg<[D0, D1]>>,
+  CCAssignToStack<4, 4>
+]>;",
+    good: "def CC_Toy : CallingConv<[
+  CCIfType<[i32], CCAssignToReg<[R0, R1]>>,
+  CCIfType<[f64], CCAssignToReg<[D0, D1]>>,
+  CCIfType<[f64], CCAssignToStack<8, 4>>,
+  CCAssignToStack<4, 4>
+]>;",
+    check,
+};
+
+fn check(backend: &Backend) -> Vec<Finding> {
+    let alignments = backend.program.all_rules().filter_map(|rule| bad_alignment(backend, rule));
+    alignments.chain(answerable_surveys(backend).flat_map(|survey| small_slots(backend, survey))).collect()
+}
+
+fn bad_alignment(backend: &Backend, rule: RuleId) -> Option<Finding> {
+    let (slot, has_default) = match &backend.target[rule].action {
+        Action::Stack { slot, shadows } => (slot, shadows.is_none()),
+        Action::Register { reserves, .. } => (reserves.as_ref()?, true),
+        Action::ByVal(slot) => (slot, false),
+        _ => return None,
+    };
+    let message = match slot.align.value {
+        0 if has_default => return None,
+        0 => "this action has no default alignment, so 0 is invalid".to_owned(),
+        align if align > 0 && (align as u64).is_power_of_two() => return None,
+        align => format!("the alignment {align} is not a power of two"),
+    };
+    let basis = if slot.align.value > 0 { slot.align.value } else { slot.size.value };
+    let align = (basis.max(1) as u64).next_power_of_two();
+    let finding = LINT.at_rule(backend, rule, message).level(Level::Error);
+    let span = if finding.span.contains(slot.align.span) { slot.align.span } else { finding.span };
+    let repair = edits::replace_number(backend, rule, slot.align.span, align);
+    Some(
+        Finding { span, ..finding }
+            .help("llvm-tblgen accepts it, but llc asserts")
+            .fix(Fix::changing_abi(format!("Align to {align}"), repair)),
+    )
+}
+
+/// A rule, the size of its slot, and the type that does not fit.
+type Overrun = (RuleId, u64, ValueType);
+
+fn small_slots(backend: &Backend, survey: &Survey) -> Vec<Finding> {
+    let overrun = |trace: &Trace, input: &Input| -> Option<Overrun> {
+        let (event, part) = (trace.parts[0].events.last()?, &input.parts[0]);
+        let Effect::Reserved { size, .. } = event.effect else { return None };
+        let ty = event.location_type(part);
+        let is_slot = matches!(backend.target[event.rule].action, Action::Stack { .. });
+        let is_small = size < ty.store_size().min(part.value_type.store_size());
+        (is_slot && is_small && !ty.is_scalable() && !ty.is_opaque()).then_some((event.rule, size, ty))
+    };
+    survey
+        .witnesses_by(Kind::Legal, overrun)
+        .into_iter()
+        .map(|(overrun, witness)| small_slot(backend, overrun, witness))
+        .collect()
+}
+
+fn small_slot(backend: &Backend, (rule, size, ty): Overrun, witness: Witness<'_>) -> Finding {
+    let (survey, input) = (witness.occurrence.survey, witness.occurrence.input);
+    let is_always_legal = World::default().evaluate(&input.condition, input.flags()) == Some(true);
+    let is_expected = backend.program.compiled(rule).types.is_some()
+        || survey.vocabulary.types.contains(&ty) && is_always_legal
+        || is_always_legal && !survey.lowering.legal.source.is_guess();
+    let (needed, under) = (ty.store_size(), under_calling_conv(&witness.layout));
+    LINT.at_rule(backend, rule, format!("{ty} needs {}, but its slot has {size}{under}", counted(needed, "byte")))
+        .level(if is_expected { Level::Warning } else { Level::Note })
+        .help("the value overlaps the next argument; enlarge the slot, or give the type a rule of its own above this one")
+        .fix(Fix::changing_abi(format!("Give {ty} a slot of {}", counted(needed, "byte")), enlarge(backend, rule, ty)))
+        .shown_by(witness.layout)
+}
+
+/// Leaves the slots of other types as they are, where it can.
+fn enlarge(backend: &Backend, rule: RuleId, ty: ValueType) -> Option<Vec<crate::finding::Edit>> {
+    let Action::Stack { slot, shadows } = &backend.target[rule].action else { return None };
+    let compiled = backend.program.compiled(rule);
+    let serves_smaller = compiled
+        .types
+        .as_ref()
+        .is_none_or(|types| types.iter().any(|other| other.store_size() < ty.store_size()));
+    if serves_smaller && compiled.is_unconditional() && shadows.is_none() {
+        let own = format!("CCIfType<[{ty}], CCAssignToStack<{}, {}>>", ty.store_size(), slot.align.value);
+        return edits::insert_before(backend, rule, &[own]);
+    }
+    edits::replace_number(backend, rule, slot.size.span, ty.store_size())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::LINT;
+    use crate::lints::tests::{fixed, messages, rules};
+
+    #[test]
+    fn zero_is_a_default_only_for_a_plain_slot() {
+        assert_eq!(messages(&LINT, &rules("CCAssignToStack<0, 0>")), [""; 0]);
+        assert_eq!(
+            messages(&LINT, &rules("CCPassByVal<4, 0>")),
+            ["error: this action has no default alignment, so 0 is invalid"]
+        );
+        assert_eq!(
+            messages(&LINT, &rules("CCAssignToStack<4, 3>")),
+            ["error: the alignment 3 is not a power of two"]
+        );
+    }
+
+    #[test]
+    fn a_promoted_value_needs_only_its_own_bytes() {
+        let list = r#"CCIfType<[i8], CCPromoteToType<i32>>, CCIf<"ValVT == MVT::i8", CCAssignToStack<1, 1>>, CCAssignToStack<4, 4>"#;
+        assert_eq!(messages(&LINT, &(rules(list) + "\n// cclint.toml\nlegal = [\"i8\", \"i32\"]")), [""; 0]);
+    }
+
+    #[test]
+    fn fixes_repair_the_slot() {
+        assert_eq!(fixed(&LINT, LINT.bad), LINT.good);
+        assert_eq!(fixed(&LINT, &rules("CCAssignToStack<4, 3>")), rules("CCAssignToStack<4, 4>"));
+    }
+}
