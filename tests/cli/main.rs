@@ -6,6 +6,7 @@ mod cases;
 mod check;
 mod config;
 mod diff;
+mod examples;
 mod fixes;
 mod formats;
 mod hostile;
