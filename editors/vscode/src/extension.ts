@@ -1,0 +1,48 @@
+import * as vscode from "vscode";
+import { LayoutPanel, type Subject } from "./panel";
+import { Server } from "./server";
+
+let running: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const server = new Server(context.extensionUri);
+  const panel = new LayoutPanel(context.extensionUri, server);
+  running = server;
+  context.subscriptions.push(
+    panel,
+    vscode.commands.registerCommand("cclint.showLayout", (argument: unknown) => {
+      const subject = subjectOf(argument);
+      if (subject) panel.show(subject);
+      else void vscode.window.showInformationMessage("Open a TableGen file to see its layouts.");
+    }),
+    vscode.commands.registerCommand("cclint.restart", () => server.restart()),
+    vscode.commands.registerCommand("cclint.showOutput", () => {
+      server.output.show();
+    }),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration("cclint.server")) void server.restart();
+    }),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
+  );
+  void server.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}
+
+/** A code lens names a convention, a menu names a file, and the command palette names nothing. */
+function subjectOf(argument: unknown): Subject | undefined {
+  if (isLens(argument)) return { uri: vscode.Uri.parse(argument.uri), convention: argument.convention };
+  const editor = vscode.window.activeTextEditor;
+  if (argument instanceof vscode.Uri && argument.toString() !== editor?.document.uri.toString()) {
+    return { uri: argument };
+  }
+  if (editor?.document.languageId !== "tablegen") return undefined;
+  const { line, character } = editor.selection.active;
+  return { uri: editor.document.uri, position: { line, character } };
+}
+
+function isLens(argument: unknown): argument is { uri: string; convention: string } {
+  return typeof argument === "object" && argument !== null && "uri" in argument && "convention" in argument;
+}

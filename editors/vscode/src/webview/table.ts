@@ -1,0 +1,35 @@
+// Each part of each argument, with its place and the rules that took it there.
+
+import type { Part, Preview, Step } from "../protocol";
+import { element, jump, tint } from "./dom";
+
+export function drawTable({ layout, picture, steps }: Preview): HTMLElement {
+  if (layout.args.length === 0) return element("p", {}, "The signature has no arguments.");
+  const headings = ["Argument", "Place", "Rules"].map((name) => element("th", { scope: "col" }, name));
+  const bodies = layout.args.map(({ parts }, index) => {
+    const rows = parts.map((part, at) =>
+      element("tr", {}, drawPlace(part), drawSteps(steps[index]?.[at] ?? [])),
+    );
+    const first = rows[0] ?? element("tr", {}, element("td", { colSpan: 2 }, "takes no room"));
+    const number = tint(element("span", { className: "number" }, `#${index + 1}`), index);
+    const type = element("code", {}, picture.arguments[index] ?? "");
+    first.prepend(element("th", { scope: "row", rowSpan: Math.max(1, rows.length) }, number, type));
+    return element("tbody", {}, first, ...rows.slice(1));
+  });
+  return element("table", {}, element("thead", {}, element("tr", {}, ...headings)), ...bodies);
+}
+
+function drawPlace(part: Part): HTMLElement {
+  const place = part.stack ? `stack+${part.stack.offset}` : part.reg;
+  if (place !== undefined) {
+    return element("td", { className: "place" }, element("code", {}, part.indirect ? `&${place}` : place));
+  }
+  return part.unknown === undefined
+    ? element("td", { className: "place missing" }, "no location")
+    : element("td", { className: "place unknown" }, `unknown: ${part.unknown}`);
+}
+
+function drawSteps(steps: Step[]): HTMLElement {
+  const links = steps.flatMap((step) => [" › ", jump(step.location, "link", step.effect)]);
+  return element("td", {}, ...links.slice(1));
+}
