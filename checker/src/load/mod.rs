@@ -8,9 +8,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use crate::config::Config;
 use crate::finding::Finding;
@@ -18,6 +18,9 @@ use crate::records::{self, Records, Request};
 use crate::sources::{self, Discovery, IncludeCache, RootKind, Sources, prelude};
 use crate::span::{BUILTIN_FOLDER, FileId};
 use crate::target::{self, Build, Target};
+
+/// The roots whose targets are kept.
+const KEPT_BUILDS: usize = 4;
 
 /// What one root describes.
 #[derive(Clone, Debug)]
@@ -41,8 +44,8 @@ pub struct Loaded {
 pub struct Loader {
     includes: IncludeCache,
     records: records::Loader,
-    /// The latest of each root.
-    builds: Mutex<FxHashMap<FileId, Arc<Build>>>,
+    /// The latest of each root, the least recently used first.
+    builds: Mutex<IndexMap<FileId, Arc<Build>>>,
 }
 
 impl Loader {
@@ -134,9 +137,13 @@ impl Loader {
 
     fn build(&self, root: FileId, records: Arc<Records>) -> Arc<Build> {
         let builds = || self.builds.lock().unwrap_or_else(PoisonError::into_inner);
-        let earlier = builds().get(&root).cloned();
+        let earlier = builds().shift_remove(&root);
         let build = Arc::new(Build::new(records, earlier.as_deref()));
-        builds().insert(root, build.clone());
+        let mut builds = builds();
+        builds.insert(root, build.clone());
+        if builds.len() > KEPT_BUILDS {
+            builds.shift_remove_index(0);
+        }
         build
     }
 }

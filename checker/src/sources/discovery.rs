@@ -125,7 +125,8 @@ impl<'a> Discovery<'a> {
     fn outermost(&self, file: FileId) -> Vec<FileId> {
         let (mut seen, mut pending, mut tops) = (FxHashSet::from_iter([file]), vec![file], Vec::new());
         while let Some(inner) = pending.pop() {
-            let includers = self.includers(inner).collect_vec();
+            let includers = self.includers(inner).filter(|&outer| !self.only_extends(outer, inner));
+            let includers = includers.collect_vec();
             if includers.is_empty() {
                 tops.push(inner);
             }
@@ -147,6 +148,16 @@ impl<'a> Discovery<'a> {
             outer != file && self.resolve(path, folders, self.include_dirs) == Some(file)
         };
         self.mentions.get(&*name).into_iter().flatten().filter(names_it).map(|&(outer, _)| outer)
+    }
+
+    /// Whether `inner` is a whole backend, to which `outer` adds no register, convention or macro.
+    fn only_extends(&self, outer: FileId, inner: FileId) -> bool {
+        if !self.includes_target_header(inner) {
+            return false;
+        }
+        let own: FxHashSet<FileId> = self.closure(inner, self.include_dirs).map(|file| file.id).collect();
+        let mut added = self.closure(outer, self.include_dirs).filter(|file| !own.contains(&file.id));
+        !added.any(|file| scan::uses_backend_classes(&file.text) || file.text.contains("#define"))
     }
 
     /// The roots that a build knows of, wherever they lie.

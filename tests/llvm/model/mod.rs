@@ -70,7 +70,7 @@ fn facts(target: &Target) -> Facts {
         facts.insert(format!("number {number}"), vec![register.name.to_string()]);
         facts.insert(format!("leaves of {}", register.name), sorted(names(&leaves)));
     }
-    for class in target.classes.iter().filter(|class| !looks_inferred(&class.name)) {
+    for class in target.classes.iter().filter(|class| !is_generated(&class.name)) {
         facts.insert(format!("class {}", class.name), sorted(names(&class.members)));
     }
     for list in &target.save_lists {
@@ -95,7 +95,7 @@ fn generated_facts(tblgen: &str, include: &Path, root: &Path) -> Facts {
     let (mut facts, registers) = (Facts::new(), sections(&debug, "Register "));
     add_registers(&mut facts, &registers);
     for (class, lines) in
-        sections(&debug, "RegisterClass ").into_iter().filter(|(name, _)| !looks_inferred(name))
+        sections(&debug, "RegisterClass ").into_iter().filter(|(name, _)| !is_generated(name))
     {
         let members = lines.iter().find_map(|line| line.strip_prefix("Regs:")).unwrap();
         facts.insert(format!("class {class}"), sorted(members.split_whitespace()));
@@ -151,9 +151,10 @@ fn arrays<'a>(code: &'a str, suffix: &str) -> impl Iterator<Item = (&'a str, imp
     })
 }
 
-/// Whether the name is like those of the classes that llvm-tblgen adds.
-fn looks_inferred(class: &str) -> bool {
-    class.contains("_with_") || class.contains("_and_")
+/// Whether llvm-tblgen added the class or named it. It numbers anonymous records across the whole
+/// backend, most of which cclint never evaluates.
+fn is_generated(class: &str) -> bool {
+    class.starts_with("anonymous_") || class.contains("_with_") || class.contains("_and_")
 }
 
 fn sorted(names: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {

@@ -20,6 +20,21 @@ fn a_fragment_belongs_to_every_root_that_reaches_it() {
 }
 
 #[test]
+fn a_file_that_wraps_a_backend_is_its_root_only_if_it_adds_to_it() {
+    for (addition, expected) in
+        [("def Pattern;", "A.td"), ("#define WIDE", "Outer.td"), ("def R : Register<\"r\">;", "Outer.td")]
+    {
+        let outer = format!("include \"A.td\"\n{addition}\n");
+        let project = Project::new(&[
+            ("Outer.td", &outer),
+            ("A.td", &root("include \"Rules.td\"")),
+            ("Rules.td", RULES),
+        ]);
+        assert_eq!(project.roots("Rules.td"), [expected]);
+    }
+}
+
+#[test]
 fn an_include_that_is_switched_off_is_none() {
     for off in
         ["// include \"Rules.td\"", "/* include \"Rules.td\" */", "#ifdef X\ninclude \"Rules.td\"\n#endif"]
