@@ -6,7 +6,7 @@ use std::sync::mpsc;
 
 use anyhow::{Result, bail, ensure};
 use cclint_checker::config::Config;
-use cclint_checker::sources::decode;
+use cclint_checker::sources::{decode, is_tablegen};
 use cclint_checker::span::FileId;
 use cclint_checker::spelling::nearest;
 use clap::CommandFactory;
@@ -29,6 +29,7 @@ pub struct Inputs {
 /// The files that one configuration governs.
 #[derive(Default)]
 pub struct Project {
+    pub config_file: Option<FileId>,
     pub config: Config,
     pub named: BTreeSet<FileId>,
     /// Those found in folders.
@@ -93,6 +94,7 @@ fn projects(session: &Session, paths: &[PathBuf]) -> Result<Vec<Project>> {
         }
     }
     let configured = projects.into_iter().map(|(config_file, mut project)| {
+        project.config_file = config_file;
         project.config = session.config(config_file)?;
         project.found.retain(|file| !project.config.excludes(file.path()));
         project.named.retain(|file| !project.config.excludes(file.path()));
@@ -107,7 +109,9 @@ fn tablegen_files(session: &Session, folder: &Path) -> Vec<FileId> {
     WalkBuilder::new(folder).require_git(paths::repository(folder).is_some()).build_parallel().run(|| {
         Box::new(|entry| {
             match entry {
-                Ok(entry) if is_tablegen(entry.path()) => _ = sender.send(session.sources.id(entry.path())),
+                Ok(entry) if is_tablegen(entry.path()) && entry.path().is_file() => {
+                    _ = sender.send(session.sources.id(entry.path()))
+                }
                 Ok(_) => {}
                 Err(error) => terminal::warning(error),
             }
@@ -115,8 +119,4 @@ fn tablegen_files(session: &Session, folder: &Path) -> Vec<FileId> {
         })
     });
     files.try_iter().filter(|file| !file.is_llvm_header()).collect()
-}
-
-fn is_tablegen(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "td") && path.is_file()
 }

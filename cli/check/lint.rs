@@ -7,6 +7,7 @@ use anyhow::Result;
 use cclint_checker::backend::Backend;
 use cclint_checker::finding::{Finding, Level};
 use cclint_checker::report::{self, Checked};
+use cclint_checker::sources::is_tablegen;
 use cclint_checker::span::FileId;
 use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
@@ -34,12 +35,18 @@ impl Outcome<'_> {
         self.findings.iter().any(|finding| finding.level >= fail_on)
     }
 
-    /// Whether the file's findings were asked for. Naming a root asks for its whole backend's.
+    /// Whether the file's findings were asked for. A root stands for its whole backend, but for
+    /// the files that the search of its folder passed over.
     pub fn is_about(&self, file: FileId) -> bool {
         let Project { named, found, .. } = self.project;
-        let is_in_named_root =
-            |backend: &Checked| named.contains(&backend.root) && backend.files.contains(&file);
-        named.contains(&file) || found.contains(&file) || self.checked.iter().any(is_in_named_root)
+        let was_passed_over = |root: FileId| {
+            is_tablegen(file.path()) && root.path().parent().is_some_and(|top| file.path().starts_with(top))
+        };
+        let is_asked =
+            |root: FileId| named.contains(&root) || found.contains(&root) && !was_passed_over(root);
+        named.contains(&file)
+            || found.contains(&file)
+            || self.checked.iter().any(|backend| backend.files.contains(&file) && is_asked(backend.root))
     }
 }
 

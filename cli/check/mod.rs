@@ -26,6 +26,7 @@ pub fn run(args: &CheckArgs) -> Result<Verdict> {
     let inputs = Inputs::find(args, session)?;
     let mut outcomes = lint::all(args, session, &inputs)?;
     summary::warn_of_idle_paths(&inputs, &outcomes)?;
+    outcomes.iter().for_each(|outcome| summary::warn_of_idle_tables(&inputs, outcome));
     if args.update_baseline {
         return baseline::update(&session.sources, &outcomes).map(|()| Verdict::Passed);
     }

@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use cclint_checker::finding::{Finding, Level};
 use cclint_checker::report::Checked;
-use cclint_checker::span::Span;
+use cclint_checker::span::{FileId, Span};
+use cclint_checker::spelling::did_you_mean;
 use itertools::Itertools;
 
 use super::discover::Inputs;
@@ -21,7 +22,11 @@ pub fn warn_of_idle_paths(inputs: &Inputs, outcomes: &[Outcome]) -> Result<()> {
     let remarks =
         idle.map(|path| match inputs.projects.iter().any(|project| project.config.excludes(path)) {
             true => format!("`{}` is excluded", paths::shown(path)),
-            false => format!("there is no calling convention in `{}`", paths::shown(path)),
+            false => {
+                let own = backends().find(|backend| backend.files.iter().any(|file| file.path() == path));
+                let hint = own.and_then(where_conventions_are).unwrap_or_default();
+                format!("there is no calling convention in `{}`{hint}", paths::shown(path))
+            }
         });
     if backends().next().is_none() && inputs.paths.iter().all(|path| path.is_dir()) {
         bail!("{}", remarks.format("\n"));
@@ -33,15 +38,42 @@ pub fn warn_of_idle_paths(inputs: &Inputs, outcomes: &[Outcome]) -> Result<()> {
 fn has_convention(backend: &Checked, path: &Path) -> bool {
     let is_inside = |name: &Span| name.file.path().starts_with(path);
     backend.conventions.values().any(is_inside)
-        || backend.root.path().starts_with(path) && backend.has_conventions
+        || backend.root.path().starts_with(path) && !backend.convention_names.is_empty()
+}
+
+fn where_conventions_are(backend: &Checked) -> Option<String> {
+    let place = match backend.conventions.values().map(|name| name.file.path()).min() {
+        Some(file) => format!("`{}`", paths::shown(file)),
+        None => backend.convention_names.first().map(|_| "C++".to_owned())?,
+    };
+    Some(format!("; its backend's are in {place}"))
+}
+
+/// Says which tables of a configuration are for no convention. One that lies above the backends
+/// that were checked may be meant for others.
+pub fn warn_of_idle_tables(inputs: &Inputs, outcome: &Outcome) {
+    let is_beside_root =
+        |file: FileId| outcome.checked.iter().any(|it| it.root.path().parent() == file.path().parent());
+    let Some(file) = outcome.project.config_file.filter(|&file| inputs.covers(file) || is_beside_root(file))
+    else {
+        return;
+    };
+    let known = || outcome.checked.iter().flat_map(|backend| &backend.convention_names).map(|name| &**name);
+    for name in outcome.project.config.conventions.keys().filter(|name| !known().contains(&name.as_str())) {
+        let (file, hint) = (paths::shown(file.path()), did_you_mean(name, known()));
+        terminal::warning(format_args!("{file}: no calling convention is named `{name}`{hint}"));
+    }
 }
 
 /// `Checked 3 conventions in 1 backend: 1 error, 2 notes.`
 pub fn totals(findings: &[Finding], outcomes: &[Outcome]) -> String {
     let backends = outcomes.iter().flat_map(|outcome| &outcome.checked).count();
     let conventions = outcomes.iter().flat_map(|outcome| {
-        let all = outcome.checked.iter().flat_map(|backend| &backend.conventions);
-        all.filter(|(_, name)| outcome.is_about(name.file))
+        let places = outcome.checked.iter().flat_map(|backend| {
+            let home = |name| backend.conventions.get(name).map_or(backend.root, |span| span.file);
+            backend.convention_names.iter().map(move |name| (name, home(name)))
+        });
+        places.filter(|&(_, file)| outcome.is_about(file))
     });
     let checked = format!(
         "{} in {}",

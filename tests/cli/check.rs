@@ -78,6 +78,22 @@ fn a_tree_is_checked_in_order_without_what_is_ignored() {
 }
 
 #[test]
+fn a_folder_stands_for_all_that_its_root_includes() {
+    for (included, file) in [("../shared/Rules.td", "shared/Rules.td"), ("Rules.inc", "toy/Rules.inc")] {
+        let project =
+            Project::empty().with("toy/Toy.td", ROOT.replace(CONVENTIONS, included)).with(file, DEAD_RULE);
+        assert_eq!(project.check(&["toy"]).faults(), [format!("{file}:3:3 unreachable-rule")]);
+    }
+}
+
+#[test]
+fn a_file_with_no_convention_says_where_they_are() {
+    let project =
+        Project::toy(GAP).with("Toy.td", format!("{ROOT}include \"More.td\"")).with("More.td", "def More;");
+    project.run(&["More.td"]).exits(0).remarks("its backend's are in `ToyCallingConv.td`");
+}
+
+#[test]
 fn a_path_with_no_convention_says_so() {
     let project = Project::empty().with_backend("toy", CLEAN).with("docs/Notes.td", "def Note;\n");
     project.run(&["docs"]).refuses("there is no calling convention in `docs`");

@@ -48,6 +48,12 @@ fn settings_may_be_for_one_convention() {
 }
 
 #[test]
+fn a_table_for_no_convention_is_pointed_out() {
+    let project = Project::toy(CLEAN).with("cclint.toml", "[conventions.CC_Toi]\nstack-start = 8");
+    project.run(&[CONVENTIONS]).remarks("no calling convention is named `CC_Toi`; did you mean `CC_Toy`?");
+}
+
+#[test]
 fn includes_and_macros_are_as_for_tblgen() {
     let project = Project::empty()
         .with("toy/Toy.td", ROOT)

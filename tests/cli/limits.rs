@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use serde_json::Value;
 
-use crate::support::{CCLINT, CLEAN, CONVENTIONS, Project, ROOT, Run, text};
+use crate::support::{CCLINT, CLEAN, CONVENTIONS, Project, Run, text};
 
 /// Runs in 2 GiB of address space. The cap on processor time only turns a hang into a failure.
 fn capped(project: &Project, args: &[&str]) -> Run {
@@ -85,7 +85,7 @@ fn a_handler_that_loops_for_ever() {
     let project = Project::toy(with_rule("CCCustom<\"Spin\">")).with("ToyCallingConv.cpp", handler);
     capped(&project, &[CONVENTIONS]).exits(0);
     let layout = capped(&project, &["layout", ".", "i32", "--format", "json"]).json();
-    assert!(text(&layout["args"][0]["parts"][0]["unknown"]).contains("Spin"), "{layout}");
+    assert!(text(&layout["args"][0]["parts"][0]["unknown"]).contains("limit"), "{layout}");
 }
 
 #[test]
@@ -117,8 +117,7 @@ fn standard_input_that_never_ends() {
 
 #[test]
 fn a_file_that_is_too_large() {
-    let project =
-        Project::toy(CLEAN).with("Toy.td", ROOT).with(CONVENTIONS, format!("include \"Huge.td\"\n{CLEAN}"));
+    let project = Project::toy(CLEAN).with(CONVENTIONS, format!("include \"Huge.td\"\n{CLEAN}"));
     std::fs::File::create(project.path("Huge.td")).unwrap().set_len(3 << 30).unwrap();
     assert!(refusal(&project, 1).contains("larger than"));
     capped(&project, &["Huge.td"]).refuses("larger than");

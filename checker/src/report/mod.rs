@@ -25,8 +25,8 @@ pub struct Checked {
     pub files: Vec<FileId>,
     /// Where each convention is named.
     pub conventions: FxHashMap<Name, Span>,
-    /// In TableGen or in C++.
-    pub has_conventions: bool,
+    /// Those written wholly in C++ too.
+    pub convention_names: Vec<Name>,
     findings: Vec<Finding>,
     /// The front-end errors, which put every other result in doubt.
     faults: Vec<Finding>,
@@ -44,7 +44,7 @@ impl Checked {
             root: loaded.root,
             files: loaded.files.iter().copied().filter(|&file| is_users(file)).collect(),
             conventions: conventions.collect(),
-            has_conventions: !backend.convention_names().is_empty(),
+            convention_names: backend.convention_names(),
             findings: findings.into_iter().filter(|finding| is_users(finding.span.file)).collect(),
             faults: faults.into_iter().map(|fault| out_of_headers(fault, loaded.root)).collect(),
         }
