@@ -94,7 +94,9 @@ impl Call for AssumedCall<'_> {
     }
 
     fn holds(&mut self, query: Query) -> bool {
-        let assumed = self.request.assume.iter().rfind(|assumption| assumption.query == query);
+        // An assumption always ends in parentheses, but a query about a variable has none.
+        let is_meant = |given: Query| given == query || given.strip_suffix("()") == Some(&query);
+        let assumed = self.request.assume.iter().rfind(|assumption| is_meant(assumption.query));
         let data_layout = self.request.lowering.data_layout.as_ref().filter(|_| &*query == "isBigEndian()");
         let holds =
             assumed.map_or(data_layout.is_some_and(|layout| layout.is_big_endian()), |assumed| assumed.holds);

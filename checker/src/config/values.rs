@@ -69,10 +69,10 @@ pub fn calling_conv(text: &str) -> Result<String, String> {
 pub fn assumption(text: &str) -> Result<Assumption, String> {
     let expression = text.trim().trim_start_matches(['!', ' ']);
     let negations = text.trim()[..text.trim().len() - expression.len()].matches('!').count();
-    let (query, answer) = (comparison(expression).or_else(|| Some((last_call(expression)?, true))))
-        .ok_or_else(|| {
-            format!("`{text}` is not a query such as is64Bit(), !hasSSE1() or getABI() == LP64")
-        })?;
+    let plain = || Some((last_call(expression).or_else(|| verbatim(expression))?, true));
+    let (query, answer) = comparison(expression).or_else(plain).ok_or_else(|| {
+        format!("`{text}` is not a query such as is64Bit(), !hasSSE1() or getABI() == LP64")
+    })?;
     Ok(Assumption { query: query.as_str().into(), holds: answer == (negations % 2 == 0) })
 }
 
@@ -88,14 +88,22 @@ fn comparison(expression: &str) -> Option<(String, bool)> {
     ];
     let bare = expression.strip_prefix('(').and_then(|inside| inside.strip_suffix(')')).unwrap_or(expression);
     OPERATORS.into_iter().find_map(|(written, sign, answer)| {
-        let (left, right) = bare.rsplit_once(written).filter(|(left, _)| left.trim_end().ends_with(')'))?;
+        let (left, right) = bare.rsplit_once(written).map(|(left, right)| (left.trim(), right))?;
         let constant = right.rsplit("::").next()?.trim();
-        let call = last_call(left).filter(|_| is_identifier(constant.trim_start_matches('-')))?;
+        let subject =
+            if left.ends_with(')') { last_call(left) } else { is_identifier(left).then(|| left.to_owned()) };
+        let call = subject.filter(|_| is_identifier(constant.trim_start_matches('-')))?;
         Some(match (sign, constant) {
             ("==", "0") => (call, !answer),
-            _ => (format!("{call} {sign} {constant}"), answer),
+            _ => (format!("({call} {sign} {constant})"), answer),
         })
     })
+}
+
+/// C++ that cannot be read is a query by its whole text, in parentheses.
+fn verbatim(expression: &str) -> Option<String> {
+    let words: Vec<_> = expression.split_whitespace().collect();
+    (expression.starts_with('(') && expression.ends_with(')')).then(|| words.join(" "))
 }
 
 fn last_call(expression: &str) -> Option<String> {

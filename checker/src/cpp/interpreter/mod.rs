@@ -14,6 +14,7 @@ mod value;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use code::Unit;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::source::CppSources;
@@ -82,7 +83,7 @@ impl Interpreter {
     pub fn predicate(&self, text: &str) -> Predicate {
         cached(&self.predicates, text, || {
             let unit = compile::predicate(&self.cpp, text);
-            let query = text.split_whitespace().collect::<Vec<_>>().join(" ").as_str().into();
+            let query = format!("({})", text.split_whitespace().join(" ")).as_str().into();
             let simple = condition::of_predicate(&unit).map(Predicate::Simple);
             simple.unwrap_or_else(|| Predicate::Code(Expression { unit, query }.into()))
         })

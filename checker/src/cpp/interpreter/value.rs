@@ -215,5 +215,5 @@ pub fn comparison_query(query: Query, operator: BinaryOperator, constant: Value)
         Value::Type(ty) => ty.to_string(),
         _ => return None,
     };
-    Some((format!("{query} {sign} {constant}").as_str().into(), answer))
+    Some((format!("({query} {sign} {constant})").as_str().into(), answer))
 }

@@ -148,7 +148,8 @@ fn spell(argument: &Expression) -> (String, bool) {
     match &argument.kind {
         ExpressionKind::Integer(value) => (value.to_string(), true),
         ExpressionKind::Text(text) => (format!("\"{text}\""), true),
-        ExpressionKind::Name { scope, name } => (name.to_string(), scope.is_some()),
+        ExpressionKind::Name { scope: Some(scope), name } => (format!("{scope}::{name}"), true),
+        ExpressionKind::Name { name, .. } => (name.to_string(), false),
         _ => ("...".into(), false),
     }
 }

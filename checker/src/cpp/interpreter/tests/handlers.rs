@@ -103,13 +103,13 @@ fn a_convention_may_have_other_parameters() {
           return false;
         }";
     let parts = [part("i8", Flags::empty()), part("i16", Flags::UNNAMED)];
-    assert_eq!(run(text, &parts, &["ABI == Hard"]).stack_size, 6);
-    assert_eq!(run(text, &parts, &["ABI == Hard", "isWide()"]).stack_size, 10);
+    assert_eq!(run(text, &parts, &["(ABI == Hard)"]).stack_size, 6);
+    assert_eq!(run(text, &parts, &["(ABI == Hard)", "isWide()"]).stack_size, 10);
     assert!(
         matches!(run(text, &parts, &[]).result, Err(Stop::Unknown { reason, .. }) if reason.contains("`ABI == Hard`"))
     );
     let mentions = interpreter(text).function("CC").unwrap().mentions(&toy_target());
-    assert_eq!(mentions.queries.iter().join(", "), "ABI == Soft, ABI == Hard, isWide()");
+    assert_eq!(mentions.queries.iter().join(", "), "(ABI == Soft), (ABI == Hard), isWide()");
     assert_eq!(mentions.flags, Flags::UNNAMED);
 }
 

@@ -7,8 +7,6 @@ mod predicates;
 
 use std::path::Path;
 
-use itertools::Itertools;
-
 use super::*;
 use crate::call::Call;
 use crate::sources::SourceFile;

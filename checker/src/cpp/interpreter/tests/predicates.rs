@@ -17,7 +17,7 @@ fn tests_of_flags_and_the_call_are_simple() {
             "static_cast<const ToySubtarget&>(State.getMachineFunction().getSubtarget()).noPairs()",
             query("noPairs()"),
         ),
-        ("State.getTarget().getSubtarget<ToySubtarget>().getLevel() < Toy::V2", !query("getLevel() >= V2")),
+        ("State.getTarget().getSubtarget<ToySubtarget>().getLevel() < Toy::V2", !query("(getLevel() >= V2)")),
         ("State.getMachineFunction().getDataLayout().isLittleEndian()", !query("isBigEndian()")),
         (
             "State.getMachineFunction().getFunction().getParent()->getModuleFlag(\"v2\")!=nullptr",
@@ -45,8 +45,8 @@ fn the_rest_runs_or_is_asked_about_the_part() {
         ("State.getStackSize() < Toy::StackLimit", &[], true),
         ("static_cast<ToyCCState *>(&State)->WasFloat(ValNo)", &["part: WasFloat(ValNo)"], true),
         ("OrigTy->isFP128Ty()", &["part: isFP128Ty()"], true),
-        ("missing(ValNo)", &["part: missing(ValNo)"], true),
-        ("no  C++ )", &["part: no C++ )"], true),
+        ("missing(ValNo)", &["part: (missing(ValNo))"], true),
+        ("no  C++ )", &["part: (no C++ ))"], true),
     ];
     let interpreter = interpreter(
         "namespace Toy { const int StackLimit = 8; } bool isWide(MVT VT) { return VT.getSizeInBits() > 32; }",
