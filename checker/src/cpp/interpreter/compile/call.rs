@@ -1,5 +1,7 @@
 //! Compiles calls and members.
 
+use std::rc::Rc;
+
 use itertools::Itertools;
 
 use super::expression::is_number;
@@ -80,7 +82,7 @@ impl<'a> Compiler<'a> {
     fn invoke(
         &mut self,
         definition: Definition<'a>,
-        function: Function,
+        function: Rc<Function>,
         arguments: &[Expression],
     ) -> Operation {
         match self.routine(definition, Some(function)) {
@@ -114,7 +116,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// The backend's own method, if it works on the state or works out a number. Others stay queries.
-    fn method_to_run(&mut self, name: Name, count: usize) -> Option<(Definition<'a>, Function)> {
+    fn method_to_run(&mut self, name: Name, count: usize) -> Option<(Definition<'a>, Rc<Function>)> {
         let is_question = is_getter(&name) && !name.starts_with("get");
         if is_question || WAYS_OUT.contains(&&*name) || self.scope.definition.is_none() {
             return None;

@@ -1,6 +1,7 @@
 //! Finds what a name means, the way C++ would as far as can be told without types.
 
 use std::cmp::Reverse;
+use std::rc::Rc;
 
 use itertools::Itertools;
 
@@ -101,13 +102,15 @@ impl<'a> Compiler<'a> {
         scope: Option<Name>,
         name: Name,
         count: usize,
-    ) -> Vec<(Definition<'a>, Function)> {
+    ) -> Vec<(Definition<'a>, Rc<Function>)> {
         let fits = |function: &Function| {
             let required = function.parameters.iter().filter(|it| it.value.is_none()).count();
             (required..=function.parameters.len()).contains(&count)
         };
         let nearest = self.nearest(scope, name, |it| it.kind() == Kind::Function);
-        let parsed = nearest.into_iter().take(MAX_OVERLOADS).map(|it| (it, syntax::function(it)));
+        let parsed = nearest.into_iter().take(MAX_OVERLOADS).map(|it| {
+            (it, self.parsed.entry(it.name_span()).or_insert_with(|| syntax::function(it).into()).clone())
+        });
         parsed.filter(|(_, function)| fits(function)).collect()
     }
 

@@ -10,6 +10,7 @@ mod statement;
 use std::collections::VecDeque;
 use std::hash::{Hash, Hasher};
 use std::path::Path;
+use std::rc::Rc;
 
 pub use inputs::PREDICATE_INPUTS;
 use itertools::Itertools;
@@ -44,7 +45,7 @@ pub fn function(cpp: &CppSources, name: &str) -> Option<(Unit, Span)> {
     let (definition, function) = lookup::entry(cpp, name)?;
     let mut compiler = Compiler::new(cpp);
     compiler.set_inputs(&function.parameters);
-    compiler.routine(definition, Some(function));
+    compiler.routine(definition, Some(function.into()));
     Some((compiler.finish(), definition.name_span()))
 }
 
@@ -54,8 +55,10 @@ struct Compiler<'a> {
     /// Each definition's routine, by the place of its name.
     routines: FxHashMap<Span, usize>,
     /// Routines that have an index but no code yet.
-    waiting: VecDeque<(usize, Definition<'a>, Option<syntax::Function>)>,
+    waiting: VecDeque<(usize, Definition<'a>, Option<Rc<syntax::Function>>)>,
     definitions: FxHashMap<Name, Vec<Definition<'a>>>,
+    /// By the place of the name.
+    parsed: FxHashMap<Span, Rc<syntax::Function>>,
     hasher: FxHasher,
     scope: Scope<'a>,
 }
@@ -89,6 +92,7 @@ impl<'a> Compiler<'a> {
             routines: FxHashMap::default(),
             waiting: VecDeque::new(),
             definitions: FxHashMap::default(),
+            parsed: FxHashMap::default(),
             hasher: FxHasher::default(),
             scope: Scope::default(),
         }
@@ -127,7 +131,11 @@ impl<'a> Compiler<'a> {
     }
 
     /// The routine for a function, or without one for a constant. `None` past the limit.
-    fn routine(&mut self, definition: Definition<'a>, function: Option<syntax::Function>) -> Option<usize> {
+    fn routine(
+        &mut self,
+        definition: Definition<'a>,
+        function: Option<Rc<syntax::Function>>,
+    ) -> Option<usize> {
         let known = self.routines.get(&definition.name_span()).copied();
         if known.is_some() || self.routines.len() == MAX_ROUTINES {
             return known;

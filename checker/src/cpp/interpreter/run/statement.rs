@@ -23,14 +23,19 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn call(&mut self, routine: &Routine, frame: usize, arguments: &[Code]) -> Outcome {
+        let caller = self.frame;
         for (index, (local, default)) in routine.parameters.iter().enumerate() {
             let Some(argument) = arguments.get(index).or(default.as_ref()) else {
                 return unknown("the call has too few arguments");
             };
+            // The defaults come last, and were compiled as part of the callee.
+            if index == arguments.len() {
+                self.frame = frame;
+            }
             let value = self.evaluate(argument)?;
             self.slots[frame + local.slot] = self.bind(*local, value)?;
         }
-        let caller = std::mem::replace(&mut self.frame, frame);
+        self.frame = frame;
         let result = self.body(routine);
         self.frame = caller;
         result
