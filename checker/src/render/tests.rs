@@ -1,1 +1,128 @@
+use std::path::Path;
+use std::sync::Arc;
 
+use serde_json::json;
+
+use super::*;
+use crate::backend::Backend;
+use crate::config::{Config, Settings};
+use crate::layout::Layout;
+use crate::sources::Sources;
+use crate::types::Signature;
+use crate::workspace::Workspace;
+
+const TOY: &str = r#"include "llvm/Target/Target.td"
+def lo : SubRegIndex<16>;
+def hi : SubRegIndex<16, 16>;
+foreach i = 0...3 in {
+  def L#i : Register<"">;
+  def H#i : Register<"">;
+  def R#i : RegisterWithSubRegs<"", !foreach(half, ["H", "L"], !cast<Register>(half#i))> {
+    let SubRegIndices = [hi, lo];
+  }
+}
+def Halves : RegisterClass<"Toy", [i16], 16, (add (sequence "L%u", 0, 3), (sequence "H%u", 0, 3))>;
+def Words : RegisterClass<"Toy", [i32, f32], 32, (sequence "R%u", 0, 3)>;
+def CC_Toy : CallingConv<[
+  CCIfByVal<CCPassByVal<4, 4>>,
+  CCIfType<[f32], CCPassIndirect<i32>>,
+  CCIfSplit<CCAssignToRegWithShadow<[R0, R2], [R0, R1]>>,
+  CCIfType<[i16], CCAssignToReg<[H0, L0]>>,
+  CCIfType<[i32], CCAssignToReg<[R0, R1, R2, R3]>>,
+  CCAssignToStack<0, 0>
+]>;
+def CC_Short : CallingConv<[CCIfType<[i16], CCAssignToReg<[L0]>>, CCIfType<[f32], CCCustom<"Missing">>]>;
+def "CC_<b>`|\n" : CallingConv<[CCDelegateTo<CC_Toy>]>;
+"#;
+
+struct Toy {
+    sources: Sources,
+    backend: Arc<Backend>,
+}
+
+impl Toy {
+    fn new() -> Self {
+        let mut sources = Sources::default();
+        let file = sources.id(Path::new("/nowhere/Toy.td"));
+        sources.set_buffer(file, TOY.into());
+        Self { backend: Workspace::default().backend(&sources, file, &Config::default()).unwrap(), sources }
+    }
+
+    fn lay_out(&self, convention: &str, signature: &str) -> Layout {
+        let settings = Settings { stack_start: Some(4), ..Settings::default() };
+        self.backend.layout(convention.into(), &Signature::parse(signature, &[]).unwrap(), &settings).unwrap()
+    }
+}
+
+/// `expected` starts with a newline, so that its lines align in the source.
+#[track_caller]
+fn shows(actual: String, expected: &str) {
+    assert!(actual == expected[1..], "\n{actual}");
+}
+
+#[test]
+fn a_table_has_a_row_for_each_part() {
+    let layout = Toy::new().lay_out("CC_Toy", "i16, i64, {}, ..., f32");
+    shows(table(&layout), "\n@1");
+}
+
+#[test]
+fn a_picture_shows_views_holes_and_burned_registers() {
+    let toy = Toy::new();
+    let layout = toy.lay_out("CC_Toy", "i16, i64, f32, ptr byval([1000000000 x i32]), i16, i16, i32");
+    shows(picture(&layout, &toy.backend.target), "\n@2");
+}
+
+#[test]
+fn values_that_collide_get_a_row_each() {
+    let toy = Toy::new();
+    let mut layout = toy.lay_out("CC_Toy", "i16, i32");
+    layout.arguments[1].parts[0].place = crate::layout::Place::Register("R0".into());
+    let rows = Picture::new(&layout, &toy.backend.target).registers;
+    let overlaps: Vec<_> = rows.iter().map(|row| (&*row.name, row.cells.iter().any(|cell| cell.overlap))).collect();
+    assert_eq!(overlaps, [("R0", false), ("R0", true)]);
+}
+
+#[test]
+fn a_trace_names_each_rule() {
+    let toy = Toy::new();
+    shows(trace(&toy.lay_out("CC_Toy", "f32"), &toy.sources), "\n@3");
+}
+
+#[test]
+fn json_tells_every_kind_of_place() {
+    let toy = Toy::new();
+    let parts = |convention, signature| {
+        let value = json(&toy.lay_out(convention, signature));
+        value["args"].as_array().unwrap().iter().map(|argument| argument["parts"][0].clone()).collect::<Vec<_>>()
+    };
+    let placed = parts("CC_Toy", "f32, ptr byval(i64)");
+    assert_eq!(placed[0], json!({"type": "f32", "loc_type": "i32", "loc_info": "Indirect", "reg": "R0", "indirect": true}));
+    assert_eq!(placed[1]["stack"], json!({"offset": 8, "size": 8}));
+    let failed = parts("CC_Short", "i32, f32");
+    assert_eq!(failed[0]["unassigned"], true);
+    assert!(failed[1]["unknown"].as_str().unwrap().contains("Missing"));
+}
+
+#[test]
+fn a_summary_has_a_row_for_each_way_of_passing() {
+    let summary = Toy::new().backend.summary("CC_Toy".into(), &Settings::default()).unwrap();
+    shows(summary_markdown(&summary), "\n@4");
+}
+
+#[test]
+fn names_stay_text() {
+    let toy = Toy::new();
+    let (layout, target) = (toy.lay_out("CC_<b>`|\n", "<{i16}>"), &toy.backend.target);
+    assert!(markdown(&layout, target).starts_with("**`` CC_<b>`|\\n(<{i16}>) ``**\n"));
+    assert!(table(&layout).starts_with("CC_<b>`|\\n(<{i16}>)\n"));
+    assert!(svg(&[layout], target).contains(">CC_&lt;b&gt;`|\\n(&lt;{i16}&gt;)</text>"));
+}
+
+#[test]
+fn an_empty_signature_draws_nothing() {
+    let toy = Toy::new();
+    let layout = Layout { stack_start: 0, stack_size: 0, ..toy.lay_out("CC_Toy", "") };
+    assert_eq!(picture(&layout, &toy.backend.target), "");
+    assert!(!svg(&[layout], &toy.backend.target).contains("rx="));
+}

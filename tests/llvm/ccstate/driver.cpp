@@ -3,6 +3,7 @@
 // Each line of input reads `convention;legal types;data layout;declaration`, and gives one line
 // with the locations of each part and the size of the stack.
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/CodeGen/Analysis.h"
 #include "llvm/CodeGen/CallingConvLower.h"

@@ -9,7 +9,7 @@ use super::words;
 use crate::layout::{Layout, PlacedPart};
 use crate::span::Span;
 use crate::target::Target;
-use crate::types::IrType;
+use crate::types::{Flags, IrType};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Picture {
@@ -136,7 +136,7 @@ fn part_cells(layout: &Layout) -> impl Iterator<Item = (&PlacedPart, Cell)> {
                 if part.is_indirect() { (CellKind::Pointer, "&") } else { (CellKind::Value, "") };
             let ty = match (&placed.argument.ty, &placed.argument.pointee) {
                 (IrType::Array(..) | IrType::Struct { .. }, _) => part.value_type.to_string(),
-                (_, Some(_)) if placed.argument.attributes.contains(crate::types::Flags::BY_VAL) => {
+                (_, Some(_)) if placed.argument.attributes.contains(Flags::BY_VAL) => {
                     "byval".into()
                 }
                 (ty, _) => ty.to_string(),

@@ -1,23 +1,28 @@
 //! The registers in use, each drawn within the widest one that the rules name.
 
-use indexmap::IndexMap;
+use std::cmp::Reverse;
+
+use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{Cell, CellKind, Row, part_cells, with_holes};
 use crate::layout::{Layout, Place};
-use crate::target::{Register, RegisterId, Target};
+use crate::span::Spanned;
+use crate::target::{Register, RegisterId, Rule, Target};
 
 /// No register is drawn as a part of a wider one than this, where it would be a speck.
 const WIDEST_FRAME: u64 = 16;
 /// For a register of which nothing tells the width.
 const USUAL_BYTES: u64 = 4;
 
+/// Banks come in the order of their first use.
 pub fn rows(layout: &Layout, target: &Target) -> Vec<Row> {
     let used = used_registers(layout, target);
-    let listed = listed_registers(layout, target);
+    let lists = register_lists(layout, target);
+    let listed = lists.iter().copied().flatten().map(|register| register.value);
     let frames =
-        listed.iter().copied().filter(|&id| bytes(target, id).is_some_and(|bytes| bytes <= WIDEST_FRAME));
+        listed.filter(|&id| bytes(target, id).is_some_and(|bytes| bytes <= WIDEST_FRAME));
     let frames = frames.chain(used.iter().map(|&(id, _)| id)).unique().collect_vec();
 
     let mut framed: IndexMap<RegisterId, Vec<Cell>> = IndexMap::new();
@@ -26,10 +31,14 @@ pub fn rows(layout: &Layout, target: &Target) -> Vec<Row> {
         let frame = around.max_by_key(|&frame| bytes(target, frame)).unwrap_or(id);
         framed.entry(frame).or_default().push(Cell { start: offset(target, frame, id), ..cell });
     }
-    framed.sort_by_cached_key(|&frame, _| {
-        listed.iter().position(|&id| target.alias(frame, id)).unwrap_or(usize::MAX)
+    let mut banks = IndexSet::new();
+    let ranks = framed.keys().map(|&frame| {
+        let (list, position) = place_in_lists(target, &lists, frame).unzip();
+        (banks.insert_full(list).0, position)
     });
-    framed.into_iter().flat_map(|(frame, cells)| frame_rows(target, frame, cells)).collect()
+    let ranks = ranks.collect_vec();
+    let ranked = ranks.into_iter().zip(framed).sorted_by_key(|&(rank, _)| rank);
+    ranked.flat_map(|(_, (frame, cells))| frame_rows(target, frame, cells)).collect()
 }
 
 /// Those that carry a part or are burned, with cells that start at 0.
@@ -51,11 +60,18 @@ fn used_registers(layout: &Layout, target: &Target) -> Vec<(RegisterId, Cell)> {
     cells.collect()
 }
 
-/// The registers of the conventions that the parts went through, in the order of the rules.
-fn listed_registers(layout: &Layout, target: &Target) -> Vec<RegisterId> {
+/// The register lists of the conventions that the parts went through.
+fn register_lists<'t>(layout: &Layout, target: &'t Target) -> Vec<&'t [Spanned<RegisterId>]> {
     let names = layout.parts().flat_map(|part| &part.trace).map(|step| step.convention).unique();
     let rules = names.filter_map(|name| target.convention_named(&name)).flat_map(|id| &target[id].rules);
-    rules.flat_map(|rule| rule.registers()).map(|register| register.value).unique().collect()
+    rules.map(Rule::registers).collect()
+}
+
+/// The longest list that reaches into a register stands for its bank, and gives its rank there.
+fn place_in_lists(target: &Target, lists: &[&[Spanned<RegisterId>]], id: RegisterId) -> Option<(usize, usize)> {
+    let position = |list: &[Spanned<RegisterId>]| list.iter().position(|listed| target.alias(id, listed.value));
+    let places = lists.iter().enumerate().filter_map(|(index, list)| Some((index, position(list)?)));
+    places.min_by_key(|&(index, _)| Reverse(lists[index].len()))
 }
 
 /// One row, or more where values collide.
