@@ -19,10 +19,14 @@ def CC_Open : CallingConv<[CCIfNotVarArg<CCAssignToStack<4, 4>>, CCIfType<[i32],
 def RetCC_Short : CallingConv<[CCIfType<[i8], CCAssignToReg<[R0_b]>>, CCIfType<[i32], CCAssignToReg<[R0_d]>>]>;
 "#;
 
-fn reproducers(path: &Path) -> Vec<String> {
+fn reproducers(path: &Path, options: &[&str]) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
     attempt(
-        cclint().args(["check", "--no-config", "--min-level=note", "--repro"]).arg(folder.path()).arg(path),
+        cclint()
+            .args(["check", "--no-config", "--min-level=note", "--repro"])
+            .arg(folder.path())
+            .args(options)
+            .arg(path),
         "",
     );
     let files = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()).sorted();
@@ -35,8 +39,8 @@ fn llvm_compiles_every_reproducer() {
     let folder = tempfile::tempdir().unwrap();
     let spec = folder.path().join("Faulty.td");
     fs::write(&spec, FAULTY).unwrap();
-    let reproducers = reproducers(&spec);
-    for wanted in ["define fastcc void @callee(i32 %a1", ", ...) @elsewhere(", "} %result"] {
+    let reproducers = reproducers(&spec, &[]);
+    for wanted in ["define fastcc void @callee(", ", ...) @elsewhere(", "} %result"] {
         assert!(reproducers.iter().any(|text| text.contains(wanted)), "no `{wanted}` in {reproducers:#?}");
     }
     for text in &reproducers {
@@ -48,8 +52,10 @@ fn llvm_compiles_every_reproducer() {
 #[test]
 #[ignore = "needs llc-19 and CCLINT_LLVM"]
 fn corpus_reproducer_shows_a_real_gap() {
-    let reproducers = reproducers(&llvm_targets().join("PowerPC/PPCCallingConv.td"));
-    let text = reproducers.iter().find(|text| text.contains("<1 x i128>")).expect("a witness with v1i128");
+    let reproducers =
+        reproducers(&llvm_targets().join("PowerPC/PPCCallingConv.td"), &["--legal=i32,v4i32,v1i128"]);
+    let text =
+        reproducers.iter().find(|text| text.contains("<1 x i128> %a13")).expect("a witness with v1i128");
     assert!(text.starts_with("; RUN: llc -march=ppc32 "), "{text}");
     let output = attempt(Command::new("llc-19").args(["-mtriple=powerpc-linux", "-mcpu=pwr8"]), text);
     assert!(

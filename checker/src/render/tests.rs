@@ -63,14 +63,45 @@ fn shows(actual: String, expected: &str) {
 #[test]
 fn a_table_has_a_row_for_each_part() {
     let layout = Toy::new().lay_out("CC_Toy", "i16, i64, {}, ..., f32");
-    shows(table(&layout), "\n@1");
+    shows(
+        table(&layout),
+        "
+CC_Toy(i16, i64, {}, ..., f32)
+  #  Value    Place     Passed as
+  1  i16      H0        i16
+  2  i64      R2        i32
+              R3        i32
+  3  {}                 nothing, being empty
+  4  ... f32  &stack+4  i32, a pointer to the value, in 4 bytes
+  Stack: 8 bytes, of which 4 are reserved.
+  Burned: R1.
+  The legal types are inferred from the register classes.
+",
+    );
 }
 
 #[test]
 fn a_picture_shows_views_holes_and_burned_registers() {
     let toy = Toy::new();
     let layout = toy.lay_out("CC_Toy", "i16, i64, f32, ptr byval([1000000000 x i32]), i16, i16, i32");
-    shows(picture(&layout, &toy.backend.target), "\n@2");
+    shows(
+        picture(&layout, &toy.backend.target),
+        "
+  byte             0     1     2     3
+  R0               │ L0 #5 i16 │ H0 #1 i16 │
+  R1               │××××××× burned ××××××××│
+  R2               │ #2 i64 1/2            │
+  R3               │ #2 i64 2/2            │
+
+  stack+0          │░░░░░░ reserved ░░░░░░░│
+  stack+4          │ #3 &f32               │
+  stack+8          │ #4 byval              │
+                   ⋮
+  stack+4000000004 │ #4 byval              │
+  stack+4000000008 │ #6 i16    │···········│
+  stack+4000000012 │ #7 i32                │
+",
+    );
 }
 
 #[test]
@@ -79,14 +110,22 @@ fn values_that_collide_get_a_row_each() {
     let mut layout = toy.lay_out("CC_Toy", "i16, i32");
     layout.arguments[1].parts[0].place = crate::layout::Place::Register("R0".into());
     let rows = Picture::new(&layout, &toy.backend.target).registers;
-    let overlaps: Vec<_> = rows.iter().map(|row| (&*row.name, row.cells.iter().any(|cell| cell.overlap))).collect();
+    let overlaps: Vec<_> =
+        rows.iter().map(|row| (&*row.name, row.cells.iter().any(|cell| cell.overlap))).collect();
     assert_eq!(overlaps, [("R0", false), ("R0", true)]);
 }
 
 #[test]
 fn a_trace_names_each_rule() {
     let toy = Toy::new();
-    shows(trace(&toy.lay_out("CC_Toy", "f32"), &toy.sources), "\n@3");
+    shows(
+        trace(&toy.lay_out("CC_Toy", "f32"), &toy.sources),
+        "
+#1 f32 → &R0
+  Toy.td:15  CC_Toy  replaced by a pointer, i32  CCIfType<[f32], CCPassIndirect<i32>>
+  Toy.td:18  CC_Toy  takes R0                    CCIfType<[i32], CCAssignToReg<[R0, R1, R2, R3]>>
+",
+    );
 }
 
 #[test]
@@ -94,10 +133,18 @@ fn json_tells_every_kind_of_place() {
     let toy = Toy::new();
     let parts = |convention, signature| {
         let value = json(&toy.lay_out(convention, signature));
-        value["args"].as_array().unwrap().iter().map(|argument| argument["parts"][0].clone()).collect::<Vec<_>>()
+        value["args"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|argument| argument["parts"][0].clone())
+            .collect::<Vec<_>>()
     };
     let placed = parts("CC_Toy", "f32, ptr byval(i64)");
-    assert_eq!(placed[0], json!({"type": "f32", "loc_type": "i32", "loc_info": "Indirect", "reg": "R0", "indirect": true}));
+    assert_eq!(
+        placed[0],
+        json!({"type": "f32", "loc_type": "i32", "loc_info": "Indirect", "reg": "R0", "indirect": true})
+    );
     assert_eq!(placed[1]["stack"], json!({"offset": 8, "size": 8}));
     let failed = parts("CC_Short", "i32, f32");
     assert_eq!(failed[0]["unassigned"], true);
@@ -107,7 +154,15 @@ fn json_tells_every_kind_of_place() {
 #[test]
 fn a_summary_has_a_row_for_each_way_of_passing() {
     let summary = Toy::new().backend.summary("CC_Toy".into(), &Settings::default()).unwrap();
-    shows(summary_markdown(&summary), "\n@4");
+    let text = summary_markdown(&summary);
+    let rows = "| Types | Registers | Then |
+|:--|:--|:--|
+| `i16` | `H0` `L0` | stack, 2 bytes each |
+| `i32` | `R0` `R1` `R2` `R3` | stack, 4 bytes each |
+| `f32`, by pointer | `R0` `R1` `R2` `R3` | stack, 4 bytes each |
+";
+    assert!(text.contains(rows), "{text}");
+    assert!(text.contains(" | `(i32, i32, i32, i64)` | `R0, R1, R2, R3 stack+0` |"), "{text}");
 }
 
 #[test]

@@ -136,9 +136,7 @@ fn part_cells(layout: &Layout) -> impl Iterator<Item = (&PlacedPart, Cell)> {
                 if part.is_indirect() { (CellKind::Pointer, "&") } else { (CellKind::Value, "") };
             let ty = match (&placed.argument.ty, &placed.argument.pointee) {
                 (IrType::Array(..) | IrType::Struct { .. }, _) => part.value_type.to_string(),
-                (_, Some(_)) if placed.argument.attributes.contains(Flags::BY_VAL) => {
-                    "byval".into()
-                }
+                (_, Some(_)) if placed.argument.attributes.contains(Flags::BY_VAL) => "byval".into(),
                 (ty, _) => ty.to_string(),
             };
             let which = match placed.parts.len() {

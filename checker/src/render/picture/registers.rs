@@ -21,8 +21,7 @@ pub fn rows(layout: &Layout, target: &Target) -> Vec<Row> {
     let used = used_registers(layout, target);
     let lists = register_lists(layout, target);
     let listed = lists.iter().copied().flatten().map(|register| register.value);
-    let frames =
-        listed.filter(|&id| bytes(target, id).is_some_and(|bytes| bytes <= WIDEST_FRAME));
+    let frames = listed.filter(|&id| bytes(target, id).is_some_and(|bytes| bytes <= WIDEST_FRAME));
     let frames = frames.chain(used.iter().map(|&(id, _)| id)).unique().collect_vec();
 
     let mut framed: IndexMap<RegisterId, Vec<Cell>> = IndexMap::new();
@@ -68,8 +67,13 @@ fn register_lists<'t>(layout: &Layout, target: &'t Target) -> Vec<&'t [Spanned<R
 }
 
 /// The longest list that reaches into a register stands for its bank, and gives its rank there.
-fn place_in_lists(target: &Target, lists: &[&[Spanned<RegisterId>]], id: RegisterId) -> Option<(usize, usize)> {
-    let position = |list: &[Spanned<RegisterId>]| list.iter().position(|listed| target.alias(id, listed.value));
+fn place_in_lists(
+    target: &Target,
+    lists: &[&[Spanned<RegisterId>]],
+    id: RegisterId,
+) -> Option<(usize, usize)> {
+    let position =
+        |list: &[Spanned<RegisterId>]| list.iter().position(|listed| target.alias(id, listed.value));
     let places = lists.iter().enumerate().filter_map(|(index, list)| Some((index, position(list)?)));
     places.min_by_key(|&(index, _)| Reverse(lists[index].len()))
 }

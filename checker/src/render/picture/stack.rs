@@ -8,7 +8,7 @@ use crate::layout::{Layout, Place};
 const SHORTEST_ROW: u64 = 4;
 const LONGEST_ROW: u64 = 16;
 
-/// The rows are about as long as the widest register or slot.
+/// The rows are about as long as the widest register, or the widest slot that fits in one.
 pub fn rows(layout: &Layout, widest_register: u64) -> Vec<Row> {
     let slots = part_cells(layout).filter_map(|(part, cell)| match part.place {
         Place::Stack { offset, size } => {
@@ -17,7 +17,11 @@ pub fn rows(layout: &Layout, widest_register: u64) -> Vec<Row> {
         _ => None,
     });
     let mut cells = slots.collect_vec();
-    let widest = cells.iter().map(|cell| cell.bytes).fold(widest_register, u64::max);
+    let widest = cells
+        .iter()
+        .map(|cell| cell.bytes)
+        .filter(|&bytes| bytes <= LONGEST_ROW)
+        .fold(widest_register, u64::max);
     let length = widest.clamp(SHORTEST_ROW, LONGEST_ROW).next_power_of_two();
     cells.push(Cell::empty(CellKind::Reserved, 0, layout.stack_start));
     let pieces = with_holes(cells, layout.stack_size).into_iter().flat_map(|cell| cut(cell, length));
