@@ -26,7 +26,7 @@ pub struct Watched {
 
 /// How the watched files were when last seen.
 pub struct Disk {
-    stamps: BTreeMap<PathBuf, Stamp>,
+    stamps: BTreeMap<PathBuf, Option<Stamp>>,
     watched: Watched,
     looked_at: SystemTime,
 }
@@ -43,16 +43,11 @@ impl Disk {
         let paths: BTreeSet<PathBuf> =
             listed.chain(watched.files.iter().cloned()).chain(self.stamps.keys().cloned()).collect();
         let has_changed = |path: &PathBuf| {
-            let Some(now) = stamp(path) else {
-                // With no earlier look, its folder tells whether it may just have been removed.
-                let is_new = watched.files.contains(path) && !self.watched.files.contains(path);
-                let folder = path.parent().filter(|_| is_new && path.extension() == Some("td".as_ref()));
-                return self.stamps.remove(path).is_some()
-                    || folder.and_then(stamp).is_some_and(|(at, _)| at >= since);
-            };
+            let now = stamp(path);
             match self.stamps.insert(path.clone(), now) {
                 Some(before) => before != now,
-                None => self.watched.covers(path) || now.0 >= since,
+                // It is new in its folder, or may have changed between the check and this first look.
+                None => self.watched.covers(path) || now.is_none_or(|(modified, _)| modified >= since),
             }
         };
         let changed = paths.into_iter().filter(has_changed).collect();

@@ -52,6 +52,10 @@ fn corpus_instruction_files_get_navigation_and_no_error() {
     let mut editor = backend("X86");
     editor.open(FILE);
     assert!(items(&editor.diagnostics(FILE)).iter().all(|it| it["severity"] != 1));
+    assert_has(
+        &backend("AArch64").hover("AArch64CallingConvention.td", "def |RetCC_AArch64_AAPCS"),
+        &["places results"],
+    );
     let location = editor.at("definition", FILE, "(outs |GR32:$dst)");
     assert_eq!(editor.spell(&location), "X86RegisterInfo.td: GR32");
     assert_has(

@@ -20,6 +20,27 @@ fn a_convention() {
 }
 
 #[test]
+fn a_convention_is_shown_in_a_call_that_comes_to_it() {
+    let mut editor = Editor::toy();
+    editor.append(CONVENTIONS, "def CC_Fast : CallingConv<[CCAssignToReg<[A1]>]>;\n");
+    editor.append(
+        CONVENTIONS,
+        "def CC_Top : CallingConv<[CCIfCC<\"CallingConv::Fast\", CCDelegateTo<CC_Fast>>]>;\n",
+    );
+    assert_has(&editor.hover(CONVENTIONS, "def |CC_Fast"), &["under `CallingConv::Fast`"]);
+}
+
+#[test]
+fn a_defm_lists_what_it_makes() {
+    let mut editor = Editor::toy();
+    editor.append(
+        CONVENTIONS,
+        "multiclass Pair { def _lo : ToyReg<\"l\">; def _hi : ToyReg<\"h\">; } defm P : Pair;",
+    );
+    assert_eq!(editor.hover(CONVENTIONS, "defm |P"), "Defines `P_hi`, `P_lo`.");
+}
+
+#[test]
 fn a_rule() {
     let mut editor = Editor::toy();
     let hover = editor.hover(CONVENTIONS, "|CCDelegateTo<");

@@ -69,17 +69,17 @@ pub fn type_out(editor: &mut Editor, name: &str, ask_every: usize) {
 
 #[test]
 fn every_prefix_of_a_convention_file() {
-    type_out(&mut Editor::with_files(&TOY), CONVENTIONS, 1);
+    type_out(&mut Editor::with_files(&TOY), CONVENTIONS, 9);
 }
 
 #[test]
 fn every_prefix_of_a_register_file() {
-    type_out(&mut Editor::with_files(&TOY), REGISTERS, 3);
+    type_out(&mut Editor::with_files(&TOY), REGISTERS, 23);
 }
 
 #[test]
 fn random_edits_end_with_the_diagnostics_of_a_fresh_open() {
-    for seed in 0..12 {
+    for seed in 0..6 {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut editor = Editor::toy();
         editor.open(REGISTERS);

@@ -51,7 +51,9 @@ impl Backend {
     pub fn role(&self, convention: Name) -> Role {
         let configured = self.config.conventions.get(&*convention).and_then(|settings| settings.role);
         let inferred = || match self.target.convention_named(&convention) {
-            Some(id) => self.roots_of(id).iter().map(|root| root.role).min(),
+            Some(id) => {
+                self.roots_of(id).iter().map(|root| (root.standing, root.role)).min().map(|(_, role)| role)
+            }
             None => self.uses_of(convention).map(|used| role_of(direction_of(used))).min(),
         };
         configured.or_else(inferred).unwrap_or_else(|| role_from_name(&convention))
@@ -156,11 +158,14 @@ fn role_of(direction: Direction) -> Role {
     if direction == Direction::Results { Role::Results } else { Role::Arguments }
 }
 
-/// Prefers the C calling convention.
+/// Prefers the C calling convention, but leaves it open where it can: a later rule may need another.
 fn satisfying(world: &World, condition: &Condition) -> Option<World> {
-    let in_c = world.satisfying(&Condition::CallingConv("C".into()), Flags::empty());
-    let worlds = in_c.iter().chain([world]).cartesian_product([Flags::empty(), Flags::UNNAMED]);
-    worlds.into_iter().find_map(|(world, flags)| world.satisfying(condition, flags))
+    let solve = |world: &World| {
+        [Flags::empty(), Flags::UNNAMED].into_iter().find_map(|flags| world.satisfying(condition, flags))
+    };
+    let open = solve(world)?;
+    let in_c = || solve(&world.satisfying(&Condition::CallingConv("C".into()), Flags::empty())?);
+    Some(if open.allows_calling_conv("C".into()) { open } else { in_c().unwrap_or(open) })
 }
 
 fn unusualness(world: &World) -> (bool, bool, usize) {

@@ -19,6 +19,8 @@ pub enum Role {
     /// A class or a type alias.
     Class,
     Multiclass,
+    /// The name in a `defm`, which is only a part of its records' names.
+    Defm,
     /// Declared in this very statement.
     Local(Local),
     /// An inherited field, or else a record or a global variable.
@@ -126,7 +128,14 @@ impl Walk {
                 walk.block(&multiclass.body);
             }),
             StatementKind::Defm(defm) => {
-                defm.name.iter().for_each(|name| self.record_name(name));
+                match &defm.name {
+                    Some(Value { kind: ValueKind::Identifier(word), range })
+                        if self.local(word).is_none() =>
+                    {
+                        self.note(*range, Role::Defm)
+                    }
+                    name => name.iter().for_each(|name| self.record_name(name)),
+                }
                 defm.parents.iter().for_each(|parent| self.class_ref(parent, Role::Multiclass));
             }
             StatementKind::Let { bindings, body } => {

@@ -70,9 +70,12 @@ impl Caches {
         backend
     }
 
+    fn known_outline(&self, file: &Arc<SourceFile>) -> Option<Arc<Outline>> {
+        lock(&self.outlines).get(&file.id).filter(|it| Arc::ptr_eq(&it.file, file)).cloned()
+    }
+
     fn outline(&self, file: &Arc<SourceFile>) -> Arc<Outline> {
-        let known = lock(&self.outlines).get(&file.id).filter(|it| Arc::ptr_eq(&it.file, file)).cloned();
-        known.unwrap_or_else(|| {
+        self.known_outline(file).unwrap_or_else(|| {
             let outline = Arc::new(Outline::new(file.clone()));
             lock(&self.outlines).insert(file.id, outline.clone());
             outline
@@ -150,7 +153,11 @@ impl OpenFile {
         self.related.get_or_init(|| {
             let others = self.backends().iter().flat_map(|backend| &backend.loaded.records.files);
             let files = [&self.outline.file].into_iter().chain(others).unique_by(|file| file.id);
-            files.map(|file| (file.clone(), OnceLock::new())).collect()
+            files
+                .map(|file| {
+                    (file.clone(), self.caches.known_outline(file).map(OnceLock::from).unwrap_or_default())
+                })
+                .collect()
         })
     }
 
@@ -160,8 +167,18 @@ impl OpenFile {
     }
 
     fn outlines_where(&self, is_wanted: impl Fn(&SourceFile) -> bool) -> impl Iterator<Item = &Outline> {
-        let wanted = self.related().iter().filter(move |(file, _)| is_wanted(file));
-        wanted.map(|(file, outline)| &**outline.get_or_init(|| self.caches.outline(file)))
+        self.related().iter().filter(move |(file, _)| is_wanted(file)).map(|related| self.skimmed(related))
+    }
+
+    /// Those that are at hand already, and those of the others that are worth skimming.
+    fn outlines_that_may(&self, is_worth_it: impl Fn(&SourceFile) -> bool) -> impl Iterator<Item = &Outline> {
+        let wanted =
+            self.related().iter().filter(move |(file, outline)| outline.get().is_some() || is_worth_it(file));
+        wanted.map(|related| self.skimmed(related))
+    }
+
+    fn skimmed<'a>(&self, (file, outline): &'a Related) -> &'a Outline {
+        outline.get_or_init(|| self.caches.outline(file))
     }
 
     fn outline_of(&self, id: FileId) -> Option<&Outline> {

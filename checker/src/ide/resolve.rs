@@ -4,9 +4,9 @@ use cclint_syntax::EntryKind;
 use cclint_syntax::ast::Declaration;
 use rustc_hash::FxHashSet;
 
-use super::OpenFile;
 use super::mentions::{LocalKind, Mention, Role};
 use super::outline::{Global, Outline};
+use super::{OpenFile, word_offsets};
 use crate::directives::Directives;
 use crate::records::{Origin, Record};
 use crate::span::{Name, Span};
@@ -86,7 +86,9 @@ impl OpenFile {
                 statement: outline.span(local.declaration),
                 is_local: local.kind == LocalKind::Variable,
             }),
-            Role::Value(parents) | Role::Pasted(parents) => field(parents).or_else(|| self.value(name)),
+            Role::Value(_) | Role::Pasted(_) if name == "NAME" => None,
+            Role::Value(parents) => field(parents).or_else(|| self.value(name)),
+            Role::Pasted(parents) => field(parents).or_else(|| self.known_value(name)),
             Role::Field(parents) => field(parents),
             Role::FieldOf(record) => {
                 let def = self.global(record, &[EntryKind::Def])?;
@@ -97,18 +99,22 @@ impl OpenFile {
                 let class = self.template(class)?;
                 member(class, &class.shape().parameters, name, Kind::Parameter)
             }
+            Role::Defm => {
+                Some(self.declared(outline.globals_named(name).find(|it| it.entry.name == mention.range)?))
+            }
             Role::Number { .. } => None,
         }
     }
 
     /// The record or global variable of that name.
     pub(super) fn value(&self, name: &str) -> Option<Declared> {
-        if let Some(record) = self.record(name) {
-            return Some(declared_record(record));
-        }
-        let written = self.global(name, &[EntryKind::Def, EntryKind::Defvar, EntryKind::Defset]);
-        let global = written.or_else(|| self.likely_maker(name))?;
-        Some(Declared { name: name.to_owned(), ..self.declared(global) })
+        let made = || Some(Declared { name: name.to_owned(), ..self.declared(self.likely_maker(name)?) });
+        self.known_value(name).or_else(made)
+    }
+
+    fn known_value(&self, name: &str) -> Option<Declared> {
+        let written = || self.global(name, &[EntryKind::Def, EntryKind::Defvar, EntryKind::Defset]);
+        self.record(name).map(declared_record).or_else(|| Some(self.declared(written()?)))
     }
 
     pub(super) fn record(&self, name: &str) -> Option<&Record> {
@@ -160,7 +166,7 @@ impl OpenFile {
 
     /// Of a class that is declared ahead of its definition, the definition.
     fn global(&self, name: &str, kinds: &[EntryKind]) -> Option<Global<'_>> {
-        self.outlines().find_map(|outline| {
+        self.outlines_that_may(|file| may_declare(&file.text, name)).find_map(|outline| {
             let named = outline.globals_named(name).filter(|global| kinds.contains(&global.entry.kind));
             named.max_by_key(|global| global.entry.range.bytes().len())
         })
@@ -169,7 +175,8 @@ impl OpenFile {
     /// For a record that is not evaluated: the `defm` or pasted `def` that begins most like it.
     fn likely_maker(&self, name: &str) -> Option<Global<'_>> {
         let begins_like = |global: &Global| !global.stem().is_empty() && name.starts_with(global.stem());
-        let candidates = self.outlines().flat_map(|outline| outline.globals_beginning(&name[..1]));
+        let initial = name.get(..1)?;
+        let candidates = self.outlines().flat_map(|outline| outline.globals_beginning(initial));
         candidates
             .filter(|global| global.is_pattern() && begins_like(global))
             .max_by_key(|it| it.stem().len())
@@ -196,6 +203,13 @@ pub(super) fn declared_record(record: &Record) -> Declared {
         statement: record.definition,
         is_local: false,
     }
+}
+
+/// False spares a file the skim.
+fn may_declare(text: &str, name: &str) -> bool {
+    // A `defset` has a list type before its name, and a comment may stand anywhere.
+    let leads = ["class", "def", "defvar", "deftype", ">", "*/"];
+    word_offsets(text, name).any(|offset| leads.iter().any(|lead| text[..offset].trim_end().ends_with(lead)))
 }
 
 fn member(owner: Global, members: &[Declaration], name: &str, kind: Kind) -> Option<Declared> {

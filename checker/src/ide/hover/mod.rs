@@ -55,10 +55,14 @@ impl OpenFile {
                 paragraphs([self.handler(&handler.value)].into_iter().chain(self.rule(offset))),
             ));
         }
-        match self.declared_at(offset) {
-            Some((span, declared)) => Some((span, self.name(&declared, offset))),
-            None => self.pasted_name(offset).or_else(|| Some((self.rule_span(offset)?, self.rule(offset)?))),
-        }
+        let named = self.declared_at(offset);
+        let made = named
+            .as_ref()
+            .is_none_or(|(span, it)| *span == it.span && it.kind.is_record())
+            .then(|| self.maker(offset));
+        (made.flatten())
+            .or_else(|| named.map(|(span, declared)| (span, self.name(&declared, offset))))
+            .or_else(|| Some((self.rule_span(offset)?, self.rule(offset)?)))
     }
 
     fn name(&self, declared: &Declared, offset: usize) -> String {
@@ -76,11 +80,12 @@ impl OpenFile {
         meaning.unwrap_or_else(|| self.declaration(declared))
     }
 
-    /// The name in a `def` or `defm` that makes conventions or registers under other names.
-    fn pasted_name(&self, offset: usize) -> Option<(Span, String)> {
+    /// The name in a `def` or `defm`, by the conventions or registers that it makes.
+    fn maker(&self, offset: usize) -> Option<(Span, String)> {
         let backend = self.backend()?;
         let conventions = backend.target.conventions.iter().map(|it| (it.span, it.name));
-        let registers = backend.target.registers.iter().map(|it| (it.span, it.name));
+        let registers =
+            backend.target.registers.iter().filter(|it| !it.is_tuple).map(|it| (it.span, it.name));
         let made =
             conventions.chain(registers).filter(|(span, _)| span.contains(self.point(offset))).collect_vec();
         let markdown = match made.as_slice() {

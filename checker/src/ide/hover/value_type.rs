@@ -15,9 +15,15 @@ pub fn describe(backend: &Backend, name: &str, convention: Name) -> Option<Strin
     let opaque = || backend.target.opaque_types.iter().copied().find(|ty| ty.to_string() == name);
     let ty = ValueType::from_name(name).or_else(opaque)?;
     let everyday = backend.typical_settings(convention, &Settings::default()).ok()?;
-    let action = backend.legalizer(convention, &everyday).ok()?.action(ty);
-    let enabling = enabling_queries(backend, convention, &everyday, ty)
-        .filter(|_| action.is_none_or(|it| it.part != ty));
+    let legalizer = backend.legalizer(convention, &everyday).ok()?;
+    if name == "iPTR" {
+        let integer = ValueType::integer(legalizer.data_layout.pointer_bits(0));
+        return Some(format!(
+            "**Type** `iPTR` stands for a pointer in patterns. A pointer comes to the rules as `{integer}`; `CCIfPtr` tells it from an integer."
+        ));
+    }
+    let action = legalizer.action(ty);
+    let enabling = enabling_queries(backend, convention, &everyday, ty);
     let classes =
         backend.target.classes.iter().filter(|class| class.types.contains(&ty) && class.is_allocatable);
     let classes = Some(few(classes.map(|class| class.name))).filter(|names| !names.is_empty());
@@ -30,9 +36,13 @@ pub fn describe(backend: &Backend, name: &str, convention: Name) -> Option<Strin
     let place = layout
         .map(|it| format!("Alone in {}, it goes to {}.", code_span(&convention), code_span(&it.places())));
     let assumed = everyday.assume.iter().filter(|it| it.holds).collect_vec();
+    let verdict = match (fate(ty, action), enabling) {
+        (None, _) => "legal, so the rules see it as it is".to_owned(),
+        (Some(fate), Some(queries)) => format!("legal with {queries}; otherwise {fate}"),
+        (Some(fate), None) => format!("not legal, so {fate}"),
+    };
     let lines = [
-        Some(format!("**Type** {}{}: {}.", code_span(name), size(ty), fate(ty, action))),
-        enabling.map(|queries| format!("It is legal with {queries}.")),
+        Some(format!("**Type** {}{}: {verdict}.", code_span(name), size(ty))),
         place,
         classes.map(|names| format!("Register classes: {names}")),
         (!assumed.is_empty()).then(|| format!("Assuming {}.", listed(assumed))),
@@ -49,19 +59,20 @@ fn size(ty: ValueType) -> String {
     }
 }
 
-fn fate(ty: ValueType, action: Option<TypeAction>) -> String {
+/// `None` for a legal type.
+fn fate(ty: ValueType, action: Option<TypeAction>) -> Option<String> {
     let Some(TypeAction { part, count }) = action else {
-        return "not legal, and no legal type can carry it".into();
+        return Some("it cannot be passed".into());
     };
     let verb = match count {
-        1 if part == ty => return "legal, so the rules see it as it is".into(),
+        1 if part == ty => return None,
         1 if ty.is_float() && part.is_integer() => "softened to",
         1 if part.lanes() > ty.lanes() => "widened to",
         1 if ty.is_vector() && !part.is_vector() => "scalarized to",
         1 => "promoted to",
         _ => &format!("split into {count} ×"),
     };
-    format!("not legal, so it is {verb} {} before any rule sees it", code_span(&part.to_string()))
+    Some(format!("it is {verb} {} before any rule sees it", code_span(&part.to_string())))
 }
 
 /// What a subtarget would need for the type to be legal.
