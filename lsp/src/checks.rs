@@ -19,7 +19,7 @@ use crate::capabilities::Supports;
 use crate::diagnostics;
 use crate::disk::{self, Disk, Watched};
 use crate::places::Places;
-use crate::progress::Working;
+use crate::progress::{self, Working};
 use crate::queue;
 use crate::snapshot::{Opened, Snapshot};
 use crate::state::State;
@@ -114,7 +114,9 @@ impl Checks {
     async fn check(&self, snapshot: &Arc<Snapshot>, file: FileId) -> Outcome {
         let name = file.path().file_name().unwrap_or_default().display();
         let shows_progress = Supports::of(&snapshot.inputs.client).progress;
-        let _working = shows_progress.then(|| Working::on(&self.client, format!("checking {name}")));
+        // The first check of a backend has to read all of it.
+        let delay = self.watched.files.contains(file.path()).then_some(progress::NOTICEABLE);
+        let _working = shows_progress.then(|| Working::on(&self.client, format!("checking {name}"), delay));
         let snapshot = snapshot.clone();
         spawn_blocking(move || Outcome::of(&snapshot, file)).await.unwrap_or_else(|error| Outcome {
             complaints: [format!("a bug stopped the check of {name}: {}", queue::cause(error))].into(),

@@ -13,24 +13,26 @@ use tower_lsp::lsp_types::{
     WorkDoneProgressCreateParams, WorkDoneProgressEnd,
 };
 
-const NOTICEABLE: Duration = Duration::from_millis(200);
+pub const NOTICEABLE: Duration = Duration::from_millis(200);
 
-/// Shows the progress from a moment after it is made until it is dropped.
+/// Shows the progress from `delay` after it is made until it is dropped.
 pub struct Working {
     _until_dropped: oneshot::Sender<()>,
 }
 
 impl Working {
-    pub fn on(client: &Client, message: String) -> Self {
+    pub fn on(client: &Client, message: String, delay: Option<Duration>) -> Self {
         let (sender, done) = oneshot::channel();
-        tokio::spawn(show(client.clone(), message, done));
+        tokio::spawn(show(client.clone(), message, delay, done));
         Self { _until_dropped: sender }
     }
 }
 
-async fn show(client: Client, message: String, mut done: oneshot::Receiver<()>) {
+async fn show(client: Client, message: String, delay: Option<Duration>, mut done: oneshot::Receiver<()>) {
     static NEXT_TOKEN: AtomicI32 = AtomicI32::new(0);
-    if timeout(NOTICEABLE, &mut done).await.is_ok() {
+    if let Some(delay) = delay
+        && timeout(delay, &mut done).await.is_ok()
+    {
         return;
     }
     let token = NumberOrString::Number(NEXT_TOKEN.fetch_add(1, Ordering::Relaxed));

@@ -38,6 +38,8 @@ fn a_defm_lists_what_it_makes() {
         "multiclass Pair { def _lo : ToyReg<\"l\">; def _hi : ToyReg<\"h\">; } defm P : Pair;",
     );
     assert_eq!(editor.hover(CONVENTIONS, "defm |P"), "Defines `P_hi`, `P_lo`.");
+    editor.append(CONVENTIONS, "multiclass Base { def CC_#NAME : CallingConv<[CCAssignToStack<4, 4>]>; } defm One : Base; defm Two : Base;");
+    assert_eq!(editor.hover(CONVENTIONS, "def |CC_#NAME"), "Defines `CC_One`, `CC_Two`.");
 }
 
 #[test]

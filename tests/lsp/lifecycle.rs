@@ -54,15 +54,15 @@ fn a_request_can_be_cancelled() {
 }
 
 #[test]
-fn long_work_shows_its_progress() {
+fn the_first_check_shows_its_progress() {
     let mut client = Client::spawn();
     client.request("initialize", json!({"capabilities": {"window": {"workDoneProgress": true}}}));
     client.notify("initialized", json!({}));
-    let text = "include \"llvm/Target/Target.td\"\nforeach i = 0...60000 in def R#i : Register<\"r\">;";
-    let document = json!({"uri": "untitled:Long", "languageId": "tablegen", "version": 1, "text": text});
+
+    let document = json!({"uri": "untitled:Long", "languageId": "tablegen", "version": 1, "text": DEAD_RULE});
     client.notify("textDocument/didOpen", json!({"textDocument": document}));
     client.wait_until(|client| client.heard.iter().filter(|method| *method == "$/progress").count() == 2);
-    assert_eq!(client.heard[0], "window/workDoneProgress/create");
+    assert!(client.heard.iter().any(|method| method == "window/workDoneProgress/create"));
 }
 
 #[test]

@@ -167,18 +167,14 @@ impl OpenFile {
     }
 
     fn outlines_where(&self, is_wanted: impl Fn(&SourceFile) -> bool) -> impl Iterator<Item = &Outline> {
-        self.related().iter().filter(move |(file, _)| is_wanted(file)).map(|related| self.skimmed(related))
+        let wanted = self.related().iter().filter(move |(file, _)| is_wanted(file));
+        wanted.map(|(file, outline)| &**outline.get_or_init(|| self.caches.outline(file)))
     }
 
-    /// Those that are at hand already, and those of the others that are worth skimming.
+    /// Those that are at hand already, then those that are worth skimming.
     fn outlines_that_may(&self, is_worth_it: impl Fn(&SourceFile) -> bool) -> impl Iterator<Item = &Outline> {
-        let wanted =
-            self.related().iter().filter(move |(file, outline)| outline.get().is_some() || is_worth_it(file));
-        wanted.map(|related| self.skimmed(related))
-    }
-
-    fn skimmed<'a>(&self, (file, outline): &'a Related) -> &'a Outline {
-        outline.get_or_init(|| self.caches.outline(file))
+        let at_hand = self.related().iter().filter_map(|(_, outline)| outline.get().map(Arc::as_ref));
+        at_hand.chain(self.outlines_where(is_worth_it))
     }
 
     fn outline_of(&self, id: FileId) -> Option<&Outline> {

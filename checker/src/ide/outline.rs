@@ -62,6 +62,15 @@ impl Outline {
         &rest[..rest.partition_point(|entry| entry.range.start as usize <= range.end)]
     }
 
+    /// The statement, nested or not, whose name is at an offset.
+    pub fn entry_named_at(&self, offset: usize) -> Option<&Entry> {
+        let holds = |range: cclint_syntax::Range| (range.start..=range.end).contains(&(offset as u32));
+        let mut nested = std::iter::successors(self.entries_in(offset..offset).last(), |outer| {
+            outer.children.iter().find(|it| holds(it.range))
+        });
+        nested.find(|entry| !entry.name.is_empty() && holds(entry.name))
+    }
+
     /// The names in the statements that touch a range.
     pub fn mentions_in(&self, range: Range<usize>) -> impl Iterator<Item = Mention> {
         self.entries_in(range).iter().flat_map(|entry| self.mentions(entry))

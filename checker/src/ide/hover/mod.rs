@@ -7,6 +7,7 @@ mod value_type;
 
 use std::fmt::Display;
 
+use cclint_syntax::EntryKind;
 use itertools::Itertools;
 
 use super::resolve::{Declared, Kind};
@@ -18,6 +19,7 @@ use crate::finding::Finding;
 use crate::layout::Layout;
 use crate::render::{self, code_block, code_span, escape_markdown};
 use crate::span::{Name, Span};
+use crate::target::Convention;
 use crate::types::Signature;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,13 +57,8 @@ impl OpenFile {
                 paragraphs([self.handler(&handler.value)].into_iter().chain(self.rule(offset))),
             ));
         }
-        let named = self.declared_at(offset);
-        let made = named
-            .as_ref()
-            .is_none_or(|(span, it)| *span == it.span && it.kind.is_record())
-            .then(|| self.maker(offset));
-        (made.flatten())
-            .or_else(|| named.map(|(span, declared)| (span, self.name(&declared, offset))))
+        self.maker(offset)
+            .or_else(|| self.declared_at(offset).map(|(span, declared)| (span, self.name(&declared, offset))))
             .or_else(|| Some((self.rule_span(offset)?, self.rule(offset)?)))
     }
 
@@ -83,17 +80,25 @@ impl OpenFile {
     /// The name in a `def` or `defm`, by the conventions or registers that it makes.
     fn maker(&self, offset: usize) -> Option<(Span, String)> {
         let backend = self.backend()?;
-        let conventions = backend.target.conventions.iter().map(|it| (it.span, it.name));
-        let registers =
-            backend.target.registers.iter().filter(|it| !it.is_tuple).map(|it| (it.span, it.name));
-        let made =
-            conventions.chain(registers).filter(|(span, _)| span.contains(self.point(offset))).collect_vec();
-        let markdown = match made.as_slice() {
-            [] => return None,
-            [(_, name)] => self.name(&self.value(name)?, offset),
-            _ => format!("Defines {}.", listed(made.iter().map(|(_, name)| name))),
+        let entry = self
+            .outline
+            .entry_named_at(offset)
+            .filter(|it| matches!(it.kind, EntryKind::Def | EntryKind::Defm))?;
+        let (name, statement) = (self.outline.span(entry.name), self.outline.span(entry.range));
+        // One that a multiclass makes is named at the `defm`, but has its rules here.
+        let is_template =
+            self.outline.entries_in(offset..offset).iter().any(|it| it.kind == EntryKind::Multiclass);
+        let is_made_here = |it: &&Convention| {
+            name.contains(it.span) || is_template && it.rules.iter().any(|rule| statement.contains(rule.span))
         };
-        Some((made[0].0, markdown))
+        let conventions = backend.target.conventions.iter().filter(is_made_here).map(|it| it.name);
+        let registers = backend.target.registers.iter().filter(|it| name.contains(it.span) && !it.is_tuple);
+        let markdown = match conventions.chain(registers.map(|it| it.name)).collect_vec().as_slice() {
+            [] => return None,
+            [only] => self.name(&self.value(only)?, offset),
+            several => format!("Defines {}.", listed(several)),
+        };
+        Some((name, markdown))
     }
 
     fn handler(&self, name: &str) -> String {
