@@ -29,6 +29,7 @@ fn llvm_agrees_on_registers_with_its_headers_and_with_the_prelude() {
 }
 
 /// `CCLINT_TBLGEN` names an llvm-tblgen that accepts the checkout; the default suits LLVM 19.
+/// LLVM 14's numbers tuples in another order, which this test reports.
 #[test]
 #[ignore = "needs an LLVM checkout in CCLINT_LLVM"]
 fn corpus_backends_equal_llvm_tblgens() {

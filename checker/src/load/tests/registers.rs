@@ -81,10 +81,10 @@ fn a_mask_holds_only_what_is_preserved_whole() {
         r#"{PAIR}
            let CoveredBySubRegs = 1 in {{ def D0 : Pair<[R0, R1]>; def D1 : Pair<[R2, R3]>; }}
            def D2 : Pair<[R4, R5]>;
-           def ZERO : Register<"zero"> {{ let isConstant = 1; }}
+           def ZERO : Pair<[R6, R7]> {{ let isConstant = 1; }}
            def Saved : CalleeSavedRegs<(add R0, R1, R2, R4, R5)> {{ let OtherPreserved = (add R3); }}"#
     ));
-    assert_eq!(names(&target, target.save_lists[0].preserved.clone()), "ZERO D0 R0 R1 R2 R3 R4 R5");
+    assert_eq!(names(&target, target.save_lists[0].preserved.clone()), "ZERO D0 R0 R1 R2 R3 R4 R5 R6 R7");
 }
 
 #[test]

@@ -15,7 +15,7 @@ pub fn build(
 ) -> Vec<SaveList> {
     let mut sets = Sets::new(records);
     let constants = target.registers.iter().zip(0..).filter(|(register, _)| register.is_constant);
-    let constants: Vec<RegisterId> = constants.map(|(_, id)| RegisterId(id)).collect();
+    let constants = closure(target, coverage, constants.map(|(_, id)| RegisterId(id)));
     let save_list = |record: &Record| {
         // Expanding each in turn keeps a long chain of lists from nesting.
         sets.expand(record);
@@ -26,8 +26,9 @@ pub fn build(
             members.filter_map(register).collect::<Vec<_>>()
         });
         let mut preserved = constants.clone();
-        preserved
-            .extend([&registers, &others].into_iter().flat_map(|listed| closure(target, coverage, listed)));
+        for listed in [&registers, &others].into_iter().filter(|listed| !listed.is_empty()) {
+            preserved.extend(closure(target, coverage, listed.iter().map(|register| register.value)));
+        }
         preserved.sort_unstable();
         preserved.dedup();
         SaveList { name: record.name, span: record.span, registers, preserved }
@@ -38,14 +39,13 @@ pub fn build(
 }
 
 /// The registers, those inside them, and those that they cover between them.
-fn closure(target: &Target, coverage: &Coverage, listed: &[Spanned<RegisterId>]) -> Vec<RegisterId> {
-    if listed.is_empty() {
-        return Vec::new();
-    }
+fn closure(
+    target: &Target,
+    coverage: &Coverage,
+    listed: impl Iterator<Item = RegisterId>,
+) -> Vec<RegisterId> {
     let mut is_in = vec![false; target.registers.len()];
-    for id in
-        listed.iter().flat_map(|listed| target[listed.value].sub_registers.iter().chain([&listed.value]))
-    {
+    for id in listed.flat_map(|id| target[id].sub_registers.iter().copied().chain([id])) {
         is_in[id.0 as usize] = true;
     }
     for &id in coverage {
