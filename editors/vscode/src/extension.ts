@@ -21,6 +21,7 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("cclint.server")) void server.restart();
+      else if (change.affectsConfiguration("cclint")) void server.settingsChanged();
     }),
     vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
   );

@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import {
   type ClientCapabilities,
+  DidChangeConfigurationNotification,
   DidChangeTextDocumentNotification,
   DidCloseTextDocumentNotification,
   DidOpenTextDocumentNotification,
@@ -35,6 +36,13 @@ export class Server {
     });
   }
 
+  /** Makes the server fetch the settings again. */
+  async settingsChanged(): Promise<void> {
+    const client = await this.client;
+    if (!client?.isRunning()) return;
+    await client.sendNotification(DidChangeConfigurationNotification.type, { settings: {} });
+  }
+
   conventions(uri: vscode.Uri, position: Position | undefined, token: vscode.CancellationToken) {
     return this.request<Conventions>("cclint/conventions", uri, { position }, token);
   }
@@ -62,7 +70,6 @@ export class Server {
       {
         documentSelector: [{ scheme: "file", language: "tablegen" }],
         initializationOptions: () => vscode.workspace.getConfiguration().get("cclint"),
-        synchronize: { configurationSection: "cclint" },
         outputChannel: this.output,
       },
     );
@@ -97,7 +104,7 @@ function shareCompanionFiles(client: LanguageClient): void {
   ];
   const registration = () => ({
     id: randomUUID(),
-    registerOptions: { documentSelector, syncKind: TextDocumentSyncKind.Incremental },
+    registerOptions: { documentSelector, syncKind: TextDocumentSyncKind.Incremental } as const,
   });
   client.getFeature(DidOpenTextDocumentNotification.method).register(registration());
   client.getFeature(DidChangeTextDocumentNotification.method).register(registration());

@@ -5,15 +5,25 @@ local namespace = vim.api.nvim_create_namespace("cclint.layout")
 local COLOURS = { "DiagnosticInfo", "DiagnosticWarn", "DiagnosticOk", "Special", "Statement", "Constant" }
 local KEYS = " s signature  c convention  a assume  i id  ⏎ rule  q close "
 
+--- Where a line numbers arguments: in the table's first column, or as `#2` in the picture.
+local function numbers(line)
+  local found = {}
+  local marked = line:gsub("^( *) (%d+  )", "%1#%2")
+  for start, number, stop in marked:gmatch("()#(%d+)()") do
+    table.insert(found, { argument = tonumber(number), start = start - 1, stop = stop - 1 })
+  end
+  return found
+end
+
 local function colour(buffer, lines)
   for index, group in ipairs(COLOURS) do
     vim.api.nvim_set_hl(0, "CclintArgument" .. index, { link = group, default = true })
   end
   vim.api.nvim_buf_clear_namespace(buffer, namespace, 0, -1)
   for row, line in ipairs(lines) do
-    for start, number, stop in line:gmatch("()#(%d+)()") do
-      local group = "CclintArgument" .. (number - 1) % #COLOURS + 1
-      vim.api.nvim_buf_set_extmark(buffer, namespace, row - 1, start - 1, { end_col = stop - 1, hl_group = group })
+    for _, it in ipairs(numbers(line)) do
+      local group = "CclintArgument" .. (it.argument - 1) % #COLOURS + 1
+      vim.api.nvim_buf_set_extmark(buffer, namespace, row - 1, it.start, { end_col = it.stop, hl_group = group })
     end
   end
 end
@@ -58,19 +68,18 @@ function M.show(window, text)
   vim.api.nvim_win_set_config(window, placement(lines))
 end
 
---- The number of the argument at the cursor: the last `#N` that starts at or before it, on its
---- line or above, or else the first on its line.
-function M.argument_at_cursor()
+--- The number of the argument at the cursor, and of its part: a line of the table, or `1/2` in the picture.
+function M.part_at_cursor()
   local row, column = unpack(vim.api.nvim_win_get_cursor(0))
   for at = row, 1, -1 do
-    local found
-    for start, number in vim.fn.getline(at):gmatch("()#(%d+)") do
-      if not found or (at == row and start <= column + 1) then
-        found = tonumber(number)
-      end
-    end
-    if found then
-      return found
+    local line = vim.fn.getline(at)
+    local found = numbers(line)
+    if #found > 0 or line == "" then
+      local nearest = vim.iter(found):rfind(function(it)
+        return it.start <= column
+      end) or found[1] or {}
+      local drawn = line:sub((nearest.stop or 0) + 1):match("^[^#]-(%d+)/%d")
+      return nearest.argument, tonumber(drawn) or row - at + 1
     end
   end
 end

@@ -105,7 +105,8 @@ local function toggles(chosen)
 end
 
 local function go_to_rule()
-  local steps = vim.tbl_get(preview, "answer", "steps", float.argument_at_cursor() or 0, 1) or {}
+  local argument, part = float.part_at_cursor()
+  local steps = argument and vim.tbl_get(preview, "answer", "steps", argument, part) or {}
   local location = vim.tbl_get(steps, #steps, "location")
   if not location then
     return vim.notify("cclint: no rule placed what is under the cursor")

@@ -84,6 +84,7 @@ export class Controls {
       const assume = this.choice.assume ?? [];
       return { name, holds: assume.includes(name) || (holds && !assume.includes(`!${name}`)) };
     });
+    answers.sort((left, right) => left.name.localeCompare(right.name));
     const boxes = answers.map(({ name }) => this.toggle(name));
     update(this.queries, boxes);
     this.queries.querySelectorAll("input").forEach((box, index) => {
