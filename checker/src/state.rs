@@ -5,7 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::call::Call;
-use crate::target::{RegisterId, Target, UnitSet};
+use crate::target::{ConventionId, RegisterId, Target, UnitSet};
 use crate::types::{ArgFlags, DataLayout, Direction, Flags, LocInfo, ValueType};
 
 /// A `CCValAssign`.
@@ -38,6 +38,16 @@ pub struct Reads {
     pub history: bool,
     /// A decision rested on the part's alignment, byval size, address space or original type.
     pub details: bool,
+    /// In order, each with the number of the call's `decisions` before it.
+    pub gates: SmallVec<[(Gate, usize); 8]>,
+}
+
+/// A point from which a walk can tell more about its part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Gate {
+    Convention(ConventionId),
+    Predicate,
+    Handler,
 }
 
 pub struct CallState<'a> {

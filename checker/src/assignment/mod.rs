@@ -6,6 +6,7 @@ mod fingerprint;
 mod legal_types;
 mod lowering;
 mod program;
+mod sieve;
 mod vocabulary;
 mod walk;
 

@@ -3,6 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use super::sieve::Sieve;
 use crate::call::Condition;
 use crate::cpp::interpreter::{Expression, Function, Interpreter, Predicate, Stop};
 use crate::span::Name;
@@ -14,6 +15,7 @@ pub struct Program {
     pub target: Arc<Target>,
     pub interpreter: Arc<Interpreter>,
     compiled: Vec<Vec<CompiledRule>>,
+    sieves: Vec<Sieve>,
     all_units: UnitSet,
     register_fingerprint: u64,
 }
@@ -43,13 +45,15 @@ impl Program {
     pub fn new(target: Arc<Target>, interpreter: Arc<Interpreter>) -> Self {
         let compile_all =
             |rules: &[Rule]| rules.iter().map(|rule| compile(rule, &target, &interpreter)).collect();
-        let compiled = target.conventions.iter().map(|convention| compile_all(&convention.rules)).collect();
+        let compiled: Vec<Vec<_>> =
+            target.conventions.iter().map(|convention| compile_all(&convention.rules)).collect();
         let (mut all_units, mut hasher) = (UnitSet::default(), rustc_hash::FxHasher::default());
         for register in &target.registers {
             all_units.add(&register.units);
             (register.name, &register.units).hash(&mut hasher);
         }
-        Self { target, interpreter, compiled, all_units, register_fingerprint: hasher.finish() }
+        let sieves = compiled.iter().map(|rules| Sieve::new(rules)).collect();
+        Self { target, interpreter, compiled, sieves, all_units, register_fingerprint: hasher.finish() }
     }
 
     pub fn all_units(&self) -> &UnitSet {
@@ -65,8 +69,8 @@ impl Program {
         &self.compiled[id.convention.0 as usize][id.index as usize]
     }
 
-    pub(super) fn compiled_rules(&self, convention: ConventionId) -> &[CompiledRule] {
-        &self.compiled[convention.0 as usize]
+    pub fn sieve(&self, convention: ConventionId) -> &Sieve {
+        &self.sieves[convention.0 as usize]
     }
 
     pub fn name(&self, entry: Entry) -> Name {
@@ -146,5 +150,6 @@ fn compile(rule: &Rule, target: &Target, interpreter: &Interpreter) -> CompiledR
         }
         _ => None,
     };
-    CompiledRule { types, split_from, condition: Condition::All(conditions), code, function }
+    let condition = if conditions.len() == 1 { conditions.remove(0) } else { Condition::All(conditions) };
+    CompiledRule { types, split_from, condition, code, function }
 }

@@ -6,7 +6,7 @@ use super::program::CompiledRule;
 use super::{Entry, Program};
 use crate::cpp::interpreter::{Function, Stop};
 use crate::span::Spanned;
-use crate::state::{CallState, Location, Storage};
+use crate::state::{CallState, Gate, Location, Storage};
 use crate::target::{Action, ConventionId, Conversion, RegisterId, RuleId, Slot, UnitSet};
 use crate::types::{Flags, LocInfo, Part, ValueType};
 
@@ -119,11 +119,12 @@ impl Walk<'_, '_> {
                 "the walk passes the limit of {MAX_DELEGATION_DEPTH} nested delegations or {MAX_EVENTS} steps"
             ));
         }
-        for (index, compiled) in self.program.compiled_rules(convention).iter().enumerate() {
-            if !compiled.admits(frame.part.location_type) {
-                continue;
-            }
-            let rule = RuleId { convention, index: index as u32 };
+        self.enter(Gate::Convention(convention));
+        let sieve = self.program.sieve(convention);
+        let mut rules = sieve.admitting(frame.part.location_type, 0);
+        while let Some((&index, later)) = rules.split_first() {
+            let (rule, ty) = (RuleId { convention, index }, frame.part.location_type);
+            let compiled = self.program.compiled(rule);
             let ending = match self.passes_guards(rule, compiled, &frame) {
                 Ok(true) => self.act(rule, compiled, &mut frame),
                 Ok(false) => None,
@@ -132,8 +133,17 @@ impl Walk<'_, '_> {
             if let Some(outcome) = ending {
                 return outcome;
             }
+            rules = if frame.part.location_type == ty {
+                later
+            } else {
+                sieve.admitting(frame.part.location_type, index + 1)
+            };
         }
         Outcome::GaveUp
+    }
+
+    fn enter(&mut self, gate: Gate) {
+        self.state.reads.gates.push((gate, self.state.call.decisions()));
     }
 
     fn passes_guards(&mut self, rule: RuleId, compiled: &CompiledRule, frame: &Frame) -> Result<bool, Stop> {
@@ -144,6 +154,7 @@ impl Walk<'_, '_> {
             return Ok(false);
         }
         for expression in &compiled.code {
+            self.enter(Gate::Predicate);
             self.record(rule, frame, Effect::RanPredicate);
             let holds = match self.run_code(rule, frame, |state| expression.holds(part, state)) {
                 Err(stop) if self.goes_round(rule, frame, &stop) => {
@@ -251,6 +262,7 @@ impl Walk<'_, '_> {
         is_handler: bool,
         frame: &mut Frame,
     ) -> Option<Outcome> {
+        self.enter(Gate::Handler);
         let mut part = frame.part;
         let run = |state: &mut CallState<'_>| function.as_ref().map_err(Stop::clone)?.run(&mut part, state);
         match self.run_code(rule, frame, run) {

@@ -42,6 +42,11 @@ pub trait Call {
     fn part_queries(&self) -> u32 {
         0
     }
+
+    /// How many answers it has had to choose so far.
+    fn decisions(&self) -> usize {
+        0
+    }
 }
 
 /// What a convention is used for.

@@ -34,7 +34,7 @@ fn a_new_shadow_shows_on_a_later_argument() {
 #[test]
 fn an_alignment_shows_only_after_another_bank_has_spilled() {
     let with = |align| format!("CCIfType<[i32], CCAssignToStack<8, {align}>>, {FLOATS}, {STACK}");
-    assert_eq!(shortest(&with(4), &with(8)), "(f32, f32, i32) F0, stack+0, stack+4 / F0, stack+0, stack+8");
+    assert_eq!(shortest(&with(4), &with(8)), "([2 x f32], i32) F0 stack+0, stack+4 / F0 stack+0, stack+8");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::World;
 use crate::assignment::{Lowering, Vocabulary};
@@ -106,7 +107,7 @@ impl Inputs {
     /// `splits_results` says that GlobalISel, which sets Split on results too, may run the convention.
     pub fn new(vocabulary: &Vocabulary, lowering: &Lowering, splits_results: bool) -> Self {
         let mut inputs = Self { list: Vec::new(), data_layouts: Vec::new(), direction: lowering.direction };
-        let mut maker = Maker { vocabulary, lowering, inputs: &mut inputs };
+        let mut maker = Maker { vocabulary, lowering, inputs: &mut inputs, seen: FxHashSet::default() };
         let widths = pointer_widths(lowering);
         for (index, (condition, widest)) in widths.iter().enumerate() {
             maker.add_real(condition, *widest, index == 0);
@@ -142,6 +143,8 @@ struct Maker<'a> {
     vocabulary: &'a Vocabulary,
     lowering: &'a Lowering,
     inputs: &'a mut Inputs,
+    /// What the rules can see of each input so far.
+    seen: FxHashSet<Vec<(ValueType, Flags, ValueType)>>,
 }
 
 impl Maker<'_> {
@@ -336,14 +339,9 @@ impl Maker<'_> {
     }
 
     fn push(&mut self, input: Input) {
-        let looks_alike = |a: &Part, b: &Part| {
-            (a.value_type, a.flags.set, a.original_type) == (b.value_type, b.flags.set, b.original_type)
-        };
-        let is_known = |known: &Input| {
-            known.parts.len() == input.parts.len()
-                && known.parts.iter().zip(&input.parts).all(|(a, b)| looks_alike(a, b))
-        };
-        if input.kind == Kind::Hypothetical && self.inputs.list.iter().any(is_known) {
+        let looks =
+            input.parts.iter().map(|part| (part.value_type, part.flags.set, part.original_type)).collect();
+        if !self.seen.insert(looks) && input.kind == Kind::Hypothetical {
             return;
         }
         if self.vocabulary.flags.contains(Flags::UNNAMED) && self.lowering.direction == Direction::Arguments {

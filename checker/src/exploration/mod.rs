@@ -1,13 +1,15 @@
 //! One breadth-first search of a convention's register states, which every lint then questions.
 //!
-//! Three things keep it small. A query is branched on only when a walk meets it (`world`). Inputs
-//! that no rule tells apart are tried once, and register banks that share nothing are explored
-//! apart (`plan`). A state is dropped if one as good has been reached sooner (`search`).
+//! Four things keep it small. A query is branched on only when a walk meets it (`world`). Inputs
+//! that no rule tells apart are tried once (`routes`), and register banks that share nothing are
+//! explored apart (`plan`). A state is dropped if one as good has been reached sooner (`search`).
 
 mod cache;
 mod inputs;
+mod outcomes;
 mod plan;
 mod reach;
+mod routes;
 mod runner;
 mod search;
 mod world;
@@ -16,13 +18,15 @@ use std::sync::Arc;
 
 pub use cache::ExplorationCache;
 pub use inputs::{Input, Inputs, Kind, POINTER_ATTRIBUTES, may_follow};
-pub use plan::Route;
 pub use reach::{Act, Reach};
+pub use routes::Route;
 pub use runner::{Carry, Ending, PartTrace, Trace};
 pub use world::{Fork, World};
 
 use crate::assignment::Program;
 use crate::target::{ConventionId, UnitSet};
+
+type Interner<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;
 
 #[derive(Clone, Debug)]
 pub struct Exploration {

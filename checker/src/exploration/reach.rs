@@ -35,9 +35,11 @@ impl Act {
 impl Reach {
     pub(super) fn new(program: &Program, graph: &Graph, traces: &[Trace]) -> Self {
         let mut reach = Self { acts: acts(graph, traces), undecided: BTreeSet::new() };
-        let searched =
-            graph.behaviours.iter().map(|behaviour| (behaviour.trace, graph.groups[behaviour.group][0]));
-        let routes = graph.routes.iter().map(|route| (route.trace, route.input));
+        let searched = graph.behaviours.iter().flat_map(|behaviour| {
+            graph.groups[behaviour.group].iter().map(|&input| (behaviour.trace, input))
+        });
+        let routes =
+            graph.routes.iter().flat_map(|route| route.inputs.iter().map(|&input| (route.trace, input)));
         let has_doubt: Vec<bool> =
             traces.iter().map(|trace| trace.events().any(|event| raises_doubt(event, trace))).collect();
         let mut doubts = Doubts { program, undecided: &mut reach.undecided, visited: FxHashMap::default() };
@@ -56,7 +58,8 @@ impl Reach {
         // C++ that cannot be read may also take or free any register.
         let is_state_unknown = traces.iter().any(is_unknown);
         for route in &graph.routes {
-            let is_unsearched = route.is_unsearched(&graph.inputs.list[route.input]);
+            let is_unsearched =
+                route.inputs.iter().any(|&input| route.is_unsearched(&graph.inputs.list[input]));
             if is_unsearched || is_state_unknown {
                 reach.undecided.extend(traces[route.trace].events().map(|event| event.rule));
             }

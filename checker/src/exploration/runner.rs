@@ -110,7 +110,7 @@ pub struct Run {
 }
 
 pub struct Runner<'a> {
-    program: &'a Program,
+    pub program: &'a Program,
     root: ConventionId,
     pub inputs: &'a Inputs,
     pub traces: indexmap::IndexSet<Trace, rustc_hash::FxBuildHasher>,

@@ -83,6 +83,15 @@ impl World {
         self.is_compatible(other).then(|| self.with(other.decisions()))
     }
 
+    /// What both have decided alike.
+    pub fn shared_with(&self, other: &World) -> World {
+        let ruled_out = other.other_calling_convs.iter().map(|&id| (Question::CallingConv(id), false));
+        let shared = |&(question, answer): &(Question, bool)| {
+            [self, other].iter().all(|world| world.known(question) == Some(answer))
+        };
+        World::default().with(self.decisions().chain(ruled_out).filter(shared))
+    }
+
     /// The value of a condition, if what is decided settles it.
     pub fn evaluate(&self, condition: &Condition, flags: Flags) -> Option<bool> {
         let settle = |terms: &[Condition], deciding: bool| {
@@ -196,7 +205,10 @@ impl World {
                 self.calling_conv = Some(id);
                 self.other_calling_convs.clear();
             }
-            Question::CallingConv(id) => self.other_calling_convs.push(id),
+            Question::CallingConv(id) => {
+                let index = self.other_calling_convs.partition_point(|other| address(*other) < address(id));
+                self.other_calling_convs.insert(index, id);
+            }
             Question::Variadic => self.is_variadic = Some(holds),
             Question::Query(query) => {
                 let index = self.answers.partition_point(|answer| answer.query < query);
@@ -204,6 +216,11 @@ impl World {
             }
         }
     }
+}
+
+/// A cheap order, which only makes equal worlds compare equal.
+fn address(name: Name) -> *const u8 {
+    name.as_ptr()
 }
 
 /// One way to answer. Each run repeats the answers of the run before, but for the last that was false.
@@ -220,13 +237,19 @@ impl<'w> Fork<'w> {
         Self { base, decided: SmallVec::new(), replayed: 0, part_queries: 0 }
     }
 
-    /// Whether the run asked anything that was open.
-    pub fn has_decided(&self) -> bool {
-        !self.decided.is_empty()
+    pub fn world(&self) -> World {
+        self.world_after(self.decided.len())
     }
 
-    pub fn world(&self) -> World {
-        self.base.with(self.decided.iter().copied())
+    /// The world as it was after so many decisions.
+    pub fn world_after(&self, decisions: usize) -> World {
+        self.base.with(self.decided[..decisions].iter().copied())
+    }
+
+    /// The world if the decision after so many had gone the other way.
+    pub fn world_instead(&self, decisions: usize) -> Option<World> {
+        let &(question, answer) = self.decided.get(decisions)?;
+        Some(self.base.with(self.decided[..decisions].iter().copied().chain([(question, !answer)])))
     }
 
     fn ask(&mut self, question: Question) -> bool {
@@ -269,6 +292,10 @@ impl Call for Fork<'_> {
 
     fn part_queries(&self) -> u32 {
         self.part_queries
+    }
+
+    fn decisions(&self) -> usize {
+        self.replayed
     }
 }
 

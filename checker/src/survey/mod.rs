@@ -85,8 +85,9 @@ impl Survey {
     /// An input's ways through the rules when every register is taken, in worlds that fit `world`.
     pub fn routes<'a>(&'a self, input: &'a Input, world: &'a World) -> impl Iterator<Item = &'a Trace> {
         let graph = &self.exploration.graph;
-        let routes =
-            graph.routes.iter().filter(move |route| std::ptr::eq(&graph.inputs.list[route.input], input));
+        let index =
+            graph.inputs.list.iter().position(|other| std::ptr::eq(other, input)).unwrap_or(usize::MAX);
+        let routes = graph.routes.iter().filter(move |route| route.inputs.binary_search(&index).is_ok());
         routes
             .filter(|route| graph.worlds[route.world].is_compatible(world))
             .map(|route| &self.exploration.traces[route.trace])

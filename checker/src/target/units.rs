@@ -32,6 +32,11 @@ impl UnitSet {
         });
     }
 
+    pub fn common(&self, other: &Self) -> Self {
+        let words = self.0.iter().map(|&(index, word)| (index, word & other.word(index)));
+        Self(words.filter(|&(_, word)| word != 0).collect())
+    }
+
     pub fn intersects(&self, other: &Self) -> bool {
         let (small, large) = if self.0.len() <= other.0.len() { (self, other) } else { (other, self) };
         small.0.iter().any(|&(index, word)| word & large.word(index) != 0)

@@ -10,6 +10,7 @@ use crate::finding::Level;
 use crate::layout::PlacedArgument;
 use crate::lints::support::{argument_surveys, is_general};
 use crate::lints::variadic::is_promoted_type;
+use crate::span::Span;
 use crate::survey::{Occurrence, Standing, Survey, Witness};
 use crate::target::RuleId;
 use crate::types::ValueType;
@@ -21,6 +22,8 @@ pub struct Gap<'s> {
     pub exhausted: Option<RuleId>,
     /// A false feature test that opens the gap.
     pub feature: Option<Assumption>,
+    /// C++ that may hand the value over as another type.
+    pub recast: Option<Span>,
     pub witness: Witness<'s>,
 }
 
@@ -83,12 +86,17 @@ fn judge<'s>(backend: &Backend, witness: Witness<'s>, exhausted: Option<RuleId>)
     let may_be_special = is_registers_only
         && survey.root.standing == Standing::Presumed
         && argument_surveys(backend).any(|other| has_stack(other, &World::default()));
-    let may_be_recast = backend.facts.part_type_override.is_some() && survey.settings.legal.is_none();
+    let recast = backend
+        .facts
+        .part_type_override
+        .as_ref()
+        .filter(|_| survey.settings.legal.is_none() && exhausted.is_none());
     let is_unsure = feature.is_some()
         || may_be_special
-        || exhausted.is_none() && (may_be_recast && ty.is_vector() || !is_general(&witness.world));
+        || recast.is_some()
+        || exhausted.is_none() && !is_general(&witness.world);
     let level = if is_unsure { Level::Note } else { ceiling(&witness.occurrence, exhausted) };
-    Some(Gap { ty, level, exhausted, feature, witness })
+    Some(Gap { ty, level, exhausted, feature, recast: recast.map(|fact| fact.span), witness })
 }
 
 /// A setting under which nothing is placed is one that no real subtarget has.
@@ -120,9 +128,12 @@ fn opening_feature(witness: &Witness<'_>) -> Option<Assumption> {
     let closes = |answer: &Assumption| {
         let mut other = witness.world.clone();
         other.assume(Assumption { holds: !answer.holds, ..*answer });
-        survey
-            .lay_out(&witness.layout.signature, &other)
-            .is_some_and(|layout| layout.arguments.iter().all(PlacedArgument::is_placed))
+        let still_arrives = |last: &PlacedArgument| last.parts[0].value_type == input.value_type();
+        let layout = survey.lay_out(&witness.layout.signature, &other);
+        layout.is_some_and(|it| {
+            it.arguments.iter().all(PlacedArgument::is_placed)
+                && it.arguments.last().is_some_and(still_arrives)
+        })
     };
     let open = world.assumptions().iter().filter(|answer| survey.base.answer(answer.query).is_none());
     open.copied().filter(guards_own_rule).find(closes)

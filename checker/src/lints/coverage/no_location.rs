@@ -62,6 +62,10 @@ fn report(backend: &Backend, survey: &Survey, gaps: &[Gap<'_>]) -> Finding {
     if let Some(span) = survey.lowering.legal.get(first.ty).and_then(|legality| legality.span) {
         finding = finding.label(span, format!("{} is a legal type because of this", first.ty));
     }
+    if let Some(span) = first.recast {
+        finding.message += ", unless the C++ changes the type first";
+        finding = finding.label(span, "this may change the type first");
+    }
     let rules = stack_rules(survey, gaps);
     finding
         .level(first.level)

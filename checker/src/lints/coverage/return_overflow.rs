@@ -1,5 +1,6 @@
 use crate::assignment::Effect;
 use crate::backend::Backend;
+use crate::cpp::facts::Site;
 use crate::exploration::{Ending, Input, Kind, Trace};
 use crate::finding::{Finding, Level};
 use crate::lints::{Group, Lint};
@@ -33,7 +34,9 @@ bool ToyTargetLowering::CanLowerReturn() const {
 };
 
 fn check(backend: &Backend) -> Vec<Finding> {
-    if !backend.facts.has_lowering || backend.facts.can_lower_return.is_some() {
+    if !backend.facts.uses.iter().any(|used| used.site == Site::Return && used.is_primary)
+        || backend.facts.can_lower_return.is_some()
+    {
         return Vec::new();
     }
     let results = backend

@@ -20,11 +20,11 @@ impl Hiders {
         let condition = &backend.program.compiled(rule).condition;
         for survey in backend.surveys_of(rule) {
             let graph = &survey.exploration.graph;
-            for route in &graph.routes {
-                let parts = graph.inputs.list[route.input]
-                    .parts
-                    .iter()
-                    .zip(&survey.exploration.traces[route.trace].parts);
+            for (route, &input) in
+                graph.routes.iter().flat_map(|route| route.inputs.iter().map(move |input| (route, input)))
+            {
+                let parts =
+                    graph.inputs.list[input].parts.iter().zip(&survey.exploration.traces[route.trace].parts);
                 for (part, trace) in parts.filter(|(part, _)| {
                     graph.worlds[route.world].evaluate(condition, part.flags.set) != Some(false)
                 }) {

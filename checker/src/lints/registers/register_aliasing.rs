@@ -8,6 +8,7 @@ use crate::exploration::Kind;
 use crate::finding::{Finding, Level};
 use crate::lints::support::argument_surveys;
 use crate::lints::{Group, Lint};
+use crate::span::Name;
 use crate::survey::{Occurrence, Survey};
 use crate::target::{RegisterId, RuleId};
 
@@ -48,6 +49,9 @@ def CC_Toy : CallingConv<[
     check: |backend| argument_surveys(backend).filter_map(|survey| check(backend, survey)).collect(),
 };
 
+/// How many holes of each length are tried, since a shadow or a handler may plug them.
+const MAX_REPLAYS: usize = 8;
+
 struct Hole {
     rule: RuleId,
     skipped: RegisterId,
@@ -82,13 +86,14 @@ fn check(backend: &Backend, survey: &Survey) -> Option<Finding> {
     let by_length = occurrences.iter().chunk_by(|found| found.length());
     let (hole, witness) = by_length.into_iter().find_map(|(_, of_length)| {
         let holes = of_length.filter_map(|found| Some((hole(found)?, found)));
-        let mut widest_first = holes.sorted_by_key(|(hole, found)| {
-            (
-                !found.input.value_type().is_scalar_integer() && found.input.value_type().is_vector(),
-                Reverse(target[hole.skipped].units.len()),
-            )
-        });
-        widest_first.find_map(|(hole, found)| Some((hole, found.replay()?)))
+        let rank = |(hole, found): &(Hole, &Occurrence<'_>)| {
+            (found.input.value_type().is_vector(), Reverse(target[hole.skipped].units.len()))
+        };
+        holes.sorted_by_key(rank).take(MAX_REPLAYS).find_map(|(hole, found)| {
+            let is_plugged = |name: &Name| target.alias(target.register_ids[name], hole.free);
+            let witness = found.replay()?;
+            (!witness.layout.burned.iter().any(is_plugged)).then_some((hole, witness))
+        })
     })?;
 
     let (skipped, free) = (target[hole.skipped].name, target[hole.free].name);

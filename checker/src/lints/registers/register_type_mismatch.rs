@@ -1,12 +1,13 @@
 use super::{Grant, grants};
 use crate::backend::Backend;
-use crate::exploration::Kind;
+use crate::exploration::{Input, Kind};
 use crate::finding::{Finding, Level};
 use crate::lints::support::answerable_surveys;
 use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::{Group, Lint};
 use crate::survey::{Survey, Witness};
 use crate::target::Target;
+use crate::types::Flags;
 
 pub static LINT: Lint = Lint {
     name: "register-type-mismatch",
@@ -39,7 +40,15 @@ def CC_Toy : CallingConv<[
 };
 
 fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
-    let misfit = |trace: &_, input: &_| grants(trace, input).find(|&grant| !fits(&backend.target, grant));
+    // Where subtargets differ in their widest integer, a pointer's width is only our guess.
+    let is_guess = |input: &Input| {
+        input.flags().contains(Flags::POINTER)
+            && survey.lowering.data_layout.is_none()
+            && survey.exploration.graph.inputs.data_layouts.len() > 1
+    };
+    let misfit = |trace: &_, input: &_| {
+        grants(trace, input).find(|&grant| !is_guess(input) && !fits(&backend.target, grant))
+    };
     let witnesses =
         survey.witnesses_by(Kind::Legal, |trace, input| misfit(trace, input).map(|grant| grant.rule));
     let report = |(_, witness): (_, Witness<'_>)| {

@@ -1,5 +1,7 @@
 //! The distinct ways in which a backend serves variadic calls.
 
+use std::cell::OnceCell;
+
 use itertools::Itertools;
 
 use super::PROMOTED_TYPES;
@@ -7,7 +9,7 @@ use crate::backend::Backend;
 use crate::call::{Condition, Role, VaList};
 use crate::cpp::facts::Site;
 use crate::exploration::{Input, Kind, World};
-use crate::layout::Layout;
+use crate::layout::{Layout, PlacedArgument};
 use crate::lints::support::argument_surveys;
 use crate::span::Name;
 use crate::survey::{Standing, Survey};
@@ -26,6 +28,7 @@ pub struct VariadicCall<'b> {
     /// The integer as wide as a pointer.
     pub word: ValueType,
     pub legalizer: Legalizer,
+    run_of_words: OnceCell<Vec<PlacedArgument>>,
 }
 
 /// Those of the C calling convention, unless the settings name another.
@@ -76,6 +79,7 @@ pub fn calls_to<'b>(backend: &'b Backend, survey: &'b Survey, calling_conv: Name
             survey,
             word,
             legalizer: survey.request(&world).legalizer(),
+            run_of_words: OnceCell::new(),
             world,
         })
         .collect()
@@ -118,9 +122,23 @@ impl VariadicCall<'_> {
 
     /// The registers that a run of words gets, the first one named.
     pub fn word_registers(&self) -> Vec<Name> {
-        let count = self.survey.vocabulary.registers.len().min(MAX_REGISTERS);
-        let layout = self.lay_out(&self.words(1), &self.words(count));
-        layout.iter().flat_map(|layout| &layout.arguments).flat_map(|argument| argument.registers()).collect()
+        self.run_of_words().iter().flat_map(PlacedArgument::registers).collect()
+    }
+
+    pub fn has_stack(&self) -> bool {
+        self.run_of_words().iter().any(|argument| argument.stack_offset().is_some())
+    }
+
+    /// Long enough to use up the registers.
+    fn run_of_words(&self) -> &[PlacedArgument] {
+        self.run_of_words.get_or_init(|| {
+            let runs = [8, MAX_REGISTERS]
+                .into_iter()
+                .filter_map(|count| self.lay_out(&self.words(1), &self.words(count)));
+            let is_exhausted =
+                |run: &Layout| run.arguments.last().is_some_and(|last| last.registers().next().is_none());
+            runs.find_or_last(is_exhausted).map_or_else(Vec::new, |run| run.arguments)
+        })
     }
 
     /// The shortest call whose unnamed argument is in a register.

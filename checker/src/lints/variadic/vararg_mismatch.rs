@@ -120,7 +120,8 @@ fn foreign_registers(backend: &Backend) -> Vec<Finding> {
             named.calling_convs.into_iter().filter(|id| &**id != "C" && !NEVER_VARIADIC.contains(&&**id));
         ids.flat_map(|id| calls_to(backend, survey, id))
     });
-    others.filter_map(|call| foreign_register(&call, &defaults)).collect()
+    // A register-only convention such as GHC's is not meant for variadic calls.
+    others.filter(VariadicCall::has_stack).filter_map(|call| foreign_register(&call, &defaults)).collect()
 }
 
 fn foreign_register(call: &VariadicCall<'_>, defaults: &[(Vec<Name>, VariadicCall<'_>)]) -> Option<Finding> {

@@ -16,7 +16,7 @@ pub static LINT: Lint = Lint {
 whichever comes first. The callee cannot put them back in order, however it spills its registers. Pass unnamed \
 arguments in one bank or on the stack, or keep a structured `va_list` with a cursor for each bank.
 
-It is a warning if `va_list` is one pointer that the generic `va_arg` walks, and a note if that is not known.",
+It is a warning if `va_list` is one pointer that the generic `va_arg` walks, a note if that is not known, and silent if the backend lowers `va_arg` by hand.",
     bad: "def CC_Toy : CallingConv<[
   CCIfType<[i64], CCAssignToReg<[X0, X1, X2]>>,
   CCIfType<[f64], CCAssignToReg<[D0, D1]>>,
@@ -39,7 +39,9 @@ va-list = \"pointer\"",
 const MAX_NAMED: usize = 9;
 
 fn check(call: &VariadicCall<'_>) -> Option<Finding> {
-    call.unnamed_in_register()?;
+    // A backend that lowers both `va_start` and `va_arg` itself keeps an order of its own.
+    call.unnamed_in_register()
+        .filter(|_| !(call.is_read_by_hand() && call.backend.facts.variadics.va_start.is_some()))?;
     let pairs = call.unnamed_types().into_iter().tuple_combinations().collect_vec();
     let counts = 1..=call.word_registers().len().clamp(1, MAX_NAMED);
     let layout = counts
@@ -54,7 +56,7 @@ fn check(call: &VariadicCall<'_>) -> Option<Finding> {
         first.places(),
         second.places()
     );
-    let is_walked = call.va_list() == Some(VaList::Pointer) && !call.is_read_by_hand();
+    let is_walked = call.va_list() == Some(VaList::Pointer);
     let finding = LINT
         .at(step.rule, message)
         .within(step.convention)
