@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::backend::{Backend, Native};
 use crate::config::Config;
@@ -25,7 +25,7 @@ pub struct Workspace {
 struct CppReading {
     folder: Option<PathBuf>,
     native: Native,
-    /// Every convention name that the facts have been read for.
+    /// The names that the facts were read for.
     conventions: Vec<Name>,
     facts: Arc<Facts>,
 }
@@ -57,7 +57,7 @@ impl Workspace {
         let earlier = self.lock().get(&loaded.root).cloned();
         let reading =
             match earlier.filter(|it| it.folder == loaded.folder && it.native.cpp.is_current(sources)) {
-                Some(earlier) if earlier.conventions == conventions => earlier,
+                Some(earlier) if earlier.holds_for(&conventions) => earlier,
                 Some(earlier) => CppReading::new(earlier.folder, earlier.native, conventions),
                 None => CppReading::new(
                     loaded.folder.clone(),
@@ -77,6 +77,15 @@ impl Workspace {
 impl CppReading {
     fn new(folder: Option<PathBuf>, native: Native, conventions: Vec<Name>) -> Self {
         Self { facts: Facts::read(&native.cpp, &conventions).into(), folder, native, conventions }
+    }
+
+    /// Adding or removing a convention that the C++ never names changes no fact.
+    fn holds_for(&self, conventions: &[Name]) -> bool {
+        let (known, present): (FxHashSet<&Name>, FxHashSet<&Name>) =
+            (self.conventions.iter().collect(), conventions.iter().collect());
+        let added: Vec<&str> = present.difference(&known).map(|name| &***name).collect();
+        self.facts.mentioned.iter().all(|mention| present.contains(&mention.value))
+            && (added.is_empty() || self.native.cpp.occurrences_of_any(&added).is_empty())
     }
 }
 

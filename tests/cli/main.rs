@@ -1,6 +1,7 @@
 //! Drives the built `cclint` as its users do.
 
 mod allow;
+mod architecture;
 mod baseline;
 mod cases;
 mod check;

@@ -10,6 +10,9 @@ use crate::span::Name;
 use crate::target::{Action, ConventionId, Rule, RuleId, Target, Test, UnitSet};
 use crate::types::{Flags, ValueType};
 
+/// The parameters of a generated convention that describe the part.
+const PART_PARAMETERS: [&str; 5] = ["ValVT", "LocVT", "LocInfo", "ArgFlags", "OrigTy"];
+
 #[derive(Debug)]
 pub struct Program {
     pub target: Arc<Target>,
@@ -37,6 +40,8 @@ pub struct CompiledRule {
     pub split_from: Option<Vec<ValueType>>,
     pub condition: Condition,
     pub code: Vec<Arc<Expression>>,
+    /// Whether that code can look at the part, and not just at the state.
+    pub code_sees_part: bool,
     /// What a `CCCustom`, or a delegation to a `CustomCallingConv`, calls.
     pub function: Option<Result<Arc<Function>, Stop>>,
 }
@@ -127,6 +132,7 @@ impl CompiledRule {
 
 fn compile(rule: &Rule, target: &Target, interpreter: &Interpreter) -> CompiledRule {
     let (mut types, mut split_from, mut conditions, mut code) = (None, None, Vec::new(), Vec::new());
+    let mut code_sees_part = false;
     for guard in &rule.guards {
         let (so_far, listed): (&mut Option<Vec<ValueType>>, _) = match &guard.test {
             Test::Type(listed) => (&mut types, listed),
@@ -134,7 +140,10 @@ fn compile(rule: &Rule, target: &Target, interpreter: &Interpreter) -> CompiledR
             Test::Predicate(text) => {
                 match interpreter.predicate(text) {
                     Predicate::Simple(condition) => conditions.push(condition),
-                    Predicate::Code(expression) => code.push(expression),
+                    Predicate::Code(expression) => {
+                        code_sees_part |= PART_PARAMETERS.iter().any(|name| text.contains(name));
+                        code.push(expression);
+                    }
                 }
                 continue;
             }
@@ -151,5 +160,5 @@ fn compile(rule: &Rule, target: &Target, interpreter: &Interpreter) -> CompiledR
         _ => None,
     };
     let condition = if conditions.len() == 1 { conditions.remove(0) } else { Condition::All(conditions) };
-    CompiledRule { types, split_from, condition, code, function }
+    CompiledRule { types, split_from, condition, code, code_sees_part, function }
 }

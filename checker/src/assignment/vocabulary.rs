@@ -1,6 +1,6 @@
 //! What a convention can tell apart: the types, flags and queries that it names.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Entry, Program};
 use crate::call::{Condition, Query};
@@ -22,6 +22,10 @@ pub struct Vocabulary {
     pub calling_convs: BTreeSet<Name>,
     pub tests_variadic: bool,
     pub runs_code: bool,
+    /// The flags that the rules for each type test; under `None`, the rules for any type.
+    pub flags_by_type: BTreeMap<Option<ValueType>, Flags>,
+    /// The flags that decide on a delegation or a conversion, and so may matter to any type.
+    pub steering_flags: Flags,
 }
 
 impl Vocabulary {
@@ -42,6 +46,12 @@ impl Vocabulary {
         vocabulary
     }
 
+    /// With `for_any_type`, includes those tested by rules that name no type.
+    pub fn flags_tested_on(&self, ty: ValueType, for_any_type: bool) -> Flags {
+        let keys = [Some(ty)].into_iter().chain(for_any_type.then_some(None));
+        keys.filter_map(|key| self.flags_by_type.get(&key).copied()).collect::<Flags>() | self.steering_flags
+    }
+
     pub fn add_condition(&mut self, condition: &Condition) {
         condition.visit_tests(&mut |test, _| match *test {
             Condition::Flag(flag) => self.flags |= flag,
@@ -53,6 +63,7 @@ impl Vocabulary {
 
     fn add_rule(&mut self, program: &Program, id: RuleId) {
         let (rule, compiled) = (&program.target[id], program.compiled(id));
+        let earlier_flags = std::mem::take(&mut self.flags);
         self.types.extend(compiled.types.iter().flatten());
         self.split_types.extend(compiled.split_from.iter().flatten());
         self.add_condition(&compiled.condition);
@@ -64,6 +75,18 @@ impl Vocabulary {
             self.add_function(program, function);
         }
         compiled.code.iter().for_each(|expression| self.add_mentions(expression.mentions(&program.target)));
+        let keys = compiled
+            .types
+            .iter()
+            .flatten()
+            .copied()
+            .map(Some)
+            .chain(compiled.types.is_none().then_some(None));
+        keys.for_each(|key| *self.flags_by_type.entry(key).or_default() |= self.flags);
+        if matches!(rule.action, Action::Delegate(_) | Action::Convert(..)) {
+            self.steering_flags |= self.flags;
+        }
+        self.flags |= earlier_flags;
     }
 
     fn add_function(&mut self, program: &Program, function: &Function) {

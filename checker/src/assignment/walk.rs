@@ -154,7 +154,9 @@ impl Walk<'_, '_> {
             return Ok(false);
         }
         for expression in &compiled.code {
-            self.enter(Gate::Predicate);
+            if compiled.code_sees_part {
+                self.enter(Gate::Predicate);
+            }
             self.record(rule, frame, Effect::RanPredicate);
             let holds = match self.run_code(rule, frame, |state| expression.holds(part, state)) {
                 Err(stop) if self.goes_round(rule, frame, &stop) => {

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+use super::strategy::explore;
 use super::{Exploration, Inputs};
 use crate::assignment::Program;
 use crate::target::{ConventionId, RuleId};
@@ -42,7 +43,7 @@ impl ExplorationCache {
         let exploration = match cached {
             Some(entry) if entry.closure == closure => entry.exploration,
             Some(entry) => Arc::new(renumbered(&entry, &closure)),
-            None => Arc::new(Exploration::run(program, root, inputs, budget)),
+            None => Arc::new(explore(program, root, inputs, budget)),
         };
         self.lock().insert(key, Entry { exploration: exploration.clone(), closure });
         exploration

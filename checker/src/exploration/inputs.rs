@@ -101,12 +101,19 @@ pub struct Inputs {
     pub list: Vec<Input>,
     pub data_layouts: Vec<DataLayout>,
     pub direction: Direction,
+    /// The calls that findings are wanted for.
+    pub focus: Condition,
 }
 
 impl Inputs {
     /// `splits_results` says that GlobalISel, which sets Split on results too, may run the convention.
     pub fn new(vocabulary: &Vocabulary, lowering: &Lowering, splits_results: bool) -> Self {
-        let mut inputs = Self { list: Vec::new(), data_layouts: Vec::new(), direction: lowering.direction };
+        let mut inputs = Self {
+            list: Vec::new(),
+            data_layouts: Vec::new(),
+            direction: lowering.direction,
+            focus: Condition::ALWAYS,
+        };
         let mut maker = Maker { vocabulary, lowering, inputs: &mut inputs, seen: FxHashSet::default() };
         let widths = pointer_widths(lowering);
         for (index, (condition, widest)) in widths.iter().enumerate() {
@@ -134,9 +141,7 @@ fn pointer_widths(lowering: &Lowering) -> Vec<(Condition, ValueType)> {
     let _ = World::default().fork(|call| lowering.legal.widest_integer(call), each);
     let by_width =
         found.into_iter().into_group_map().into_iter().sorted_by_key(|&(ty, _)| std::cmp::Reverse(ty));
-    let as_condition =
-        |world: &World| Condition::All(world.assumptions().iter().map(|&answer| answer.into()).collect());
-    by_width.map(|(ty, worlds)| (Condition::Any(worlds.iter().map(as_condition).collect()), ty)).collect()
+    by_width.map(|(ty, worlds)| (Condition::Any(worlds.iter().map(World::condition).collect()), ty)).collect()
 }
 
 struct Maker<'a> {
@@ -229,6 +234,7 @@ impl Maker<'_> {
         }
         let data_layout = self.inputs.data_layouts.len().saturating_sub(1);
         for ty in types {
+            let is_stand_in = !vocabulary.types.contains(&ty) || ty == ValueType::integer(32);
             let whole = whole_part(ty, &self.inputs.data_layouts[data_layout]);
             let mut shapes = vec![vec![whole]];
             let mut add_pair = |both: Flags, first: Flags, last: Flags| {
@@ -238,11 +244,12 @@ impl Maker<'_> {
                 ]);
             };
             let has_splits = self.lowering.direction == Direction::Arguments || splits_results;
-            let tests_split = has_splits && vocabulary.flags.intersects(Flags::SPLIT | Flags::SPLIT_END);
+            let tested = vocabulary.flags_tested_on(ty, is_stand_in);
+            let tests_split = has_splits && tested.intersects(Flags::SPLIT | Flags::SPLIT_END);
             if tests_split {
                 add_pair(Flags::empty(), Flags::SPLIT, Flags::SPLIT_END);
             }
-            if vocabulary.flags.intersects(Flags::CONSECUTIVE | Flags::CONSECUTIVE_LAST) {
+            if tested.intersects(Flags::CONSECUTIVE | Flags::CONSECUTIVE_LAST) {
                 add_pair(Flags::CONSECUTIVE, Flags::empty(), Flags::CONSECUTIVE_LAST);
                 if tests_split {
                     add_pair(Flags::CONSECUTIVE, Flags::SPLIT, Flags::SPLIT_END | Flags::CONSECUTIVE_LAST);
@@ -258,6 +265,7 @@ impl Maker<'_> {
                 variants
                     .extend(self.pointer_attributes(true).into_iter().map(|flags| flags | Flags::POINTER));
             }
+            variants.retain(|&flags| (tested | Flags::POINTER).contains(flags));
             for (parts, flags) in shapes.iter().cartesian_product(variants) {
                 if parts.len() == 1 || !flags.contains(Flags::POINTER) {
                     let parts = parts.iter().map(|part| flagged(*part, flags)).collect();

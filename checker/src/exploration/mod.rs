@@ -1,8 +1,9 @@
-//! One breadth-first search of a convention's register states, which every lint then questions.
+//! One exploration of a convention's register states, which every lint then questions.
 //!
-//! Four things keep it small. A query is branched on only when a walk meets it (`world`). Inputs
-//! that no rule tells apart are tried once (`routes`), and register banks that share nothing are
-//! explored apart (`plan`). A state is dropped if one as good has been reached sooner (`search`).
+//! A query is branched on only when a walk meets it (`world`), and inputs that no rule tells apart
+//! are tried once (`routes`). A small convention is then searched breadth-first (`search`), one
+//! register bank at a time (`plan`). A large one is swept, and searched where that leaves a doubt
+//! (`strategy`).
 
 mod cache;
 mod inputs;
@@ -12,6 +13,8 @@ mod reach;
 mod routes;
 mod runner;
 mod search;
+mod strategy;
+mod sweep;
 mod world;
 
 use std::sync::Arc;
@@ -21,10 +24,9 @@ pub use inputs::{Input, Inputs, Kind, POINTER_ATTRIBUTES, may_follow};
 pub use reach::{Act, Reach};
 pub use routes::Route;
 pub use runner::{Carry, Ending, PartTrace, Trace};
-pub use world::{Fork, World};
+pub use world::{Fork, GENERAL_CALLING_CONVS, World};
 
-use crate::assignment::Program;
-use crate::target::{ConventionId, UnitSet};
+use crate::target::UnitSet;
 
 type Interner<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;
 
@@ -43,11 +45,22 @@ pub struct Graph {
     /// Inputs that behave alike, as indices into `inputs`, the plainest first.
     pub groups: Vec<Vec<usize>>,
     pub routes: Vec<Route>,
-    /// The empty signature first, then ever longer ones.
+    /// The empty signature comes first.
     pub nodes: Vec<Node>,
     pub behaviours: Vec<Behaviour>,
     /// False if the budget ran out. What was found is still true.
     pub is_complete: bool,
+    /// Every state was visited, and not just those of a sweep.
+    pub is_exhaustive: bool,
+}
+
+/// What a search or a sweep has seen.
+#[derive(Default)]
+struct Found {
+    groups: Interner<Vec<usize>>,
+    nodes: Vec<Node>,
+    /// By group and trace.
+    behaviours: indexmap::IndexMap<(usize, usize), Vec<Step>, rustc_hash::FxBuildHasher>,
 }
 
 /// The state after some arguments.
@@ -79,12 +92,6 @@ pub struct Step {
 }
 
 impl Exploration {
-    pub fn run(program: &Program, root: ConventionId, inputs: Inputs, budget: usize) -> Self {
-        let (graph, traces) = search::search(program, root, inputs, budget);
-        let reach = Reach::new(program, &graph, &traces);
-        Self { graph: Arc::new(graph), traces, reach }
-    }
-
     pub fn members(&self, behaviour: &Behaviour) -> impl Iterator<Item = &Input> {
         self.graph.groups[behaviour.group].iter().map(|&input| &self.graph.inputs.list[input])
     }

@@ -40,17 +40,22 @@ impl Reach {
         });
         let routes =
             graph.routes.iter().flat_map(|route| route.inputs.iter().map(|&input| (route.trace, input)));
-        let has_doubt: Vec<bool> =
-            traces.iter().map(|trace| trace.events().any(|event| raises_doubt(event, trace))).collect();
+        let has_doubt: Vec<bool> = traces
+            .iter()
+            .map(|trace| trace.events().any(|event| raises_doubt(event, trace, graph)))
+            .collect();
         let mut doubts = Doubts { program, undecided: &mut reach.undecided, visited: FxHashMap::default() };
         for (trace, input) in
             searched.chain(routes).filter(|&(trace, _)| has_doubt[trace]).collect::<BTreeSet<_>>()
         {
             for (part, arrived) in traces[trace].parts.iter().zip(&graph.inputs.list[input].parts) {
-                for (index, event) in
-                    part.events.iter().enumerate().filter(|(_, event)| raises_doubt(event, &traces[trace]))
+                for (index, event) in part
+                    .events
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, event)| raises_doubt(event, &traces[trace], graph))
                 {
-                    let known = (event.effect == Effect::Doubtful).then(|| event.location_type(arrived));
+                    let known = (event.effect != Effect::Stopped).then(|| event.location_type(arrived));
                     doubts.follow(&part.events[..index], event.rule, known);
                 }
             }
@@ -114,8 +119,11 @@ fn is_unknown(trace: &Trace) -> bool {
     matches!(&trace.last().ending, Ending::Stopped(stop) if matches!(**stop, Stop::Unknown { .. }))
 }
 
-fn raises_doubt(event: &Event, trace: &Trace) -> bool {
-    event.effect == Effect::Doubtful || event.effect == Effect::Stopped && is_unknown(trace)
+/// A handler may decline in a state that a sweep has passed over.
+fn raises_doubt(event: &Event, trace: &Trace, graph: &Graph) -> bool {
+    event.effect == Effect::Handled && !graph.is_exhaustive
+        || event.effect == Effect::Doubtful
+        || event.effect == Effect::Stopped && is_unknown(trace)
 }
 
 /// The types that a value may have at some point of a walk that cannot be followed exactly.

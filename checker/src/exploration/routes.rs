@@ -31,6 +31,27 @@ pub struct Route {
 }
 
 impl Route {
+    /// A handler need not look at more registers when fewer are free, so a search tries it both ways.
+    pub(super) fn tried_when_free(
+        &self,
+        runner: &mut Runner<'_>,
+        worlds: &Interner<World>,
+        budget: usize,
+    ) -> Result<Self, TooManyForks> {
+        let (mut route, input) = (self.clone(), &runner.inputs.list[self.inputs[0]]);
+        if self.runs_code {
+            worlds[self.world].fork(
+                |call| runner.run(&Carry::default(), input, call),
+                |_, run| {
+                    route.footprint.add(&run.reads.units);
+                    route.reads_history |= run.reads.history;
+                    route.shape = FxBuildHasher.hash_one((route.shape, run.trace, &route.footprint));
+                },
+            )?;
+        }
+        if runner.work > budget { Err(TooManyForks) } else { Ok(route) }
+    }
+
     /// Whether the search passes over some of what an input could do, so that only the route shows it.
     pub(super) fn is_unsearched(&self, input: &Input) -> bool {
         input.kind == Kind::Hypothetical && self.runs_code || !(input.spends() - Flags::UNNAMED).is_empty()
@@ -54,19 +75,21 @@ impl<'a, 'r> RouteFinder<'a, 'r> {
         budget: usize,
     ) -> (Vec<Route>, Result<(), TooManyForks>) {
         let list = &runner.inputs.list;
-        let alike =
-            (0..list.len()).into_group_map_by(|&input| (list[input].parts.len(), list[input].spends()));
+        let alike = (0..list.len())
+            .into_group_map_by(|&input| (list[input].parts.len(), list[input].flags() & Flags::UNNAMED));
         let pending = alike.into_values().sorted().rev().map(|inputs| (inputs, World::default())).collect();
         let full = Carry { used: runner.program.all_units().clone(), ..Carry::default() };
         let mut finder =
             Self { runner, worlds, classes: FxHashMap::default(), pending, full, routes: Vec::new() };
+        finder.runner.is_persistent = true;
         let result = finder.follow_all(budget);
+        finder.runner.is_persistent = false;
         (finder.routes, result)
     }
 
     fn follow_all(&mut self, budget: usize) -> Result<(), TooManyForks> {
         while let Some((inputs, world)) = self.pending.pop() {
-            self.follow(inputs, &world)?;
+            self.follow(inputs, &world);
             if self.runner.work > budget {
                 return Err(TooManyForks);
             }
@@ -75,7 +98,7 @@ impl<'a, 'r> RouteFinder<'a, 'r> {
     }
 
     /// Walks the first input, answering "no" to all that is open, and leaves each other way for later.
-    fn follow(&mut self, mut inputs: Vec<usize>, base: &World) -> Result<(), TooManyForks> {
+    fn follow(&mut self, mut inputs: Vec<usize>, base: &World) {
         let input = &self.runner.inputs.list[inputs[0]];
         let mut fork = Fork::new(base);
         let run = self.runner.run(&self.full, input, &mut fork);
@@ -88,24 +111,18 @@ impl<'a, 'r> RouteFinder<'a, 'r> {
             self.pending.extend(fork.world_instead(asked).map(|world| (inputs.clone(), world)));
         }
 
-        let (world, trace) = (fork.world(), run.trace);
+        let (world, trace) = (self.worlds.insert_full(fork.world()).0, run.trace);
         let runs_code = self.runner.traces[trace].runs_code();
-        let (mut footprint, mut reads_history, mut when_free) =
-            (run.reads.units, run.reads.history, Vec::new());
-        // A handler need not look at more registers when fewer are free, so try it both ways.
-        if runs_code {
-            world
-                .fork(|call| self.runner.run(&Carry::default(), input, call), |_, run| when_free.push(run))?;
-            for run in &when_free {
-                footprint.add(&run.reads.units);
-                reads_history |= run.reads.history;
-            }
-        }
-        let world = self.worlds.insert_full(world).0;
-        let traces = when_free.iter().map(|run| run.trace).collect_vec();
-        let shape = FxBuildHasher.hash_one((world, trace, traces, &footprint, input.spends()));
-        self.routes.push(Route { inputs, world, trace, shape, footprint, runs_code, reads_history });
-        Ok(())
+        let (shape, footprint) = (FxBuildHasher.hash_one((world, trace)), run.reads.units);
+        self.routes.push(Route {
+            inputs,
+            world,
+            trace,
+            shape,
+            footprint,
+            runs_code,
+            reads_history: run.reads.history,
+        });
     }
 
     /// Takes out the inputs that a gate can tell from the first.
@@ -124,7 +141,7 @@ impl<'a, 'r> RouteFinder<'a, 'r> {
 }
 
 fn class(program: &Program, gate: Gate, input: &Input) -> u64 {
-    let mut hasher = std::hash::DefaultHasher::new();
+    let mut hasher = rustc_hash::FxHasher::default();
     for part in &input.parts {
         match gate {
             Gate::Convention(id) => program.sieve(id).sees(part).hash(&mut hasher),

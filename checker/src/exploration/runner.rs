@@ -115,6 +115,8 @@ pub struct Runner<'a> {
     pub inputs: &'a Inputs,
     pub traces: indexmap::IndexSet<Trace, rustc_hash::FxBuildHasher>,
     pub work: usize,
+    /// Parts go on even after one has found no place, as a route needs.
+    pub is_persistent: bool,
     walk_cost: usize,
     scratch: Trace,
 }
@@ -128,6 +130,7 @@ impl<'a> Runner<'a> {
             inputs,
             traces: Default::default(),
             work: 0,
+            is_persistent: false,
             walk_cost,
             scratch: Trace::default(),
         }
@@ -160,7 +163,9 @@ impl<'a> Runner<'a> {
             self.work += self.walk_cost
                 + events.len() / 16
                 + CODE_COST * events.iter().filter(|event| event.runs_code()).count();
-            if parts[index].ending != Ending::Assigned {
+            if parts[index].ending != Ending::Assigned
+                && !(self.is_persistent && parts[index].ending == Ending::GaveUp)
+            {
                 parts.truncate(index + 1);
                 break;
             }

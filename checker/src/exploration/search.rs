@@ -1,4 +1,4 @@
-//! The breadth-first search itself.
+//! The breadth-first search of every state. One is dropped if one as good has been reached sooner.
 
 use std::rc::Rc;
 
@@ -8,64 +8,39 @@ use smallvec::SmallVec;
 
 use super::outcomes::{Branch, Outcomes};
 use super::plan::{Move, Plan, Planner};
-use super::routes::RouteFinder;
 use super::runner::{Carry, Runner};
 use super::world::TooManyForks;
-use super::{Behaviour, Graph, Inputs, Interner, Kind, Node, Step, Trace, World, may_follow};
-use crate::assignment::Program;
+use super::{Found, Interner, Kind, Node, Route, Step, World, may_follow};
 use crate::state::Location;
-use crate::target::{ConventionId, UnitSet};
+use crate::target::UnitSet;
 use crate::types::Flags;
 
 /// So many lookups or comparisons count for as much work as one walk.
 const LOOKUPS_PER_WALK: usize = 8;
 
-pub fn search(program: &Program, root: ConventionId, inputs: Inputs, budget: usize) -> (Graph, Vec<Trace>) {
-    let (mut runner, mut worlds) =
-        (Runner::new(program, root, &inputs), Interner::from_iter([World::default()]));
-    let (routes, found_all) = RouteFinder::find(&mut runner, &mut worlds, budget);
-    let t0 = (std::time::Instant::now(), runner.work);
-    let mut search =
-        Search { runner, planner: Planner::new(&inputs, routes), worlds, budget, pass: Pass::default() };
-    let is_complete = found_all.and_then(|()| search.run()).is_ok();
-    let Search { runner, planner, worlds, pass, .. } = search;
-    if std::env::var_os("STATS").is_some() {
-        eprintln!(
-            "{} in {} routes {} rwork {} work {} lookups {} worlds {} plans {} moves {} states {} beh {} traces {} search {:?}",
-            program.target[root].name,
-            inputs.list.len(),
-            planner.routes.len(),
-            t0.1,
-            runner.work,
-            pass.lookups,
-            worlds.len(),
-            pass.plans.len(),
-            planner.moves.len(),
-            pass.states.len(),
-            pass.behaviours.len(),
-            runner.traces.len(),
-            t0.0.elapsed()
-        );
-    }
-    let traces = runner.traces.into_iter().collect();
-    let behaviours =
-        pass.behaviours.into_iter().map(|((group, trace), steps)| Behaviour { group, trace, steps });
+/// Visits every state of the calls that the world `start` stands for, in at most `work` more walks.
+pub fn search(
+    runner: &mut Runner<'_>,
+    worlds: &mut Interner<World>,
+    routes: &[Route],
+    start: usize,
+    work: usize,
+) -> Result<Found, TooManyForks> {
+    let budget = runner.work + work;
+    let routes = routes.iter().filter(|route| worlds[route.world].is_compatible(&worlds[start]));
+    let routes: Result<Vec<_>, _> =
+        routes.map(|route| route.tried_when_free(runner, worlds, budget)).collect();
+    let planner = Planner::new(runner.inputs, routes?);
+    let mut search = Search { runner, planner, worlds, start, budget, pass: Pass::default() };
+    search.run()?;
+    let Search { planner, pass, .. } = search;
     let nodes = pass.states.into_iter().map(|State { carry, origin, length, kind, .. }| Node {
         used: carry.used,
         origin,
         length,
         kind,
     });
-    let graph = Graph {
-        worlds: worlds.into_iter().collect(),
-        groups: planner.groups.into_iter().collect(),
-        routes: planner.routes,
-        nodes: nodes.collect(),
-        behaviours: behaviours.collect(),
-        inputs,
-        is_complete,
-    };
-    (graph, traces)
+    Ok(Found { groups: planner.groups, nodes: nodes.collect(), behaviours: pass.behaviours })
 }
 
 #[derive(Clone)]
@@ -79,10 +54,11 @@ struct State {
     spent: Flags,
 }
 
-struct Search<'a> {
-    runner: Runner<'a>,
-    planner: Planner<'a>,
-    worlds: Interner<World>,
+struct Search<'a, 'r> {
+    runner: &'a mut Runner<'r>,
+    planner: Planner<'r>,
+    worlds: &'a mut Interner<World>,
+    start: usize,
     budget: usize,
     pass: Pass,
 }
@@ -102,7 +78,7 @@ struct Pass {
     lookups: usize,
 }
 
-impl Search<'_> {
+impl Search<'_, '_> {
     fn run(&mut self) -> Result<(), TooManyForks> {
         loop {
             self.restart();
@@ -121,11 +97,13 @@ impl Search<'_> {
         self.planner.moves.clear();
         self.pass = Pass { lookups: self.pass.lookups, ..Pass::default() };
         let all_routes: Vec<usize> = (0..self.planner.routes.len()).collect();
-        self.pass.plans.insert(0, self.planner.plan(&self.worlds, &World::default(), &all_routes).into());
+        self.pass
+            .plans
+            .insert(self.start, self.planner.plan(self.worlds, &self.worlds[self.start], &all_routes).into());
         self.pass.by_registers.entry(UnitSet::default()).or_default().push(0);
         self.pass.states.push(State {
             carry: Carry::default(),
-            world: 0,
+            world: self.start,
             origin: None,
             length: 0,
             kind: Kind::Legal,
@@ -144,7 +122,7 @@ impl Search<'_> {
                 continue;
             }
             let (group, used) = (next.group, state.carry.used.common(&next.footprint));
-            let means = (&mut self.runner, &mut self.planner, &mut self.worlds);
+            let means = (&mut *self.runner, &mut self.planner, &mut *self.worlds);
             for branch in &*self.pass.outcomes.of((index, &used), &state.carry, means)? {
                 let Some(world) = self.meet(state.world, branch.world) else { continue };
                 self.note_step(group, branch, Step { node, world, is_guess: branch.is_guess }, state.kind);
@@ -194,7 +172,7 @@ impl Search<'_> {
         }
         let new_plan = self.pass.plans.entry(new.world).or_insert_with(|| {
             self.pass.lookups += plan.routes.len() + self.runner.inputs.list.len();
-            self.planner.plan(&self.worlds, &self.worlds[new.world], &plan.routes).into()
+            self.planner.plan(self.worlds, &self.worlds[new.world], &plan.routes).into()
         });
         // A register that only `nest`, say, can take is in nobody's way once `nest` is spent.
         let mut changed = new.carry.used.clone();

@@ -7,6 +7,8 @@ use crate::config::Settings;
 use crate::span::Name;
 use crate::types::Flags;
 
+/// The calling conventions that any function may be given, by a front end or by the optimizer.
+pub const GENERAL_CALLING_CONVS: [&str; 3] = ["C", "Fast", "Cold"];
 /// The most ways in which one walk, or one condition, is tried.
 const MAX_FORKS: usize = 20_000;
 
@@ -28,8 +30,8 @@ enum Question {
     Query(Query),
 }
 
-/// There were more ways than `MAX_FORKS`.
-#[derive(Debug)]
+/// There were more ways than `MAX_FORKS`, or than the budget allows.
+#[derive(Clone, Copy, Debug)]
 pub struct TooManyForks;
 
 impl World {
@@ -56,6 +58,17 @@ impl World {
 
     pub fn allows_calling_conv(&self, id: Name) -> bool {
         self.known(Question::CallingConv(id)) != Some(false)
+    }
+
+    /// Whether any function may be given its calling convention.
+    pub fn is_general(&self) -> bool {
+        self.calling_conv.is_none_or(|id| GENERAL_CALLING_CONVS.contains(&&*id))
+    }
+
+    /// Its calling convention and its answers, as a condition.
+    pub fn condition(&self) -> Condition {
+        let chosen = self.calling_conv.map(Condition::CallingConv);
+        Condition::All(chosen.into_iter().chain(self.answers.iter().map(|&answer| answer.into())).collect())
     }
 
     /// Decides a query, in the place of any earlier answer.
@@ -143,7 +156,7 @@ impl World {
                 return Ok(count);
             };
             *last_answer = true;
-            (fork.replayed, fork.part_queries) = (0, 0);
+            (fork.replayed, fork.part_queries, fork.affirms_part_query) = (0, 0, false);
         }
         Err(TooManyForks)
     }
@@ -229,16 +242,22 @@ pub struct Fork<'w> {
     decided: SmallVec<[(Question, bool); 16]>,
     replayed: usize,
     part_queries: u32,
+    affirms_part_query: bool,
 }
 
 impl<'w> Fork<'w> {
     /// Answers "no" to all that `base` leaves open.
     pub fn new(base: &'w World) -> Self {
-        Self { base, decided: SmallVec::new(), replayed: 0, part_queries: 0 }
+        Self { base, decided: SmallVec::new(), replayed: 0, part_queries: 0, affirms_part_query: false }
     }
 
     pub fn world(&self) -> World {
         self.world_after(self.decided.len())
+    }
+
+    /// Whether the run took something for true of its part that no signature can say.
+    pub fn affirms_part_query(&self) -> bool {
+        self.affirms_part_query
     }
 
     /// The world as it was after so many decisions.
@@ -287,7 +306,9 @@ impl Call for Fork<'_> {
     /// Answered alike for all parts, as a layout does. The walk marks the rule as doubtful.
     fn holds_for_part(&mut self, query: Query) -> bool {
         self.part_queries += 1;
-        self.holds(query)
+        let holds = self.holds(query);
+        self.affirms_part_query |= holds;
+        holds
     }
 
     fn part_queries(&self) -> u32 {

@@ -12,14 +12,13 @@ pub use witness::{Occurrence, Witness};
 use crate::assignment::{Entry, Lowering, Program, Request, Vocabulary, lay_out};
 use crate::call::{Assumption, Condition};
 use crate::config::Settings;
-use crate::exploration::{Exploration, ExplorationCache, Input, Inputs, Kind, Trace, World};
+use crate::exploration::{
+    Exploration, ExplorationCache, GENERAL_CALLING_CONVS, Input, Inputs, Kind, Trace, World,
+};
 use crate::layout::Layout;
 use crate::span::Name;
 use crate::target::{ConventionId, RuleId};
 use crate::types::{Direction, Flags, Signature, ValueType};
-
-/// The calling conventions that any function may be given, by a front end or by the optimizer.
-pub const GENERAL_CALLING_CONVS: [&str; 3] = ["C", "Fast", "Cold"];
 
 /// One root, explored.
 #[derive(Debug)]
@@ -45,8 +44,6 @@ impl Survey {
         cache: &ExplorationCache,
         budget: usize,
     ) -> Self {
-        let inputs = Inputs::new(&vocabulary, &lowering, root.may_split_results());
-        let exploration = cache.explore(&program, root.convention, inputs, budget);
         let mut base = World::of(&settings);
         let big_endian = lowering
             .data_layout
@@ -57,6 +54,9 @@ impl Survey {
             .iter()
             .chain(&settings.assume)
             .for_each(|&known| base.assume(known));
+        let focus = Condition::All(vec![root.scope.clone(), base.condition()]);
+        let inputs = Inputs { focus, ..Inputs::new(&vocabulary, &lowering, root.may_split_results) };
+        let exploration = cache.explore(&program, root.convention, inputs, budget);
         let closure = program.closure(root.convention);
         Self { root, closure, program, settings, vocabulary, lowering, exploration, base }
     }

@@ -33,13 +33,15 @@ pub struct Root {
     /// The calls that it serves.
     pub scope: Condition,
     pub uses: Vec<ConventionUse>,
+    /// GlobalISel, unlike SelectionDAG, sets Split on results.
+    pub(super) may_split_results: bool,
 }
 
 impl Root {
     pub fn with_role(convention: ConventionId, role: Role, standing: Standing) -> Self {
         let direction = if role == Role::Results { Direction::Results } else { Direction::Arguments };
         let scope = if role == Role::Variadic { Condition::Variadic } else { Condition::ALWAYS };
-        Self { convention, direction, role, standing, scope, uses: Vec::new() }
+        Self { convention, direction, role, standing, scope, uses: Vec::new(), may_split_results: false }
     }
 
     fn with_uses(convention: ConventionId, direction: Direction, uses: Vec<ConventionUse>) -> Option<Self> {
@@ -53,12 +55,7 @@ impl Root {
             _ if World::default().satisfying(&fixed_arity, Flags::empty()).is_none() => Role::Variadic,
             _ => Role::Arguments,
         };
-        Some(Self { convention, direction, role, standing, scope, uses })
-    }
-
-    /// GlobalISel, unlike SelectionDAG, sets Split on results.
-    pub(super) fn may_split_results(&self) -> bool {
-        self.uses.iter().any(|used| !used.is_primary)
+        Some(Self { convention, direction, role, standing, scope, uses, may_split_results: false })
     }
 }
 
@@ -88,6 +85,12 @@ pub fn find_roots(target: &Target, facts: &Facts, config: &Config) -> Vec<Root> 
             .into_iter()
             .filter_map(|direction| Root::with_uses(id, direction, uses(direction)))
             .collect();
+        // GlobalISel and tail-call checks run one convention in both directions, which shows nothing new.
+        if roots.iter().any(|root| root.standing == Standing::Declared) {
+            roots.retain(|root| root.standing == Standing::Declared);
+        }
+        let is_auxiliary = facts.uses.iter().any(|used| used.convention == name && !used.is_primary);
+        roots.iter_mut().for_each(|root| root.may_split_results = is_auxiliary);
         if roots.is_empty() {
             roots.extend(presumed_root(target, facts, id, delegated.contains(&id)));
         }

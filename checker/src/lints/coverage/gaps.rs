@@ -8,7 +8,7 @@ use crate::call::{Assumption, Condition, Role};
 use crate::exploration::{Ending, Input, Kind, Trace, World};
 use crate::finding::Level;
 use crate::layout::PlacedArgument;
-use crate::lints::support::{argument_surveys, is_general};
+use crate::lints::support::argument_surveys;
 use crate::lints::variadic::is_promoted_type;
 use crate::span::Span;
 use crate::survey::{Occurrence, Standing, Survey, Witness};
@@ -74,7 +74,7 @@ fn judge<'s>(backend: &Backend, witness: Witness<'s>, exhausted: Option<RuleId>)
         return None;
     }
     let is_registers_only = !has_stack(survey, &witness.world);
-    if is_registers_only && !is_general(&witness.world) {
+    if is_registers_only && !witness.world.is_general() {
         return None;
     }
     let feature = opening_feature(&witness);
@@ -94,7 +94,7 @@ fn judge<'s>(backend: &Backend, witness: Witness<'s>, exhausted: Option<RuleId>)
     let is_unsure = feature.is_some()
         || may_be_special
         || recast.is_some()
-        || exhausted.is_none() && !is_general(&witness.world);
+        || exhausted.is_none() && !witness.world.is_general();
     let level = if is_unsure { Level::Note } else { ceiling(&witness.occurrence, exhausted) };
     Some(Gap { ty, level, exhausted, feature, recast: recast.map(|fact| fact.span), witness })
 }

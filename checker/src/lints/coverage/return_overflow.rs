@@ -18,6 +18,7 @@ def R0 : Register<\"r0\">;
 def RetCC_Toy : CallingConv<[CCIfType<[i32], CCAssignToReg<[R0]>>]>;
 // ToyISelLowering.cpp
 SDValue ToyTargetLowering::LowerReturn() const {
+  CCState CCInfo(CallConv, IsVarArg, MF, Locs, Context);
   CCInfo.AnalyzeReturn(Outs, RetCC_Toy);
 }",
     good: "include \"llvm/Target/Target.td\"
@@ -25,9 +26,11 @@ def R0 : Register<\"r0\">;
 def RetCC_Toy : CallingConv<[CCIfType<[i32], CCAssignToReg<[R0]>>]>;
 // ToyISelLowering.cpp
 SDValue ToyTargetLowering::LowerReturn() const {
+  CCState CCInfo(CallConv, IsVarArg, MF, Locs, Context);
   CCInfo.AnalyzeReturn(Outs, RetCC_Toy);
 }
 bool ToyTargetLowering::CanLowerReturn() const {
+  CCState CCInfo(CallConv, IsVarArg, MF, Locs, Context);
   return CCInfo.CheckReturn(Outs, RetCC_Toy);
 }",
     check,

@@ -1,8 +1,8 @@
 use crate::backend::Backend;
 use crate::exploration::{Input, Kind, Trace};
 use crate::finding::{Finding, Level};
+use crate::lints::support::argument_surveys;
 use crate::lints::support::phrases::under_calling_conv;
-use crate::lints::support::{argument_surveys, is_general};
 use crate::lints::{Group, Lint};
 use crate::survey::{Survey, Witness};
 use crate::types::{Argument, Flags, Signature};
@@ -54,7 +54,7 @@ fn report(backend: &Backend, witness: Witness<'_>) -> Option<Finding> {
     let rule = witness.occurrence.trace.last().placing_rule()?;
     let extended = [Flags::SEXT, Flags::ZEXT].map(|attributes| Argument { attributes, ..ty.into() });
     // A catch-all says nothing about a type that may not even be legal.
-    let is_expected = is_general(&witness.world)
+    let is_expected = witness.world.is_general()
         && (!survey.lowering.legal.source.is_guess() || backend.program.compiled(rule).types.is_some());
     let wider = survey
         .lowering

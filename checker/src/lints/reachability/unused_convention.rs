@@ -17,6 +17,7 @@ def CC_Toy : CallingConv<[CCAssignToStack<4, 4>]>;
 def CC_Toy_Wide : CallingConv<[CCAssignToStack<8, 8>]>;
 // ToyISelLowering.cpp
 SDValue ToyTargetLowering::LowerFormalArguments() const {
+  CCState CCInfo(CallConv, IsVarArg, MF, Locs, Context);
   CCInfo.AnalyzeFormalArguments(Ins, CC_Toy);
 }",
     good: "include \"llvm/Target/Target.td\"
@@ -24,6 +25,7 @@ def CC_Toy : CallingConv<[CCAssignToStack<4, 4>]>;
 def CC_Toy_Wide : CallingConv<[CCAssignToStack<8, 8>]>;
 // ToyISelLowering.cpp
 SDValue ToyTargetLowering::LowerFormalArguments() const {
+  CCState CCInfo(CallConv, IsVarArg, MF, Locs, Context);
   CCInfo.AnalyzeFormalArguments(Ins, Subtarget.isWide() ? CC_Toy_Wide : CC_Toy);
 }",
     check,

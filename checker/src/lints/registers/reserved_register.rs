@@ -2,7 +2,7 @@ use super::{Grant, grants};
 use crate::backend::Backend;
 use crate::exploration::{Input, Kind, Trace};
 use crate::finding::{Finding, Label, Level};
-use crate::lints::support::{argument_surveys, is_general, is_special};
+use crate::lints::support::{argument_surveys, is_special};
 use crate::lints::{Group, Lint};
 use crate::survey::Survey;
 use crate::target::RegisterId;
@@ -38,7 +38,7 @@ fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
     let witnesses =
         survey.witnesses_by(Kind::Legal, |trace, input| grant(trace, input).map(|grant| grant.rule));
     let findings =
-        witnesses.into_iter().filter(|(_, witness)| is_general(&witness.world)).filter_map(|(_, witness)| {
+        witnesses.into_iter().filter(|(_, witness)| witness.world.is_general()).filter_map(|(_, witness)| {
             let Grant { rule, register, .. } = grant(witness.occurrence.trace, witness.occurrence.input)?;
             let Label { span, message } = objection(backend, register)?;
             let name = backend.target[register].name;

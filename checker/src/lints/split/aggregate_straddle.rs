@@ -2,7 +2,7 @@ use super::straddling_rules;
 use crate::backend::Backend;
 use crate::exploration::{Input, Kind, Trace};
 use crate::finding::{Finding, Level};
-use crate::lints::support::{argument_surveys, is_general};
+use crate::lints::support::argument_surveys;
 use crate::lints::{Group, Lint};
 use crate::survey::{Survey, Witness};
 use crate::target::RegisterId;
@@ -45,7 +45,7 @@ fn level(witness: &Witness<'_>) -> Level {
         .input
         .flags()
         .intersects(witness.occurrence.survey.vocabulary.flags & Flags::CONSECUTIVE);
-    if is_tested && is_general(&witness.world) { Level::Warning } else { Level::Note }
+    if is_tested && witness.world.is_general() { Level::Warning } else { Level::Note }
 }
 
 fn straddle(backend: &Backend, survey: &Survey) -> Option<Finding> {

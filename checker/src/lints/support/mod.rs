@@ -4,8 +4,8 @@ pub mod edits;
 pub mod phrases;
 
 use crate::backend::Backend;
-use crate::exploration::{Input, POINTER_ATTRIBUTES, World};
-use crate::survey::{GENERAL_CALLING_CONVS, Standing, Survey};
+use crate::exploration::{Input, POINTER_ATTRIBUTES};
+use crate::survey::{Standing, Survey};
 use crate::types::Flags;
 
 /// The roots that are handed whole argument lists.
@@ -16,11 +16,6 @@ pub fn argument_surveys(backend: &Backend) -> impl Iterator<Item = &Survey> {
 /// The roots that cannot choose what they are given.
 pub fn answerable_surveys(backend: &Backend) -> impl Iterator<Item = &Survey> {
     backend.surveys().iter().filter(|survey| survey.root.standing != Standing::Auxiliary)
-}
-
-/// Whether any function may be given this world's calling convention.
-pub fn is_general(world: &World) -> bool {
-    world.calling_conv.is_none_or(|id| GENERAL_CALLING_CONVS.contains(&&*id))
 }
 
 /// Whether it is `sret`, `nest` or their kin, for which ABIs set registers aside.

@@ -28,9 +28,11 @@ def CC_Toy : CallingConv<[CCAssignToReg<[R0]>, CCAssignToStack<4, 4>]>;
 def CC_Toy_VarArg : CallingConv<[CCAssignToStack<4, 4>]>;
 // ToyISelLowering.cpp
 SDValue ToyTargetLowering::LowerCall(CallLoweringInfo &CLI) const {
+  CCState CCInfo(CallConv, IsVarArg, MF, Locs, Context);
   CCInfo.AnalyzeCallOperands(Outs, CLI.IsVarArg ? CC_Toy_VarArg : CC_Toy);
 }
 SDValue ToyTargetLowering::LowerFormalArguments(bool IsVarArg) const {
+  CCState CCInfo(CallConv, IsVarArg, MF, Locs, Context);
   CCInfo.AnalyzeFormalArguments(Ins, CC_Toy);
 }",
     good: "include \"llvm/Target/Target.td\"
@@ -39,9 +41,11 @@ def CC_Toy : CallingConv<[CCAssignToReg<[R0]>, CCAssignToStack<4, 4>]>;
 def CC_Toy_VarArg : CallingConv<[CCAssignToStack<4, 4>]>;
 // ToyISelLowering.cpp
 SDValue ToyTargetLowering::LowerCall(CallLoweringInfo &CLI) const {
+  CCState CCInfo(CallConv, IsVarArg, MF, Locs, Context);
   CCInfo.AnalyzeCallOperands(Outs, CLI.IsVarArg ? CC_Toy_VarArg : CC_Toy);
 }
 SDValue ToyTargetLowering::LowerFormalArguments(bool IsVarArg) const {
+  CCState CCInfo(CallConv, IsVarArg, MF, Locs, Context);
   CCInfo.AnalyzeFormalArguments(Ins, IsVarArg ? CC_Toy_VarArg : CC_Toy);
 }",
     check: |backend| caller_against_callee(backend).into_iter().chain(foreign_registers(backend)).collect(),
