@@ -7,6 +7,7 @@
 //! `CCLINT_SEED` picks other random cases.
 
 mod ccstate;
+mod evaluator;
 mod layouts;
 mod model;
 mod reproducers;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::limits::{MAX_ELEMENTS, MAX_STRING_BYTES};
 use super::{Dag, Data, Value};
 use crate::finding::{Finding, Level};
-use crate::span::Span;
+use crate::span::{Name, Span};
 
 pub const SYNTAX: &str = "syntax";
 pub const UNDEFINED_NAME: &str = "undefined-name";
@@ -24,7 +24,7 @@ pub type Outcome<T> = Result<T, Fault>;
 pub struct Fault {
     pub span: Span,
     /// Missing if the cause has been dealt with.
-    pub finding: Option<Box<Finding>>,
+    pub problem: Option<Box<Problem>>,
 }
 
 impl Fault {
@@ -33,13 +33,29 @@ impl Fault {
     }
 
     pub fn silent(span: Span) -> Self {
-        Self { span, finding: None }
+        Self { span, problem: None }
     }
 }
 
-impl From<Finding> for Fault {
+impl<P: Into<Problem>> From<P> for Fault {
+    fn from(problem: P) -> Self {
+        let problem = problem.into();
+        Self { span: problem.finding.span, problem: Some(Box::new(problem)) }
+    }
+}
+
+/// A finding that may still lack its explanation.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub finding: Finding,
+    /// A record that was not found, and the class expected of it. Only when all else has been evaluated
+    /// is it safe to look for it further on.
+    pub unknown: Option<(Name, Option<Name>)>,
+}
+
+impl From<Finding> for Problem {
     fn from(finding: Finding) -> Self {
-        Self { span: finding.span, finding: Some(Box::new(finding)) }
+        Self { finding, unknown: None }
     }
 }
 

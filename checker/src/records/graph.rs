@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::fault::Problem;
 use super::parsing::Parsed;
 use super::program::{IndexedFile, Namespace, Position, Program, Unit, key};
 use super::scope::Pending;
 use super::tree::{Assignment, Class, Multiclass, Type};
 use super::{Record, RecordId, Value};
-use crate::finding::Finding;
+
 use crate::span::{Name, Span};
 
 /// Statements and records are numbered together.
@@ -45,9 +47,11 @@ pub struct Node {
     pub moment: Moment,
     pub span: Span,
     pub uses: Vec<NodeId>,
-    pub findings: Vec<Finding>,
-    /// Names that it did not find, or found without evaluating what defines them.
+    pub problems: Vec<Problem>,
+    /// The records and variables that it did not find.
     pub misses: Vec<Name>,
+    /// The classes, multiclasses and aliases that it asked for.
+    pub templates: Vec<Name>,
     /// Any edit may change it.
     pub is_volatile: bool,
     /// Keeps the statement in the cache of parses.
@@ -59,10 +63,10 @@ pub struct Graph {
     nodes: Vec<Option<Node>>,
     free: Vec<NodeId>,
     pub units: FxHashMap<Unit, NodeId>,
-    /// The earliest first. A second is an error, but for a class that was declared ahead.
-    symbols: FxHashMap<(Namespace, Name), SmallVec<[NodeId; 2]>>,
+    /// The records and global variables of each name, the earliest first. A second is an error.
+    symbols: FxHashMap<Name, SmallVec<[NodeId; 2]>>,
     /// Why the error value with this span could not be computed, should it turn out to be used.
-    pub latent: FxHashMap<Span, Finding>,
+    pub latent: FxHashMap<Span, Problem>,
 }
 
 impl Graph {
@@ -71,15 +75,16 @@ impl Graph {
             self.nodes.push(None);
             RecordId(self.nodes.len() as u32 - 1)
         });
-        let (uses, findings, misses) = Default::default();
+        let (uses, problems, misses, templates) = Default::default();
         self.nodes[id.0 as usize] = Some(Node {
             content,
             unit,
             moment,
             span,
             uses,
-            findings,
+            problems,
             misses,
+            templates,
             is_volatile: false,
             parsed: None,
         });
@@ -91,19 +96,14 @@ impl Graph {
         self.nodes.len()
     }
 
-    pub fn declare(&mut self, namespace: Namespace, name: Name, id: NodeId) {
+    pub fn declare(&mut self, name: Name, id: NodeId) {
         let moment = |id: NodeId| self.nodes[id.0 as usize].as_ref().map(|node| node.moment);
-        let ids = self.symbols.entry((namespace, name)).or_default();
+        let ids = self.symbols.entry(name).or_default();
         ids.insert(ids.partition_point(|&other| moment(other) <= moment(id)), id);
     }
 
-    pub fn declared(&self, namespace: Namespace, name: Name) -> &[NodeId] {
-        self.symbols.get(&(namespace, name)).map_or(&[], |ids| ids)
-    }
-
-    pub fn value_names(&self) -> impl Iterator<Item = (Name, NodeId)> {
-        let values = self.symbols.iter().filter(|((namespace, _), _)| *namespace == Namespace::Value);
-        values.map(|(&(_, name), ids)| (name, ids[0]))
+    pub fn declared(&self, name: Name) -> &[NodeId] {
+        self.symbols.get(&name).map_or(&[], |ids| ids)
     }
 
     /// Drops what came from the inclusions that differ between two programs, and all that rests on it.
@@ -126,21 +126,27 @@ impl Graph {
 
     /// The units that are in the changed files, or that used a name which those may define.
     fn touched(&self, changed: &[u32], files: &[&IndexedFile]) -> FxHashSet<Unit> {
-        let spells =
-            |namespace, name: &str| files.iter().any(|file| !file.defining(namespace, key(name)).is_empty());
+        let spells = |namespaces: &[Namespace], name: &str| {
+            let mut places = files.iter().cartesian_product(namespaces);
+            places.any(|(file, &namespace)| file.defining(namespace, key(name)).next().is_some())
+        };
         let may_define = |name: &Name| {
-            [Namespace::Value, Namespace::Class, Namespace::Multiclass, Namespace::Alias]
-                .into_iter()
-                .any(|namespace| spells(namespace, name))
+            spells(&[Namespace::Value], name)
                 || files.iter().any(|file| file.generating(name).next().is_some())
         };
+        let asked_for =
+            self.nodes.iter().flatten().flat_map(|node| &node.templates).copied().collect::<FxHashSet<_>>();
+        let templates = [Namespace::Class, Namespace::Multiclass, Namespace::Alias];
+        let in_doubt: FxHashSet<Name> =
+            asked_for.into_iter().filter(|name| spells(&templates, name)).collect();
         let direct = self.nodes.iter().flatten().filter(|node| {
             changed.contains(&node.unit.inclusion)
                 || node.is_volatile
-                || !node.findings.is_empty()
+                || !node.problems.is_empty()
+                || node.templates.iter().any(|name| in_doubt.contains(name))
                 || node.misses.iter().any(may_define)
         });
-        let redefined = self.symbols.iter().filter(|((namespace, name), _)| spells(*namespace, name));
+        let redefined = self.symbols.iter().filter(|(name, _)| spells(&[Namespace::Value], name));
         direct.chain(redefined.flat_map(|(_, ids)| ids).map(|&id| &self[id])).map(|node| node.unit).collect()
     }
 

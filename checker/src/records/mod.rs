@@ -68,10 +68,15 @@ impl Records {
         value.as_record().map(|id| &self[id])
     }
 
+    /// In the order of definition, anonymous ones included.
+    pub fn all(&self) -> impl Iterator<Item = &Record> {
+        self.order.iter().map(|&id| &self[id])
+    }
+
     /// In the order of definition, anonymous ones included. Complete only for a wanted class.
     pub fn derived_from(&self, class: &str) -> impl Iterator<Item = &Record> + use<'_> {
         let class = Name::from(class);
-        self.order.iter().map(|&id| &self[id]).filter(move |record| record.classes.contains(&class))
+        self.all().filter(move |record| record.classes.contains(&class))
     }
 
     /// Whether the records of these classes, and all that they refer to, are the very ones of an
@@ -91,3 +96,6 @@ impl std::ops::Index<RecordId> for Records {
         self.slots[id.0 as usize].as_deref().expect("a value refers only to live records")
     }
 }
+
+#[cfg(test)]
+mod tests;

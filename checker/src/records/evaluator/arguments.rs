@@ -18,19 +18,31 @@ pub struct Call<'c> {
     pub is_instance: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Attempt {
+    Sound,
+    /// It has asked for a record or a field that is not there yet.
+    TooEarly,
+}
+
 type Given = Vec<Option<Binding>>;
 
 impl Evaluator<'_> {
     /// Evaluates at once what can be. llvm-tblgen, too, leaves the rest until the record is complete.
     pub(super) fn bind(&mut self, bound: &Bound, scope: &Scope, ty: &Type) -> Binding {
         if !bound.is_late {
-            let before = self.early_lookups;
+            let outer = self.attempt.replace(Attempt::Sound);
             let value = self.eval_as(&bound.expr, scope, ty);
-            if std::mem::replace(&mut self.early_lookups, before) == before {
+            if std::mem::replace(&mut self.attempt, outer) == Some(Attempt::Sound) {
                 return Binding::Value(value);
             }
         }
         Binding::Deferred(bound.clone(), scope.clone(), ty.clone())
+    }
+
+    /// Defers the value that is being tried, if there is one.
+    pub(super) fn try_later(&mut self) -> bool {
+        self.attempt.as_mut().map(|attempt| *attempt = Attempt::TooEarly).is_some()
     }
 
     /// The binding of each parameter that has an argument, or lacks both that and a default.

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::unknown::used_too_early;
 use super::{Evaluator, already_defined};
+use crate::finding::Finding;
 use crate::records::fault::Fault;
-use crate::records::graph::{Content, NodeId};
-use crate::records::program::Namespace;
+use crate::records::graph::{Content, Node, NodeId};
+
 use crate::records::{Data, Origin, Record, Records, Value};
 use crate::span::Name;
 
@@ -45,7 +47,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn gather(self, mut nodes: Vec<NodeId>) -> Records {
+    fn gather(mut self, mut nodes: Vec<NodeId>) -> Records {
         let program = self.program;
         nodes.sort_by_key(|&id| (self.graph[id].moment, self.graph[id].span.end));
         let mut records = Records {
@@ -53,24 +55,30 @@ impl Evaluator<'_> {
             findings: program.findings.clone(),
             files: program.files.clone(),
             includes: program.includes.clone(),
-            is_partial: program.lacks_include || self.request.snippet_prelude.is_some(),
+            is_partial: self.is_partial(),
             ..Records::default()
         };
-        for id in nodes {
-            let node = &self.graph[id];
-            records.findings.extend_from_slice(&node.findings);
-            match &node.content {
+        for &id in &nodes {
+            let Node { content, unit, .. } = &self.graph[id];
+            match content {
                 Content::Record(record) => self.add_record(record, &mut records),
                 Content::Variable(_) => {
-                    let name = Name::from(program.file(node.unit).name(node.unit.head));
-                    records.findings.extend(self.clash(name, id));
+                    records.findings.extend(self.clash(Name::from(program.file(*unit).name(unit.head)), id))
                 }
                 _ => {}
             }
         }
+        let problems =
+            nodes.iter().flat_map(|&id| self.graph[id].problems.iter().map(move |problem| (id, problem)));
         // A class that is at fault says so for each record that derives from it.
-        let mut seen = FxHashSet::default();
-        records.findings.retain(|finding| seen.insert(finding.span));
+        let distinct = problems
+            .unique_by(|(_, problem)| problem.finding.span)
+            .map(|(id, problem)| (id, problem.clone()));
+        for (id, problem) in distinct.collect_vec() {
+            self.start_afresh();
+            let finding = self.on_behalf_of(id, |this| this.explain(problem, &records));
+            records.findings.extend(finding);
+        }
         records
     }
 
@@ -86,10 +94,18 @@ impl Evaluator<'_> {
     }
 
     /// The error for a definition that is not the first of its name.
-    fn clash(&self, name: Name, id: NodeId) -> Option<crate::finding::Finding> {
-        let rivals = self.graph.declared(Namespace::Value, name);
-        let first = rivals.first().filter(|&&first| first != id && rivals.contains(&id))?;
-        Some(already_defined(&name, self.graph[id].span, self.graph[*first].span))
+    fn clash(&self, name: Name, id: NodeId) -> Option<Finding> {
+        let rivals = self.graph.declared(name);
+        // A record may hide a variable, but nothing may hide a record.
+        let counts = |&&rival: &&NodeId| self.is_record(rival) || !self.is_record(id);
+        let first = rivals.iter().find(counts).filter(|&&first| first != id && rivals.contains(&id))?;
+        let (span, first) = (self.graph[id].span, &self.graph[*first]);
+        Some(match &first.content {
+            Content::Record(record) if record.origin == Origin::Inferred => {
+                used_too_early(name, first.span, span)
+            }
+            _ => already_defined(&name, span, first.span),
+        })
     }
 
     /// Reports the postponed faults in a finished record.

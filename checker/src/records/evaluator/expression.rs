@@ -11,6 +11,9 @@ use crate::records::tree::{Expr, ExprKind, Iteration, IterationKind, Piece, Type
 use crate::records::{Dag, DagArgument, Data, Value};
 use crate::span::{Name, Span};
 
+/// A hint for where anything is expected but a register, so that none is inferred.
+const NO_REGISTER: &Type = &Type::Dag;
+
 impl Evaluator<'_> {
     pub(super) fn eval_as(&mut self, expr: &Expr, scope: &Scope, ty: &Type) -> Value {
         let value = self.eval(expr, scope, ty);
@@ -57,19 +60,23 @@ impl Evaluator<'_> {
             ExprKind::Iteration(iteration) => return self.iterate(iteration, scope, expected, span),
             ExprKind::Paste(operands) => self.paste(operands, scope, expected, span)?,
             ExprKind::Member(base, name) => {
-                let base = self.eval(base, scope, &Type::Dag);
+                if let ExprKind::Instance(instance) = &base.kind {
+                    return self.field_of_instance(instance, scope, base.span, *name);
+                }
+                let base = self.eval(base, scope, NO_REGISTER);
                 return self.member(&base, *name);
             }
             ExprKind::BitSlice(base, pieces) => self.slice_bits(base, pieces, scope, span)?,
             ExprKind::Element(base, index) => {
-                let (list, index) = (self.eval(base, scope, &Type::Dag), self.eval(index, scope, &Type::Int));
+                let (list, index) =
+                    (self.eval(base, scope, NO_REGISTER), self.eval(index, scope, &Type::Int));
                 match index.as_list() {
                     Some(indices) => select(&list, indices)?,
                     None => return lists::element(list.expect_list()?, &index).cloned(),
                 }
             }
             ExprKind::ListSlice(base, pieces) => {
-                select(&self.eval(base, scope, &Type::Dag), &self.indices(pieces, scope, span)?)?
+                select(&self.eval(base, scope, NO_REGISTER), &self.indices(pieces, scope, span)?)?
             }
             ExprKind::Ranges(pieces) => Data::List(self.indices(pieces, scope, span)?.into()),
         };
@@ -102,7 +109,7 @@ impl Evaluator<'_> {
             Binding::Deferred(expr, scope, ty) => {
                 // What is bound to this in turn must wait as well, while the fields can still change.
                 if expr.is_late && !self.drafts[self.draft].is_filled {
-                    self.early_lookups += 1;
+                    self.try_later();
                     return Err(Fault::silent(span));
                 }
                 self.eval_as(&expr.expr, scope, ty)
@@ -115,7 +122,7 @@ impl Evaluator<'_> {
             value: self.eval(expr, scope, expected),
             name: name.clone(),
         };
-        let operator = node(&nodes[0], &Type::Dag);
+        let operator = node(&nodes[0], NO_REGISTER);
         let arguments = nodes[1..].iter().map(|argument| node(argument, &Type::Any)).collect();
         Data::Dag(Arc::new(Dag { operator, arguments }))
     }
@@ -236,12 +243,9 @@ fn measure(value: &Value, depth: usize, size: &mut usize, span: Span) -> Outcome
             format!("this value is nested more than {MAX_VALUE_NESTING} deep, the limit"),
         ));
     }
-    for child in value.children() {
-        *size += 1;
-        check_length(*size, span)?;
-        if matches!(child.data, Data::List(_) | Data::Dag(_)) {
-            super::with_stack(|| measure(child, depth + 1, size, span))?;
-        }
-    }
-    Ok(())
+    *size +=
+        value.as_dag().map_or_else(|| value.as_list().map_or(0, <[_]>::len), |dag| 1 + dag.arguments.len());
+    check_length(*size, span)?;
+    let mut nested = value.children().filter(|child| matches!(child.data, Data::List(_) | Data::Dag(_)));
+    nested.try_for_each(|child| super::with_stack(|| measure(child, depth + 1, size, span)))
 }

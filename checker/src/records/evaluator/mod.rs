@@ -7,25 +7,31 @@ mod convert;
 mod display;
 mod draft;
 mod expression;
+mod field;
 mod lookup;
 mod operation;
 mod statement;
+mod template;
 mod unknown;
 
 use std::sync::Arc;
 
 use cclint_syntax::EntryKind;
+use rustc_hash::FxHashMap;
 
-use super::fault::{Fault, INVALID_DEFINITION, Outcome, error};
+use super::fault::{Fault, INVALID_DEFINITION, Outcome, Problem, error};
 use super::graph::{Content, Graph, NodeId};
-use super::limits::{MAX_FINDINGS_PER_STATEMENT, MAX_RECURSION, MAX_STATEMENT_WORK, MAX_TOTAL_WORK};
+use super::limits::{
+    MAX_FINDINGS_PER_STATEMENT, MAX_RECURSION, MAX_STATEMENT_WORK, MAX_TOTAL_WORK, STEPS_PER_RECORD,
+};
 use super::lower::{Lowered, Lowerer};
 use super::parsing::ParseCache;
-use super::program::{Namespace, Program, Unit};
+use super::program::{Namespace, Position, Program, Unit};
 use super::tree::Assignment;
 use super::{RecordId, Request, Value};
 use crate::finding::Finding;
 use crate::span::{Name, Span};
+use arguments::Attempt;
 use draft::Draft;
 
 /// Runs `work` on a new piece of stack if this one is nearly full, so that any thread will do.
@@ -45,8 +51,10 @@ pub struct Evaluator<'a> {
     draft: usize,
     /// `NAME`
     pub name_variable: Name,
-    /// How many names have been asked for too early. An expression that adds to it is deferred.
-    early_lookups: usize,
+    /// Set while a value is tried that could wait until its record is complete.
+    attempt: Option<Attempt>,
+    /// The units that define each class, multiclass or alias that has been asked for.
+    templates: FxHashMap<(Namespace, Name), Vec<(Position, Unit)>>,
     suggestions: usize,
     depth: usize,
     work: usize,
@@ -71,7 +79,8 @@ impl<'a> Evaluator<'a> {
             drafts: Vec::new(),
             draft: 0,
             name_variable: Name::from("NAME"),
-            early_lookups: 0,
+            attempt: None,
+            templates: FxHashMap::default(),
             suggestions: 0,
             depth: 0,
             work: 0,
@@ -82,8 +91,8 @@ impl<'a> Evaluator<'a> {
 
     /// Grants the work for one more statement, unless the whole load has had its share.
     fn start_afresh(&mut self) -> bool {
+        self.is_halted &= self.work > MAX_TOTAL_WORK && self.work_limit == MAX_TOTAL_WORK;
         self.work_limit = (self.work + MAX_STATEMENT_WORK).min(MAX_TOTAL_WORK);
-        self.is_halted = self.work > MAX_TOTAL_WORK;
         !self.is_halted
     }
 
@@ -127,10 +136,11 @@ impl<'a> Evaluator<'a> {
 
     /// Does `work` on behalf of a node.
     fn on_behalf_of<T>(&mut self, owner: NodeId, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.owner, owner);
+        let outer = (self.owner, self.attempt.take());
+        self.owner = owner;
         let result = work(self);
         self.graph[owner].is_volatile |= self.is_halted;
-        self.owner = outer;
+        (self.owner, self.attempt) = outer;
         result
     }
 
@@ -141,7 +151,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub fn report(&mut self, mut finding: Finding) {
+    pub fn report(&mut self, problem: impl Into<Problem>) {
+        let Problem { mut finding, unknown } = problem.into();
         let owner = &mut self.graph[self.owner];
         // The mistake is in how the user's statement uses LLVM's class.
         if finding.span.file.is_llvm_header() && !owner.span.file.is_llvm_header() {
@@ -150,9 +161,10 @@ impl<'a> Evaluator<'a> {
                 finding = finding.label(origin, "while evaluating this");
             }
         }
-        let is_new = |findings: &[Finding]| findings.iter().all(|earlier| earlier.span != finding.span);
-        if !self.is_halted && owner.findings.len() < MAX_FINDINGS_PER_STATEMENT && is_new(&owner.findings) {
-            owner.findings.push(finding);
+        let is_new = owner.problems.iter().all(|earlier| earlier.finding.span != finding.span);
+        if !self.is_halted && owner.problems.len() < MAX_FINDINGS_PER_STATEMENT && is_new {
+            self.work += STEPS_PER_RECORD;
+            owner.problems.push(Problem { finding, unknown });
         }
     }
 
@@ -162,8 +174,9 @@ impl<'a> Evaluator<'a> {
 
     /// An error value, whose cause is reported if the value is used.
     fn postpone(&mut self, fault: Fault) -> Value {
-        if let Some(finding) = fault.finding {
-            self.graph.latent.insert(fault.span, *finding);
+        if let Some(problem) = fault.problem {
+            self.work += STEPS_PER_RECORD;
+            self.graph.latent.insert(fault.span, *problem);
         }
         Value::error(fault.span)
     }
@@ -171,8 +184,8 @@ impl<'a> Evaluator<'a> {
     /// Reports a fault now, or the postponed cause of the error value behind it.
     fn raise(&mut self, fault: Fault) {
         let postponed = || self.graph.latent.get(&fault.span).cloned();
-        if let Some(finding) = fault.finding.map(|finding| *finding).or_else(postponed) {
-            self.report(finding);
+        if let Some(problem) = fault.problem.map(|problem| *problem).or_else(postponed) {
+            self.report(problem);
         }
     }
 
@@ -188,11 +201,10 @@ impl<'a> Evaluator<'a> {
         let span = self.program.span(unit);
         let id = self.graph.add(Content::Empty, unit, (self.program.position(unit), u32::MAX), span);
         self.graph.units.insert(unit, id);
-        // What a unit cannot find now, it cannot find for whoever is asking either.
-        let early_lookups = self.early_lookups;
+
         let content = self.on_behalf_of(id, |this| this.nested(span, |this| this.evaluate_unit(unit)));
         self.graph[id].content = content.unwrap_or(Content::Empty);
-        self.early_lookups = early_lookups;
+
         id
     }
 
@@ -235,8 +247,8 @@ impl<'a> Evaluator<'a> {
         let (program, name) = (self.program, self.program.file(unit).name(unit.head));
         // A backend may well define what the prelude only stands in for.
         let counts = |other: Unit| !program.is_declaration(other) && !program.span(other).file.is_builtin();
-        let mut earlier = program.defining(namespace, name).into_iter().take_while(|&other| other != unit);
-        if let Some(first) = earlier.find(|&other| counts(other)) {
+        let definitions = self.definitions(namespace, Name::from(name)).iter().map(|&(_, other)| other);
+        if let Some(first) = definitions.take_while(|&other| other != unit).find(|&other| counts(other)) {
             self.report(already_defined(name, program.span(unit), program.span(first)));
         }
     }

@@ -93,6 +93,9 @@ impl Evaluator<'_> {
             (Operator::IsA, [value]) => flag(!value.is_unset() && self.is_of_type(value, ty)),
             (Operator::Exists, [name]) => {
                 let found = self.find_record(name.expect_string()?, span);
+                if found.is_none() {
+                    self.try_later();
+                }
                 flag(found.is_some_and(|id| self.has_type(&Value { data: Data::Record(id), span }, ty)))
             }
             (Operator::Instances, _) => self.instances(ty, operands.first(), span)?,
@@ -114,10 +117,7 @@ impl Evaluator<'_> {
 
     fn find_record(&mut self, name: &str, span: Span) -> Option<RecordId> {
         let found = self.find_value(Name::from(name), self.now(), span);
-        let record =
-            found.filter(|&id| !matches!(self.graph[id].content, Content::Variable(_) | Content::Empty));
-        self.early_lookups += usize::from(record.is_none());
-        record
+        found.filter(|&id| self.is_record(id))
     }
 
     fn cast(&mut self, value: &Value, ty: &Type, span: Span) -> Outcome<Value> {
@@ -127,6 +127,7 @@ impl Evaluator<'_> {
             (Data::String(_), Type::Any) => return Err(Fault::silent(span)),
             (Data::String(name), Type::Class(_)) => match self.find_record(name, span) {
                 Some(id) => Value { data: Data::Record(id), span },
+                None if self.try_later() => return Err(Fault::silent(span)),
                 None => self.unknown_value(Name::from(&**name), span, ty)?,
             },
             _ => value.clone(),

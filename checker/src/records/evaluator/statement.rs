@@ -84,13 +84,21 @@ impl Evaluator<'_> {
 
     /// Enters a record or variable under its name. Only a clash within one unit is known for certain here.
     fn declare(&mut self, name: Name, id: RecordId) -> bool {
-        let rivals = self.graph.declared(Namespace::Value, name);
+        let rivals = self.graph.declared(name);
         if let Some(&first) = rivals.iter().find(|&&rival| self.graph[rival].unit == self.graph[id].unit) {
             self.report(already_defined(&name, self.graph[id].span, self.graph[first].span));
             return false;
         }
-        self.work += rivals.len();
-        self.graph.declare(Namespace::Value, name, id);
+        self.work += rivals.len() + self.program.inclusions.len() / 16;
+        // An earlier statement of this name makes this one an error, even if nothing else needs it.
+        let first = self.program.defining(Namespace::Value, &name).first().copied();
+        if let Some(first) =
+            first.filter(|&first| self.program.position(first) < self.program.position(self.graph[id].unit))
+        {
+            let rival = self.run(first);
+            self.note_use(rival);
+        }
+        self.graph.declare(name, id);
         true
     }
 

@@ -6,12 +6,12 @@ use cclint_syntax::EntryKind;
 
 use super::Evaluator;
 use crate::finding::Finding;
-use crate::records::fault::{Fault, Outcome, UNDEFINED_NAME, error};
+use crate::records::fault::{Outcome, Problem, UNDEFINED_NAME, error};
 use crate::records::graph::Content;
 use crate::records::limits::MAX_SUGGESTIONS;
-use crate::records::program::{Namespace, Position};
+use crate::records::program::{Namespace, Position, Unit};
 use crate::records::tree::Type;
-use crate::records::{Data, Origin, Record, Value};
+use crate::records::{Data, Origin, Record, Records, Value};
 use crate::span::{Name, Span, Spanned};
 use crate::spelling::nearest;
 
@@ -26,7 +26,7 @@ impl Evaluator<'_> {
     /// it stands where the prelude expects one of its own.
     pub(super) fn unknown_template(&mut self, namespace: Namespace, name: Spanned<Name>, is_needed: bool) {
         let Spanned { value: name, span } = name;
-        self.note_miss(name);
+
         let (noun, kind, other_noun, other) = match namespace {
             Namespace::Multiclass => ("multiclass", EntryKind::Multiclass, "class", Namespace::Class),
             _ => ("class", EntryKind::Class, "multiclass", Namespace::Multiclass),
@@ -42,7 +42,8 @@ impl Evaluator<'_> {
         } else if PROPOSED_CLASSES.contains(&&*name) {
             never_merged(name, span)
         } else {
-            let suggestion = self.suggest(|this| nearest(&name, this.program.names_of(&[kind])));
+            let suggestion =
+                self.suggest(|this| nearest(&name, this.program.names_of(this.program.units(), &[kind])));
             let may_exist = self.program.lacks_include || self.request.has_partial_headers && !is_needed;
             if may_exist && !is_slip(&name, suggestion) {
                 return;
@@ -53,33 +54,63 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn unknown_value(&mut self, name: Name, span: Span, expected: &Type) -> Outcome<Value> {
-        if let Some(later) = self.search(name, (Position::END, u32::MAX), span) {
-            return Err(used_too_early(name, span, self.graph[later].span).into());
-        }
-        if !self.program.defining(Namespace::Class, &name).is_empty() {
-            let finding = error(UNDEFINED_NAME, span, format!("`{name}` is a class, not a record"));
-            return Err(finding.help(format!("write `{name}<…>` to make a record of it")).into());
-        }
         let class = if let Type::Class(class) = expected { Some(*class) } else { None };
-        let is_partial = self.request.snippet_prelude.is_some() || self.program.lacks_include;
-        if is_partial && (*expected == Type::Any || class.as_deref() == Some(REGISTER)) {
+        let may_be_register = *expected == Type::Any || class.as_deref() == Some(REGISTER);
+        let is_spelled = |namespace| !self.program.defining(namespace, &name).is_empty();
+        if self.is_partial()
+            && may_be_register
+            && !is_spelled(Namespace::Value)
+            && !is_spelled(Namespace::Class)
+        {
             return Ok(self.infer_register(name, span));
         }
-        let suggestion = self.suggest(|this| this.similar_value(name, class));
-        let may_exist = self.program.lacks_include || is_partial && class.as_deref() == Some(REGISTER_CLASS);
-        if may_exist && !is_slip(&name, suggestion) {
-            return Err(Fault::silent(span));
-        }
-        Err(error(UNDEFINED_NAME, span, format!("`{name}` is not defined{}", hint(suggestion))).into())
+        let finding = error(UNDEFINED_NAME, span, format!("`{name}` is not defined"));
+        Err(Problem { finding, unknown: Some((name, class)) }.into())
     }
 
-    /// Prefers a record that is known to be of the expected class.
-    fn similar_value(&self, name: Name, class: Option<Name>) -> Option<&str> {
-        let fits = |&(_, id): &(Name, _)| class.is_some_and(|class| self.is_a(id, class));
-        let all = || self.graph.value_names().map(|(name, _)| name.as_ref());
-        let spelled = || self.program.names_of(&[EntryKind::Def, EntryKind::Defvar, EntryKind::Defset]);
-        nearest(&name, self.graph.value_names().filter(fits).map(|(name, _)| name.as_ref()))
-            .or_else(|| nearest(&name, all().chain(spelled())))
+    pub(super) fn is_partial(&self) -> bool {
+        self.request.snippet_prelude.is_some() || self.program.lacks_include
+    }
+
+    /// Completes a finding, or drops it if text that we lack could define what it misses.
+    pub(super) fn explain(&mut self, problem: Problem, records: &Records) -> Option<Finding> {
+        let Problem { finding, unknown: Some((name, class)) } = problem else { return Some(problem.finding) };
+        let (span, related) = (finding.span, finding.related);
+        let mut finding = if let Some(later) = self.search(name, (Position::END, 0), span) {
+            used_too_early(name, span, self.graph[later].span)
+        } else if !self.program.defining(Namespace::Class, &name).is_empty() {
+            error(UNDEFINED_NAME, span, format!("`{name}` is a class, not a record"))
+                .help(format!("write `{name}<…>` to make a record of it"))
+        } else {
+            let suggestion = self.suggest(|this| this.similar_value(name, class, span, records));
+            let may_exist =
+                self.program.lacks_include || self.is_partial() && class.as_deref() == Some(REGISTER_CLASS);
+            if may_exist && !is_slip(&name, suggestion) {
+                return None;
+            }
+            error(UNDEFINED_NAME, span, finding.message + &hint(suggestion))
+        };
+        finding.related.extend(related);
+        Some(finding)
+    }
+
+    /// Looks among the loaded records, then those of the expected class, then the names in the same file.
+    fn similar_value(&self, name: Name, class: Option<Name>, span: Span, records: &Records) -> Option<&str> {
+        let program = self.program;
+        let fits = |record: &&Record| {
+            record.origin == Origin::Named && class.is_none_or(|class| record.classes.contains(&class))
+        };
+        let among = |units: Vec<Unit>, kinds: &[EntryKind]| {
+            nearest(&name, program.names_of(units.into_iter(), kinds))
+        };
+        nearest(&name, records.all().filter(fits).map(|record| record.name.as_ref()))
+            .or_else(|| among(program.deriving(class?), &[EntryKind::Def]))
+            .or_else(|| {
+                let neighbours = program.units().filter(|&unit| program.file(unit).source.id == span.file);
+                let near =
+                    among(neighbours.collect(), &[EntryKind::Def, EntryKind::Defvar, EntryKind::Defset]);
+                near.filter(|near| records.named(near).is_none())
+            })
     }
 
     /// Searching every name is slow, so a file full of mistakes gets only so many suggestions.
@@ -97,7 +128,7 @@ impl Evaluator<'_> {
         self.graph[id].content = Content::Record(Arc::new(record));
         // Which use is the first may change with any edit.
         self.graph[id].is_volatile = true;
-        self.graph.declare(Namespace::Value, name, id);
+        self.graph.declare(name, id);
         self.note_use(id);
         Value { data: Data::Record(id), span }
     }
@@ -115,7 +146,7 @@ pub fn hint(suggestion: Option<Name>) -> String {
     suggestion.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
 }
 
-fn used_too_early(name: Name, span: Span, definition: Span) -> Finding {
+pub fn used_too_early(name: Name, span: Span, definition: Span) -> Finding {
     error(UNDEFINED_NAME, span, format!("`{name}` is used before it is defined"))
         .label(definition, "defined here")
         .help("TableGen reads from top to bottom, so move the definition above this use")

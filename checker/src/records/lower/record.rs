@@ -72,7 +72,8 @@ impl Lowerer<'_, '_> {
 
     pub(super) fn defm(&mut self, defm: &ast::Def, definition: Span) -> Statement {
         let heading = self.heading(defm, definition);
-        let is_class = |parent: &ast::ClassRef| self.evaluator.has_class(&parent.name.text, self.position);
+        let is_class =
+            |parent: &ast::ClassRef| self.evaluator.has_class(Name::from(&*parent.name.text), self.position);
         let count =
             defm.parents.iter().skip(1).position(is_class).map_or(defm.parents.len(), |index| index + 1);
         let (multiclasses, classes) = defm.parents.split_at(count);

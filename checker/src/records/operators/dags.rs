@@ -54,8 +54,12 @@ pub fn name_of(node: &DagArgument) -> Data {
     node.name.clone().map_or(Data::Unset, Data::String)
 }
 
-pub fn set_value(dag: &Value, key: Option<&Value>, value: &Value) -> Outcome<Data> {
-    change(dag, key, |node| node.value = value.clone())
+pub fn set_operator(dag: &Value, operator: &Value) -> Outcome<Data> {
+    change(dag, None, |node| *node = DagArgument { value: operator.clone(), name: None })
+}
+
+pub fn set_argument(dag: &Value, key: &Value, value: &Value) -> Outcome<Data> {
+    change(dag, Some(key), |node| node.value = value.clone())
 }
 
 pub fn set_name(dag: &Value, key: Option<&Value>, name: &Value) -> Outcome<Data> {

@@ -12,7 +12,7 @@ use super::pattern::{Pattern, is_plain_word};
 use crate::sources::SourceFile;
 use crate::span::Span;
 
-/// Names are indexed by their hash, which saves copying them. A collision only costs a needless parse.
+/// Names are indexed by their hash, which saves copying them.
 pub type Key = u64;
 
 pub fn key(name: &str) -> Key {
@@ -31,6 +31,12 @@ pub enum Namespace {
     Alias,
 }
 
+impl Namespace {
+    fn slot(self, name: Key) -> Key {
+        name ^ self as Key
+    }
+}
+
 /// A statement that can be evaluated alone: one that only `let` and `defset` enclose.
 #[derive(Debug)]
 pub struct Head {
@@ -41,6 +47,8 @@ pub struct Head {
     pub end: u32,
     /// Its place among the entries of the group or the file.
     child: u32,
+    /// The head before it that defines the same name.
+    namesake: Option<u32>,
 }
 
 #[derive(Debug)]
@@ -67,7 +75,9 @@ pub struct Index {
     pub opaque: Vec<u32>,
     /// The heads that define records whose names only evaluation can tell.
     pub generators: Vec<u32>,
-    defining: FxHashMap<(Namespace, Key), SmallVec<[u32; 4]>>,
+    /// The last head that defines each name.
+    defining: FxHashMap<Key, u32>,
+    has_scoped_variables: bool,
     deriving: FxHashMap<Key, SmallVec<[u32; 4]>>,
 }
 
@@ -75,6 +85,7 @@ impl IndexedFile {
     pub fn new(source: Arc<SourceFile>) -> Self {
         let skim = Skim::new(&source.text);
         let mut index = Index::default();
+        index.heads.reserve(skim.entries.len());
         index.defining.reserve(skim.entries.len());
         index.add_heads(&source.text, &skim, &skim.entries, None);
         Self { source, skim, index, patterns: OnceLock::new() }
@@ -101,8 +112,10 @@ impl IndexedFile {
         0..self.index.heads.len() as u32
     }
 
-    pub fn defining(&self, namespace: Namespace, name: Key) -> &[u32] {
-        self.index.defining.get(&(namespace, name)).map_or(&[], |heads| heads)
+    /// The last first.
+    pub fn defining(&self, namespace: Namespace, name: Key) -> impl Iterator<Item = u32> {
+        let last = self.index.defining.get(&namespace.slot(name)).copied();
+        std::iter::successors(last, |&head| self.index.heads[head as usize].namesake)
     }
 
     /// The heads in which something derives directly from this class or multiclass.
@@ -133,7 +146,7 @@ impl Index {
     fn add_heads(&mut self, text: &str, skim: &Skim, entries: &[Entry], group: Option<u32>) {
         for (child, entry) in (0..).zip(entries) {
             let head = self.heads.len() as u32;
-            self.heads.push(Head { kind: entry.kind, group, end: head + 1, child });
+            self.heads.push(Head { kind: entry.kind, group, end: head + 1, child, namesake: None });
             self.add_name(entry.name.of(text), head);
             match entry.kind {
                 EntryKind::Let | EntryKind::Defset => {
@@ -162,11 +175,12 @@ impl Index {
             EntryKind::Deftype => Namespace::Alias,
             _ => return,
         };
-        self.defining.entry((namespace, key(name))).or_default().push(head);
+        self.has_scoped_variables |= namespace == Namespace::Scoped;
+        self.heads[head as usize].namesake = self.defining.insert(namespace.slot(key(name)), head);
     }
 
     fn has_scoped(&self, name: &str) -> bool {
-        self.defining.contains_key(&(Namespace::Scoped, key(name)))
+        self.has_scoped_variables && self.defining.contains_key(&Namespace::Scoped.slot(key(name)))
     }
 
     /// The innermost `let` around a head.

@@ -143,9 +143,11 @@ impl Program {
         active.flat_map(|head| with_included(Unit { inclusion, head })).collect()
     }
 
-    /// What the `include` with this string brings in.
+    /// What the `include` with this string brings into a loop, a condition or a multiclass.
     pub fn included_at(&self, string: Span) -> Option<&Inclusion> {
-        self.inclusions.iter().find(|inclusion| inclusion.site.is_some_and(|(_, span)| span == string))
+        self.inclusions
+            .iter()
+            .find(|inclusion| inclusion.is_nested && inclusion.site.is_some_and(|(_, span)| span == string))
     }
 
     /// The units that `pick` finds in each file, but for those that the preprocessor skips.
@@ -162,16 +164,10 @@ impl Program {
     /// The units that spell out this name as the one that they define, in order.
     pub fn defining(&self, namespace: Namespace, name: &str) -> Vec<Unit> {
         let key = key(name);
-        let mut units: Vec<_> = self.gather(|file| file.defining(namespace, key).iter().copied()).collect();
+        let mut units: Vec<_> = self.gather(|file| file.defining(namespace, key)).collect();
+        units.retain(|&unit| self.file(unit).name(unit.head) == name);
         units.sort_by_key(|&unit| self.position(unit));
         units
-    }
-
-    pub fn first_defining(&self, namespace: Namespace, name: &str) -> Option<Position> {
-        let key = key(name);
-        self.gather(|file| file.defining(namespace, key).iter().copied())
-            .map(|unit| self.position(unit))
-            .min()
     }
 
     /// The units that may compute this name for a record, the likeliest first.
@@ -194,19 +190,27 @@ impl Program {
     pub fn scoped_variable(&self, name: &str, user: Unit) -> Option<Unit> {
         let inclusion = self.inclusion(user);
         let index = &inclusion.file.index;
-        let reaches_user = |&&head: &&u32| {
+        let reaches_user = |&head: &u32| {
             let end = index.scope_of(head).map_or(0, |scope| index.heads[scope as usize].end);
             (head + 1..end).contains(&user.head) && inclusion.is_active(head)
         };
-        match inclusion.file.defining(Namespace::Scoped, key(name)).iter().rfind(reaches_user) {
-            Some(&head) => Some(Unit { head, ..user }),
+        match inclusion.file.defining(Namespace::Scoped, key(name)).find(reaches_user) {
+            Some(head) => Some(Unit { head, ..user }),
             None => self.scoped_variable(name, inclusion.site?.0),
         }
     }
 
-    /// The names that statements of these kinds spell out.
-    pub fn names_of(&self, kinds: &[EntryKind]) -> impl Iterator<Item = &str> {
+    pub fn units(&self) -> impl Iterator<Item = Unit> {
         self.gather(IndexedFile::heads)
+    }
+
+    /// The names that the units of these kinds spell out.
+    pub fn names_of(
+        &self,
+        units: impl Iterator<Item = Unit>,
+        kinds: &[EntryKind],
+    ) -> impl Iterator<Item = &str> {
+        units
             .filter(|&unit| kinds.contains(&self.kind(unit)))
             .map(|unit| self.file(unit).name(unit.head))
             .filter(|name| pattern::is_plain_word(name))

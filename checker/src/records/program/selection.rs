@@ -13,7 +13,7 @@ impl Program {
     /// In order. With no wanted class, every unit.
     pub fn select(&self, wanted: &[&str]) -> Vec<Unit> {
         let mut units: Vec<Unit> = if wanted.is_empty() {
-            self.gather(IndexedFile::heads).collect()
+            self.units().collect()
         } else {
             let (mut units, family) = self.deriving_from(wanted);
             let hosts: FxHashSet<u32> = units.iter().map(|unit| unit.inclusion).collect();
@@ -83,7 +83,7 @@ impl Program {
     fn has_template(&self, likeliest: &IndexedFile, name: Key) -> bool {
         let files = [likeliest].into_iter().chain(self.inclusions.iter().map(|inclusion| &*inclusion.file));
         let mut places = files.cartesian_product([Namespace::Class, Namespace::Multiclass]);
-        places.any(|(file, namespace)| !file.defining(namespace, name).is_empty())
+        places.any(|(file, namespace)| file.defining(namespace, name).next().is_some())
     }
 }
 

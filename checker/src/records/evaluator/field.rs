@@ -1,0 +1,94 @@
+//! Reads fields, evaluating those of an unfinished record the first time that they are asked for.
+
+use itertools::Itertools;
+
+use super::Evaluator;
+use super::draft::{Draft, State};
+use super::unknown::{hint, is_slip};
+use crate::records::Value;
+use crate::records::fault::{Fault, Outcome, UNDEFINED_NAME, error};
+use crate::records::graph::Content;
+use crate::span::{Name, Span, Spanned};
+use crate::spelling::nearest;
+
+impl Evaluator<'_> {
+    pub(super) fn no_such_field(
+        &mut self,
+        record: Name,
+        is_incomplete: bool,
+        fields: &[Name],
+        name: Spanned<Name>,
+    ) -> Fault {
+        self.work += fields.len();
+        let nearest = self.suggest(|_| nearest(&name.value, fields.iter().copied().map(Name::as_ref)));
+        if is_incomplete || self.request.has_partial_headers && !is_slip(&name.value, nearest) {
+            return Fault::silent(name.span);
+        }
+        let owner =
+            if record.starts_with("anonymous_") { "this record".to_owned() } else { format!("`{record}`") };
+        error(UNDEFINED_NAME, name.span, format!("{owner} has no field `{}`{}", name.value, hint(nearest)))
+            .into()
+    }
+
+    /// A field of the record in scope.
+    pub(super) fn own_field(&mut self, name: Name, span: Span) -> Outcome<Value> {
+        let index = self.drafts[self.draft].fields.get_index_of(&name).ok_or(Fault::silent(span))?;
+        self.field_at(index, span)
+    }
+
+    pub(super) fn field_at(&mut self, index: usize, span: Span) -> Outcome<Value> {
+        let (name, field) =
+            self.drafts[self.draft].fields.get_index_mut(index).expect("fields are only added");
+        match &field.state {
+            State::Done(value) => return Ok(value.clone()),
+            State::Evaluating => return Err(Fault::new(span, format!("`{name}` depends on itself"))),
+            State::Waiting => field.state = State::Evaluating,
+        }
+        let (ty, assignments) = (field.ty.clone(), std::mem::take(&mut field.assignments));
+        let (whole, scope) = &assignments[0];
+        let mut value = self.eval_as(&whole.value, scope, &ty);
+        for (assignment, scope) in &assignments[1..] {
+            // One bit may be set from another of the same field.
+            self.drafts[self.draft].fields[index].state = State::Done(value.clone());
+            value = self.set_bits(&value, assignment, scope).unwrap_or_else(|fault| self.postpone(fault));
+        }
+        self.drafts[self.draft].fields[index].state = State::Done(value.clone());
+        Ok(value)
+    }
+
+    /// `base.name`
+    pub(super) fn member(&mut self, base: &Value, name: Spanned<Name>) -> Outcome<Value> {
+        let id = base.as_record().ok_or_else(|| base.is_not("a record"))?;
+        self.note_use(id);
+        self.build(id);
+        match &self.graph[id].content {
+            Content::Record(record) => {
+                self.work += record.fields.len() / 32;
+                if let Some((_, value)) = record.fields.iter().find(|(field, _)| *field == name.value) {
+                    return Ok(value.clone());
+                }
+                let (record, names) =
+                    (record.clone(), record.fields.iter().map(|&(name, _)| name).collect_vec());
+                Err(self.no_such_field(record.name, record.is_incomplete, &names, name))
+            }
+            &Content::Building(_, draft) => self.member_of_draft(draft, name),
+            _ => Err(Fault::silent(name.span)),
+        }
+    }
+
+    pub(super) fn member_of_draft(&mut self, draft: usize, name: Spanned<Name>) -> Outcome<Value> {
+        if !self.drafts[draft].is_filled {
+            self.try_later();
+            return Err(Fault::new(name.span, format!("`{}` has no value yet", name.value)));
+        }
+        let Draft { pending, fields, .. } = &self.drafts[draft];
+        let Some(index) = fields.get_index_of(&name.value) else {
+            let (pending, names) = (pending.clone(), fields.keys().copied().collect_vec());
+            return Err(self.no_such_field(pending.name, pending.is_incomplete(), &names, name));
+        };
+        let outer = std::mem::replace(&mut self.draft, draft);
+        let value = self.field_at(index, name.span);
+        self.draft = outer;
+        value
+    }
+}

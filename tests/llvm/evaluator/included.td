@@ -1,0 +1,4 @@
+#ifndef INCLUDED
+#define INCLUDED
+def Included : Shape<1, local>;
+#endif

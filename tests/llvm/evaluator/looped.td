@@ -1,0 +1,1 @@
+def Looped#i : Shape<i>;
