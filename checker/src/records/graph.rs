@@ -67,6 +67,8 @@ pub struct Graph {
     symbols: FxHashMap<Name, SmallVec<[NodeId; 2]>>,
     /// Why the error value with this span could not be computed, should it turn out to be used.
     pub latent: FxHashMap<Span, Problem>,
+    /// A definition has turned up before one of the same name, which others may have used already.
+    pub has_displaced: bool,
 }
 
 impl Graph {
@@ -99,7 +101,9 @@ impl Graph {
     pub fn declare(&mut self, name: Name, id: NodeId) {
         let moment = |id: NodeId| self.nodes[id.0 as usize].as_ref().map(|node| node.moment);
         let ids = self.symbols.entry(name).or_default();
-        ids.insert(ids.partition_point(|&other| moment(other) <= moment(id)), id);
+        let place = ids.partition_point(|&other| moment(other) <= moment(id));
+        self.has_displaced |= place < ids.len();
+        ids.insert(place, id);
     }
 
     pub fn declared(&self, name: Name) -> &[NodeId] {

@@ -1,4 +1,4 @@
-//! What evaluation refuses to exceed. All are far above the needs of AMDGPU, LLVM's largest backend.
+//! What evaluation refuses to exceed. AMDGPU, LLVM's largest backend, stays well within all of it.
 
 /// Files that include one another, one inside the next.
 pub const MAX_INCLUDE_DEPTH: usize = 200;
@@ -29,24 +29,26 @@ pub const MAX_STRING_BYTES: usize = 1 << 20;
 /// The compiled size of the pattern of `!match` or `!instances`.
 pub const MAX_PATTERN_BYTES: usize = 1 << 16;
 
-/// Steps for one top-level statement. A step is an expression, a field, an element or a few bytes
+/// Steps for one top-level statement. A step is an expression, a field, two elements or a few bytes
 /// of text, so this bounds memory as well as time.
 pub const MAX_STATEMENT_WORK: usize = 5_000_000;
 
 /// Steps for one load.
 pub const MAX_TOTAL_WORK: usize = 15_000_000;
 
+pub const ELEMENTS_PER_STEP: usize = 2;
+
 /// The bytes of text that count as one step.
 pub const BYTES_PER_STEP: usize = 16;
 
-/// Unknown names for which one load searches a similar one.
-pub const MAX_SUGGESTIONS: usize = 100;
+/// Statements that one load looks through in search of similar names.
+pub const MAX_SUGGESTION_WORK: usize = 1_000_000;
 
 /// Errors reported for one statement or record.
 pub const MAX_FINDINGS_PER_STATEMENT: usize = 100;
 
 /// What defining a record counts as, apart from its fields.
-pub const STEPS_PER_RECORD: usize = 12;
+pub const STEPS_PER_RECORD: usize = 24;
 
 /// What compiling a regular expression counts as.
 pub const STEPS_PER_PATTERN: usize = 2_000;

@@ -39,8 +39,12 @@ impl Loader {
         let resolutions = Mutex::new(session.valid_resolutions(sources));
         let program = Reader { sources, request, cache: &self.indexes, resolutions }.read()?;
         session.switch_to(program, sources);
-        let records =
-            Evaluator::new(&session.program, request, &mut session.graph, &mut session.parses).collect();
+        let is_incremental = !session.graph.units.is_empty();
+        let mut records = session.evaluate(request);
+        if session.graph.has_displaced && is_incremental {
+            session.graph = Graph::default();
+            records = session.evaluate(request);
+        }
         session.parses.drop_unused();
         self.keep_session(request, session);
         Ok(records)
@@ -62,6 +66,10 @@ impl Loader {
 }
 
 impl Session {
+    fn evaluate(&mut self, request: &Request) -> Records {
+        Evaluator::new(&self.program, request, &mut self.graph, &mut self.parses).collect()
+    }
+
     /// A file that has appeared may hide one further along the include path, and one that has gone may
     /// uncover one.
     fn valid_resolutions(&mut self, sources: &Sources) -> Resolutions {

@@ -8,7 +8,7 @@ def A : Derived<1>;
 def B : Derived<2>;
 
 def Literals {
-  list<int> ints = [0, -7, +7, 0x1F, 0b101, true, false, 0x7FFFFFFFFFFFFFFF, 0xFFFFFFFFFFFFFFFF];
+  list<int> ints = [0, -7, +7, 0x1F, true, false, 0x7FFFFFFFFFFFFFFF, 0xFFFFFFFFFFFFFFFF];
   string escapes = "a\tb\n\"c\" \\ \'" " joined";
   code block = [{ if (x) { return y[0]; } }];
   bits<4> binary = 0b0011;

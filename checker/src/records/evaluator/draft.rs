@@ -91,6 +91,7 @@ impl Evaluator<'_> {
         name: Spanned<Name>,
     ) -> Outcome<Value> {
         let class = self.find_instance_class(instance, &Type::Any).ok_or(Fault::silent(span))?;
+        self.charge(STEPS_PER_RECORD / 2, span)?;
         self.with_instance(&class, call(&class, &instance.arguments, span, true), scope, class.name, |this| {
             this.close();
             this.member_of_draft(this.draft, name)
@@ -183,8 +184,9 @@ impl Evaluator<'_> {
     fn add_class(&mut self, class: &Class, scope: Scope) {
         self.add_parents(&class.body, &scope);
         class.lets.iter().for_each(|assignment| self.assign(assignment, &Scope::default()));
-        self.spend(class.body.items.len(), class.span);
-        self.add_items(&class.body.items, scope);
+        if self.spend(class.body.items.len(), class.span) {
+            self.add_items(&class.body.items, scope);
+        }
     }
 
     fn add_items(&mut self, items: &[Item], mut scope: Scope) {
@@ -208,7 +210,9 @@ impl Evaluator<'_> {
     }
 
     fn assign(&mut self, assignment: &Arc<Assignment>, scope: &Scope) {
-        self.work += 1;
+        if !self.spend(1, assignment.name.span) {
+            return;
+        }
         let draft = &mut self.drafts[self.draft];
         let Some(field) = draft.fields.get_mut(&assignment.name.value) else {
             let names = draft.fields.keys().copied().collect_vec();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Evaluator;
 use crate::records::fault::{Fault, Outcome, check_length};
-use crate::records::limits::{BYTES_PER_STEP, MAX_VALUE_NESTING};
+use crate::records::limits::{BYTES_PER_STEP, ELEMENTS_PER_STEP, MAX_VALUE_NESTING};
 use crate::records::operators::{lists, strings};
 use crate::records::scope::{Binding, Scope};
 use crate::records::tree::{Expr, ExprKind, Iteration, IterationKind, Piece, Type};
@@ -92,7 +92,7 @@ impl Evaluator<'_> {
             Data::List(_) | Data::Dag(_) => {
                 let mut size = 0;
                 let outcome = measure(&value, 0, &mut size, span);
-                self.charge(size, span)?;
+                self.charge(size / ELEMENTS_PER_STEP, span)?;
                 outcome?;
             }
             _ => {}

@@ -55,7 +55,7 @@ pub struct Evaluator<'a> {
     attempt: Option<Attempt>,
     /// The units that define each class, multiclass or alias that has been asked for.
     templates: FxHashMap<(Namespace, Name), Vec<(Position, Unit)>>,
-    suggestions: usize,
+    suggestion_work: usize,
     depth: usize,
     work: usize,
     work_limit: usize,
@@ -81,7 +81,7 @@ impl<'a> Evaluator<'a> {
             name_variable: Name::from("NAME"),
             attempt: None,
             templates: FxHashMap::default(),
-            suggestions: 0,
+            suggestion_work: 0,
             depth: 0,
             work: 0,
             work_limit: 0,

@@ -89,9 +89,10 @@ impl Evaluator<'_> {
             self.report(already_defined(&name, self.graph[id].span, self.graph[first].span));
             return false;
         }
-        self.work += rivals.len() + self.program.inclusions.len() / 16;
+        let namesakes = self.program.defining(Namespace::Value, &name);
+        self.work += rivals.len() + namesakes.len() + self.program.inclusions.len() / 16;
         // An earlier statement of this name makes this one an error, even if nothing else needs it.
-        let first = self.program.defining(Namespace::Value, &name).first().copied();
+        let first = namesakes.first().copied();
         if let Some(first) =
             first.filter(|&first| self.program.position(first) < self.program.position(self.graph[id].unit))
         {

@@ -8,7 +8,7 @@ use super::Evaluator;
 use crate::finding::Finding;
 use crate::records::fault::{Outcome, Problem, UNDEFINED_NAME, error};
 use crate::records::graph::Content;
-use crate::records::limits::MAX_SUGGESTIONS;
+use crate::records::limits::MAX_SUGGESTION_WORK;
 use crate::records::program::{Namespace, Position, Unit};
 use crate::records::tree::Type;
 use crate::records::{Data, Origin, Record, Records, Value};
@@ -115,8 +115,9 @@ impl Evaluator<'_> {
 
     /// Searching every name is slow, so a file full of mistakes gets only so many suggestions.
     pub(super) fn suggest(&mut self, search: impl FnOnce(&Self) -> Option<&str>) -> Option<Name> {
-        self.suggestions += 1;
-        (self.suggestions <= MAX_SUGGESTIONS).then(|| search(self))?.map(Name::from)
+        let is_affordable = self.suggestion_work < MAX_SUGGESTION_WORK;
+        self.suggestion_work += self.program.statement_count;
+        is_affordable.then(|| search(self))?.map(Name::from)
     }
 
     fn infer_register(&mut self, name: Name, span: Span) -> Value {

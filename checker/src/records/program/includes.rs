@@ -56,8 +56,7 @@ impl Reader<'_> {
             rayon::in_place_scope(|scope| self.prefetch(&root, scope, &prefetched));
         }
         let macros = self.request.defines.iter().cloned().collect();
-        let mut walk =
-            Walk { reader: &self, macros, open: Vec::new(), statements: 0, program: Program::default() };
+        let mut walk = Walk { reader: &self, macros, open: Vec::new(), program: Program::default() };
         walk.program.files.push(root.source.clone());
         for file in prelude.into_iter().chain([root]) {
             walk.enter(file, None, false);
@@ -123,14 +122,14 @@ struct Walk<'a> {
     macros: Macros,
     /// The files being included, each with the number of macros at its start.
     open: Vec<(FileId, usize)>,
-    statements: usize,
+
     program: Program,
 }
 
 impl Walk<'_> {
     fn enter(&mut self, file: Arc<IndexedFile>, site: Option<(Unit, Span)>, is_nested: bool) {
         let inclusion = self.program.inclusions.len();
-        self.statements += file.index.heads.len();
+        self.program.statement_count += file.index.heads.len();
         self.open.push((file.source.id, self.macros.len()));
         self.program.files.push(file.source.clone());
         let (inactive, segments) = Default::default();
@@ -202,7 +201,7 @@ impl Walk<'_> {
         } else if self.program.includes.len() + self.program.findings.len() >= MAX_INCLUDES {
             Some(format!("there are more than {MAX_INCLUDES} includes"))
         } else {
-            (self.statements > MAX_STATEMENTS)
+            (self.program.statement_count > MAX_STATEMENTS)
                 .then(|| format!("there are more than {MAX_STATEMENTS} statements"))
         }
     }

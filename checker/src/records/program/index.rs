@@ -24,8 +24,7 @@ pub fn key(name: &str) -> Key {
 pub enum Namespace {
     /// Records and global variables.
     Value,
-    /// A `defvar` that ends with the `let` around it.
-    Scoped,
+
     Class,
     Multiclass,
     Alias,
@@ -77,7 +76,8 @@ pub struct Index {
     pub generators: Vec<u32>,
     /// The last head that defines each name.
     defining: FxHashMap<Key, u32>,
-    has_scoped_variables: bool,
+    /// The `defvar`s that end with the `let` around them.
+    scoped: FxHashMap<Key, Vec<u32>>,
     deriving: FxHashMap<Key, SmallVec<[u32; 4]>>,
 }
 
@@ -132,7 +132,7 @@ impl IndexedFile {
     pub fn generating(&self, name: &str) -> impl Iterator<Item = (u32, usize)> {
         let patterns = self.patterns.get_or_init(|| {
             let patterns_of = |&head: &u32| {
-                let is_variable = |word: &str| self.index.has_scoped(word);
+                let is_variable = |word: &str| !self.index.scoped(word).is_empty();
                 let patterns = Pattern::all_in(&self.source.text, self.entry(head), &is_variable);
                 patterns.into_iter().map(move |pattern| (head, pattern))
             };
@@ -163,24 +163,26 @@ impl Index {
 
     fn add_name(&mut self, name: &str, head: u32) {
         let namespace = match self.heads[head as usize].kind {
-            EntryKind::Def if is_plain_word(name) && !self.has_scoped(name) => Namespace::Value,
+            EntryKind::Def if is_plain_word(name) && self.scoped(name).is_empty() => Namespace::Value,
             EntryKind::Def | EntryKind::Defm if name.is_empty() => return,
             EntryKind::Def | EntryKind::Defm | EntryKind::Foreach | EntryKind::If => {
                 return self.generators.push(head);
             }
-            EntryKind::Defvar if self.scope_of(head).is_some() => Namespace::Scoped,
+            EntryKind::Defvar if self.scope_of(head).is_some() => {
+                return self.scoped.entry(key(name)).or_default().push(head);
+            }
             EntryKind::Defvar | EntryKind::Defset => Namespace::Value,
             EntryKind::Class => Namespace::Class,
             EntryKind::Multiclass => Namespace::Multiclass,
             EntryKind::Deftype => Namespace::Alias,
             _ => return,
         };
-        self.has_scoped_variables |= namespace == Namespace::Scoped;
+
         self.heads[head as usize].namesake = self.defining.insert(namespace.slot(key(name)), head);
     }
 
-    fn has_scoped(&self, name: &str) -> bool {
-        self.has_scoped_variables && self.defining.contains_key(&Namespace::Scoped.slot(key(name)))
+    pub fn scoped(&self, name: &str) -> &[u32] {
+        if self.scoped.is_empty() { &[] } else { self.scoped.get(&key(name)).map_or(&[], |heads| heads) }
     }
 
     /// The innermost `let` around a head.

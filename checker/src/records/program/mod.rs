@@ -68,6 +68,7 @@ pub struct Program {
     pub resolutions: Resolutions,
     pub findings: Vec<Finding>,
     pub lacks_include: bool,
+    pub statement_count: usize,
     is_cut_short: bool,
     malformed_includes: Vec<Unit>,
     segment_count: u32,
@@ -194,7 +195,9 @@ impl Program {
             let end = index.scope_of(head).map_or(0, |scope| index.heads[scope as usize].end);
             (head + 1..end).contains(&user.head) && inclusion.is_active(head)
         };
-        match inclusion.file.defining(Namespace::Scoped, key(name)).find(reaches_user) {
+        let namesakes = index.scoped(name);
+        let earlier = &namesakes[..namesakes.partition_point(|&head| head < user.head)];
+        match earlier.iter().copied().rfind(reaches_user) {
             Some(head) => Some(Unit { head, ..user }),
             None => self.scoped_variable(name, inclusion.site?.0),
         }
