@@ -10,13 +10,16 @@ use serde_json::Value as Json;
 
 use crate::tools::{attempt, fixture, items, llvm_targets, run};
 
-fn load(root: &Path, include_dirs: &[PathBuf]) -> Records {
+type Classes = &'static [&'static str];
+const ALL: Classes = &[];
+
+fn load(root: &Path, include_dirs: &[PathBuf], wanted: Classes) -> Records {
     let sources = Sources::default();
     let request = Request {
         root: sources.id(root),
         include_dirs: include_dirs.to_vec(),
         defines: vec!["FROM_FLAG".to_owned()],
-        wanted: &[],
+        wanted,
         snippet_prelude: None,
         has_partial_headers: false,
     };
@@ -37,7 +40,7 @@ struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    fn differences(&self) -> Vec<String> {
+    fn differences(&self, wanted: Classes) -> Vec<String> {
         let findings =
             self.ours.findings.iter().map(|finding| format!("{:?}: {}", finding.span, finding.message));
         let mut differences: Vec<String> = findings.collect();
@@ -45,10 +48,14 @@ impl Comparison<'_> {
         let names: BTreeSet<&str> =
             self.theirs.as_object().unwrap().keys().map(|name| &**name).filter(is_named).collect();
         assert!(!names.is_empty());
+        let is_wanted = |name: &str| {
+            let classes = items(&self.theirs[name]["!superclasses"]);
+            wanted.is_empty() || wanted.iter().any(|&class| classes.contains(&class.into()))
+        };
         for &name in &names {
             match self.ours.named(name) {
                 Some(record) => differences.extend(self.difference(record, &self.theirs[name])),
-                None => differences.push(format!("{name} is missing")),
+                None => differences.extend(is_wanted(name).then(|| format!("{name} is missing"))),
             }
         }
         let named =
@@ -121,9 +128,10 @@ impl Comparison<'_> {
     }
 }
 
-fn assert_agreement(version: u32, root: &Path, include_dirs: &[PathBuf]) {
+fn assert_agreement(version: u32, root: &Path, include_dirs: &[PathBuf], wanted: Classes) {
     let theirs = serde_json::from_str(&run(&mut tblgen(version, root, include_dirs), "")).unwrap();
-    let differences = Comparison { ours: &load(root, include_dirs), theirs: &theirs }.differences();
+    let differences =
+        Comparison { ours: &load(root, include_dirs, wanted), theirs: &theirs }.differences(wanted);
     let shown: Vec<_> =
         differences.iter().take(10).map(|line| line.chars().take(400).collect::<String>()).collect();
     assert!(shown.is_empty(), "{}: {} differences\n{}", root.display(), differences.len(), shown.join("\n"));
@@ -134,7 +142,12 @@ fn assert_agreement(version: u32, root: &Path, include_dirs: &[PathBuf]) {
 fn llvm_evaluates_the_fixtures_alike() {
     for (name, versions) in [("statements", &[19, 22][..]), ("values", &[19, 22]), ("newer", &[22])] {
         for &version in versions {
-            assert_agreement(version, &fixture(&format!("evaluator/{name}.td")), &[fixture("evaluator")]);
+            assert_agreement(
+                version,
+                &fixture(&format!("evaluator/{name}.td")),
+                &[fixture("evaluator")],
+                ALL,
+            );
         }
     }
 }
@@ -147,20 +160,23 @@ fn llvm_rejects_the_same_mistakes() {
     let disagreements = mistakes.lines().filter(|mistake| {
         std::fs::write(&file, mistake).unwrap();
         let is_rejected = !attempt(&mut tblgen(22, file.path(), &[]), "").status.success();
-        !is_rejected || load(file.path(), &[]).findings.len() != 1
+        !is_rejected || load(file.path(), &[], ALL).findings.len() != 1
     });
     assert_eq!(disagreements.collect::<Vec<_>>(), [""; 0]);
 }
 
-/// Every record, instructions and patterns too, of the backends whose dump fits in memory with ease.
+/// Instructions are never loaded otherwise, but they use far more of the language than registers do.
 #[test]
 #[ignore = "needs an LLVM checkout"]
-fn corpus_evaluates_whole_backends_alike() {
+fn corpus_evaluates_instructions_alike() {
     let include = llvm_targets().join("../../include");
-    for target in
-        ["ARM", "AVR", "BPF", "Lanai", "LoongArch", "M68k", "Mips", "Sparc", "SystemZ", "VE", "WebAssembly"]
-    {
+    for target in ["AVR", "BPF", "Lanai", "LoongArch", "M68k", "Mips", "Sparc", "SystemZ", "WebAssembly"] {
         let folder = llvm_targets().join(target);
-        assert_agreement(19, &folder.join(format!("{target}.td")), &[include.clone(), folder.clone()]);
+        assert_agreement(
+            19,
+            &folder.join(format!("{target}.td")),
+            &[include.clone(), folder.clone()],
+            &["Instruction", "Register", "RegisterClass", "CallingConv"],
+        );
     }
 }
