@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
-use cclint_checker::finding::{Finding, Fix};
+use cclint_checker::finding::{Finding, Fix, Level};
 use cclint_checker::sources::decode;
 use cclint_checker::span::FileId;
 use itertools::Itertools;
@@ -65,7 +65,13 @@ fn syntax_errors(outcomes: &[Outcome]) -> usize {
     findings(outcomes).filter(|finding| finding.lint == "syntax").count()
 }
 
-/// The first fix of each finding, by the file that it edits.
+/// The fix that `--fix` would apply. A note is a hazard that the ABI may have chosen, and so no
+/// reason to change that ABI unasked.
+pub fn offered(finding: &Finding) -> Option<&Fix> {
+    finding.fixes.first().filter(|fix| !fix.changes_abi || finding.level > Level::Note)
+}
+
+/// The fixes to apply, by the file that they edit.
 fn wanted_fixes<'a>(
     args: &CheckArgs,
     inputs: &Inputs,
@@ -73,7 +79,7 @@ fn wanted_fixes<'a>(
 ) -> BTreeMap<FileId, Vec<&'a Fix>> {
     let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for outcome in outcomes {
-        let fixes = outcome.findings.iter().filter_map(|finding| finding.fixes.first());
+        let fixes = outcome.findings.iter().filter_map(offered);
         for fix in fixes.filter(|fix| args.unsafe_fixes || !fix.changes_abi) {
             let file = fix.edits.iter().map(|edit| edit.span.file).all_equal_value().ok();
             let is_ours = |&file: &FileId| {
@@ -133,8 +139,10 @@ impl Fixed {
         for (file, change) in &self.files {
             // The tab ends a name that has spaces in it.
             let name = format!("{}\t", terminal::one_line(&paths::shown(file.path())));
+            patch.extend(format!("--- {name}\n+++ {name}\n").bytes());
             let lines = similar::TextDiff::from_lines(&change.before[..], &change.after[..]);
-            lines.unified_diff().header(&name, &name).to_writer(&mut patch)?;
+            // Only a hunk writes its bytes as they are; a whole diff would turn them into UTF-8.
+            lines.unified_diff().iter_hunks().try_for_each(|hunk| hunk.to_writer(&mut patch))?;
         }
         terminal::print_bytes(&patch)?;
         if !is_quiet {

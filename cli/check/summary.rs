@@ -95,7 +95,7 @@ pub fn totals(findings: &[Finding], outcomes: &[Outcome]) -> String {
 }
 
 fn fixable(findings: &[Finding]) -> String {
-    let fixes = findings.iter().filter_map(|finding| finding.fixes.first());
+    let fixes = findings.iter().filter_map(super::fix::offered);
     let (changing, safe): (Vec<_>, Vec<_>) = fixes.partition(|fix| fix.changes_abi);
     match (safe.len(), changing.len()) {
         (0, 0) => String::new(),

@@ -1,7 +1,7 @@
 //! The two formats for people: `full` and `concise`.
 
 use anyhow::Result;
-use cclint_checker::finding::{Finding, Fix, Level};
+use cclint_checker::finding::{Finding, Level};
 use cclint_checker::layout::Layout;
 use cclint_checker::render;
 use cclint_checker::span::{FileId, Span};
@@ -60,8 +60,7 @@ fn diagnostic(finding: &Finding, files: &Files) -> Diagnostic<FileId> {
         point(LabelStyle::Secondary, label.span, &label.message);
     }
     let help = finding.help.iter().map(|help| format!("help: {help}"));
-    let notes =
-        finding.witness.as_deref().map(witness).into_iter().chain(help).chain(finding.fixes.first().map(fix));
+    let notes = finding.witness.as_deref().map(witness).into_iter().chain(help).chain(fix(finding));
     diagnostic.with_notes_iter(notes.map(|note| terminal::lines(&note)))
 }
 
@@ -78,7 +77,12 @@ fn witness(layout: &Layout) -> String {
     format!("witness: {}", lines.join("\n"))
 }
 
-fn fix(fix: &Fix) -> String {
-    let how = if fix.changes_abi { "--fix --unsafe-fixes, as it changes the ABI" } else { "--fix" };
-    format!("fix: {} ({how})", one_line(&fix.title))
+fn fix(finding: &Finding) -> Option<String> {
+    let fix = finding.fixes.first()?;
+    let how = match (fix.changes_abi, finding.level) {
+        (false, _) => "--fix".to_owned(),
+        (true, Level::Note) => format!("changes the ABI: --fix --unsafe-fixes --deny {}", finding.lint),
+        (true, _) => "changes the ABI: --fix --unsafe-fixes".to_owned(),
+    };
+    Some(format!("fix: {} ({how})", one_line(&fix.title)))
 }

@@ -10,7 +10,7 @@ const DEAD: &str = "ToyCallingConv.td:3:3 unreachable-rule";
 fn the_status_says_whether_anything_is_wrong() {
     Project::toy(CLEAN).run(&[]).exits(0).remarks("Checked 1 convention in 1 backend");
     Project::toy(DEAD_RULE).run(&[]).exits(1).remarks("1 warning");
-    Project::toy(GAP).run(&["check", "."]).exits(1).remarks("1 error");
+    Project::toy(GAP).run(&["check", ".", "--legal", "i32"]).exits(1).remarks("1 error");
     assert_eq!(Project::toy(GAP).run(&["--quiet"]).exits(1).stderr, "");
 }
 
@@ -162,7 +162,7 @@ fn a_closed_pipe_does_not_change_the_result() {
 fn each_witness_becomes_a_reproducer() {
     let project = Project::empty().with_backend("a", GAP).with_backend("b", GAP);
     project
-        .run(&["--repro", "out/tests", "--min-level", "error"])
+        .run(&["--repro", "out/tests", "--min-level", "warning"])
         .exits(1)
         .remarks("Wrote 2 reproducers to out/tests");
     for name in ["out/tests/CC_Toy-no-location.ll", "out/tests/CC_Toy-no-location-2.ll"] {

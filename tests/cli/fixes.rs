@@ -39,6 +39,15 @@ fn a_fix_that_changes_the_abi_must_be_asked_for() {
 }
 
 #[test]
+fn a_note_changes_the_abi_only_if_it_is_denied() {
+    let project = Project::toy(CLEAN);
+    project.run(&["--fix", "--unsafe-fixes"]).exits(0).prints("--unsafe-fixes --deny vararg-registers");
+    assert_eq!(project.text(CONVENTIONS), CLEAN);
+    project.run(&["--fix", "--unsafe-fixes", "--deny", "vararg-registers"]).exits(0);
+    assert!(project.text(CONVENTIONS).contains("CCIfVarArg"));
+}
+
+#[test]
 fn diff_prints_a_patch_and_changes_nothing() {
     let before = [b"// caf\xE9\r\n", DEAD_RULE.replace('\n', "\r\n").trim_end().as_bytes()].concat();
     let (project, file) = (Project::empty().with_backend("a b", &before), "a b/ToyCallingConv.td");

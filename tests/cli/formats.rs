@@ -10,7 +10,7 @@ fn two_faults() -> Project {
 }
 
 fn format(project: &Project, format: &str) -> Run {
-    project.run(&["--format", format, "--min-level", "warning"])
+    project.run(&["--format", format, "--min-level", "warning", "--legal", "i32"])
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn assert_is_inert(output: &str) {
 
 #[test]
 fn json_gives_the_name_back() {
-    let finding = project().check(&[]).finding("no-location");
+    let finding = project().check(&[]).finding("duplicate-register");
     assert_eq!(
         (text(&finding["convention"]), text(&finding["file"])),
         (NAME, &*format!("{FOLDER}/ToyCallingConv.td"))

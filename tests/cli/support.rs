@@ -36,7 +36,7 @@ pub const DEAD_RULE: &str = "def CC_Toy : CallingConv<[
 ]>;
 ";
 
-/// The error no-location, for a third i32.
+/// No-location, for a third i32. It is an error once `--legal i32` makes it certain.
 pub const GAP: &str = "def CC_Toy : CallingConv<[
   CCIfType<[i32], CCAssignToReg<[R0, R1]>>
 ]>;
