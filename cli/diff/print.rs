@@ -13,6 +13,9 @@ use crate::terminal::{BOLD, GREEN, RED, YELLOW, one_line};
 
 const VERSION: u32 = 1;
 
+/// The most parts of one argument that a row lists in full.
+const MOST_PARTS: usize = 4;
+
 fn word(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Equal => "equal",
@@ -62,12 +65,8 @@ fn convention(comparison: &Comparison) -> String {
 /// A row for each argument, with a mark on those that have moved.
 fn side_by_side(Difference { old, new }: &Difference) -> String {
     let pairs = old.arguments.iter().zip(&new.arguments);
-    let cells = pairs.map(|(old, new)| {
-        let in_detail = old.places() == new.places() && places(old, true) != places(new, true);
-        [old.argument.to_string(), places(old, in_detail), places(new, in_detail)].map(|cell| one_line(&cell))
-    });
-    let mut rows = cells.collect_vec();
-    if old.stack_size != new.stack_size {
+    let mut rows = pairs.map(|(old, new)| row(old, new)).collect_vec();
+    if rows.iter().all(|[_, old, new]| old == new) {
         rows.push(["stack size".to_owned(), old.stack_size.to_string(), new.stack_size.to_string()]);
     }
     let width =
@@ -81,8 +80,26 @@ fn side_by_side(Difference { old, new }: &Difference) -> String {
     header + &lines.collect::<String>()
 }
 
+fn row(old: &PlacedArgument, new: &PlacedArgument) -> [String; 3] {
+    let in_detail = places(old, false) == places(new, false) && places(old, true) != places(new, true);
+    let (before, after) = (places(old, in_detail), places(new, in_detail));
+    let first_change = before.iter().zip(&after).take_while(|(old, new)| old == new).count();
+    [old.argument.to_string(), shortened(&before, first_change), shortened(&after, first_change)]
+        .map(|cell| one_line(&cell))
+}
+
+/// Of many parts, only the ends and the first that has changed.
+fn shortened(places: &[String], first_change: usize) -> String {
+    if places.len() <= MOST_PARTS {
+        return places.join(" ");
+    }
+    let is_shown = |index| [0, first_change, places.len() - 1].contains(&index);
+    let shown = places.iter().enumerate().map(|(index, place)| if is_shown(index) { place } else { "…" });
+    format!("{} ({} parts)", shown.dedup_by(|a, b| *a == "…" && a == b).format(" "), places.len())
+}
+
 /// The details show a change that leaves a part in its place, such as how it is extended.
-fn places(argument: &PlacedArgument, in_detail: bool) -> String {
+fn places(argument: &PlacedArgument, in_detail: bool) -> Vec<String> {
     let place = |part: &PlacedPart| match &part.place {
         Place::Unassigned => "no location".to_owned(),
         Place::Unknown(_) => "unknown".to_owned(),
@@ -90,7 +107,7 @@ fn places(argument: &PlacedArgument, in_detail: bool) -> String {
         Place::Stack { size, .. } => format!("{part} ({:?} {}, {size} bytes)", part.info, part.location_type),
         Place::Register(_) => format!("{part} ({:?} {})", part.info, part.location_type),
     };
-    argument.parts.iter().map(place).join(" ")
+    argument.parts.iter().map(place).collect()
 }
 
 fn save_list(change: &SaveListChange) -> String {

@@ -38,6 +38,12 @@ fn a_difference_is_shown_side_by_side() {
 }
 
 #[test]
+fn a_change_that_keeps_the_place_is_spelled_out() {
+    let project = pair(CLEAN, &CLEAN.replace("<4, 4>", "<8, 4>"));
+    project.run(&["diff", "old", "new"]).exits(1).prints("4 bytes)").prints("8 bytes)");
+}
+
+#[test]
 fn cc_chooses_one_convention_or_two() {
     let fast = |rules: &str| format!("{CLEAN}{}", rules.replace("CC_Toy", "CC_Fast"));
     let project = pair(&fast(CLEAN), &fast(&swapped()));
