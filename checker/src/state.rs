@@ -47,7 +47,8 @@ pub struct Reads {
 pub enum Gate {
     Convention(ConventionId),
     Predicate,
-    Handler,
+    /// With the flags that its code names.
+    Handler(Flags),
 }
 
 pub struct CallState<'a> {

@@ -44,6 +44,7 @@ pub struct CompiledRule {
     pub code_sees_part: bool,
     /// What a `CCCustom`, or a delegation to a `CustomCallingConv`, calls.
     pub function: Option<Result<Arc<Function>, Stop>>,
+    pub function_flags: Flags,
 }
 
 impl Program {
@@ -160,5 +161,6 @@ fn compile(rule: &Rule, target: &Target, interpreter: &Interpreter) -> CompiledR
         _ => None,
     };
     let condition = if conditions.len() == 1 { conditions.remove(0) } else { Condition::All(conditions) };
-    CompiledRule { types, split_from, condition, code, code_sees_part, function }
+    let function_flags = function.iter().flatten().map(|function| function.mentions(target).flags).collect();
+    CompiledRule { function_flags, types, split_from, condition, code, code_sees_part, function }
 }

@@ -264,7 +264,7 @@ impl Walk<'_, '_> {
         is_handler: bool,
         frame: &mut Frame,
     ) -> Option<Outcome> {
-        self.enter(Gate::Handler);
+        self.enter(Gate::Handler(self.program.compiled(rule).function_flags));
         let mut part = frame.part;
         let run = |state: &mut CallState<'_>| function.as_ref().map_err(Stop::clone)?.run(&mut part, state);
         match self.run_code(rule, frame, run) {

@@ -106,6 +106,13 @@ pub struct Inputs {
 }
 
 impl Inputs {
+    /// Whether a world may hold a call that findings are wanted for.
+    pub fn is_in_focus(&self, world: &World) -> bool {
+        [Flags::empty(), Flags::UNNAMED, Flags::BY_VAL]
+            .into_iter()
+            .any(|flags| world.evaluate(&self.focus, flags) != Some(false))
+    }
+
     /// `splits_results` says that GlobalISel, which sets Split on results too, may run the convention.
     pub fn new(vocabulary: &Vocabulary, lowering: &Lowering, splits_results: bool) -> Self {
         let mut inputs = Self {

@@ -45,6 +45,8 @@ pub struct Graph {
     /// Inputs that behave alike, as indices into `inputs`, the plainest first.
     pub groups: Vec<Vec<usize>>,
     pub routes: Vec<Route>,
+    /// For each input, indices into `routes`.
+    pub routes_by_input: Vec<Vec<u32>>,
     /// The empty signature comes first.
     pub nodes: Vec<Node>,
     pub behaviours: Vec<Behaviour>,

@@ -1,6 +1,6 @@
 //! Which inputs are worth trying in a world: one of each group whose routes are the same there.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -55,10 +55,10 @@ impl<'a> Planner<'a> {
         let routes: Vec<usize> =
             candidates.iter().copied().filter(|&route| fits(&self.routes[route])).collect();
 
-        // A sum, since inputs that were divided early meet the same routes in another order.
+        // A sum of strong hashes, since inputs that were divided early meet the same routes in another order.
         let mut shapes = vec![(0u64, false); self.inputs.list.len()];
         for route in routes.iter().map(|&route| &self.routes[route]) {
-            let shape = FxBuildHasher.hash_one(route.shape);
+            let shape = BuildHasherDefault::<DefaultHasher>::default().hash_one(route.shape);
             route.inputs.iter().for_each(|&input| {
                 shapes[input] = (shapes[input].0.wrapping_add(shape), shapes[input].1 | route.runs_code)
             });

@@ -15,7 +15,7 @@ use crate::assignment::Program;
 use crate::call::Call;
 use crate::state::Gate;
 use crate::target::UnitSet;
-use crate::types::Flags;
+use crate::types::{ArgFlags, Flags};
 
 #[derive(Clone, Debug)]
 pub struct Route {
@@ -113,7 +113,8 @@ impl<'a, 'r> RouteFinder<'a, 'r> {
 
         let (world, trace) = (self.worlds.insert_full(fork.world()).0, run.trace);
         let runs_code = self.runner.traces[trace].runs_code();
-        let (shape, footprint) = (FxBuildHasher.hash_one((world, trace)), run.reads.units);
+        let (shape, footprint) =
+            (FxBuildHasher.hash_one((world, trace, input.flags() & Flags::UNNAMED)), run.reads.units);
         self.routes.push(Route {
             inputs,
             world,
@@ -146,10 +147,12 @@ fn class(program: &Program, gate: Gate, input: &Input) -> u64 {
         match gate {
             Gate::Convention(id) => program.sieve(id).sees(part).hash(&mut hasher),
             // Running handlers on every type that never arrives would cost more than all the rest.
-            Gate::Handler if input.kind == Kind::Hypothetical => {}
-            Gate::Handler | Gate::Predicate => {
-                (part.value_type, part.original_type, part.flags).hash(&mut hasher)
+            Gate::Handler(_) if input.kind == Kind::Hypothetical => {}
+            Gate::Handler(read) => {
+                let flags = ArgFlags { set: part.flags.set & read, ..part.flags };
+                (part.value_type, part.original_type, flags).hash(&mut hasher);
             }
+            Gate::Predicate => (part.value_type, part.original_type, part.flags).hash(&mut hasher),
         }
     }
     std::hash::Hasher::finish(&hasher)

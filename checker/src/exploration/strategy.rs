@@ -8,7 +8,7 @@ use super::routes::RouteFinder;
 use super::runner::Runner;
 use super::search::search;
 use super::sweep::Sweep;
-use super::{Behaviour, Exploration, Found, Graph, Inputs, Interner, Reach, Route, Trace, World};
+use super::{Act, Behaviour, Exploration, Found, Graph, Inputs, Interner, Reach, Route, Trace, World};
 use crate::assignment::{Effect, Event, Program};
 use crate::target::{ConventionId, RuleId};
 use crate::types::ValueType;
@@ -17,7 +17,7 @@ use crate::types::ValueType;
 const MAX_SEARCHED_ROUTES: usize = 200;
 const MAX_SEARCH_WORK: usize = 1_500;
 /// What settling one rule may take.
-const MAX_SETTLING_WORK: usize = 5_000;
+const MAX_SETTLING_WORK: usize = 2_000;
 
 pub fn explore(program: &Program, root: ConventionId, inputs: Inputs, budget: usize) -> Exploration {
     let t0 = std::time::Instant::now();
@@ -60,7 +60,12 @@ pub fn explore(program: &Program, root: ConventionId, inputs: Inputs, budget: us
         steps.sort_by_key(|step| found.nodes[step.node].length);
         Behaviour { group, trace, steps }
     });
+    let mut routes_by_input = vec![Vec::new(); inputs.list.len()];
+    for (route, index) in routes.iter().zip(0..) {
+        route.inputs.iter().for_each(|&input| routes_by_input[input].push(index));
+    }
     let graph = Graph {
+        routes_by_input,
         behaviours: behaviours.collect(),
         worlds: worlds.into_iter().collect(),
         groups: found.groups.into_iter().collect(),
@@ -72,6 +77,9 @@ pub fn explore(program: &Program, root: ConventionId, inputs: Inputs, budget: us
     };
     let mut reach = Reach::new(program, &graph, &traces);
     reach.undecided.extend(unsettled);
+    if !is_exhaustive {
+        reach.undecided.extend(unswept_delegations(&graph, &traces, &reach));
+    }
     Exploration { graph: graph.into(), traces, reach }
 }
 
@@ -112,6 +120,25 @@ fn unsettled(
         .filter(|(rule, starts)| acting.contains(rule) || !is_dead(*rule, starts))
         .map(|(rule, _)| rule)
         .collect()
+}
+
+/// A sweep passes over routes that differ from another only in how they were dispatched.
+fn unswept_delegations(graph: &Graph, traces: &[Trace], reach: &Reach) -> BTreeSet<RuleId> {
+    let mut unswept = BTreeSet::new();
+    let routes: FxHashSet<usize> = graph.routes.iter().map(|route| route.trace).collect();
+    for events in routes.into_iter().flat_map(|trace| &traces[trace].parts).map(|part| &part.events) {
+        for (position, event) in
+            events.iter().enumerate().filter(|(_, event)| event.effect == Effect::Delegated)
+        {
+            let mut inside = events[position + 1..].iter().take_while(|later| later.rule != event.rule);
+            if !reach.acts_of(event.rule).iter().any(Act::is_effective)
+                && inside.any(|later| later.effect == Effect::Exhausted || later.effect.is_action())
+            {
+                unswept.insert(event.rule);
+            }
+        }
+    }
+    unswept
 }
 
 fn takings(runner: &Runner<'_>, found: &Found) -> FxHashSet<(RuleId, ValueType)> {

@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::runner::{Carry, Runner};
 use super::world::TooManyForks;
 use super::{Found, Interner, Kind, Node, Route, Step, World};
-use crate::assignment::Effect;
+use crate::assignment::{Effect, Event};
 use crate::call::{Call, Condition};
 use crate::target::ConventionId;
 use crate::types::Flags;
@@ -32,7 +32,8 @@ pub struct Sweep<'a, 'r> {
 impl Sweep<'_, '_> {
     pub fn run(&mut self, routes: &[Route]) -> Result<(), TooManyForks> {
         self.found.nodes.push(Node { used: Default::default(), origin: None, length: 0, kind: Kind::Legal });
-        let mut seen = FxHashSet::default();
+        let (mut seen, mut entered) = (FxHashSet::default(), FxHashSet::default());
+        let in_focus = self.worlds.iter().map(|world| self.runner.inputs.is_in_focus(world)).collect_vec();
         let mut by_convention: FxHashMap<ConventionId, Vec<Run<'_>>> = FxHashMap::default();
         for route in routes {
             let input = &self.runner.inputs.list[route.inputs[0]];
@@ -40,11 +41,28 @@ impl Sweep<'_, '_> {
                 continue;
             }
             let group = self.found.groups.insert_full(route.inputs.clone()).0;
-            let Some(first) = self.step((route, group), route.world, 0, &Carry::default())? else { continue };
-            if !first.used.is_empty()
-                && (input.spends() - Flags::UNNAMED).is_empty()
-                && seen.insert(self.essence(route, group))
+            if route.footprint.is_empty()
+                && !route.runs_code
+                && input.parts.len() == 1
+                && !input.flags().contains(Flags::UNNAMED)
             {
+                // It meets no register, so its route is all that it does.
+                let step = Step { node: 0, world: route.world, is_guess: false };
+                self.found.behaviours.entry((group, route.trace)).or_default().push(step);
+                continue;
+            }
+            let is_new = seen.insert(self.essence(route, group, in_focus[route.world]));
+            // Lints learn how each calling convention starts from what a pointer does.
+            let is_pointer = route
+                .inputs
+                .iter()
+                .any(|&input| self.runner.inputs.list[input].flags() - Flags::UNNAMED == Flags::POINTER);
+            let dispatch = self.dispatch(route, group);
+            if !(entered.insert(dispatch) || is_new || is_pointer) {
+                continue;
+            }
+            let Some(first) = self.step((route, group), route.world, 0, &Carry::default())? else { continue };
+            if is_new && !first.used.is_empty() && (input.spends() - Flags::UNNAMED).is_empty() {
                 let run = self.repeat(route, group, first)?;
                 let mut events = self.runner.traces[route.trace].events();
                 let home = events.find(|event| {
@@ -60,7 +78,7 @@ impl Sweep<'_, '_> {
     }
 
     /// Equal for routes that differ only in how they were dispatched, and are as relevant.
-    fn essence(&self, route: &Route, group: usize) -> u64 {
+    fn essence(&self, route: &Route, group: usize, is_in_focus: bool) -> u64 {
         let (world, inputs) = (&self.worlds[route.world], self.runner.inputs);
         let may_hold = |condition: &Condition| world.evaluate(condition, Flags::UNNAMED) != Some(false);
         let events = self.runner.traces[route.trace]
@@ -69,9 +87,26 @@ impl Sweep<'_, '_> {
             .collect_vec();
         let arriving =
             route.inputs.iter().map(|&input| may_hold(&inputs.list[input].condition)).collect_vec();
-        let is_served =
-            may_hold(&inputs.focus) || world.evaluate(&inputs.focus, Flags::empty()) != Some(false);
-        FxBuildHasher.hash_one((group, events, arriving, is_served, world.is_general()))
+        FxBuildHasher.hash_one((group, events, arriving, is_in_focus, world.is_general()))
+    }
+
+    /// Equal for routes on which the same delegations lead to a register or a slot.
+    fn dispatch(&self, route: &Route, group: usize) -> u64 {
+        let (program, events) = (self.runner.program, &self.runner.traces[route.trace].parts[0].events);
+        let is_dispatch = |event: &&Event| {
+            matches!(event.effect, Effect::Delegated | Effect::Returned | Effect::Converted(_))
+        };
+        let before_first = events
+            .iter()
+            .take_while(is_dispatch)
+            .filter(|event| !matches!(event.effect, Effect::Converted(_)))
+            .collect_vec();
+        let tests_types = before_first.iter().any(|event| program.compiled(event.rule).types.is_some());
+        FxBuildHasher.hash_one((
+            before_first,
+            tests_types.then_some(group),
+            events.iter().all(|event| is_dispatch(&event)),
+        ))
     }
 
     fn repeat<'a>(&mut self, route: &'a Route, group: usize, first: Carry) -> Result<Run<'a>, TooManyForks> {

@@ -33,6 +33,8 @@ pub struct Survey {
     pub exploration: Arc<Exploration>,
     /// What the settings decide. Exploration ignores it, so that no setting makes a rule look dead.
     pub base: World,
+    /// For each world of the exploration, whether it may hold a call that this root serves.
+    served: Vec<bool>,
 }
 
 impl Survey {
@@ -57,8 +59,14 @@ impl Survey {
         let focus = Condition::All(vec![root.scope.clone(), base.condition()]);
         let inputs = Inputs { focus, ..Inputs::new(&vocabulary, &lowering, root.may_split_results) };
         let exploration = cache.explore(&program, root.convention, inputs, budget);
+        let served = exploration
+            .graph
+            .worlds
+            .iter()
+            .map(|world| exploration.graph.inputs.is_in_focus(world))
+            .collect();
         let closure = program.closure(root.convention);
-        Self { root, closure, program, settings, vocabulary, lowering, exploration, base }
+        Self { root, closure, program, settings, vocabulary, lowering, exploration, base, served }
     }
 
     pub fn name(&self) -> Name {
@@ -70,7 +78,7 @@ impl Survey {
     }
 
     pub fn rules(&self) -> impl Iterator<Item = RuleId> {
-        self.program.closure_rules(self.root.convention)
+        self.closure.iter().flat_map(|&convention| self.program.rules(convention))
     }
 
     /// Whether a rule may act in ways that the search has not seen.
@@ -85,9 +93,11 @@ impl Survey {
     /// An input's ways through the rules when every register is taken, in worlds that fit `world`.
     pub fn routes<'a>(&'a self, input: &'a Input, world: &'a World) -> impl Iterator<Item = &'a Trace> {
         let graph = &self.exploration.graph;
-        let index =
-            graph.inputs.list.iter().position(|other| std::ptr::eq(other, input)).unwrap_or(usize::MAX);
-        let routes = graph.routes.iter().filter(move |route| route.inputs.binary_search(&index).is_ok());
+        let index = graph.inputs.list.iter().position(|other| std::ptr::eq(other, input));
+        let routes = index
+            .into_iter()
+            .flat_map(|index| &graph.routes_by_input[index])
+            .map(|&route| &graph.routes[route as usize]);
         routes
             .filter(|route| graph.worlds[route.world].is_compatible(world))
             .map(|route| &self.exploration.traces[route.trace])

@@ -86,9 +86,9 @@ impl Survey {
                 continue;
             }
             seen.clear();
-            for step in
-                behaviour.steps.iter().filter(|step| !step.is_guess && graph.nodes[step.node].kind <= kind)
-            {
+            for step in behaviour.steps.iter().filter(|step| {
+                !step.is_guess && self.served[step.world] && graph.nodes[step.node].kind <= kind
+            }) {
                 let count = seen.entry(step.world).or_default();
                 *count += 1;
                 let (before, world) = (&graph.nodes[step.node], &graph.worlds[step.world]);
@@ -113,11 +113,7 @@ impl<'s> Occurrence<'s> {
     }
 
     fn is_plausible(&self) -> bool {
-        let may_hold = |condition, flags| self.world.evaluate(condition, flags) != Some(false);
-        let scope = &self.survey.root.scope;
-        may_hold(&self.input.condition, Flags::empty())
-            && self.world.is_compatible(&self.survey.base)
-            && (may_hold(scope, self.input.flags()) || may_hold(scope, Flags::UNNAMED))
+        self.world.evaluate(&self.input.condition, Flags::empty()) != Some(false)
     }
 
     pub fn replay(&self) -> Option<Witness<'s>> {

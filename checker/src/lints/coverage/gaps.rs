@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use crate::assignment::Effect;
 use crate::backend::Backend;
 use crate::call::{Assumption, Condition, Role};
@@ -33,8 +35,15 @@ pub fn gaps<'s>(backend: &Backend, survey: &'s Survey) -> Vec<Gap<'s>> {
         trace.last().ending == Ending::GaveUp && !input.value_type().is_opaque()
     };
     let mut best: BTreeMap<(ValueType, Option<RuleId>), Gap<'s>> = BTreeMap::new();
+    let mut excused = FxHashMap::default();
     for kind in [Kind::Legal, Kind::Compound] {
         for found in survey.first_occurrences(kind, fails) {
+            if *excused
+                .entry(std::ptr::from_ref(found.world))
+                .or_insert_with(|| is_excused(survey, found.world))
+            {
+                continue;
+            }
             let key = (found.input.value_type(), exhausted_rule(&found));
             let known = best.get(&key).map(|gap| gap.level);
             if known.is_none_or(|level| level < ceiling(&found, key.1)) {
@@ -70,11 +79,7 @@ fn judge<'s>(backend: &Backend, witness: Witness<'s>, exhausted: Option<RuleId>)
     let ty = input.value_type();
     let is_for_vararg_promotion =
         survey.root.role == Role::Variadic && exhausted.is_none() && is_promoted_type(ty);
-    if is_for_vararg_promotion || !places_anything(survey, &witness.world) {
-        return None;
-    }
-    let is_registers_only = !has_stack(survey, &witness.world);
-    if is_registers_only && !witness.world.is_general() {
+    if is_for_vararg_promotion || is_excused(survey, &witness.world) {
         return None;
     }
     let feature = opening_feature(&witness);
@@ -83,8 +88,8 @@ fn judge<'s>(backend: &Backend, witness: Witness<'s>, exhausted: Option<RuleId>)
         return None;
     }
     // Without C++ to say which calls it serves, it may well be a register-only ABI such as GHC's.
-    let may_be_special = is_registers_only
-        && survey.root.standing == Standing::Presumed
+    let may_be_special = survey.root.standing == Standing::Presumed
+        && !has_stack(survey, &witness.world)
         && argument_surveys(backend).any(|other| has_stack(other, &World::default()));
     let recast = backend
         .facts
@@ -97,6 +102,11 @@ fn judge<'s>(backend: &Backend, witness: Witness<'s>, exhausted: Option<RuleId>)
         || exhausted.is_none() && !witness.world.is_general();
     let level = if is_unsure { Level::Note } else { ceiling(&witness.occurrence, exhausted) };
     Some(Gap { ty, level, exhausted, feature, recast: recast.map(|fact| fact.span), witness })
+}
+
+/// A special calling convention may well be meant to have registers only.
+fn is_excused(survey: &Survey, world: &World) -> bool {
+    !world.is_general() && !has_stack(survey, world) || !places_anything(survey, world)
 }
 
 /// A setting under which nothing is placed is one that no real subtarget has.
