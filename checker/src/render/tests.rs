@@ -6,7 +6,7 @@ use serde_json::json;
 use super::*;
 use crate::backend::Backend;
 use crate::config::{Config, Settings};
-use crate::layout::Layout;
+use crate::layout::{Layout, Place};
 use crate::sources::Sources;
 use crate::types::Signature;
 use crate::workspace::Workspace;
@@ -105,10 +105,20 @@ fn a_picture_shows_views_holes_and_burned_registers() {
 }
 
 #[test]
+fn a_narrow_value_leaves_a_hole_in_its_register() {
+    let toy = Toy::new();
+    let mut layout = toy.lay_out("CC_Toy", "i16");
+    layout.arguments[0].parts[0].place = Place::Register("R1".into());
+    let rows = Picture::new(&layout, &toy.backend.target).registers;
+    let cells: Vec<_> = rows[0].cells.iter().map(|cell| (cell.kind, cell.bytes)).collect();
+    assert_eq!(cells, [(CellKind::Value, 2), (CellKind::Hole, 2)]);
+}
+
+#[test]
 fn values_that_collide_get_a_row_each() {
     let toy = Toy::new();
     let mut layout = toy.lay_out("CC_Toy", "i16, i32");
-    layout.arguments[1].parts[0].place = crate::layout::Place::Register("R0".into());
+    layout.arguments[1].parts[0].place = Place::Register("R0".into());
     let rows = Picture::new(&layout, &toy.backend.target).registers;
     let overlaps: Vec<_> =
         rows.iter().map(|row| (&*row.name, row.cells.iter().any(|cell| cell.overlap))).collect();

@@ -51,10 +51,10 @@ fn used_registers(layout: &Layout, target: &Target) -> Vec<(RegisterId, Cell)> {
     let burned = layout.burned.iter().map(|&name| (name, Cell::empty(CellKind::Burned, 0, usual)));
     let cells = carrying.into_iter().chain(burned).filter_map(|(name, cell)| {
         let id = *target.register_ids.get(&name)?;
-        Some((
-            id,
-            Cell { name: name.to_string(), bytes: bytes(target, id).unwrap_or(cell.bytes).max(1), ..cell },
-        ))
+        let whole = bytes(target, id).unwrap_or(cell.bytes);
+        // A scalar in a vector register leaves the rest of it as a hole.
+        let bytes = if cell.kind == CellKind::Burned { whole } else { whole.min(cell.bytes) };
+        Some((id, Cell { name: name.to_string(), bytes: bytes.max(1), ..cell }))
     });
     cells.collect()
 }
