@@ -22,7 +22,7 @@ use tower_lsp::LspService;
 use crate::server::Server;
 
 /// The checker bounds its recursion, but by more than a thread's default stack holds.
-const STACK_BYTES: usize = 64 << 20;
+const STACK_BYTES: usize = 32 << 20;
 
 /// Serves one client over standard input and output.
 pub fn run() -> ExitCode {

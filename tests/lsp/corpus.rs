@@ -58,8 +58,5 @@ fn corpus_instruction_files_get_navigation_and_no_error() {
     );
     let location = editor.at("definition", FILE, "(outs |GR32:$dst)");
     assert_eq!(editor.spell(&location), "X86RegisterInfo.td: GR32");
-    assert_has(
-        &editor.hover("X86CallingConv.td", "def |CC_X86_64_C "),
-        &["`RDI` `RSI` `RDX` `RCX` `R8` `R9`", "`XMM7`"],
-    );
+    assert_has(&editor.hover("X86CallingConv.td", "def |CC_X86_64_C "), &["RDI RSI RDX RCX R8 R9", "XMM7"]);
 }

@@ -9,7 +9,9 @@ fn a_convention() {
     assert_has(
         &hover,
         &[
-            "`A0` `A1`",
+            "A0 A1",
+            "then stack, 4 bytes",
+            "  A0   A1   stack+0",
             "Mixed widths",
             "Overflow to the stack",
             "A split value",
@@ -104,7 +106,7 @@ fn a_handler() {
 fn an_expect_comment() {
     assert_has(
         &Editor::toy().hover(CONVENTIONS, "cclint: |expect"),
-        &["CC_Toy(i32, f32, i32, i32)", "`F0`", "stack+0"],
+        &["`CC_Toy(i32, f32, i32, i32) = A0, F0, A1, stack+0`", "```text"],
     );
 }
 

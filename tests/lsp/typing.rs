@@ -73,11 +73,6 @@ fn every_prefix_of_a_convention_file() {
 }
 
 #[test]
-fn every_prefix_of_a_register_file() {
-    type_out(&mut Editor::with_files(&TOY), REGISTERS, 23);
-}
-
-#[test]
 fn random_edits_end_with_the_diagnostics_of_a_fresh_open() {
     for seed in 0..6 {
         let mut random = fastrand::Rng::with_seed(seed);

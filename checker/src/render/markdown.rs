@@ -1,4 +1,4 @@
-//! Layouts and summaries as Markdown, for hovers and ABI documents.
+//! Layouts and summaries as Markdown, for previews and ABI documents.
 
 use itertools::Itertools;
 
@@ -30,6 +30,21 @@ pub fn markdown(layout: &Layout, target: &Target) -> String {
 
 /// Where each type goes, and a few telling signatures.
 pub fn summary_markdown(summary: &Summary) -> String {
+    let examples = summary.examples.iter().map(|example| {
+        let layout = &example.layout;
+        let places = layout.arguments.iter().map(|placed| placed.parts.iter().map(words::place).join(" "));
+        let signature = format!("({})", layout.signature);
+        [example.title.to_owned(), code_cell(&signature), code_cell(&places.format(", ").to_string())]
+    });
+    paragraphs([
+        summary_title(summary),
+        table(["Types", "Registers", "Then"], summary.rows.iter().map(|row| type_row(row, summary.role))),
+        table(["Example", "Signature", "Places"], examples),
+        summary_remarks(summary),
+    ])
+}
+
+pub(super) fn summary_title(summary: &Summary) -> String {
     let serves = match summary.role {
         Role::Arguments => "arguments",
         Role::Results => "results",
@@ -39,20 +54,13 @@ pub fn summary_markdown(summary: &Summary) -> String {
         "C" => String::new(),
         id => format!(" under {}", code_span(&format!("CallingConv::{id}"))),
     };
-    let examples = summary.examples.iter().map(|example| {
-        let layout = &example.layout;
-        let places = layout.arguments.iter().map(|placed| placed.parts.iter().map(words::place).join(" "));
-        let signature = format!("({})", layout.signature);
-        [example.title.to_owned(), code_cell(&signature), code_cell(&places.format(", ").to_string())]
-    });
+    format!("**{}** places {serves}{under}.", code_span(&summary.convention))
+}
+
+pub(super) fn summary_remarks(summary: &Summary) -> String {
     let assumed = summary.assumed.iter().map(|assumption| code_span(&assumption.to_string())).join(", ");
     let assumed = (!assumed.is_empty()).then(|| format!("Assuming: {assumed}."));
-    paragraphs([
-        format!("**{}** places {serves}{under}.", code_span(&summary.convention)),
-        table(["Types", "Registers", "Then"], summary.rows.iter().map(|row| type_row(row, summary.role))),
-        table(["Example", "Signature", "Places"], examples),
-        assumed.into_iter().chain(summary.notes.iter().map(|note| escape_markdown(note))).join(" "),
-    ])
+    assumed.into_iter().chain(summary.notes.iter().map(|note| escape_markdown(note))).join(" ")
 }
 
 fn type_row(row: &TypeRow, role: Role) -> [String; 3] {
@@ -84,6 +92,6 @@ fn table<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [String
     }
 }
 
-fn paragraphs<const N: usize>(blocks: [String; N]) -> String {
+pub(super) fn paragraphs<const N: usize>(blocks: [String; N]) -> String {
     blocks.iter().filter(|block| !block.is_empty()).map(|block| format!("{}\n", block.trim_end())).join("\n")
 }

@@ -2,6 +2,7 @@
 
 mod drawing;
 mod escape;
+mod glance;
 mod json;
 mod markdown;
 mod picture;
@@ -13,6 +14,7 @@ mod words;
 
 pub use drawing::picture;
 pub use escape::{code_block, code_span, escape_markdown, one_line};
+pub use glance::{layout_at_a_glance, summary_at_a_glance};
 pub use json::json;
 pub use markdown::{markdown, summary_markdown};
 pub use picture::{Cell, CellKind, Picture, Row};

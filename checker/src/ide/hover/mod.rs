@@ -17,7 +17,7 @@ use crate::config::Settings;
 use crate::directives::{Directives, Expectation};
 use crate::finding::Finding;
 use crate::layout::Layout;
-use crate::render::{self, code_block, code_span, escape_markdown};
+use crate::render::{self, code_span, escape_markdown};
 use crate::span::{Name, Span};
 use crate::target::Convention;
 use crate::types::Signature;
@@ -139,12 +139,7 @@ impl OpenFile {
 
 fn convention(backend: &Backend, name: Name) -> Option<String> {
     let summary = backend.summary(name, &Settings::default()).ok()?;
-    let picture = summary.examples.first().and_then(|example| {
-        let picture = Some(render::picture(&example.layout, &backend.target)).filter(|it| !it.is_empty())?;
-        let title = format!("{}, {}:", example.title, code_span(&format!("({})", example.layout.signature)));
-        Some(paragraphs([title, code_block("text", &picture)]))
-    });
-    Some(paragraphs([render::summary_markdown(&summary)].into_iter().chain(picture)))
+    Some(render::summary_at_a_glance(&summary, &backend.target))
 }
 
 fn expected_layout(backend: &Backend, expectation: &Expectation) -> Result<Layout, String> {
@@ -158,7 +153,7 @@ fn expected_layout(backend: &Backend, expectation: &Expectation) -> Result<Layou
 }
 
 fn laid_out(backend: &Backend, layout: &Layout) -> String {
-    render::markdown(layout, &backend.target)
+    render::layout_at_a_glance(layout, &backend.target)
 }
 
 fn paragraphs(texts: impl IntoIterator<Item = String>) -> String {

@@ -27,7 +27,10 @@ impl OpenFile {
         let reach = backend.rule_reach(rule);
         let title =
             format!("**Rule {}** of {}", rule.index + 1, code_span(&backend.target[rule.convention].name));
-        let verdict = match (reach.types.is_empty(), reach.is_undecided) {
+        let mut listed_types = backend.program.compiled(rule).types.iter().flatten().peekable();
+        let is_all_known = listed_types.peek().is_some()
+            && listed_types.all(|ty| reach.types.contains(ty) || reach.illegal_types.contains(ty));
+        let verdict = match (reach.types.is_empty(), reach.is_undecided && !is_all_known) {
             (true, true) => {
                 "may act, but C++ that cannot be read or the size of the search hides on what.".to_owned()
             }
