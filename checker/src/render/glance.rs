@@ -36,13 +36,13 @@ pub fn layout_at_a_glance(layout: &Layout, target: &Target) -> String {
 /// The registers by type, the picture of the first example, and then the other examples.
 pub fn summary_at_a_glance(summary: &Summary, target: &Target) -> String {
     let pictured = summary.examples.first().map(|Example { title, layout }| {
-        format!("{title}: ({})\n{}", layout.signature, picture(layout, target))
+        format!("{title}: ({})\n{}", layout.signature, picture(layout, target).trim_end())
     });
+    let others = summary.examples.iter().skip(1).map(example);
     let by_type = Some(columns(summary.rows.iter().map(type_row)).join("\n")).filter(|it| !it.is_empty());
     paragraphs([
         format!("{} {}", summary_title(summary), summary_remarks(summary)),
-        block(&by_type.into_iter().chain(pictured).join("\n\n")),
-        block(&summary.examples.iter().skip(1).map(example).join("\n\n")),
+        block(&by_type.into_iter().chain(pictured).chain(others).join("\n\n")),
     ])
 }
 

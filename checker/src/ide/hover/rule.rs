@@ -31,9 +31,8 @@ impl OpenFile {
         let is_all_known = listed_types.peek().is_some()
             && listed_types.all(|ty| reach.types.contains(ty) || reach.illegal_types.contains(ty));
         let verdict = match (reach.types.is_empty(), reach.is_undecided && !is_all_known) {
-            (true, true) => {
-                "may act, but C++ that cannot be read or the size of the search hides on what.".to_owned()
-            }
+            (true, _) if reach.witness.is_some() => "acts.".to_owned(),
+            (true, true) => "was not seen to act, but the analysis is incomplete here.".to_owned(),
             (true, false) => "never acts.".to_owned(),
             (false, true) => format!("acts on {}, and perhaps on more.", listed(&reach.types)),
             (false, false) => format!("acts on {}.", listed(&reach.types)),
