@@ -94,7 +94,7 @@ fn a_class_shows_its_comment() {
         &["class ToyReg<string name, int cost = 1> : Register", "A register of the Toy machine."],
     );
     let builtin = editor.hover(CONVENTIONS, "|CCAssignToStack<");
-    assert_has(builtin.rsplit("```").next().unwrap(), &["stack"]);
+    assert_has(&builtin, &["class CCAssignToStack<int size, int align>", "`size` bytes of stack"]);
 }
 
 #[test]
