@@ -46,6 +46,9 @@ def CastsPasted { Shape shape = !cast<Shape>("Pasted11"); }
 class Encoding { bits<8> Code = 0; bits<2> Mode; field bit Flag = 1; }
 let Code<7...6> = 0b11 in
 def Patched : Encoding { let Code{3-0} = 5; let Code{4, 5} = Mode; let Mode = 0b01; }
+class Opcode { bits<2> Value = 1; }
+class Open { Opcode Op; field bits<4> Inst; let Inst{1-0} = Op.Value; let Inst{3-2} = 2; }
+def Unresolved : Open;
 def Reversed : Encoding { let Code{0...3} = 0b0001; }
 def Repatched : Encoding { let Code{0} = 1; let Code = 2; }
 

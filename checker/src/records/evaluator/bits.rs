@@ -62,10 +62,11 @@ impl Evaluator<'_> {
         self.charge(bits.len() / BYTES_PER_STEP, span)?;
         let indices = self.indices(&assignment.bits, scope, span)?;
         let value = self.eval_as(&assignment.value, scope, &Type::Bits(indices.len()));
-        let Data::Bits(new) = &value.data else { return Err(value.is_not("bits")) };
-        for (index, &bit) in indices.iter().rev().zip(new.iter()) {
+        // Bits may stay unresolved, as those of an instruction's operands do.
+        let new = if let Data::Bits(new) = &value.data { &**new } else { &[] };
+        for (place, index) in indices.iter().rev().enumerate() {
             let position = lists::position(bits.len(), index)?;
-            bits[position] = bit;
+            bits[position] = new.get(place).copied().flatten();
         }
         Ok(Value { data: Data::Bits(bits.into()), span: value.span })
     }

@@ -58,6 +58,9 @@ impl Evaluator<'_> {
 
     /// `base.name`
     pub(super) fn member(&mut self, base: &Value, name: Spanned<Name>) -> Outcome<Value> {
+        if base.is_unset() {
+            return Ok(base.clone());
+        }
         let id = base.as_record().ok_or_else(|| base.is_not("a record"))?;
         self.note_use(id);
         self.build(id);

@@ -224,7 +224,7 @@ impl Evaluator<'_> {
                 && self.is_a(id, class)
                 && pattern.as_ref().is_none_or(|pattern| pattern.is_match(&name))
         });
-        found.sort();
+        found.sort_by_key(|&(name, id)| (name, self.graph[id].moment));
         self.graph[self.owner].uses.extend(found.iter().map(|&(_, id)| id));
         Ok(Data::List(found.into_iter().map(|(_, id)| Value { data: Data::Record(id), span }).collect()))
     }
