@@ -6,7 +6,8 @@ set -eu
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$checkout/target}"
+# In the checkout's target folder, Cargo would take an earlier build for this one.
+export CARGO_TARGET_DIR="$scratch/target"
 cd "$scratch"
 
 if [ "${1:-}" = --packages ]; then
