@@ -4,9 +4,9 @@
 use cclint_checker::config::Settings;
 use cclint_checker::types::Signature;
 
-const SPEC: &str = r#"include "llvm/Target/Target.td"
+const SPEC: &str = r##"include "llvm/Target/Target.td"
 let Namespace = "Crag" in foreach i = 0...4 in def X#i : Register<"x"#i>;
-def CC_Crag : CallingConv<[CCCustom<"CC_Crag_SplitIndirect">, CCAssignToStack<8, 8>]>;"#;
+def CC_Crag : CallingConv<[CCCustom<"CC_Crag_SplitIndirect">, CCAssignToStack<8, 8>]>;"##;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let backend = cclint_fuzz::load(&[("Crag.td", SPEC), ("CragISelLowering.cpp", text)]);

@@ -1,8 +1,7 @@
 //! A whole signature's way through a convention, told as a `Layout`.
 
-use std::collections::BTreeSet;
-
 use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Effect, Entry, Event, LegalSource, Lowering, Outcome, Program, Walk};
 use crate::call::{Assumption, Call, Query};
@@ -60,7 +59,7 @@ pub fn lay_out(request: Request<'_>, signature: &Signature) -> Result<Layout, St
         stack_size: state.stack_size,
         burned: burned_registers(&state),
         notes: notes(lowering, &state, &walks),
-        assumed: call.asked.into_iter().collect(),
+        assumed: call.asked.into_iter().sorted().collect(),
     })
 }
 
@@ -68,12 +67,12 @@ pub fn lay_out(request: Request<'_>, signature: &Signature) -> Result<Layout, St
 struct AssumedCall<'a> {
     request: Request<'a>,
     is_variadic: bool,
-    asked: BTreeSet<Assumption>,
+    asked: FxHashSet<Assumption>,
 }
 
 impl<'a> AssumedCall<'a> {
     fn new(request: Request<'a>, signature: &Signature) -> Self {
-        let mut call = Self { request, is_variadic: signature.named.is_some(), asked: BTreeSet::new() };
+        let mut call = Self { request, is_variadic: signature.named.is_some(), asked: FxHashSet::default() };
         // What is assumed true is always listed, so that the list alone gives this layout again.
         request
             .assume
@@ -185,7 +184,7 @@ struct Placement<'a> {
     program: &'a Program,
     walks: &'a [PartWalk],
     locations: std::collections::HashMap<u32, Vec<&'a Location>>,
-    slot_sizes: rustc_hash::FxHashMap<u64, u64>,
+    slot_sizes: FxHashMap<u64, u64>,
 }
 
 impl<'a> Placement<'a> {

@@ -30,7 +30,7 @@ pub fn explore(program: &Program, root: ConventionId, inputs: Inputs, budget: us
         is_small.then(|| search(&mut runner, &mut worlds, &routes, 0, MAX_SEARCH_WORK).ok()).flatten();
     let is_exhaustive = searched.is_some();
     let found = searched.unwrap_or_else(|| {
-        let mut sweep = Sweep { runner: &mut runner, worlds: &mut worlds, found: Found::default(), budget };
+        let mut sweep = Sweep::new(&mut runner, &mut worlds, budget);
         result = sweep.run(&routes).and(result);
         sweep.found
     });

@@ -17,6 +17,9 @@ use crate::survey::{Occurrence, Standing, Survey, Witness};
 use crate::target::RuleId;
 use crate::types::ValueType;
 
+/// How many of the shortest ways to one gap are judged.
+const MAX_TRIES: usize = 12;
+
 pub struct Gap<'s> {
     pub ty: ValueType,
     pub level: Level,
@@ -35,7 +38,7 @@ pub fn gaps<'s>(backend: &Backend, survey: &'s Survey) -> Vec<Gap<'s>> {
         trace.last().ending == Ending::GaveUp && !input.value_type().is_opaque()
     };
     let mut best: BTreeMap<(ValueType, Option<RuleId>), Gap<'s>> = BTreeMap::new();
-    let mut excused = FxHashMap::default();
+    let (mut excused, mut tries) = (FxHashMap::default(), FxHashMap::default());
     for kind in [Kind::Legal, Kind::Compound] {
         for found in survey.first_occurrences(kind, fails) {
             if *excused
@@ -46,7 +49,9 @@ pub fn gaps<'s>(backend: &Backend, survey: &'s Survey) -> Vec<Gap<'s>> {
             }
             let key = (found.input.value_type(), exhausted_rule(&found));
             let known = best.get(&key).map(|gap| gap.level);
-            if known.is_none_or(|level| level < ceiling(&found, key.1)) {
+            let tries: &mut usize = tries.entry(key).or_default();
+            if *tries < MAX_TRIES && known.is_none_or(|level| level < ceiling(&found, key.1)) {
+                *tries += 1;
                 let gap = found.replay().and_then(|witness| judge(backend, witness, key.1));
                 best.extend(gap.filter(|gap| Some(gap.level) > known).map(|gap| (key, gap)));
             }
@@ -129,11 +134,15 @@ fn opening_feature(witness: &Witness<'_>) -> Option<Assumption> {
     let Occurrence { survey, input, trace, world, .. } = witness.occurrence;
     let seen =
         trace.events().filter_map(|event| event.converted).chain([input.value_type()]).collect::<Vec<_>>();
+    let own_rules = survey
+        .rules()
+        .map(|rule| survey.program.compiled(rule))
+        .filter(|compiled| compiled.condition != Condition::ALWAYS);
+    let own_rules = own_rules
+        .filter(|compiled| compiled.types.iter().flatten().any(|ty| seen.contains(ty)))
+        .collect::<Vec<_>>();
     let guards_own_rule = |answer: &Assumption| {
-        survey.rules().map(|rule| survey.program.compiled(rule)).any(|compiled| {
-            compiled.types.iter().flatten().any(|ty| seen.contains(ty))
-                && compiled.condition.tests(|test| *test == Condition::Query(answer.query))
-        })
+        own_rules.iter().any(|rule| rule.condition.tests(|test| *test == Condition::Query(answer.query)))
     };
     let closes = |answer: &Assumption| {
         let mut other = witness.world.clone();

@@ -1,4 +1,5 @@
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::{Grant, grants};
 use crate::backend::Backend;
@@ -36,7 +37,7 @@ const KIND_WORDS: [&str; 12] =
 
 fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
-    let mut reported = Vec::new();
+    let (mut reported, mut lists) = (Vec::new(), FxHashMap::default());
     let is_saved_anywhere = |register| {
         backend.target.save_lists.iter().any(|list| saved_alias(backend, list, register).is_some())
     };
@@ -54,8 +55,12 @@ fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
         let Some(grant) = grants(found.trace, found.input).next() else { continue };
         let key = (grant.rule, found.world.allows_calling_conv("C".into()));
         let conflict = || {
-            let world = survey.narrow(found.world, &found.input.condition, found.input.flags())?;
-            let list = save_list(backend, survey, grant.rule.convention, &world)?;
+            let list = (*lists
+                .entry((std::ptr::from_ref(found.world), grant.rule.convention))
+                .or_insert_with(|| {
+                    let world = survey.narrow(found.world, &found.input.condition, found.input.flags())?;
+                    save_list(backend, survey, grant.rule.convention, &world)
+                }))?;
             Some((list, saved_alias(backend, list, grant.register)?, found.replay()?))
         };
         if let Some((list, alias, witness)) = (!reported.contains(&key)).then(conflict).flatten() {
