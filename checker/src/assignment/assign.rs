@@ -1,15 +1,16 @@
 //! A whole signature's way through a convention, told as a `Layout`.
 
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::{Effect, Entry, Event, LegalSource, Lowering, Outcome, Program, Walk};
+use super::placement::{PartWalk, Placement};
+use super::{Entry, LegalSource, Lowering, Outcome, Program, Walk};
 use crate::call::{Assumption, Call, Query};
 use crate::cpp::interpreter::Stop;
-use crate::layout::{Layout, Place, PlacedArgument, PlacedPart, TraceStep};
+use crate::layout::{Layout, PlacedArgument};
 use crate::span::Name;
-use crate::state::{CallState, Location, Storage};
-use crate::target::{Action, Conversion, Target};
+use crate::state::{CallState, Storage};
+use crate::target::RegisterId;
 use crate::types::{Flags, IrType, Legalizer, Part, Signature};
 
 /// The most parts that one signature may have.
@@ -144,11 +145,6 @@ fn ask_what_shaped_the_parts(
     }
 }
 
-struct PartWalk {
-    events: Vec<Event>,
-    outcome: Outcome,
-}
-
 /// Stops after a walk whose end is unknown, since that may have changed anything.
 fn walk_parts<'a>(
     request: Request<'_>,
@@ -160,7 +156,7 @@ fn walk_parts<'a>(
         let mut events = Vec::new();
         let outcome = Walk { program: request.program, state, events: &mut events, detours: None }
             .assign(request.entry, *part);
-        let is_unknown = unknown_reason(&outcome).is_some();
+        let is_unknown = outcome.unknown_reason().is_some();
         walks.push(PartWalk { events, outcome });
         if is_unknown {
             break;
@@ -169,99 +165,7 @@ fn walk_parts<'a>(
     walks
 }
 
-fn unknown_reason(outcome: &Outcome) -> Option<&str> {
-    match outcome {
-        Outcome::Stopped(stop) => match &**stop {
-            Stop::Unknown { reason, .. } => Some(reason),
-            Stop::Abort { .. } => None,
-        },
-        _ => None,
-    }
-}
-
-/// Matches the locations that a state ends with to the parts that they are for.
-struct Placement<'a> {
-    program: &'a Program,
-    walks: &'a [PartWalk],
-    locations: std::collections::HashMap<u32, Vec<&'a Location>>,
-    slot_sizes: FxHashMap<u64, u64>,
-}
-
-impl<'a> Placement<'a> {
-    fn new(program: &'a Program, state: &'a CallState<'_>, walks: &'a [PartWalk]) -> Self {
-        let locations = state.locations.iter().into_group_map_by(|location| location.part);
-        let slot_sizes = state.slots.iter().map(|slot| (slot.start, slot.end - slot.start)).collect();
-        Self { program, walks, locations, slot_sizes }
-    }
-
-    fn places(&self, part: &Part) -> Vec<PlacedPart> {
-        let walk = self.walks.get(part.number as usize);
-        let events = walk.iter().flat_map(|walk| &walk.events);
-        let trace: Vec<TraceStep> =
-            events.filter_map(|event| trace_step(&self.program.target, event)).collect();
-        let is_unknown = walk.is_none_or(|walk| unknown_reason(&walk.outcome).is_some());
-        let Some(locations) = self.locations.get(&part.number).filter(|_| !is_unknown) else {
-            let has_failed = walk.is_some_and(|walk| walk.outcome != Outcome::Assigned) && !is_unknown;
-            let reason =
-                self.walks.last().and_then(|last| unknown_reason(&last.outcome)).filter(|_| !has_failed);
-            let place = reason.map_or(Place::Unassigned, |reason| Place::Unknown(reason.to_owned()));
-            let Part { value_type, location_type, info, .. } = *part;
-            return vec![PlacedPart { value_type, location_type, info, place, trace }];
-        };
-        let placed = locations.iter().map(|location| PlacedPart {
-            value_type: part.value_type,
-            location_type: location.location_type,
-            info: location.info,
-            place: self.place(location),
-            trace: trace.clone(),
-        });
-        placed.collect()
-    }
-
-    fn place(&self, location: &Location) -> Place {
-        match location.storage {
-            Storage::Register(register) => Place::Register(self.program.target[register].name),
-            Storage::Stack(offset) => {
-                let size = self.slot_sizes.get(&offset).copied();
-                Place::Stack { offset, size: size.unwrap_or(location.location_type.store_size()) }
-            }
-            Storage::Pending { .. } => Place::Unassigned,
-        }
-    }
-}
-
-fn trace_step(target: &Target, event: &Event) -> Option<TraceStep> {
-    let rule = &target[event.rule];
-    let callee = || match rule.action {
-        Action::Delegate(callee) => target[callee].name.to_string(),
-        Action::Custom(handler) => handler.value.to_string(),
-        _ => "the rule".to_owned(),
-    };
-    let effect = match (event.effect, &rule.action) {
-        (Effect::RanPredicate | Effect::Doubtful, _) => return None,
-        (Effect::Took(register), _) => format!("takes {}", target[register].name),
-        (Effect::Exhausted, _) => "no register is free".to_owned(),
-        (Effect::Reserved { size, align }, _) => format!("takes a {size}-byte slot aligned to {align}"),
-        (Effect::Converted(ty), Action::Convert(Conversion::Promote, _)) => format!("promoted to {ty}"),
-        (Effect::Converted(ty), Action::Convert(Conversion::PromoteToUpperBits, _)) => {
-            format!("moved to the upper bits of {ty}")
-        }
-        (Effect::Converted(ty), Action::Convert(Conversion::BitConvert, _)) => {
-            format!("reinterpreted as {ty}")
-        }
-        (Effect::Converted(ty), Action::Convert(Conversion::Truncate, _)) => format!("truncated to {ty}"),
-        (Effect::Converted(ty), _) => format!("replaced by a pointer, {ty}"),
-        (Effect::SharedPointer, _) => "shares the previous location".to_owned(),
-        (Effect::Delegated, _) => format!("goes on to {}", callee()),
-        (Effect::Returned, _) => format!("{} gives up", callee()),
-        (Effect::Handled, _) => format!("{} handles it", callee()),
-        (Effect::Declined, _) => format!("{} passes it on", callee()),
-        (Effect::Stopped, _) => format!("{} gives no result", callee()),
-    };
-    Some(TraceStep { convention: target[event.rule.convention].name, rule: rule.span, effect })
-}
-
-fn assigned_registers(state: &CallState<'_>) -> Vec<crate::target::RegisterId> {
+fn assigned_registers(state: &CallState<'_>) -> Vec<RegisterId> {
     let registers = state.locations.iter().filter_map(|location| match location.storage {
         Storage::Register(register) => Some(register),
         _ => None,

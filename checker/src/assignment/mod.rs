@@ -2,17 +2,20 @@
 //! so they cannot disagree.
 
 mod assign;
+mod events;
 mod fingerprint;
 mod legal_types;
 mod lowering;
+mod placement;
 mod program;
 mod sieve;
 mod vocabulary;
 mod walk;
 
 pub use assign::{Request, lay_out};
+pub use events::{Detour, Effect, Event, Outcome};
 pub use legal_types::{LegalSource, LegalTypes, Legality};
 pub use lowering::Lowering;
 pub use program::{Entry, Program};
 pub use vocabulary::Vocabulary;
-pub use walk::{Detour, Effect, Event, Outcome, Walk};
+pub use walk::Walk;

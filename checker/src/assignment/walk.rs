@@ -3,11 +3,11 @@
 use std::mem;
 
 use super::program::CompiledRule;
-use super::{Entry, Program};
+use super::{Detour, Effect, Entry, Event, Outcome, Program};
 use crate::cpp::interpreter::{Function, Stop};
 use crate::span::Spanned;
 use crate::state::{CallState, Gate, Location, Storage};
-use crate::target::{Action, ConventionId, Conversion, RegisterId, RuleId, Slot, UnitSet};
+use crate::target::{Action, ConventionId, Conversion, RegisterId, RuleId, Slot};
 use crate::types::{Flags, LocInfo, Part, ValueType};
 
 /// The deepest chain of delegations that is followed.
@@ -19,56 +19,6 @@ const UNREADABLE: &str = "an unreadable predicate";
 /// Flags that no signature asks for, and that a backend's own lowering may set.
 const SET_BY_BACKEND: Flags = Flags::HVA.union(Flags::HVA_START).union(Flags::SECOND_PASS);
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Outcome {
-    Assigned,
-    GaveUp,
-    Stopped(Box<Stop>),
-}
-
-/// Something that a rule did to a part.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Event {
-    pub rule: RuleId,
-    /// The `LocVT` that the rule saw, if an earlier rule has changed it.
-    pub converted: Option<ValueType>,
-    pub effect: Effect,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Effect {
-    Took(RegisterId),
-    /// No register of the list was free.
-    Exhausted,
-    Reserved {
-        size: u64,
-        align: u64,
-    },
-    Converted(ValueType),
-    SharedPointer,
-    Delegated,
-    /// The convention that was delegated to gave up.
-    Returned,
-    Handled,
-    Declined,
-    Stopped,
-    /// A predicate had to be interpreted.
-    RanPredicate,
-    /// The rule's C++ rested on something that other values of this type need not share.
-    Doubtful,
-}
-
-impl Effect {
-    /// Whether a layout could differ for the rule's being there.
-    pub fn is_action(self) -> bool {
-        use Effect::*;
-        matches!(
-            self,
-            Took(_) | Reserved { .. } | Converted(_) | SharedPointer | Handled | Declined | Stopped
-        )
-    }
-}
-
 pub struct Walk<'a, 's> {
     pub program: &'a Program,
     pub state: &'a mut CallState<'s>,
@@ -76,15 +26,6 @@ pub struct Walk<'a, 's> {
     /// If given, C++ that cannot be run is noted here and the walk goes on: a handler declines, and
     /// a predicate is a query of its own.
     pub detours: Option<&'a mut Vec<Detour>>,
-}
-
-/// C++ that a walk went round, and what it would have been given.
-#[derive(Clone, Debug)]
-pub struct Detour {
-    pub rule: RuleId,
-    pub reason: String,
-    pub part: Part,
-    pub used: UnitSet,
 }
 
 /// The private values of one invocation.

@@ -7,7 +7,6 @@ use super::moves::Move;
 use super::pair::{Both, Pair};
 use crate::assignment::{Detour, Outcome, Program, Walk};
 use crate::call::Call;
-use crate::cpp::interpreter::Stop;
 use crate::exploration::Carry;
 use crate::layout::Place;
 use crate::state::{CallState, Reads, Storage};
@@ -51,14 +50,17 @@ impl Pair<'_> {
         let same_detours = old.detours.len() == new.detours.len()
             && old.detours.iter().zip(&new.detours).all(|(old, new)| is_same_detour(programs, [old, new]));
         let goes_on = [&old, &new].map(|half| half.outcome == Outcome::Assigned);
-        let agreement =
-            match unknown_reason(&old).or(unknown_reason(&new)).or(detour.as_ref().filter(|_| !same_detours))
-            {
-                Some(reason) => Agreement::Unknown(reason.clone()),
-                None if old.places != new.places || goes_on[0] != goes_on[1] => Agreement::Different,
-                None if old.requests != new.requests => Agreement::SameAtThisOffset,
-                None => Agreement::Same,
-            };
+        let agreement = match old
+            .outcome
+            .unknown_reason()
+            .or(new.outcome.unknown_reason())
+            .or(detour.as_deref().filter(|_| !same_detours))
+        {
+            Some(reason) => Agreement::Unknown(reason.to_owned()),
+            None if old.places != new.places || goes_on[0] != goes_on[1] => Agreement::Different,
+            None if old.requests != new.requests => Agreement::SameAtThisOffset,
+            None => Agreement::Same,
+        };
         Step {
             agreement,
             align: old.requests.iter().chain(&new.requests).map(|&(_, align)| align).max().unwrap_or(1),
@@ -101,16 +103,6 @@ impl Pair<'_> {
         let (part_count, last) = (from.part_count + parts.len() as u32, state.locations.last().copied());
         let next = Carry { used: state.used, stack_size: state.stack_size, part_count, last };
         Half { places, outcome, requests, detours, next, reads: state.reads }
-    }
-}
-
-fn unknown_reason(half: &Half) -> Option<&String> {
-    match &half.outcome {
-        Outcome::Stopped(stop) => match &**stop {
-            Stop::Unknown { reason, .. } => Some(reason),
-            Stop::Abort { .. } => None,
-        },
-        _ => None,
     }
 }
 

@@ -6,6 +6,8 @@
 //! (`strategy`).
 
 mod cache;
+mod fork;
+mod input_maker;
 mod inputs;
 mod outcomes;
 mod plan;
@@ -20,11 +22,12 @@ mod world;
 use std::sync::Arc;
 
 pub use cache::ExplorationCache;
+pub use fork::Fork;
 pub use inputs::{Input, Inputs, Kind, POINTER_ATTRIBUTES, may_follow};
 pub use reach::{Act, Reach};
 pub use routes::Route;
 pub use runner::{Carry, Ending, PartTrace, Trace};
-pub use world::{Fork, GENERAL_CALLING_CONVS, World};
+pub use world::{GENERAL_CALLING_CONVS, World};
 
 use crate::target::UnitSet;
 

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::fork::TooManyForks;
 use super::plan::Planner;
 use super::runner::{Carry, Run, Runner};
-use super::world::TooManyForks;
 use super::{Fork, Interner, World};
 use crate::call::Call;
 use crate::target::UnitSet;

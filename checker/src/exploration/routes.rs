@@ -8,8 +8,8 @@ use std::hash::{BuildHasher, Hash};
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::fork::TooManyForks;
 use super::runner::{Carry, Runner};
-use super::world::TooManyForks;
 use super::{Fork, Input, Interner, Kind, World};
 use crate::assignment::Program;
 use crate::call::Call;

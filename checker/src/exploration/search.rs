@@ -6,10 +6,10 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
+use super::fork::TooManyForks;
 use super::outcomes::{Branch, Outcomes};
 use super::plan::{Move, Plan, Planner};
 use super::runner::{Carry, Runner};
-use super::world::TooManyForks;
 use super::{Found, Interner, Kind, Node, Route, Step, World, may_follow};
 use crate::state::Location;
 use crate::target::UnitSet;

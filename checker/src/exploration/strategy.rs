@@ -20,11 +20,9 @@ const MAX_SEARCH_WORK: usize = 1_500;
 const MAX_SETTLING_WORK: usize = 2_000;
 
 pub fn explore(program: &Program, root: ConventionId, inputs: Inputs, budget: usize) -> Exploration {
-    let t0 = std::time::Instant::now();
     let (mut runner, mut worlds) =
         (Runner::new(program, root, &inputs), Interner::from_iter([World::default()]));
     let (routes, mut result) = RouteFinder::find(&mut runner, &mut worlds, budget);
-    let (t1, w1) = (t0.elapsed(), runner.work);
     let is_small = result.is_ok() && routes.len() <= MAX_SEARCHED_ROUTES && runner.work <= MAX_SEARCH_WORK;
     let searched =
         is_small.then(|| search(&mut runner, &mut worlds, &routes, 0, MAX_SEARCH_WORK).ok()).flatten();
@@ -34,27 +32,11 @@ pub fn explore(program: &Program, root: ConventionId, inputs: Inputs, budget: us
         result = sweep.run(&routes).and(result);
         sweep.found
     });
-    let (t2, w2) = (t0.elapsed(), runner.work);
     let unsettled = if is_exhaustive || result.is_err() {
         BTreeSet::new()
     } else {
         unsettled(&mut runner, &mut worlds, &routes, &found)
     };
-    if std::env::var_os("STATS").is_some() {
-        eprintln!(
-            "{} {} in {} routes {} rwork {w1} {t1:?} work {w2} {t2:?} {:?} worlds {} states {} beh {} traces {} exh {is_exhaustive} unsettled {}",
-            t0.elapsed().as_micros(),
-            program.target[root].name,
-            inputs.list.len(),
-            routes.len(),
-            t0.elapsed(),
-            worlds.len(),
-            found.nodes.len(),
-            found.behaviours.len(),
-            runner.traces.len(),
-            unsettled.len()
-        );
-    }
     let traces: Vec<Trace> = runner.traces.into_iter().collect();
     let behaviours = found.behaviours.into_iter().map(|((group, trace), mut steps)| {
         steps.sort_by_key(|step| found.nodes[step.node].length);

@@ -9,8 +9,8 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
 
+use super::fork::TooManyForks;
 use super::runner::{Carry, Run, Runner};
-use super::world::TooManyForks;
 use super::{Found, Interner, Kind, Node, Route, Step, World};
 use crate::assignment::{Effect, Event};
 use crate::call::Call;

@@ -1,16 +1,17 @@
-//! Partly known calls, and running code under every way to know more.
+//! Partly known calls.
 
 use smallvec::SmallVec;
 
-use crate::call::{Assumption, Call, Condition, Query};
+use super::Fork;
+use crate::call::{Assumption, Condition, Query};
 use crate::config::Settings;
 use crate::span::Name;
 use crate::types::Flags;
 
 /// The calling conventions that any function may be given, by a front end or by the optimizer.
 pub const GENERAL_CALLING_CONVS: [&str; 3] = ["C", "Fast", "Cold"];
-/// The most ways in which one walk, or one condition, is tried.
-const MAX_FORKS: usize = 20_000;
+/// The most ways in which one condition is tried.
+const MAX_TRIES: usize = 20_000;
 
 /// What has been decided about a call. It stands for every call that agrees with it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -24,15 +25,11 @@ pub struct World {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Question {
+pub(super) enum Question {
     CallingConv(Name),
     Variadic,
     Query(Query),
 }
-
-/// There were more ways than `MAX_FORKS`, or than the budget allows.
-#[derive(Clone, Copy, Debug)]
-pub struct TooManyForks;
 
 impl World {
     /// What the settings decide.
@@ -137,28 +134,7 @@ impl World {
     /// The world with just enough more decided to make a condition hold. False answers come first,
     /// so that the result is the plainest subtarget.
     pub fn satisfying(&self, condition: &Condition, flags: Flags) -> Option<World> {
-        self.search(condition, flags, &mut { MAX_FORKS })
-    }
-
-    /// Runs `run` once for each way to answer what it asks and this world leaves open.
-    pub fn fork<T>(
-        &self,
-        mut run: impl FnMut(&mut Fork<'_>) -> T,
-        mut each: impl FnMut(&Fork<'_>, T),
-    ) -> Result<usize, TooManyForks> {
-        let mut fork = Fork::new(self);
-        for count in 1..=MAX_FORKS {
-            let result = run(&mut fork);
-            each(&fork, result);
-            let last_denial = fork.decided.iter().rposition(|&(_, answer)| !answer);
-            fork.decided.truncate(last_denial.map_or(0, |index| index + 1));
-            let Some((_, last_answer)) = fork.decided.last_mut() else {
-                return Ok(count);
-            };
-            *last_answer = true;
-            (fork.replayed, fork.part_queries, fork.affirms_part_query) = (0, 0, false);
-        }
-        Err(TooManyForks)
+        self.search(condition, flags, &mut { MAX_TRIES })
     }
 
     fn search(&self, condition: &Condition, flags: Flags, budget: &mut usize) -> Option<World> {
@@ -188,7 +164,7 @@ impl World {
         }
     }
 
-    fn known(&self, question: Question) -> Option<bool> {
+    pub(super) fn known(&self, question: Question) -> Option<bool> {
         match (question, self.calling_conv) {
             (Question::CallingConv(id), Some(actual)) => Some(id == actual),
             (Question::CallingConv(id), None) => self.other_calling_convs.contains(&id).then_some(false),
@@ -205,7 +181,7 @@ impl World {
         chosen.into_iter().chain(variadic).chain(answers).chain(ruled_out)
     }
 
-    fn with(&self, decisions: impl IntoIterator<Item = (Question, bool)>) -> World {
+    pub(super) fn with(&self, decisions: impl IntoIterator<Item = (Question, bool)>) -> World {
         let mut world = self.clone();
         decisions.into_iter().for_each(|(question, answer)| world.decide(question, answer));
         world
@@ -236,118 +212,12 @@ fn address(name: Name) -> *const u8 {
     name.as_ptr()
 }
 
-/// One way to answer. Each run repeats the answers of the run before, but for the last that was false.
-pub struct Fork<'w> {
-    base: &'w World,
-    decided: SmallVec<[(Question, bool); 16]>,
-    replayed: usize,
-    part_queries: u32,
-    affirms_part_query: bool,
-}
-
-impl<'w> Fork<'w> {
-    /// Answers "no" to all that `base` leaves open.
-    pub fn new(base: &'w World) -> Self {
-        Self { base, decided: SmallVec::new(), replayed: 0, part_queries: 0, affirms_part_query: false }
-    }
-
-    pub fn world(&self) -> World {
-        self.world_after(self.decided.len())
-    }
-
-    /// Whether the run took something for true of its part that no signature can say.
-    pub fn affirms_part_query(&self) -> bool {
-        self.affirms_part_query
-    }
-
-    /// The world as it was after so many decisions.
-    pub fn world_after(&self, decisions: usize) -> World {
-        self.base.with(self.decided[..decisions].iter().copied())
-    }
-
-    /// The world if the decision after so many had gone the other way.
-    pub fn world_instead(&self, decisions: usize) -> Option<World> {
-        let &(question, answer) = self.decided.get(decisions)?;
-        Some(self.base.with(self.decided[..decisions].iter().copied().chain([(question, !answer)])))
-    }
-
-    fn ask(&mut self, question: Question) -> bool {
-        if let Some(answer) = self.base.known(question) {
-            return answer;
-        }
-        for &(earlier, answer) in &self.decided[..self.replayed] {
-            match (earlier, question) {
-                _ if earlier == question => return answer,
-                (Question::CallingConv(_), Question::CallingConv(_)) if answer => return false,
-                _ => {}
-            }
-        }
-        if self.replayed == self.decided.len() {
-            self.decided.push((question, false));
-        }
-        self.replayed += 1;
-        self.decided[self.replayed - 1].1
-    }
-}
-
-impl Call for Fork<'_> {
-    fn has_calling_conv(&mut self, id: Name) -> bool {
-        self.ask(Question::CallingConv(id))
-    }
-
-    fn is_variadic(&mut self) -> bool {
-        self.ask(Question::Variadic)
-    }
-
-    fn holds(&mut self, query: Query) -> bool {
-        self.ask(Question::Query(query))
-    }
-
-    /// Answered alike for all parts, as a layout does. The walk marks the rule as doubtful.
-    fn holds_for_part(&mut self, query: Query) -> bool {
-        self.part_queries += 1;
-        let holds = self.holds(query);
-        self.affirms_part_query |= holds;
-        holds
-    }
-
-    fn part_queries(&self) -> u32 {
-        self.part_queries
-    }
-
-    fn decisions(&self) -> usize {
-        self.replayed
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn query(name: &str) -> Condition {
         Condition::Query(name.into())
-    }
-
-    #[test]
-    fn a_query_is_forked_only_where_it_is_asked() {
-        let mut results = Vec::new();
-        let run = |call: &mut Fork<'_>| {
-            call.holds("a()".into()) && call.holds("b()".into()) && call.holds("a()".into())
-        };
-        World::default()
-            .fork(run, |fork, result| results.push((fork.world().assumptions().len(), result)))
-            .unwrap();
-        assert_eq!(results, [(1, false), (2, false), (2, true)]);
-    }
-
-    #[test]
-    fn calling_conventions_exclude_each_other() {
-        let run = |call: &mut Fork<'_>| {
-            (call.has_calling_conv("Fast".into()), call.has_calling_conv("Cold".into()))
-        };
-        let mut results = Vec::new();
-        World::default().fork(run, |_, result| results.push(result)).unwrap();
-        assert_eq!(results, [(false, false), (false, true), (true, false)]);
     }
 
     #[test]

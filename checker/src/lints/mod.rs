@@ -78,14 +78,7 @@ impl Backend {
         self.findings.get_or_init(|| {
             // Explored before the lints start, so that none of them blocks a thread by waiting.
             self.surveys();
-            let of_lints = all().par_iter().flat_map_iter(|lint| {
-                let t = std::time::Instant::now();
-                let r = merge::merged((lint.check)(self));
-                if std::env::var_os("STATS").is_some() {
-                    eprintln!("{} {}", t.elapsed().as_micros(), lint.name);
-                }
-                r
-            });
+            let of_lints = all().par_iter().flat_map_iter(|lint| merge::merged((lint.check)(self)));
             [self.loaded.problems.clone(), of_lints.collect()].concat()
         })
     }
