@@ -42,7 +42,7 @@ fn text(summary: &Summary, backend: &Backend) -> String {
         let call = format!("({}) = {}", layout.signature, layout.places());
         let picture = render::picture(layout, &backend.target);
         lines.push(format!("\n{BOLD}{}{BOLD:#}\n{}", example.title, one_line(&call)));
-        lines.extend(picture.lines().map(|line| terminal::lines(line)));
+        lines.extend(picture.lines().map(terminal::lines));
     }
     lines.extend(summary.notes.iter().map(|note| format!("\nnote: {}", one_line(note))));
     lines.join("\n") + "\n"

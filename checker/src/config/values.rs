@@ -73,7 +73,7 @@ pub fn assumption(text: &str) -> Result<Assumption, String> {
     let (query, answer) = comparison(expression).or_else(plain).ok_or_else(|| {
         format!("`{text}` is not a query such as is64Bit(), !hasSSE1() or getABI() == LP64")
     })?;
-    Ok(Assumption { query: query.as_str().into(), holds: answer == (negations % 2 == 0) })
+    Ok(Assumption { query: query.as_str().into(), holds: answer == negations.is_multiple_of(2) })
 }
 
 /// The query that decides `getABI() != ABI::LP64`, and the answer for which that holds.

@@ -35,7 +35,7 @@ pub struct Side<'a> {
 pub struct Comparison {
     pub old: Name,
     pub new: Name,
-    /// The shortest for each type that is placed differently.
+    /// The shortest for each type that is placed differently, those that assume least first.
     pub differences: Vec<Difference>,
     /// Why there may be more, as sentences.
     pub doubts: Vec<String>,

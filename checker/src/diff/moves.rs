@@ -17,6 +17,8 @@ pub struct Move {
     /// When the argument arrives as these parts.
     pub condition: Condition,
     pub spends: Flags,
+    /// It would only make an odd-looking way to states that plainer arguments reach.
+    pub comes_last: bool,
 }
 
 /// The plainest first.
@@ -43,7 +45,9 @@ pub fn moves(setups: &Both<Setup<'_>>, base: &World) -> Vec<Move> {
             parts
         });
         let data_layouts = legalizers.map(|legalizer| legalizer.data_layout);
+        let comes_last = argument != input.argument && !input.flags().contains(Flags::BY_VAL);
         Some(Move {
+            comes_last,
             argument,
             parts,
             data_layouts,

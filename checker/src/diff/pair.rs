@@ -7,8 +7,9 @@ use super::{Difference, Side};
 use crate::assignment::{Entry, Request, lay_out};
 use crate::backend::{QueryError, Setup};
 use crate::config::Settings;
-use crate::exploration::World;
-use crate::layout::PlacedArgument;
+use crate::exploration::{Fork, OutOfBudget, World};
+use crate::layout::{Place, PlacedArgument};
+use crate::span::Name;
 use crate::target::Action;
 use crate::types::{Flags, Signature};
 
@@ -61,6 +62,18 @@ impl<'a> Pair<'a> {
                 .all(|it| it.parts[0] == it.parts[1] && it.data_layouts[0] == it.data_layouts[1])
     }
 
+    /// The bytes that the sides reserve before the first argument: once where they agree, for any
+    /// call, and then the plainest call for each way in which they do not.
+    pub fn starts(&self) -> Result<Vec<(Both<u64>, World)>, OutOfBudget> {
+        let mut starts = Vec::new();
+        let reserve =
+            |call: &mut Fork<'_>| self.setups.each_ref().map(|setup| setup.lowering.stack_start(call));
+        self.base.fork(reserve, |fork, [old, new]| {
+            starts.push(([old, new], if old == new { self.base.clone() } else { fork.world() }))
+        })?;
+        Ok(starts.into_iter().unique_by(|&([old, new], _)| (old != new).then_some([old, new])).collect())
+    }
+
     /// Lays out the moves as one signature on both sides, if some real call has them all and
     /// the last one then differs.
     pub fn replay(&self, path: &[usize], world: &World) -> Option<Difference> {
@@ -73,17 +86,21 @@ impl<'a> Pair<'a> {
             arguments: moves.iter().map(|it| it.argument.clone()).collect(),
             named: first_unnamed.or((world.is_variadic == Some(true)).then_some(moves.len())),
         };
-        let is_c = world.allows_calling_conv("C".into());
-        let calling_conv =
-            world.calling_conv.unwrap_or_else(|| if is_c { "C" } else { "PreserveMost" }.into());
+        // Ruling out a calling convention seldom matters, so a C call is tried all the same.
+        let calling_convs = [world.calling_conv.unwrap_or("C".into()), "PreserveMost".into()];
+        let count = if world.allows_calling_conv(calling_convs[0]) { 1 } else { 2 };
+        calling_convs
+            .into_iter()
+            .take(count)
+            .find_map(|calling_conv| self.difference(&signature, calling_conv, &world))
+    }
+
+    fn difference(&self, signature: &Signature, calling_conv: Name, world: &World) -> Option<Difference> {
         let [old, new] = self.setups.each_ref().map(|setup| {
-            lay_out(Request { calling_conv, assume: world.assumptions(), ..setup.request() }, &signature).ok()
+            lay_out(Request { calling_conv, assume: world.assumptions(), ..setup.request() }, signature).ok()
         });
         let (old, new) = (old?, new?);
-        let is_known = !old
-            .parts()
-            .chain(new.parts())
-            .any(|part| matches!(part.place, crate::layout::Place::Unknown(_)));
+        let is_known = !old.parts().chain(new.parts()).any(|part| matches!(part.place, Place::Unknown(_)));
         let places = |argument: &PlacedArgument| {
             argument.parts.iter().map(|part| (part.place.clone(), part.is_indirect())).collect_vec()
         };

@@ -14,15 +14,14 @@ use super::Difference;
 use super::pair::{Both, Pair};
 use super::step::{Agreement, Step};
 use crate::call::Call;
-use crate::exploration::{Carry, Fork, World, may_follow};
+use crate::exploration::{Carry, Fork, OutOfBudget, World, may_follow};
+use crate::state::Reads;
 use crate::target::UnitSet;
 use crate::types::{Flags, IrType};
 
-/// The most steps of one pass.
-const BUDGET: usize = 4_000_000;
+/// The most steps of one pass. One that runs C++ counts for several.
+const BUDGET: usize = 2_000_000;
 const OUT_OF_BUDGET: &str = "There are too many states to compare them all.";
-
-struct OutOfBudget;
 
 #[derive(Clone)]
 struct State {
@@ -76,8 +75,9 @@ pub fn search(pair: &Pair<'_>) -> (Vec<Difference>, Vec<String>) {
             .doubts
             .insert("The rules differ for a call that may not be possible on any subtarget.".to_owned());
     }
-    let differences =
-        findings.differences.into_values().sorted_by_key(|difference| difference.old.arguments.len());
+    let differences = findings.differences.into_values().sorted_by_key(|Difference { old, .. }| {
+        (old.assumed.iter().filter(|assumption| assumption.holds).count(), old.arguments.len())
+    });
     (differences.collect(), findings.doubts.into_iter().collect())
 }
 
@@ -91,13 +91,13 @@ fn footprints(pair: &Pair<'_>) -> Result<Vec<Footprint>, OutOfBudget> {
     for (index, argument) in pair.moves.iter().enumerate() {
         let run =
             |call: &mut Fork<'_>| [&full, &Both::default()].map(|from| pair.step(from, argument, call).reads);
-        let note = |fork: &Fork<'_>, runs: [Both<crate::state::Reads>; 2]| {
+        let note = |fork: &Fork<'_>, runs: [Both<Reads>; 2]| {
             let mut units = Both::<UnitSet>::default();
             runs.iter().for_each(|reads| add(&mut units, reads.each_ref().map(|reads| &reads.units)));
             let reads_history = runs.iter().flatten().any(|reads| reads.history);
             footprints.push(Footprint { index, world: fork.world(), units, reads_history });
         };
-        pair.base.fork(run, note).map_err(|_| OutOfBudget)?;
+        pair.base.fork(run, note)?;
     }
     Ok(footprints)
 }
@@ -108,17 +108,14 @@ fn add(units: &mut Both<UnitSet>, more: Both<&UnitSet>) {
 
 impl<'a> Pass<'a> {
     fn new(pair: &'a Pair<'a>, findings: &'a mut Findings, footprints: Option<Vec<Footprint>>) -> Self {
-        let start = State {
-            carries: Both::default(),
-            world: pair.base.clone(),
-            spent: Flags::empty(),
-            origin: None,
-            detour: None,
-        };
-        Self { pair, findings, footprints, states: vec![start], seen: FxHashMap::default(), work: 0 }
+        Self { pair, findings, footprints, states: Vec::new(), seen: FxHashMap::default(), work: 0 }
     }
 
     fn run(mut self) -> Result<(), OutOfBudget> {
+        for (reserved, world) in self.pair.starts()? {
+            let carries = reserved.map(|stack_size| Carry { stack_size, ..Carry::default() });
+            self.states.push(State { carries, world, spent: Flags::empty(), origin: None, detour: None });
+        }
         let mut node = 0;
         while let Some(state) = self.states.get(node).cloned() {
             for index in self.moves_from(&state) {
@@ -130,7 +127,7 @@ impl<'a> Pass<'a> {
                 };
                 let note =
                     |fork: &Fork<'_>, step: Option<Step>| steps.extend(step.map(|step| (fork.world(), step)));
-                self.work += state.world.fork(run, note).map_err(|_| OutOfBudget)?;
+                self.work += state.world.fork(run, note)?;
                 steps.retain(|(world, _)| world.evaluate(&argument.condition, Flags::empty()) != Some(false));
                 steps.into_iter().for_each(|(world, step)| self.take((node, index), &state, world, step));
             }
@@ -174,6 +171,7 @@ impl<'a> Pass<'a> {
     }
 
     fn take(&mut self, origin: (usize, usize), from: &State, world: World, step: Step) {
+        self.work += step.cost;
         let detour = from.detour.clone().or(step.detour);
         self.findings.greatest_align = self.findings.greatest_align.max(step.align);
         match (step.agreement, &detour) {
@@ -187,7 +185,7 @@ impl<'a> Pass<'a> {
         }
         let is_wanted = self.footprints.is_some()
             || self.findings.suspects.iter().any(|suspect| suspect.is_compatible(&world));
-        if let Some(carries) = step.next.filter(|_| is_wanted) {
+        if let Some(carries) = step.next.filter(|_| is_wanted && !self.pair.moves[origin.1].comes_last) {
             let spent = from.spent | self.pair.moves[origin.1].spends;
             self.enqueue(State { carries, world, spent, origin: Some(origin), detour });
         }

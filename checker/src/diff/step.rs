@@ -12,6 +12,8 @@ use crate::layout::Place;
 use crate::state::{CallState, Reads, Storage};
 use crate::types::{LocInfo, Part};
 
+const INTERPRETED_STEPS_PER_COST: usize = 8;
+
 #[derive(Debug, PartialEq)]
 pub enum Agreement {
     Same,
@@ -28,6 +30,8 @@ pub struct Step {
     pub reads: Both<Reads>,
     /// The greatest alignment that was asked for.
     pub align: u64,
+    /// What running C++ took, in plain steps.
+    pub cost: usize,
     /// Why the step cannot be laid out, though both sides went round the same C++.
     pub detour: Option<String>,
 }
@@ -40,6 +44,7 @@ struct Half {
     detours: Vec<Detour>,
     next: Carry,
     reads: Reads,
+    interpreted: usize,
 }
 
 impl Pair<'_> {
@@ -63,6 +68,7 @@ impl Pair<'_> {
         };
         Step {
             agreement,
+            cost: (old.interpreted + new.interpreted) / INTERPRETED_STEPS_PER_COST,
             align: old.requests.iter().chain(&new.requests).map(|&(_, align)| align).max().unwrap_or(1),
             next: (goes_on == [true; 2]).then_some([old.next, new.next]),
             reads: [old.reads, new.reads],
@@ -73,10 +79,8 @@ impl Pair<'_> {
     fn half(&self, side: usize, from: &Carry, argument: &Move, call: &mut dyn Call) -> Half {
         let (setup, parts) = (&self.setups[side], &argument.parts[side]);
         let program = setup.request().program;
-        let stack_size =
-            if from.part_count == 0 { setup.lowering.stack_start(call) } else { from.stack_size };
         let mut state = CallState::new(&program.target, &argument.data_layouts[side], call);
-        (state.direction, state.stack_size) = (setup.lowering.direction, stack_size);
+        (state.direction, state.stack_size) = (setup.lowering.direction, from.stack_size);
         state.used.clone_from(&from.used);
         state.locations.extend(from.last);
 
@@ -102,7 +106,7 @@ impl Pair<'_> {
         let requests = state.slots.iter().map(|slot| slot.end - slot.start).zip(state.slot_aligns).collect();
         let (part_count, last) = (from.part_count + parts.len() as u32, state.locations.last().copied());
         let next = Carry { used: state.used, stack_size: state.stack_size, part_count, last };
-        Half { places, outcome, requests, detours, next, reads: state.reads }
+        Half { places, outcome, requests, detours, next, reads: state.reads, interpreted: state.steps }
     }
 }
 

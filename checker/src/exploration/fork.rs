@@ -12,7 +12,7 @@ const MAX_FORKS: usize = 20_000;
 
 /// There were more ways than `MAX_FORKS`, or than the budget allows.
 #[derive(Clone, Copy, Debug)]
-pub struct TooManyForks;
+pub struct OutOfBudget;
 
 impl World {
     /// Runs `run` once for each way to answer what it asks and this world leaves open.
@@ -20,7 +20,7 @@ impl World {
         &self,
         mut run: impl FnMut(&mut Fork<'_>) -> T,
         mut each: impl FnMut(&Fork<'_>, T),
-    ) -> Result<usize, TooManyForks> {
+    ) -> Result<usize, OutOfBudget> {
         let mut fork = Fork::new(self);
         for count in 1..=MAX_FORKS {
             let result = run(&mut fork);
@@ -33,7 +33,7 @@ impl World {
             *last_answer = true;
             (fork.replayed, fork.part_queries, fork.affirms_part_query) = (0, 0, false);
         }
-        Err(TooManyForks)
+        Err(OutOfBudget)
     }
 }
 

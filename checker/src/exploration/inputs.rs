@@ -64,9 +64,7 @@ impl Input {
     pub fn spends(&self) -> Flags {
         let repeatable = Flags::BY_VAL | Flags::BY_REF | Flags::PREALLOCATED;
         self.flags()
-            & (POINTER_ATTRIBUTES.into_iter().collect::<Flags>() - repeatable
-                | Flags::RETURNED
-                | Flags::UNNAMED)
+            & ((Flags::from_iter(POINTER_ATTRIBUTES) - repeatable) | Flags::RETURNED | Flags::UNNAMED)
     }
 }
 

@@ -22,7 +22,7 @@ mod world;
 use std::sync::Arc;
 
 pub use cache::ExplorationCache;
-pub use fork::Fork;
+pub use fork::{Fork, OutOfBudget};
 pub use inputs::{Input, Inputs, Kind, POINTER_ATTRIBUTES, may_follow};
 pub use reach::{Act, Reach};
 pub use routes::Route;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::fork::TooManyForks;
+use super::fork::OutOfBudget;
 use super::plan::Planner;
 use super::runner::{Carry, Run, Runner};
 use super::{Fork, Interner, World};
@@ -40,7 +40,7 @@ impl Outcomes {
         (index, used): (usize, &UnitSet),
         from: &Carry,
         (runner, planner, worlds): (&mut Runner<'_>, &mut Planner<'_>, &mut Interner<World>),
-    ) -> Result<Rc<[Branch]>, TooManyForks> {
+    ) -> Result<Rc<[Branch]>, OutOfBudget> {
         let (next, key) = (&planner.moves[index], (index, used.clone()));
         if let Some(branches) = self.known.get(&key) {
             return Ok(branches.clone());

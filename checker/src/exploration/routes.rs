@@ -8,7 +8,7 @@ use std::hash::{BuildHasher, Hash};
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::fork::TooManyForks;
+use super::fork::OutOfBudget;
 use super::runner::{Carry, Runner};
 use super::{Fork, Input, Interner, Kind, World};
 use crate::assignment::Program;
@@ -37,7 +37,7 @@ impl Route {
         runner: &mut Runner<'_>,
         worlds: &Interner<World>,
         budget: usize,
-    ) -> Result<Self, TooManyForks> {
+    ) -> Result<Self, OutOfBudget> {
         let (mut route, input) = (self.clone(), &runner.inputs.list[self.inputs[0]]);
         if self.runs_code {
             worlds[self.world].fork(
@@ -49,7 +49,7 @@ impl Route {
                 },
             )?;
         }
-        if runner.work > budget { Err(TooManyForks) } else { Ok(route) }
+        if runner.work > budget { Err(OutOfBudget) } else { Ok(route) }
     }
 
     /// Whether the search passes over some of what an input could do, so that only the route shows it.
@@ -73,7 +73,7 @@ impl<'a, 'r> RouteFinder<'a, 'r> {
         runner: &'a mut Runner<'r>,
         worlds: &'a mut Interner<World>,
         budget: usize,
-    ) -> (Vec<Route>, Result<(), TooManyForks>) {
+    ) -> (Vec<Route>, Result<(), OutOfBudget>) {
         let list = &runner.inputs.list;
         let alike = (0..list.len())
             .into_group_map_by(|&input| (list[input].parts.len(), list[input].flags() & Flags::UNNAMED));
@@ -87,11 +87,11 @@ impl<'a, 'r> RouteFinder<'a, 'r> {
         (finder.routes, result)
     }
 
-    fn follow_all(&mut self, budget: usize) -> Result<(), TooManyForks> {
+    fn follow_all(&mut self, budget: usize) -> Result<(), OutOfBudget> {
         while let Some((inputs, world)) = self.pending.pop() {
             self.follow(inputs, &world);
             if self.runner.work > budget {
-                return Err(TooManyForks);
+                return Err(OutOfBudget);
             }
         }
         Ok(())
@@ -100,6 +100,8 @@ impl<'a, 'r> RouteFinder<'a, 'r> {
     /// Walks the first input, answering "no" to all that is open, and leaves each other way for later.
     fn follow(&mut self, mut inputs: Vec<usize>, base: &World) {
         let input = &self.runner.inputs.list[inputs[0]];
+        // Routes are kept, so the budget has to bound their memory too.
+        self.runner.work += 2 * base.assumptions().len();
         let mut fork = Fork::new(base);
         let run = self.runner.run(&self.full, input, &mut fork);
         let mut gates = run.reads.gates.iter().peekable();

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use super::fork::TooManyForks;
+use super::fork::OutOfBudget;
 use super::outcomes::{Branch, Outcomes};
 use super::plan::{Move, Plan, Planner};
 use super::runner::{Carry, Runner};
@@ -25,7 +25,7 @@ pub fn search(
     routes: &[Route],
     start: usize,
     work: usize,
-) -> Result<Found, TooManyForks> {
+) -> Result<Found, OutOfBudget> {
     let budget = runner.work + work;
     let routes = routes.iter().filter(|route| worlds[route.world].is_compatible(&worlds[start]));
     let routes: Result<Vec<_>, _> =
@@ -79,7 +79,7 @@ struct Pass {
 }
 
 impl Search<'_, '_> {
-    fn run(&mut self) -> Result<(), TooManyForks> {
+    fn run(&mut self) -> Result<(), OutOfBudget> {
         loop {
             self.restart();
             let mut next = 0;
@@ -111,7 +111,7 @@ impl Search<'_, '_> {
         });
     }
 
-    fn expand(&mut self, node: usize) -> Result<(), TooManyForks> {
+    fn expand(&mut self, node: usize) -> Result<(), OutOfBudget> {
         let state = self.pass.states[node].clone();
         let plan = self.pass.plans[&state.world].clone();
         let bank = plan.bank_of(&state.carry.used);
@@ -142,7 +142,7 @@ impl Search<'_, '_> {
                 }
             }
             if self.runner.work + self.pass.lookups / LOOKUPS_PER_WALK > self.budget {
-                return Err(TooManyForks);
+                return Err(OutOfBudget);
             }
         }
         Ok(())

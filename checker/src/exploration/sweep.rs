@@ -9,7 +9,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
 
-use super::fork::TooManyForks;
+use super::fork::OutOfBudget;
 use super::runner::{Carry, Run, Runner};
 use super::{Found, Interner, Kind, Node, Route, Step, World};
 use crate::assignment::{Effect, Event};
@@ -39,7 +39,7 @@ impl<'a, 'r> Sweep<'a, 'r> {
         Self { runner, worlds, found, budget, milestones: FxHashMap::default() }
     }
 
-    pub fn run(&mut self, routes: &[Route]) -> Result<(), TooManyForks> {
+    pub fn run(&mut self, routes: &[Route]) -> Result<(), OutOfBudget> {
         let (mut seen, mut entered) = (FxHashSet::default(), FxHashSet::default());
         let inputs = self.runner.inputs;
         let in_focus = self.worlds.iter().map(|world| inputs.is_in_focus(world)).collect_vec();
@@ -134,7 +134,7 @@ impl<'a, 'r> Sweep<'a, 'r> {
         (route, group): (&'x Route, usize),
         stages: &[u64],
         (mut node, mut carry): (usize, Carry),
-    ) -> Result<Series<'x>, TooManyForks> {
+    ) -> Result<Series<'x>, OutOfBudget> {
         let mut members = route.inputs.iter().map(|&input| &self.runner.inputs.list[input]);
         let arriving = members
             .find(|input| self.worlds[route.world].evaluate(&input.condition, Flags::empty()) != Some(false));
@@ -163,7 +163,7 @@ impl<'a, 'r> Sweep<'a, 'r> {
     }
 
     /// Tries each input after the runs of plain values that get in its way at another pace.
-    fn mix(&mut self, runs: &[Series<'_>]) -> Result<(), TooManyForks> {
+    fn mix(&mut self, runs: &[Series<'_>]) -> Result<(), OutOfBudget> {
         let list = &self.runner.inputs.list;
         let is_real = |run: &&Series<'_>| self.found.nodes[run.states[0].0].kind != Kind::Hypothetical;
         let real = runs.iter().filter(is_real).collect_vec();
@@ -198,7 +198,7 @@ impl<'a, 'r> Sweep<'a, 'r> {
         world: usize,
         node: usize,
         from: &Carry,
-    ) -> Result<Option<Run>, TooManyForks> {
+    ) -> Result<Option<Run>, OutOfBudget> {
         let input = &self.runner.inputs.list[route.inputs[0]];
         let is_unnamed = input.flags().contains(Flags::UNNAMED);
         let mut runs = Vec::new();
@@ -216,7 +216,7 @@ impl<'a, 'r> Sweep<'a, 'r> {
             self.found.behaviours.entry((group, run.trace)).or_default().push(Step { node, world, is_guess });
             first.get_or_insert(run);
         }
-        if self.runner.work > self.budget { Err(TooManyForks) } else { Ok(first) }
+        if self.runner.work > self.budget { Err(OutOfBudget) } else { Ok(first) }
     }
 }
 

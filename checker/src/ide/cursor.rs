@@ -113,9 +113,8 @@ impl<'a> Cursor<'a> {
                 }
             },
             (">" | "]" | ")" | "}", _) => {
-                if self.brackets.pop() == Some(Bracket::Body) {
-                    self.record = None;
-                }
+                let closes_body = self.brackets.pop() == Some(Bracket::Body);
+                self.record.take_if(|_| closes_body);
             }
             (";", _) if is_in_header => self.record = None,
             _ if is_at_parent => self.record.iter_mut().for_each(|(_, parents)| parents.push(token)),

@@ -211,7 +211,7 @@ fn diff_agrees_with_brute_force() {
         let shortest =
             layouts.iter().find(|[old, new]| places(old) != places(new)).map(|[old, _]| old.arguments.len());
         // Split values and arrays can show a difference in fewer arguments than the plain types do.
-        let found = comparison.differences.first().map(|difference| difference.old.arguments.len());
+        let found = comparison.differences.iter().map(|difference| difference.old.arguments.len()).min();
         assert!(
             found.is_some() == shortest.is_some() && found <= shortest,
             "{found:?}, not {shortest:?}, for {}",

@@ -86,9 +86,9 @@ fn stack_rules(survey: &Survey, gaps: &[Gap<'_>]) -> Vec<String> {
         let found = gap.witness.occurrence;
         let of_root =
             found.trace.last().events.iter().filter(|event| event.rule.convention == survey.root.convention);
-        let converted = of_root
+        let mut converted = of_root
             .filter_map(|event| if let Effect::Converted(ty) = event.effect { Some(ty) } else { None });
-        let ty: ValueType = converted.last().unwrap_or(gap.ty);
+        let ty: ValueType = converted.next_back().unwrap_or(gap.ty);
         let data_layout = &survey.exploration.graph.inputs.data_layouts[found.input.data_layout];
         ((data_layout.size_of(ty), data_layout.align_of(ty)), ty)
     };

@@ -50,7 +50,7 @@ impl Project {
     }
 
     fn load(&self, name: &str) -> Loaded {
-        self.load_all(name).into_iter().exactly_one().ok().expect("one root")
+        self.load_all(name).into_iter().exactly_one().expect("one root")
     }
 
     fn roots(&self, name: &str) -> Vec<String> {
