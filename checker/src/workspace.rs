@@ -83,9 +83,8 @@ impl CppReading {
     fn holds_for(&self, conventions: &[Name]) -> bool {
         let (known, present): (FxHashSet<&Name>, FxHashSet<&Name>) =
             (self.conventions.iter().collect(), conventions.iter().collect());
-        let added: Vec<&str> = present.difference(&known).map(|name| &***name).collect();
         self.facts.mentioned.iter().all(|mention| present.contains(&mention.value))
-            && (added.is_empty() || self.native.cpp.occurrences_of_any(&added).is_empty())
+            && present.difference(&known).all(|added| self.native.cpp.occurrences(added).is_empty())
     }
 }
 

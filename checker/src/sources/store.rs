@@ -134,7 +134,12 @@ fn read_text(path: &Path) -> io::Result<String> {
     if metadata.len() > MAX_FILE_BYTES {
         return Err(io::Error::other(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)));
     }
-    Ok(decode(&std::fs::read(path)?))
+    // Most files need no decoding, and so no copy.
+    Ok(match String::from_utf8(std::fs::read(path)?) {
+        Ok(text) if !text.starts_with('\u{feff}') => text,
+        Ok(text) => decode(text.as_bytes()),
+        Err(error) => decode(error.as_bytes()),
+    })
 }
 
 /// Reads UTF-8, or what a byte-order mark announces. Other bytes become U+FFFD.

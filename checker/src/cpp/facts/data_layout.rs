@@ -10,13 +10,20 @@ use crate::types::DataLayout;
 pub fn read(reader: &Reader<'_>) -> Option<Spanned<DataLayout>> {
     let mut texts = Vec::new();
     for definition in reader.cpp.definitions_in("TargetMachine") {
-        if definition.kind() == Kind::Function && definition.name().contains("DataLayout") {
+        let is_getter = || definition.file().slice(definition.span()).contains("const DataLayout");
+        if definition.kind() == Kind::Function && definition.name().contains("DataLayout") && !is_getter() {
             for case in reader.returned(&reader.frame(&reader.function(definition))) {
                 let Value::Text(text) = case.value else { return None };
                 texts.push((text.to_string(), definition.name_span()));
             }
         } else if definition.kind() == Kind::Variable || definition.name() == definition.scope() {
-            texts.extend(literals(definition).into_iter().filter(|(text, _)| is_layout(text)));
+            for (text, span) in literals(definition).into_iter().filter(|(text, _)| is_layout(text)) {
+                let goes_on = definition.file().text[span.range().end..].trim_start().starts_with(['+', ';']);
+                if goes_on && definition.kind() == Kind::Function {
+                    return None;
+                }
+                texts.push((text, span));
+            }
         }
     }
     let (text, span) = texts.into_iter().unique_by(|(text, _)| text.clone()).exactly_one().ok()?;

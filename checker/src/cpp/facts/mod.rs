@@ -1,16 +1,21 @@
 //! What the backend's C++ says about its ABI. Whatever cannot be read is left out.
 
+mod alternatives;
 mod data_layout;
 mod legal_types;
+mod parts;
 mod reader;
 mod registers;
+mod runs;
 mod stack;
 #[cfg(test)]
 mod tests;
 mod uses;
 mod variadics;
 
+use alternatives::Alternatives;
 use reader::Reader;
+use uses::Uses;
 
 use super::source::CppSources;
 use crate::call::Condition;
@@ -109,17 +114,37 @@ pub struct SaveListUse {
 impl Facts {
     /// `conventions` are the names that the TableGen defines.
     pub fn read(cpp: &CppSources, conventions: &[Name]) -> Self {
-        let mut facts = Self { mentioned: uses::mentioned(cpp, conventions), ..Self::default() };
+        let classes = Alternatives::of_lowering(&Reader::new(cpp));
+        let read_calls = || {
+            let reader = Reader::new(cpp);
+            let Uses { uses, receivers } = uses::read(&reader, conventions, &classes);
+            (uses, variadics::read_callee(&reader.refreshed(), &receivers), !receivers.is_empty())
+        };
+        let ((uses, variadics, has_lowering), rest) =
+            rayon::join(read_calls, || Self::read_rest(cpp, conventions, &classes));
+        let Variadics { generic_va_arg, custom_va_arg, .. } = rest.variadics;
+        let variadics = Variadics { generic_va_arg, custom_va_arg, ..variadics };
+        Self { has_lowering, uses, variadics, ..rest }
+    }
+
+    fn read_rest(cpp: &CppSources, conventions: &[Name], classes: &Alternatives<'_>) -> Self {
         let reader = Reader::new(cpp);
-        let classes = legal_types::read(&reader, &mut facts);
-        let receivers = uses::read(&reader, conventions, &classes, &mut facts);
-        facts.has_lowering = !receivers.is_empty();
-        facts.can_lower_return = cpp.function_span("CanLowerReturn");
-        facts.variadics = variadics::read(&reader, &receivers);
-        facts.min_stack_argument_align = variadics::min_stack_argument_align(&reader);
-        facts.save_lists = registers::save_lists(&reader);
-        facts.always_reserved = registers::always_reserved(&reader);
-        facts.data_layout = data_layout::read(&reader);
-        facts
+        let (legal_types, legal_types_incomplete) = legal_types::read(&reader, classes);
+        let reader = &reader.refreshed();
+        Self {
+            legal_types,
+            legal_types_incomplete,
+            part_type_override: parts::type_override(reader),
+            half_as_integer: parts::half_as_integer(reader),
+            consecutive: parts::consecutive(reader),
+            mentioned: uses::mentioned(cpp, conventions),
+            can_lower_return: cpp.function_span("CanLowerReturn"),
+            variadics: variadics::read_va_arg(reader),
+            always_reserved: registers::always_reserved(reader),
+            data_layout: data_layout::read(reader),
+            min_stack_argument_align: variadics::min_stack_argument_align(reader),
+            save_lists: registers::save_lists(reader),
+            ..Self::default()
+        }
     }
 }

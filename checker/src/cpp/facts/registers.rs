@@ -5,9 +5,9 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::SaveListUse;
-use super::legal_types::Alternatives;
-use super::reader::logic::{all, simplify};
-use super::reader::{Function, Reader, Value};
+use super::alternatives::Alternatives;
+use super::reader::logic::{all, intricate, simplify};
+use super::reader::{Case, Function, Reader, Value, Way};
 use crate::call::Condition;
 use crate::cpp::source::Form;
 use crate::span::{Name, Spanned};
@@ -34,7 +34,9 @@ fn returned_lists(reader: &Reader<'_>, hook: &str, suffix: &str) -> Vec<SaveList
         condition: simplify(&all([classes.condition(class), list.condition])),
         ..list
     };
-    found.into_iter().map(finish).filter(|list| list.condition != Condition::NEVER).collect()
+    // A list whose condition was lost would seem to go with every convention.
+    let is_known = |it: &Condition| *it != Condition::NEVER && !it.tests(|test| *test == intricate());
+    found.into_iter().map(finish).filter(|list| is_known(&list.condition)).collect()
 }
 
 /// Where several classes reserve registers, those that all of them do.
@@ -48,27 +50,42 @@ pub fn always_reserved(reader: &Reader<'_>) -> Vec<Spanned<Name>> {
 }
 
 fn reserved_by<'a>(reader: &Reader<'a>, function: &Rc<Function<'a>>) -> Vec<Spanned<Name>> {
-    let registers = |name: &str, position: usize| {
-        let mut found = Vec::new();
-        for call in function.calls_to(name).into_iter().filter(|call| call.arguments.len() == position + 1) {
-            let path = function.body.path_to(call.name.start);
-            let may_not_run = path.iter().any(|statement| matches!(statement.form, Form::Loop));
-            for way in reader.ways(function, call.name.start, &|_| true) {
-                let is_certain = way.condition == Condition::ALWAYS && !may_not_run;
-                let cases = reader.value(&way.frame, &call.arguments[position]);
-                if let Some(case) = cases.single()
-                    && let Value::Symbol(value) = case.value
-                {
-                    found.push((Spanned { value, span: case.span }, is_certain));
-                }
-            }
-        }
-        found
-    };
-    let freed = registers("reset", 0);
-    let set = registers("set", 0).into_iter().chain(registers("markSuperRegs", 1));
-    set.filter(|(register, is_certain)| *is_certain && freed.iter().all(|(it, _)| it.value != register.value))
+    let freed = registers_given(reader, function, "reset", 0);
+    let set =
+        [("set", 0), ("markSuperRegs", 1)].map(|(name, at)| registers_given(reader, function, name, at));
+    set.into_iter()
+        .flatten()
+        .filter(|(register, way)| {
+            freed.iter().all(|(it, _)| it.value != register.value) && is_certain(reader, way)
+        })
         .map(|(register, _)| register)
         .unique_by(|register| register.value)
         .collect()
+}
+
+fn is_certain<'a>(reader: &Reader<'a>, way: &Way<'a>) -> bool {
+    let path = way.frame.function.body.path_to(way.offset);
+    path.iter().all(|it| !matches!(it.form, Form::Loop)) && reader.condition(way) == Condition::ALWAYS
+}
+
+/// The registers that calls of `name` get as their last argument, which is at `position`.
+fn registers_given<'a>(
+    reader: &Reader<'a>,
+    function: &Rc<Function<'a>>,
+    name: &str,
+    position: usize,
+) -> Vec<(Spanned<Name>, Way<'a>)> {
+    let mut found = Vec::new();
+    for call in function.calls_to(name).into_iter().filter(|call| call.arguments.len() == position + 1) {
+        for way in reader.ways(function, call.name.start, &|_| true) {
+            // A name without a namespace is rather a member that holds some register.
+            if let Some(&Case { value: Value::Symbol(value), span, .. }) =
+                reader.value(&way.frame, &call.arguments[position]).single()
+                && span.range().len() > value.len()
+            {
+                found.push((Spanned { value, span }, way));
+            }
+        }
+    }
+    found
 }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::Variadics;
-use super::reader::logic::simplify;
+use super::reader::logic::{all, is_possible, not};
 use super::reader::{Function, Reader, Value};
 use crate::call::{Condition, VaList};
 use crate::cpp::source::{Definition, Form, Kind, Statement};
@@ -18,14 +18,12 @@ use crate::span::{Span, Spanned};
 const MAX_HELPERS: usize = 24;
 
 /// `receivers` are the functions that lower formal arguments.
-pub fn read<'a>(reader: &Reader<'a>, receivers: &[Rc<Function<'a>>]) -> Variadics {
-    let (expanded, custom) = va_arg_actions(reader);
+pub fn read_callee<'a>(reader: &Reader<'a>, receivers: &[Rc<Function<'a>>]) -> Variadics {
     Variadics {
         va_start: va_start(reader),
-        generic_va_arg: expanded.filter(|_| custom.is_none()),
-        custom_va_arg: custom,
         spills: receivers.iter().find_map(|function| spills(reader, function)),
         refused: receivers.iter().find_map(|function| refusal(reader, function)),
+        ..Variadics::default()
     }
 }
 
@@ -37,8 +35,7 @@ pub fn min_stack_argument_align(reader: &Reader<'_>) -> Option<Spanned<u64>> {
     is_certain.then_some(Spanned { value: bytes.try_into().ok()?, span: function.span(argument) })
 }
 
-/// Where `VAARG` is first set to `Expand`, and where to anything else.
-fn va_arg_actions(reader: &Reader<'_>) -> (Option<Span>, Option<Span>) {
+pub fn read_va_arg(reader: &Reader<'_>) -> Variadics {
     let (mut expanded, mut custom) = (None, None);
     for (function, offset) in reader.mentions("ISD::VAARG") {
         let Some(&statement) = function.body.path_to(offset).last() else { continue };
@@ -49,7 +46,11 @@ fn va_arg_actions(reader: &Reader<'_>) -> (Option<Span>, Option<Span>) {
             slot.get_or_insert(function.span(&(offset..offset + "ISD::VAARG".len())));
         }
     }
-    (expanded, custom)
+    Variadics {
+        generic_va_arg: expanded.filter(|_| custom.is_none()),
+        custom_va_arg: custom,
+        ..Variadics::default()
+    }
 }
 
 /// A lone pointer takes one store. If any subtarget takes more, the whole counts as a struct.
@@ -99,9 +100,9 @@ fn variadic_tests<'f>(function: &'f Function<'_>) -> impl Iterator<Item = (&'f S
 }
 
 fn refusal<'a>(reader: &Reader<'a>, function: &Rc<Function<'a>>) -> Option<Span> {
-    let frame = reader.frame(&function);
+    let frame = reader.frame(function);
     let is_met_by_all = |offset, condition: Condition| {
-        simplify(&condition) == Condition::Variadic && function.body.path_to(offset).len() == 2
+        !is_possible(&all([Condition::Variadic, not(condition)])) && function.body.path_to(offset).len() == 2
     };
     let asserted = function.calls_to("assert").into_iter().find_map(|call| {
         let claim =
@@ -112,6 +113,7 @@ fn refusal<'a>(reader: &Reader<'a>, function: &Rc<Function<'a>>) -> Option<Span>
         let branch = statement.children.first()?;
         let only = if let [only] = branch.children.as_slice() { only } else { branch };
         let complains = matches!(only.form, Form::Other)
+            && !function.text(&only.range).contains("DEBUG")
             && function.tokens(&only.range).any(|it| it.text.starts_with('"'));
         let stops = matches!(only.form, Form::Abort) || complains;
         (stops && is_met_by_all(condition.start, reader.truth(&frame, condition)))
@@ -122,8 +124,8 @@ fn refusal<'a>(reader: &Reader<'a>, function: &Rc<Function<'a>>) -> Option<Span>
 
 /// The functions of this name in the same file.
 fn helpers<'a>(reader: &Reader<'a>, of: &Function<'a>, name: &str) -> impl Iterator<Item = Rc<Function<'a>>> {
-    let is_helper = move |it: &Definition<'a>| it.kind() == Kind::Function && it.name() == name;
-    of.definition.neighbours().filter(is_helper).map(|definition| reader.function(definition))
+    let is_helper = |it: &Definition<'a>| it.kind() == Kind::Function;
+    of.definition.neighbours_named(name).filter(is_helper).map(|definition| reader.function(definition))
 }
 
 /// The calls in a piece of a function, and in the helpers that it calls.

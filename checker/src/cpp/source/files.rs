@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::packed::Searcher;
 
 use crate::sources::Sources;
 
@@ -16,8 +16,36 @@ const MAX_FILES: usize = 1000;
 const HEADER_EXTENSIONS: [&str; 3] = ["h", "hpp", "hh"];
 const BODY_EXTENSIONS: [&str; 3] = ["cpp", "cc", "cxx"];
 
-/// A file that is no header and has none of these takes no part in the ABI.
-static SIGNS_OF_ABI: LazyLock<AhoCorasick> = LazyLock::new(|| {
+/// LLVM's names for the parts of a backend that have nothing to do with calls. They are large, so
+/// folders and `.cpp` files that end like this are not even read.
+const UNRELATED: [&str; 22] = [
+    "AsmBackend",
+    "AsmParser",
+    "AsmPrinter",
+    "CodeEmitter",
+    "Combiner",
+    "Disassembler",
+    "ExpandPseudoInsts",
+    "HazardRecognizer",
+    "ISelDAGToDAG",
+    "InstCombineIntrinsic",
+    "InstComments",
+    "InstPrinter",
+    "InstrInfo",
+    "InstructionSelector",
+    "LegalizerInfo",
+    "MCA",
+    "MCInstLower",
+    "ObjectWriter",
+    "Optimizer",
+    "RegisterBankInfo",
+    "Streamer",
+    "TargetTransformInfo",
+];
+
+/// A file that is no header and has none of these takes no part in the ABI. On a processor
+/// without the instructions for this search, all files are kept.
+static SIGNS_OF_ABI: LazyLock<Option<Searcher>> = LazyLock::new(|| {
     let signs = [
         "CCState",
         "CCAssignFn",
@@ -33,7 +61,7 @@ static SIGNS_OF_ABI: LazyLock<AhoCorasick> = LazyLock::new(|| {
         "Subtarget::",
         "MCPhysReg ",
     ];
-    AhoCorasick::new(signs).expect("a few short words fit")
+    Searcher::new(signs)
 });
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
@@ -45,7 +73,8 @@ pub fn is_cpp(path: &Path) -> bool {
 }
 
 pub fn matters(path: &Path, text: &str) -> bool {
-    has_extension(path, &HEADER_EXTENSIONS) || SIGNS_OF_ABI.is_match(text)
+    has_extension(path, &HEADER_EXTENSIONS)
+        || SIGNS_OF_ABI.as_ref().is_none_or(|signs| signs.find(text).is_some())
 }
 
 /// Nearest first. A folder with no C++ of its own is no backend, and one below with TableGen and a
@@ -60,14 +89,25 @@ pub fn find(sources: &Sources, folder: &Path) -> Vec<PathBuf> {
         if found.is_empty() || (depth > 0 && is_backend(&found, &others)) {
             continue;
         }
-        files.extend(found);
+        files.extend(found.into_iter().filter(|path| may_matter(path)));
         let may_be_folder = |path: &PathBuf| {
             depth < MAX_DEPTH && path.file_name().is_some_and(|name| !name.as_encoded_bytes().contains(&b'.'))
         };
-        pending.extend(others.into_iter().filter(may_be_folder).map(|path| (path, depth + 1)));
+        pending.extend(
+            others
+                .into_iter()
+                .filter(may_be_folder)
+                .filter(|path| may_matter(path))
+                .map(|path| (path, depth + 1)),
+        );
     }
     files.truncate(MAX_FILES);
     files
+}
+
+fn may_matter(path: &Path) -> bool {
+    let stem = path.file_stem().unwrap_or_default().as_encoded_bytes();
+    has_extension(path, &HEADER_EXTENSIONS) || !UNRELATED.iter().any(|name| stem.ends_with(name.as_bytes()))
 }
 
 fn is_backend(cpp: &[PathBuf], others: &[PathBuf]) -> bool {

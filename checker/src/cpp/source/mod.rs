@@ -7,12 +7,10 @@ mod statement;
 #[cfg(test)]
 mod tests;
 
-use std::ffi::OsStr;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use aho_corasick::{AhoCorasick, MatchKind};
 use memchr::memmem;
 pub use outline::Kind;
 use outline::{Item, Outline};
@@ -22,7 +20,10 @@ pub(super) use scanner::{Scanner, Token};
 pub(super) use statement::{Assignment, Form, Statement};
 
 use crate::sources::{SourceFile, Sources};
-use crate::span::Span;
+use crate::span::{Span, Spanned};
+
+/// No identifier of interest is longer.
+const MAX_WORD: usize = 200;
 
 /// The C++ files of one backend. It holds their text, so it needs no `Sources` once made.
 #[derive(Debug, Default)]
@@ -49,16 +50,16 @@ impl CppSources {
     /// Reads the C++ in `folder` and below, and keeps the files that may bear on the ABI.
     pub fn load(sources: &Sources, folder: &Path) -> Self {
         let folder = sources.id(folder).path().to_owned();
-        let read = |path: &PathBuf| sources.read_uncached(sources.id(path)).ok();
+        let read = |path: &PathBuf| sources.read_uncached(sources.id_in_listing(path)).ok();
         let matters = |file: &Arc<SourceFile>| files::matters(file.id.path(), &file.text);
-        let kept: Vec<_> =
-            files::find(sources, &folder).par_iter().filter_map(read).filter(matters).collect();
-        Self { revision: revision(sources, &folder), folder, ..Self::from_files(kept) }
+        let paths = files::find(sources, &folder);
+        let files =
+            paths.par_iter().filter_map(read).filter(matters).map(File::new).inspect(File::prepare).collect();
+        Self { files, revision: revision(sources, &folder), folder }
     }
 
     pub fn from_files(files: impl IntoIterator<Item = Arc<SourceFile>>) -> Self {
-        let files = files.into_iter().map(|source| File { source, outline: OnceLock::new() }).collect();
-        Self { files, ..Self::default() }
+        Self { files: files.into_iter().map(File::new).collect(), ..Self::default() }
     }
 
     /// Whether loading again would give the same, as far as `sources` has been told of changes.
@@ -75,17 +76,12 @@ impl CppSources {
         let finder = memmem::Finder::new(name);
         let may_define =
             |file: &&File| file.outline.get().is_some() || finder.find(file.source.text.as_bytes()).is_some();
-        let is_named = |it: &Definition<'_>| it.item.name.len() == name.len() && it.name() == name;
-        self.files.iter().filter(may_define).flat_map(File::definitions).filter(is_named).collect()
+        self.files.iter().filter(may_define).flat_map(|file| file.named(name)).collect()
     }
 
     /// Everything in the files whose names, without extension, have this ending.
     pub fn definitions_in(&self, ending: &str) -> impl Iterator<Item = Definition<'_>> {
-        let fits = move |stem: &OsStr| stem.as_encoded_bytes().ends_with(ending.as_bytes());
-        self.files
-            .iter()
-            .filter(move |it| it.source.id.path().file_stem().is_some_and(fits))
-            .flat_map(File::definitions)
+        self.files.iter().filter(move |file| file.has_stem_ending(ending)).flat_map(File::definitions)
     }
 
     /// The functions and methods of this name that have a body.
@@ -115,26 +111,29 @@ impl CppSources {
         text.rsplit('\n').next().unwrap_or_default()
     }
 
-    /// Where any of these identifiers stands outside comments and strings, and which one it is.
-    pub fn occurrences_of_any(&self, names: &[&str]) -> Vec<(usize, Span)> {
-        let builder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(names);
-        let Ok(finder) = builder else { return Vec::new() };
-        let search = |file: &File| -> Vec<_> {
-            let found = finder.find_iter(&file.source.text).filter(|it| file.is_identifier(&it.range()));
-            found.map(|it| (it.pattern().as_usize(), file.span(&it.range()))).collect()
-        };
-        self.files.par_iter().flat_map_iter(search).collect()
+    /// The identifiers outside comments and strings that have `part` in them.
+    pub fn words_with(&self, part: &str) -> Vec<Spanned<&str>> {
+        let finder = memmem::Finder::new(part);
+        let mut found = Vec::new();
+        for file in &self.files {
+            let bytes = file.source.text.as_bytes();
+            let length = |bytes: &mut dyn Iterator<Item = &u8>| {
+                bytes.take(MAX_WORD).take_while(|&&it| is_word_byte(it)).count()
+            };
+            let word =
+                |at: usize| at - length(&mut bytes[..at].iter().rev())..at + length(&mut bytes[at..].iter());
+            let words = finder.find_iter(bytes).map(word).filter(|range| file.is_identifier(range));
+            found.extend(
+                words.map(|range| Spanned { span: file.span(&range), value: &file.source.text[range] }),
+            );
+        }
+        found
     }
 
     /// Where an identifier stands outside comments and strings.
     pub fn occurrences(&self, name: &str) -> Vec<Span> {
         let finder = memmem::Finder::new(name);
-        let mut found = Vec::new();
-        for file in &self.files {
-            let ranges = finder.find_iter(file.source.text.as_bytes()).map(|start| start..start + name.len());
-            found.extend(ranges.filter(|range| file.is_identifier(range)).map(|range| file.span(&range)));
-        }
-        found
+        self.files.iter().flat_map(|file| file.occurrences(&finder, 0..file.source.text.len())).collect()
     }
 }
 
@@ -143,12 +142,42 @@ fn revision(sources: &Sources, folder: &Path) -> u64 {
 }
 
 impl File {
+    fn new(source: Arc<SourceFile>) -> Self {
+        Self { source, outline: OnceLock::new() }
+    }
+
+    /// The lowering is large and always needed, so it is outlined while other files are being read.
+    fn prepare(&self) {
+        if self.has_stem_ending("Lowering") {
+            self.outline();
+        }
+    }
+
+    fn has_stem_ending(&self, ending: &str) -> bool {
+        self.source
+            .id
+            .path()
+            .file_stem()
+            .is_some_and(|stem| stem.as_encoded_bytes().ends_with(ending.as_bytes()))
+    }
+
     fn outline(&self) -> &Outline {
         self.outline.get_or_init(|| Outline::of(&self.source.text))
     }
 
     fn definitions(&self) -> impl Iterator<Item = Definition<'_>> {
         self.outline().items.iter().map(|item| Definition { file: self, item })
+    }
+
+    fn named(&self, name: &str) -> impl Iterator<Item = Definition<'_>> {
+        let items = self.outline().maybe_named(name).map(|item| Definition { file: self, item });
+        items.filter(move |it| it.name() == name)
+    }
+
+    fn occurrences(&self, name: &memmem::Finder<'_>, within: Range<usize>) -> Vec<Span> {
+        let starts = name.find_iter(&self.source.text.as_bytes()[within.clone()]).map(|at| within.start + at);
+        let ranges = starts.map(|start| start..start + name.needle().len());
+        ranges.filter(|range| self.is_identifier(range)).map(|range| self.span(&range)).collect()
     }
 
     fn span(&self, range: &Range<usize>) -> Span {
@@ -206,9 +235,14 @@ impl<'a> Definition<'a> {
         self.file.span(&self.item.body)
     }
 
-    /// Everything in its file.
-    pub fn neighbours(self) -> impl Iterator<Item = Self> {
-        self.file.definitions()
+    /// Where an identifier stands in its body, outside comments and strings.
+    pub fn occurrences(self, name: &str) -> Vec<Span> {
+        self.file.occurrences(&memmem::Finder::new(name), self.item.body.clone())
+    }
+
+    /// Everything of this name in its file.
+    pub fn neighbours_named(self, name: &str) -> impl Iterator<Item = Self> {
+        self.file.named(name)
     }
 
     /// A piece of its file as a parser should see it: with spaces in the place of comments,

@@ -1,6 +1,10 @@
 //! What a file defines outside functions, and where.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
+
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
 use super::scanner::{Gap, Scanner, Token};
 
@@ -50,13 +54,24 @@ pub struct Outline {
     /// In the order of the text. A class ends at its opening brace, so that none overlap.
     pub items: Vec<Item>,
     pub gaps: Vec<Gap>,
+    /// The hash of each item's name and its index, sorted.
+    names: Vec<(u64, usize)>,
 }
 
 impl Outline {
     pub fn of(text: &str) -> Self {
         let mut reader = Reader { scanner: Scanner::new(text, 0..text.len()), items: vec![], scopes: vec![] };
         while reader.declaration().is_some() {}
-        Self { items: reader.items, gaps: reader.scanner.into_gaps() }
+        let hashes = reader.items.iter().map(|item| FxBuildHasher.hash_one(&text[item.name.clone()]));
+        let names = hashes.zip(0..).sorted_unstable().collect();
+        Self { items: reader.items, gaps: reader.scanner.into_gaps(), names }
+    }
+
+    /// The items of this name, in the order of the text, and rarely others.
+    pub fn maybe_named(&self, name: &str) -> impl Iterator<Item = &Item> + use<'_> {
+        let hash = FxBuildHasher.hash_one(name);
+        let from = &self.names[self.names.partition_point(|entry| entry.0 < hash)..];
+        from.iter().take_while(move |entry| entry.0 == hash).map(|entry| &self.items[entry.1])
     }
 }
 

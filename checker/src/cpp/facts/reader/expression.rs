@@ -17,7 +17,9 @@ const MAX_QUERY_CHARS: usize = 100;
 
 impl<'a> Reader<'a> {
     pub fn value(&self, frame: &Rc<Frame<'a>>, range: &Range<usize>) -> Cases {
-        if let Some(known) = frame.values.borrow().get(range) {
+        let frame = frame.up_to(range.end);
+        if let Some(known) = frame.values.borrow().get(range).filter(|_| !self.is_exhausted()) {
+            self.spend(known.weight());
             return known.clone();
         }
         let value = self.evaluate(frame, &self.parse(frame, range));
@@ -56,11 +58,12 @@ impl<'a> Reader<'a> {
 
     pub(super) fn evaluate(&self, frame: &Rc<Frame<'a>>, expression: &Expression) -> Cases {
         let value = self.step(|| self.try_evaluate(frame, expression)).flatten();
-        let name = || match (&expression.kind, source(frame, expression.span)) {
-            (ExpressionKind::Binary(..), text) => query(&format!("({text})")),
-            (_, text) => query(text),
+        self.spend(value.as_ref().map_or(0, Cases::weight));
+        let unknown = || match (&expression.kind, source(frame, expression.span)) {
+            (ExpressionKind::Binary(..), text) => Value::Unknown(query(&format!("({text})"))),
+            (_, text) => Value::Unknown(query(text)),
         };
-        value.unwrap_or_else(|| Cases::of(Value::Unknown(name()), expression.span))
+        value.unwrap_or_else(|| Cases::of(unknown(), expression.span))
     }
 
     fn try_evaluate(&self, frame: &Rc<Frame<'a>>, expression: &Expression) -> Option<Cases> {
@@ -130,6 +133,10 @@ pub(super) fn apply(operator: BinaryOperator, a: &Value, b: &Value) -> Option<Va
             GreaterOrEqual => truth(a >= b),
             _ => None,
         },
+        (Greater, ..) => a.compared(">", b).map(Value::Truth),
+        (GreaterOrEqual, ..) => a.compared(">=", b).map(Value::Truth),
+        (Less, ..) => a.compared(">=", b).map(|holds| Value::Truth(not(holds))),
+        (LessOrEqual, ..) => a.compared(">", b).map(|holds| Value::Truth(not(holds))),
         _ => None,
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::logic::{all, any, intricate, not, simplify, without_queries};
+use super::logic::{all, any, intricate, not, simplify, size, without_queries};
 use super::{Frame, Reader};
 use crate::call::Condition;
 use crate::cpp::source::{Form, Statement};
@@ -33,7 +33,19 @@ impl<'a> Reader<'a> {
     /// Whether control gets to the child of `parent` that holds `offset`.
     pub(super) fn enters(&self, frame: &Rc<Frame<'a>>, parent: &Statement, offset: usize) -> Condition {
         let before = parent.before(offset);
-        self.spend(before.len() / 100);
+        self.spend(before.len() / 32);
+        let enters = self.step(|| self.enters_after(frame, parent, before, offset)).unwrap_or_else(intricate);
+        self.spend(size(&enters));
+        enters
+    }
+
+    fn enters_after(
+        &self,
+        frame: &Rc<Frame<'a>>,
+        parent: &Statement,
+        before: &[Statement],
+        offset: usize,
+    ) -> Condition {
         match &parent.form {
             Form::Block => all(before.iter().filter(|it| it.may_leave).map(|it| self.passes(frame, it))),
             Form::If { condition } if offset >= condition.end && before.is_empty() => {
@@ -73,7 +85,10 @@ impl<'a> Reader<'a> {
                 }
                 _ => passed = all([self.passes(frame, statement), passed]),
             }
-            if passed == Condition::NEVER || self.is_exhausted() {
+            self.spend(1 + size(&passed));
+            if self.is_exhausted() {
+                return intricate();
+            } else if passed == Condition::NEVER {
                 break;
             }
         }
@@ -85,7 +100,9 @@ impl<'a> Reader<'a> {
         if !statement.may_leave || statement.is_loop() {
             return Condition::ALWAYS;
         }
+        let frame = frame.up_to(statement.range.end);
         if let Some(known) = frame.passages.borrow().get(&statement.range.start) {
+            self.spend(size(known));
             return known.clone();
         }
         // An abort that checks the backend's own state says nothing about the ABI.

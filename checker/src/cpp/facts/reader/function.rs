@@ -1,17 +1,22 @@
 //! A function split into statements, and the calls and declarations in it.
 
+use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use itertools::Itertools;
-use memchr::memmem;
 
 use crate::cpp::source::{Assignment, Definition, Form, Scanner, Statement, Token};
 use crate::span::Span;
+
+const GROWING_METHODS: [&str; 4] = ["push_back(", "emplace_back(", "append(", "insert("];
 
 /// All ranges and offsets count from the start of the file.
 pub struct Function<'a> {
     pub definition: Definition<'a>,
     pub body: Statement,
+    /// For each variable, where the statements start that change it.
+    changes: OnceCell<HashMap<&'a str, Vec<usize>>>,
 }
 
 pub struct Parameter<'a> {
@@ -47,7 +52,11 @@ impl<'a> Declaration<'_, 'a> {
 
 impl<'a> Function<'a> {
     pub fn new(definition: Definition<'a>) -> Self {
-        Self { definition, body: Statement::of_block(&definition.file().text, definition.body().range()) }
+        Self {
+            definition,
+            changes: OnceCell::new(),
+            body: Statement::of_block(&definition.file().text, definition.body().range()),
+        }
     }
 
     pub fn name(&self) -> &'a str {
@@ -98,22 +107,34 @@ impl<'a> Function<'a> {
     }
 
     pub fn calls_to(&self, name: &str) -> Vec<Call<'a>> {
-        if memmem::find(self.text(&self.body.range).as_bytes(), name.as_bytes()).is_none() {
-            return Vec::new();
-        }
-        let named = self.called_in(&self.body.range).filter(|token| token.text == name);
-        named.filter_map(|token| self.call_at(token.start)).collect()
+        let places = self.definition.occurrences(name);
+        places.into_iter().filter_map(|place| self.call_at(place.start as usize)).collect()
     }
 
-    /// Those that do not declare it, in the order of the text.
-    pub fn assignments_to(&self, name: &str) -> Vec<(&Statement, &Assignment)> {
-        let assignment = |distance| {
-            let offset = self.body.range.start + distance;
-            let statement = *self.body.path_to(offset).last()?;
-            let Form::Assignment(it) = &statement.form else { return None };
-            (!it.declares && it.name == (offset..offset + name.len())).then_some((statement, it))
-        };
-        memmem::find_iter(self.text(&self.body.range).as_bytes(), name).filter_map(assignment).collect()
+    /// The statements that change a variable, in the order of the text. `None` for one that adds to
+    /// a list or a string by a method.
+    pub fn changes(&self, name: &str) -> impl Iterator<Item = (&Statement, Option<&Assignment>)> {
+        let offsets = self.changes.get_or_init(|| {
+            let changed = |statement: &Statement| Some((self.changed_by(statement)?, statement.range.start));
+            self.body.descendants().filter_map(changed).into_group_map()
+        });
+        let statements =
+            offsets.get(name).into_iter().flatten().filter_map(|&at| self.body.path_to(at).pop());
+        statements.map(|statement| match &statement.form {
+            Form::Assignment(assignment) => (statement, Some(assignment)),
+            _ => (statement, None),
+        })
+    }
+
+    fn changed_by(&self, statement: &Statement) -> Option<&'a str> {
+        match &statement.form {
+            Form::Assignment(it) if !it.declares => Some(self.text(&it.name)),
+            Form::Other => {
+                let (name, rest) = self.text(&statement.range).split_once(['.', '('])?;
+                GROWING_METHODS.iter().any(|method| rest.starts_with(method)).then_some(name)
+            }
+            _ => None,
+        }
     }
 
     pub fn returns_bool(&self) -> bool {
@@ -122,20 +143,16 @@ impl<'a> Function<'a> {
     }
 
     /// What `name` means at `offset`, if it is local.
-    pub fn declaration(&self, name: &str, offset: usize) -> Option<Declaration<'_, 'a>> {
+    pub fn declaration<'f>(&'f self, name: &str, offset: usize) -> Option<Declaration<'f, 'a>> {
         let token = |range: &Range<usize>| {
             Some(Token { text: self.text(range), start: range.start }).filter(|token| token.text == name)
         };
         let among = |parameters: Vec<Parameter<'a>>| {
             parameters.into_iter().find(|it| it.name.text == name).map(Declaration::Parameter)
         };
-        let declared_by = |statement| match statement {
-            &Statement { form: Form::Assignment(ref it), .. } if it.declares => {
-                Some(Declaration::Statement(statement, token(&it.name)?))
-            }
-            &Statement { form: Form::Lambda { ref name, .. }, .. } => {
-                Some(Declaration::Statement(statement, token(name)?))
-            }
+        let declared_by = |statement: &'f Statement| match &statement.form {
+            Form::Assignment(it) if it.declares => Some(Declaration::Statement(statement, token(&it.name)?)),
+            Form::Lambda { name, .. } => Some(Declaration::Statement(statement, token(name)?)),
             _ => None,
         };
         let local = self.body.path_to(offset).into_iter().rev().find_map(|scope| match &scope.form {

@@ -1,6 +1,7 @@
 //! Rewrites a condition in few words, by way of its truth table.
 
 use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::logic::{all, any, not, size, substitute};
 use crate::call::Condition;
@@ -10,26 +11,14 @@ use crate::span::Name;
 const MAX_TESTS: usize = 12;
 const MAX_IDS: usize = 64;
 
+type Tests = IndexSet<Condition, FxBuildHasher>;
+
 /// A case for each group of calling conventions that `condition` treats alike. It is `NEVER` only
 /// if nothing satisfies it, and always so unless the formula is large.
 pub fn simplify(condition: &Condition) -> Condition {
-    let mut ids = IndexSet::new();
-    condition.visit_tests(&mut |test, _| {
-        if let Condition::CallingConv(id) = test {
-            ids.insert(*id);
-        }
-    });
-    if ids.len() > MAX_IDS {
-        return condition.clone();
-    }
-    let mut minimized = IndexMap::new();
-    let mut for_id = |chosen: Option<Name>| {
-        let rest = substitute(condition, &|test| match test {
-            Condition::CallingConv(id) => Some(Some(*id) == chosen),
-            _ => None,
-        });
-        minimized.entry(rest).or_insert_with_key(minimize).clone()
-    };
+    let Some(ids) = ids(condition) else { return condition.clone() };
+    let mut minimized = FxHashMap::default();
+    let mut for_id = |id| minimized.entry(given_id(condition, id)).or_insert_with_key(minimize).clone();
     let otherwise = for_id(None);
     let mut cases: IndexMap<Condition, Vec<Condition>> = IndexMap::new();
     for id in ids {
@@ -40,25 +29,53 @@ pub fn simplify(condition: &Condition) -> Condition {
     any(cases.into_iter().map(|(rest, ids)| all([any(ids), rest])).chain([otherwise]))
 }
 
+/// A large formula is taken to be possible.
 pub fn is_possible(condition: &Condition) -> bool {
-    simplify(condition) != Condition::NEVER
+    let has_row = |rest: Condition| {
+        let tests = tests(&rest);
+        tests.len() > MAX_TESTS || table(&rest, &tests).any(|word| word != 0)
+    };
+    let Some(ids) = ids(condition) else { return true };
+    ids.into_iter().map(Some).chain([None]).any(|id| has_row(given_id(condition, id)))
+}
+
+fn tests(condition: &Condition) -> Tests {
+    let mut tests = Tests::default();
+    condition.visit_tests(&mut |test, _| tests.extend([test.clone()]));
+    tests
+}
+
+/// The calling conventions that it names, unless they are too many.
+fn ids(condition: &Condition) -> Option<Vec<Name>> {
+    let id = |test| if let Condition::CallingConv(id) = test { Some(id) } else { None };
+    Some(Vec::from_iter(tests(condition).into_iter().filter_map(id))).filter(|ids| ids.len() <= MAX_IDS)
+}
+
+/// `None` is any calling convention that it does not name.
+fn given_id(condition: &Condition, chosen: Option<Name>) -> Condition {
+    substitute(condition, &|test| match test {
+        Condition::CallingConv(id) => Some(Some(*id) == chosen),
+        _ => None,
+    })
+}
+
+fn table(condition: &Condition, tests: &Tests) -> impl Iterator<Item = u64> {
+    (0..(1usize << tests.len()).div_ceil(64)).map(|word| rows(condition, tests, word))
 }
 
 fn minimize(condition: &Condition) -> Condition {
-    let mut tests = IndexSet::new();
-    condition.visit_tests(&mut |test, _| tests.extend([test.clone()]));
+    let tests = tests(condition);
     if tests.len() > MAX_TESTS || tests.len() == size(condition) {
         return condition.clone();
     }
-    let words: Vec<u64> =
-        (0..(1usize << tests.len()).div_ceil(64)).map(|word| rows(condition, &tests, word)).collect();
+    let words: Vec<u64> = table(condition, &tests).collect();
     let table: Vec<bool> = (0..1 << tests.len()).map(|row| words[row / 64] >> (row % 64) & 1 == 1).collect();
     let (shorter, _) = cover(&table, &table, &Vec::from_iter(tests));
     if size(&shorter) <= size(condition) { shorter } else { condition.clone() }
 }
 
 /// The 64 rows of the truth table that start at `64 * word`. The last test is the lowest bit of a row.
-fn rows(condition: &Condition, tests: &IndexSet<Condition>, word: usize) -> u64 {
+fn rows(condition: &Condition, tests: &Tests, word: usize) -> u64 {
     match condition {
         Condition::Not(inner) => !rows(inner, tests, word),
         Condition::All(terms) => terms.iter().fold(!0, |all, term| all & rows(term, tests, word)),

@@ -29,7 +29,7 @@ use crate::cpp::source::{CppSources, Definition, Kind};
 use crate::cpp::syntax::Expression;
 use crate::span::Span;
 
-/// The work that one reader may do, in expressions and statements looked at.
+/// The work that one reader may do, in bytes parsed, statements passed and tests handled.
 const MAX_STEPS: usize = 300_000;
 const MAX_DEPTH: usize = 120;
 
@@ -41,6 +41,7 @@ pub struct Reader<'a> {
     definitions: RefCell<FxHashMap<String, Rc<[Definition<'a>]>>>,
     occurrences: RefCell<FxHashMap<String, Rc<[Span]>>>,
     expressions: RefCell<FxHashMap<Span, Rc<Expression>>>,
+    simplified: RefCell<FxHashMap<Condition, Condition>>,
     steps: Cell<usize>,
     depth: Cell<usize>,
 }
@@ -50,6 +51,8 @@ pub struct Frame<'a> {
     pub function: Rc<Function<'a>>,
     /// By the offset of the name in its declaration.
     bindings: Vec<(usize, Binding<'a>)>,
+    /// The frame that this one adds to, and the offset before which the two agree.
+    base: Option<(Rc<Self>, usize)>,
     values: RefCell<FxHashMap<Range<usize>, Cases>>,
     /// When control gets past the statement at an offset.
     passages: RefCell<FxHashMap<usize, Condition>>,
@@ -63,13 +66,29 @@ enum Binding<'a> {
 }
 
 impl<'a> Frame<'a> {
-    fn new(function: Rc<Function<'a>>, bindings: Vec<(usize, Binding<'a>)>) -> Rc<Self> {
-        Rc::new(Self { function, bindings, values: RefCell::default(), passages: RefCell::default() })
+    fn new(function: Rc<Function<'a>>) -> Self {
+        Self {
+            function,
+            bindings: Vec::new(),
+            base: None,
+            values: RefCell::default(),
+            passages: RefCell::default(),
+        }
     }
 
-    fn with(&self, added: impl IntoIterator<Item = (usize, Binding<'a>)>) -> Rc<Self> {
-        let bindings = added.into_iter().chain(self.bindings.iter().cloned()).collect();
-        Self::new(self.function.clone(), bindings)
+    fn with(self: &Rc<Self>, added: impl IntoIterator<Item = (usize, Binding<'a>)>) -> Rc<Self> {
+        let mut bindings = Vec::from_iter(added);
+        let Some(first) = bindings.iter().map(|(offset, _)| *offset).min() else { return self.clone() };
+        bindings.extend(self.bindings.iter().cloned());
+        Rc::new(Self { bindings, base: Some((self.clone(), first)), ..Self::new(self.function.clone()) })
+    }
+
+    /// The most widely shared frame that knows all that matters up to `end`, so that work is shared.
+    fn up_to(self: &Rc<Self>, end: usize) -> &Rc<Self> {
+        match &self.base {
+            Some((base, first)) if end <= *first => base.up_to(end),
+            _ => self,
+        }
     }
 
     fn binding(&self, declared_at: usize) -> Option<&Binding<'a>> {
@@ -86,9 +105,15 @@ impl<'a> Reader<'a> {
             definitions: RefCell::default(),
             occurrences: RefCell::default(),
             expressions: RefCell::default(),
+            simplified: RefCell::default(),
             steps: Cell::new(0),
             depth: Cell::new(0),
         }
+    }
+
+    /// With a new budget, so that one tangle does not cost every other fact.
+    pub fn refreshed(self) -> Self {
+        if self.is_exhausted() { Self::new(self.cpp) } else { Self { steps: Cell::new(0), ..self } }
     }
 
     pub fn function(&self, definition: Definition<'a>) -> Rc<Function<'a>> {
@@ -100,7 +125,7 @@ impl<'a> Reader<'a> {
     }
 
     fn frame_of(&self, definition: Definition<'a>) -> Rc<Frame<'a>> {
-        let new = || Frame::new(Rc::new(Function::new(definition)), Vec::new());
+        let new = || Rc::new(Frame::new(Rc::new(Function::new(definition))));
         self.frames.borrow_mut().entry(definition.name_span()).or_insert_with(new).clone()
     }
 
@@ -136,6 +161,11 @@ impl<'a> Reader<'a> {
         self.mentions(name).into_iter().filter_map(call).collect()
     }
 
+    /// For conditions that come up again and again, as those of a selector do at each site.
+    pub fn simplify(&self, condition: Condition) -> Condition {
+        self.simplified.borrow_mut().entry(condition).or_insert_with_key(logic::simplify).clone()
+    }
+
     /// Whether the budget ran out, so that some answers were cut short.
     pub fn is_exhausted(&self) -> bool {
         self.steps.get() > MAX_STEPS
@@ -152,7 +182,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Every recursion goes through here. `None` if it is too deep, or the budget is spent.
-    fn step<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+    pub fn step<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
         self.spend(1);
         if self.is_exhausted() || self.depth.get() >= MAX_DEPTH {
             return None;

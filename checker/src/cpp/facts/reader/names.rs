@@ -33,6 +33,8 @@ impl<'a> Reader<'a> {
         name: Name,
         span: Span,
     ) -> Option<Cases> {
+        // Finding a declaration may mean passing every statement.
+        self.spend(if scope.is_none() { frame.function.body.children.len() / 32 } else { 0 });
         let value = match scope.as_deref() {
             Some("MVT" | "SimpleValueType") => Value::Type(ValueType::from_record(&name, 0)),
             Some("CallingConv") => Value::Id(name),
@@ -87,8 +89,7 @@ impl<'a> Reader<'a> {
                 && it.range.contains(&offset)
                 && declared.is_none_or(|name| name.start < it.range.start)
         };
-        self.spend(function.body.range.len() / 4096);
-        for (statement, assignment) in function.assignments_to(name) {
+        for (statement, assignment) in function.changes(name) {
             let start = statement.range.start;
             if self.step(|| function.declaration(name, start))?.map(|it| it.name()) != declared {
                 continue;
@@ -97,7 +98,7 @@ impl<'a> Reader<'a> {
                 return None;
             }
             if statement.range.end <= offset {
-                value = self.assign(frame, assignment, self.comes_before(frame, start, offset)?, value)?;
+                value = self.assign(frame, assignment?, self.comes_before(frame, start, offset)?, value)?;
             }
         }
         Some(value)
@@ -119,19 +120,21 @@ impl<'a> Reader<'a> {
             Some('+') => old.combine(&given, |a, b| apply(BinaryOperator::Add, a, b))?,
             Some(_) => return None,
         };
+        self.spend(old.weight() + new.weight());
         Some(Cases::choose(runs, || new, || old))
     }
 
     /// A name from outside the function.
     fn outer(&self, frame: &Rc<Frame<'a>>, name: Name, span: Span) -> Cases {
-        let is_constant =
-            |it: &Definition<'_>| it.kind() == Kind::Variable && it.name() == &*name && is_const(*it);
-        if let Ok(constant) = frame.function.definition.neighbours().filter(is_constant).exactly_one() {
+        let is_constant = |it: &Definition<'_>| it.kind() == Kind::Variable && is_const(*it);
+        if let Ok(constant) =
+            frame.function.definition.neighbours_named(&name).filter(is_constant).exactly_one()
+        {
             return self.initial_value(constant);
         }
         // A member such as `Is64Bit` is taken to be a copy of the query `is64Bit()`.
         let getter = name.strip_prefix("Is").map(|rest| format!("is{rest}"));
-        let getter = getter.filter(|getter| !self.definitions(getter).is_empty());
+        let getter = getter.filter(|getter| self.subtarget.mentions(getter));
         let query = getter.map(|getter| Value::Unknown(format!("{getter}()").as_str().into()));
         Cases::of(well_known(&name).or(query).unwrap_or(Value::Symbol(name)), span)
     }
@@ -162,10 +165,10 @@ impl<'a> Reader<'a> {
         let mut value = values.pop().filter(|_| values.len() < 2)?;
         for function in self.mentions(name).into_iter().map(|it| it.0).unique_by(|it| it.definition.span()) {
             let frame = self.frame(&function);
-            for (statement, assignment) in function.assignments_to(name) {
+            for (statement, assignment) in function.changes(name) {
                 value = self.assign(
                     &frame,
-                    assignment,
+                    assignment?,
                     self.reach(&frame, &function.body, statement.range.start),
                     value,
                 )?;

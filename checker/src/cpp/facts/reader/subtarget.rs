@@ -30,6 +30,11 @@ impl<'a> Subtarget<'a> {
         Self { methods: methods.into_iter().map(|it| (it.name(), it)).collect(), wrappers }
     }
 
+    pub fn mentions(&self, name: &str) -> bool {
+        let is_in = |method: &Definition<'_>| method.name() == name || !method.occurrences(name).is_empty();
+        self.methods.values().any(is_in)
+    }
+
     /// The name by which a `CCIf` would know this query.
     pub fn name_for<'n>(&self, name: &'n str) -> &'n str
     where

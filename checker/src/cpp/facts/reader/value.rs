@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::logic::{all, any, constant, not};
+use super::logic::{all, any, constant, not, size};
 use crate::call::{Condition, Query};
 use crate::span::{Name, Span};
 use crate::types::ValueType;
@@ -62,11 +62,19 @@ impl Value {
                 Some(any([all([a.clone(), b.clone()]), all([not(a), not(b)])]))
             }
             (Self::Symbol(a), Self::Symbol(b)) if a == b => Some(Condition::ALWAYS),
-            (Self::Symbol(a) | Self::Unknown(a), Self::Symbol(b)) => {
-                Some(Condition::Query(format!("({a} == {b})").as_str().into()))
-            }
-            _ => None,
+            _ => self.compared("==", other),
         }
+    }
+
+    /// The query that compares something unknown with a constant, named as in a `CCIf`.
+    pub fn compared(&self, operator: &str, constant: &Self) -> Option<Condition> {
+        let (Self::Symbol(name) | Self::Unknown(name)) = self else { return None };
+        let constant = match constant {
+            Self::Symbol(constant) => constant.to_string(),
+            Self::Number(number) => number.to_string(),
+            _ => return None,
+        };
+        Some(Condition::Query(format!("({name} {operator} {constant})").as_str().into()))
     }
 }
 
@@ -77,6 +85,12 @@ impl Cases {
 
     pub fn iter(&self) -> impl Iterator<Item = &Case> {
         self.0.iter()
+    }
+
+    /// A measure of the work in making or copying it.
+    pub fn weight(&self) -> usize {
+        let inner = |case: &Case| if let Value::Truth(condition) = &case.value { size(condition) } else { 0 };
+        self.iter().map(|case| 1 + size(&case.condition) + inner(case)).sum()
     }
 
     /// The value, if it depends on nothing.

@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
+use itertools::Itertools;
+
 use super::logic::all;
-use super::{Binding, Call, Frame, Function, Reader, Value};
+use super::{Binding, Call, Case, Frame, Function, Reader, Value};
 use crate::call::Condition;
 use crate::cpp::source::{Form, Statement};
 
@@ -15,7 +17,8 @@ const MAX_WAYS: usize = 1000;
 pub struct Way<'a> {
     pub frame: Rc<Frame<'a>>,
     pub offset: usize,
-    pub condition: Condition,
+    /// Under which its loops run over these lists.
+    lists: Condition,
     /// The way to the call of this function or lambda.
     pub caller: Option<Rc<Way<'a>>>,
 }
@@ -42,6 +45,25 @@ impl<'a> Reader<'a> {
         self.ways_within(function, offset, is_root, MAX_CALLERS)
     }
 
+    /// When control goes this way.
+    pub fn condition(&self, way: &Way<'a>) -> Condition {
+        self.along(way, |_| true)
+    }
+
+    /// The same, but for early exits.
+    pub fn branches(&self, way: &Way<'a>) -> Condition {
+        self.along(way, |statement| !matches!(statement.form, Form::Block))
+    }
+
+    fn along(&self, way: &Way<'a>, counts: fn(&Statement) -> bool) -> Condition {
+        let within = |way: &Way<'a>| {
+            let path = way.frame.function.body.path_to(way.offset);
+            let parents = path[own_body(&path)..].iter().filter(|it| counts(it));
+            all(parents.map(|parent| self.enters(&way.frame, parent, way.offset)))
+        };
+        all(way.chain().collect_vec().into_iter().rev().map(within).chain([way.lists.clone()]))
+    }
+
     fn ways_within(
         &self,
         function: &Rc<Function<'a>>,
@@ -51,7 +73,7 @@ impl<'a> Reader<'a> {
     ) -> Vec<Way<'a>> {
         let Some(callers_left) = callers_left.checked_sub(1) else { return Vec::new() };
         let path = function.body.path_to(offset);
-        let body = path.iter().rposition(|it| matches!(it.form, Form::Lambda { .. })).unwrap_or(0);
+        let body = own_body(&path);
         let (parameters, calls) = match &path[body].form {
             Form::Lambda { name, parameters } => {
                 let calls = function.calls_to(function.text(name)).into_iter();
@@ -62,19 +84,19 @@ impl<'a> Reader<'a> {
         };
         let mut ways = Vec::new();
         if calls.is_empty() && body == 0 {
-            let frame = self.frame(&function);
-            ways.push(Way { frame, offset, condition: Condition::ALWAYS, caller: None });
+            let frame = self.frame(function);
+            ways.push(Way { frame, offset, lists: Condition::ALWAYS, caller: None });
         }
         for (caller, call) in calls {
             let outer = self.step(|| self.ways_within(&caller, call.name.start, is_root, callers_left));
             ways.extend(outer.into_iter().flatten().map(|outer| {
-                let base = if body == 0 { self.frame(&function) } else { outer.frame.clone() };
+                let base = if body == 0 { self.frame(function) } else { outer.frame.clone() };
                 let frame = Self::bind(&base, &parameters, &outer.frame, &call.arguments);
-                Way { frame, offset, condition: outer.condition.clone(), caller: Some(Rc::new(outer)) }
+                Way { frame, offset, lists: outer.lists.clone(), caller: Some(Rc::new(outer)) }
             }));
         }
-        for statement in &path[body..] {
-            ways = ways.into_iter().flat_map(|way| self.descend(way, statement)).take(MAX_WAYS + 1).collect();
+        for statement in path[body..].iter().filter(|it| it.is_loop()) {
+            ways = ways.into_iter().flat_map(|way| self.unroll(way, statement)).take(MAX_WAYS + 1).collect();
             self.spend(if ways.len() > MAX_WAYS { super::MAX_STEPS } else { ways.len() });
         }
         ways
@@ -88,30 +110,27 @@ impl<'a> Reader<'a> {
         self.calls_to(function.name()).into_iter().filter(may_call).collect()
     }
 
-    /// Goes one statement further in: once for each element, if that is a loop over a known list.
-    fn descend(&self, way: Way<'a>, statement: &Statement) -> Vec<Way<'a>> {
-        let narrow = |way: &Way<'a>, by: Condition| {
-            let condition = all([way.condition.clone(), by]);
-            (condition != Condition::NEVER).then(|| Way { condition, ..way.clone() })
+    /// A way for each element, if this is a loop over a known list.
+    fn unroll(&self, way: Way<'a>, statement: &Statement) -> Vec<Way<'a>> {
+        let Form::ForEach { variable, list } = &statement.form else { return vec![way] };
+        let narrow = |way: &Way<'a>, by: &Condition| Way {
+            lists: all([way.lists.clone(), by.clone()]),
+            ..way.clone()
         };
-        let (variable, lists) = match &statement.form {
-            Form::ForEach { variable, list } if way.offset >= list.end => {
-                (variable, self.value(&way.frame, list))
-            }
-            _ => return narrow(&way, self.enters(&way.frame, statement, way.offset)).into_iter().collect(),
-        };
-        let mut ways = Vec::new();
-        for list in lists {
-            let Some(way) = narrow(&way, list.condition) else { continue };
-            let Value::List(elements) = list.value else {
-                ways.push(way);
-                continue;
-            };
-            ways.extend(elements.iter().filter_map(|element| {
+        let unroll = |list: Case| {
+            let way = narrow(&way, &list.condition);
+            let Value::List(elements) = list.value else { return vec![way] };
+            let with_element = |element: &Case| {
                 let frame = way.frame.with([(variable.start, Binding::Element(element.clone()))]);
-                narrow(&Way { frame, ..way.clone() }, element.condition.clone())
-            }));
-        }
-        ways
+                Way { frame, ..narrow(&way, &element.condition) }
+            };
+            elements.iter().map(with_element).collect()
+        };
+        self.value(&way.frame, list).into_iter().flat_map(unroll).collect()
     }
+}
+
+/// Where on a path the innermost lambda is, or else the function.
+fn own_body(path: &[&Statement]) -> usize {
+    path.iter().rposition(|it| matches!(it.form, Form::Lambda { .. })).unwrap_or(0)
 }
