@@ -53,7 +53,7 @@ class Backend:
 
     def edited(self, file: Path, start: int, end: int, replacement: str, what: str) -> Mutant:
         text = self.texts[file]
-        line = text.count("\n", 0, start) + 1
+        line = text.count("\n", 0, end - len(text[start:end].lstrip())) + 1
         return Mutant(file, text[:start] + replacement + text[end:], f"{file.name}:{line}: {what}")
 
 
@@ -81,8 +81,9 @@ def hoist_catch_all(backend: Backend) -> Iterator[Mutant]:
     for rule in backend.rules:
         is_catch_all = re.match(r"\s*(CCIfType<\[[^]]*\],\s*)?CCAssignToStack<", rule.text)
         if is_catch_all and REGISTER_LIST.search(backend.texts[rule.file], rule.list_start, rule.start):
+            line = backend.texts[rule.file].count("\n", 0, rule.end) + 1
             moved = rule.text + "," + backend.texts[rule.file][rule.list_start : rule.start]
-            yield backend.edited(rule.file, rule.list_start, rule.end - rule.is_last, moved, "hoisted")
+            yield backend.edited(rule.file, rule.list_start, rule.end - rule.is_last, moved, f"line {line} hoisted")
 
 
 def shrink_slot(backend: Backend) -> Iterator[Mutant]:
@@ -117,7 +118,9 @@ def strip_sub_registers(backend: Backend) -> Iterator[Mutant]:
 def save_result_register(backend: Backend) -> Iterator[Mutant]:
     """Saves a result register in every list, since only the C++ says which list is in force."""
     for rule in backend.rules:
-        if rule.convention.startswith("Ret") and (first := REGISTER_LIST.search(rule.text)):
+        # Swift's registers are in the save lists already.
+        is_result = rule.convention.startswith("Ret") and "CCIfSwift" not in rule.text
+        if is_result and (first := REGISTER_LIST.search(rule.text)):
             for file, text in backend.texts.items():
                 saved, count = re.subn(r"CalleeSavedRegs<\s*\(add\s+(?=[\w(])", rf"\g<0>{first[1]}, ", text)
                 if count:

@@ -16,7 +16,7 @@ def CC_Fast : CallingConv<[
   CCIfCC<"CallingConv::C", CCAssignToStack<4, 4>>
 ]>;
 def CC_Open : CallingConv<[CCIfNotVarArg<CCAssignToStack<4, 4>>, CCIfType<[i32], CCAssignToReg<[R0]>>]>;
-def RetCC_Short : CallingConv<[CCIfType<[i8], CCAssignToReg<[R0_b]>>, CCIfType<[i32], CCAssignToReg<[R0_d]>>]>;
+def RetCC_Short : CallingConv<[CCIfType<[i8], CCAssignToReg<[R0_b]>>, CCIfType<[i32], CCAssignToReg<[R0_d, R4_d]>>]>;
 "#;
 
 fn reproducers(path: &Path, options: &[&str]) -> Vec<String> {
@@ -52,8 +52,7 @@ fn llvm_compiles_every_reproducer() {
 #[test]
 #[ignore = "needs llc-19 and CCLINT_LLVM"]
 fn corpus_reproducer_shows_a_real_gap() {
-    let reproducers =
-        reproducers(&llvm_targets().join("PowerPC/PPCCallingConv.td"), &["--legal=i32,v4i32,v1i128"]);
+    let reproducers = reproducers(&llvm_targets().join("PowerPC/PPCCallingConv.td"), &[]);
     let text =
         reproducers.iter().find(|text| text.contains("<1 x i128> %a13")).expect("a witness with v1i128");
     assert!(text.starts_with("; RUN: llc -march=ppc32 "), "{text}");

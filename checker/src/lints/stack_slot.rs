@@ -1,5 +1,5 @@
 use super::support::phrases::{counted, under_calling_conv};
-use super::support::{answerable_surveys, edits};
+use super::support::{answerable_surveys, blends_subtargets, edits};
 use super::{Group, Lint};
 use crate::assignment::Effect;
 use crate::backend::Backend;
@@ -7,7 +7,7 @@ use crate::exploration::{Input, Kind, Trace, World};
 use crate::finding::{Finding, Fix, Level};
 use crate::survey::{Survey, Witness};
 use crate::target::{Action, RuleId};
-use crate::types::ValueType;
+use crate::types::{Flags, ValueType};
 
 pub static LINT: Lint = Lint {
     name: "stack-slot",
@@ -71,21 +71,27 @@ fn small_slots(backend: &Backend, survey: &Survey) -> Vec<Finding> {
         let (event, part) = (trace.parts[0].events.last()?, &input.parts[0]);
         let Effect::Reserved { size, .. } = event.effect else { return None };
         let ty = event.location_type(part);
-        let is_slot = matches!(backend.target[event.rule].action, Action::Stack { .. });
+        // A size of 0 is that of each type, and the trace has only that of the first.
+        let is_slot = matches!(&backend.target[event.rule].action,
+            Action::Stack { slot, shadows } if slot.size.value != 0 || shadows.is_some());
         let is_small = size < ty.store_size().min(part.value_type.store_size());
         (is_slot && is_small && !ty.is_scalable() && !ty.is_opaque()).then_some((event.rule, size, ty))
     };
-    survey
-        .witnesses_by(Kind::Legal, overrun)
-        .into_iter()
-        .map(|(overrun, witness)| small_slot(backend, overrun, witness))
-        .collect()
+    let is_for_parts =
+        |&(rule, ..): &Overrun| backend.program.compiled(rule).wanted_flags().contains(Flags::SPLIT);
+    let mut witnesses =
+        survey.witnesses_by(Kind::Compound, |trace, input| overrun(trace, input).filter(is_for_parts));
+    witnesses.extend(survey.witnesses_by(Kind::Legal, overrun));
+    witnesses.into_iter().map(|(overrun, witness)| small_slot(backend, overrun, witness)).collect()
 }
 
 fn small_slot(backend: &Backend, (rule, size, ty): Overrun, witness: Witness<'_>) -> Finding {
     let (survey, input) = (witness.occurrence.survey, witness.occurrence.input);
-    let is_always_legal = World::default().evaluate(&input.condition, input.flags()) == Some(true);
-    let is_expected = backend.program.compiled(rule).types.is_some()
+    let is_always_legal = World::default().evaluate(&input.condition, input.flags()) == Some(true)
+        && !blends_subtargets(backend, survey);
+    let compiled = backend.program.compiled(rule);
+    let is_expected = compiled.types.is_some()
+        || !compiled.code.is_empty() && survey.vocabulary.types.contains(&ty)
         || survey.vocabulary.types.contains(&ty) && is_always_legal
         || is_always_legal && !survey.lowering.legal.source.is_guess();
     let (needed, under) = (ty.store_size(), under_calling_conv(&witness.layout));
@@ -139,5 +145,29 @@ mod tests {
     fn fixes_repair_the_slot() {
         assert_eq!(fixed(&LINT, LINT.bad), LINT.good);
         assert_eq!(fixed(&LINT, &rules("CCAssignToStack<4, 3>")), rules("CCAssignToStack<4, 4>"));
+    }
+
+    #[test]
+    fn a_slot_of_the_types_own_size_fits_every_type() {
+        let spec = rules("CCAssignToStack<0, 8>") + "\n// cclint.toml\nlegal = [\"i32\", \"i64\", \"v4i32\"]";
+        assert_eq!(messages(&LINT, &spec), [""; 0]);
+    }
+
+    #[test]
+    fn the_first_part_of_a_split_value_must_fit_too() {
+        let spec = rules("CCIfType<[i32], CCIfSplit<CCAssignToStack<2, 8>>>, CCAssignToStack<4, 4>");
+        assert_eq!(messages(&LINT, &spec), ["warning: i32 needs 4 bytes, but its slot has 2"]);
+    }
+
+    #[test]
+    fn the_witness_avoids_types_that_this_root_never_gets() {
+        let spec = "include \"llvm/Target/Target.td\"
+        def R0 : Register<\"r0\">;
+        def CC : CallingConv<[
+          CCIfType<[i32], CCPromoteToType<i64>>, CCIfType<[i64], CCAssignToReg<[R0]>>, CCAssignToStack<4, 8>]>;
+        // ToyISelLowering.cpp
+        Toy::Toy() { addRegisterClass(MVT::i64, &G); if (ST.hasHalves()) addRegisterClass(MVT::i32, &H); }
+        SDValue Toy::LowerFormalArguments() const { if (!ST.hasHalves()) CCInfo.AnalyzeFormalArguments(Ins, CC); }";
+        assert_eq!(messages(&LINT, spec), ["warning: i64 needs 8 bytes, but its slot has 4"]);
     }
 }

@@ -6,10 +6,16 @@ mod options;
 
 use itertools::Itertools;
 
+use crate::assignment::Vocabulary;
 use crate::backend::Backend;
+use crate::call::Condition;
+use crate::exploration::World;
 use crate::finding::Finding;
+use crate::layout::Layout;
 use crate::render::{one_line, table};
 use crate::sources::Sources;
+use crate::span::Name;
+use crate::types::Flags;
 
 use functions::Functions;
 
@@ -18,10 +24,10 @@ pub fn reproducer(finding: &Finding, backend: &Backend) -> Option<String> {
     let layout = finding.witness.as_deref()?;
     // What is read here is only a hint for llc, so unsaved buffers do not matter.
     let disk = Sources::default();
-    let spelling = calling_convs::spelling(&layout.calling_conv, || calling_conv_header(backend, &disk));
-    let caveat = spelling
-        .is_none()
-        .then(|| format!("Replace `ccc` by `cc` and the number of CallingConv::{}.", layout.calling_conv));
+    let id = selecting_id(layout, backend).unwrap_or(layout.calling_conv);
+    let spelling = calling_convs::spelling(&id, || calling_conv_header(backend, &disk));
+    let caveat =
+        spelling.is_none().then(|| format!("Replace `ccc` by `cc` and the number of CallingConv::{id}."));
     let functions = Functions::new(layout, spelling.as_deref().unwrap_or("ccc"), backend);
 
     let table = table(layout);
@@ -33,8 +39,45 @@ pub fn reproducer(finding: &Finding, backend: &Backend) -> Option<String> {
     Some(format!("; RUN: {command} < %s\n; END.\n;\n{comment}\n\n{}", functions.module()))
 }
 
+/// The id that a convention is named after, if it selects the convention on every subtarget, as
+/// `ARM_APCS` does `CC_ARM_APCS`. That spares guessing the options which would make a C call do so.
+fn selecting_id(layout: &Layout, backend: &Backend) -> Option<Name> {
+    let convention = backend.target.convention_named(&layout.convention)?;
+    let scope = &backend.roots.iter().find(|root| root.convention == convention)?.scope;
+    let mut named = Vocabulary::default();
+    named.add_condition(scope);
+    let selects = |&id: &Name| {
+        let world = World::default().satisfying(&Condition::CallingConv(id), Flags::empty());
+        layout.convention.ends_with(&*id)
+            && world.is_some_and(|it| it.evaluate(scope, Flags::empty()) == Some(true))
+    };
+    let is_free = backend.choices(layout.convention).ok()?.calling_convs.len() == 1;
+    named.calling_convs.into_iter().find(selects).filter(|_| is_free)
+}
+
 fn calling_conv_header(backend: &Backend, disk: &Sources) -> Option<String> {
     let folders = backend.loaded.files.iter().flat_map(|file| file.path().ancestors()).unique();
     let mut headers = folders.map(|folder| disk.id(&folder.join("include/llvm/IR/CallingConv.h")));
     headers.find_map(|header| disk.read(header).ok()).map(|file| file.text.clone())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::fixture::Fixture;
+
+    #[test]
+    fn a_convention_is_selected_by_its_own_id() {
+        let fixture = Fixture::new(
+            "include \"llvm/Target/Target.td\"
+            def R0 : Register<\"r0\">;
+            def CC_ARM_APCS : CallingConv<[CCIfType<[i32], CCAssignToReg<[R0]>>]>;
+            // ToyISelLowering.cpp
+            SDValue Toy::LowerFormalArguments(CallingConv::ID CallConv) const {
+              if (CallConv == CallingConv::ARM_APCS || ST.isOld()) CCInfo.AnalyzeFormalArguments(Ins, CC_ARM_APCS);
+            }",
+        );
+        let gap = fixture.findings().into_iter().find(|finding| finding.lint == "no-location").unwrap();
+        let text = super::reproducer(&gap, &fixture.backend).unwrap();
+        assert!(text.contains("define arm_apcscc void @callee("), "{text}");
+    }
 }

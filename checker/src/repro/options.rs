@@ -13,7 +13,30 @@ pub fn guess(layout: &Layout, backend: &Backend, disk: &Sources) -> Vec<String> 
     let attributes =
         layout.assumed.iter().filter_map(|assumption| attribute(assumption, &features)).unique().join(",");
     let march = architecture(layout, backend, disk).map(|name| format!("-march={name}"));
-    march.into_iter().chain((!attributes.is_empty()).then(|| format!("-mattr={attributes}"))).collect()
+    let triple =
+        layout.assumed.iter().find_map(system).map(|name| format!("-mtriple=unknown-unknown-{name}"));
+    let mattr = (!attributes.is_empty()).then(|| format!("-mattr={attributes}"));
+    [march, triple, mattr].into_iter().flatten().collect()
+}
+
+/// Words in a query such as `isTargetDarwin()`, and the system of the triple that makes it hold.
+const SYSTEMS: [(&str, &str); 6] = [
+    ("Darwin", "darwin"),
+    ("Windows", "windows"),
+    ("Win64", "windows"),
+    ("Win32", "windows"),
+    ("AIX", "aix"),
+    ("XPLINK", "zos"),
+];
+
+fn system(assumption: &Assumption) -> Option<&'static str> {
+    let known = SYSTEMS.iter().find(|(word, _)| assumption.holds && assumption.query.contains(word));
+    known.map(|&(_, name)| name)
+}
+
+/// `is64Bit()` names a mode; `use64BitRegs()` or `hasFP64()` only a feature.
+fn asks_for_64_bits(assumption: &Assumption) -> bool {
+    assumption.holds && assumption.query.starts_with("is") && assumption.query.contains("64")
 }
 
 /// Of the architectures that the backend registers, the one of the right width that is named most
@@ -23,7 +46,7 @@ fn architecture(layout: &Layout, backend: &Backend, disk: &Sources) -> Option<St
     let files = paths.iter().filter_map(|path| disk.read(disk.id(path)).ok()).collect_vec();
     let names = files.iter().flat_map(|file| file.text.split("RegisterTarget").skip(1));
     let names = names.filter_map(|call| strings(call).next()).filter(|name| is_plain(name)).collect_vec();
-    let is_wide = layout.assumed.iter().any(|assumption| assumption.holds && assumption.query.contains("64"));
+    let is_wide = layout.assumed.iter().any(asks_for_64_bits);
     let root = backend.loaded.root.path().file_stem()?.to_string_lossy().to_lowercase();
     let shared = |name: &str| name.chars().zip(root.chars()).take_while(|(a, b)| a == b).count();
     let best = names.iter().rev().max_by_key(|name| (name.contains("64") == is_wide, shared(name)));
@@ -79,5 +102,13 @@ mod tests {
         assert_eq!(guess("hasFPU()", false).unwrap(), "-fpu");
         assert_eq!(guess("hasSIMD2()", true).unwrap(), "+simd2");
         assert_eq!(guess("hasX()", true), None);
+    }
+
+    #[test]
+    fn a_query_may_name_a_mode_or_a_system() {
+        let holding = |query: &str| Assumption { query: query.into(), holds: true };
+        assert!(asks_for_64_bits(&holding("isToy64()")) && !asks_for_64_bits(&holding("use64BitRegs()")));
+        assert_eq!(system(&holding("isTargetDarwin()")), Some("darwin"));
+        assert_eq!(system(&Assumption { holds: false, ..holding("isTargetDarwin()") }), None);
     }
 }

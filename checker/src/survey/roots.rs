@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::names::role_from_name;
 use crate::call::{Condition, Role};
 use crate::config::Config;
-use crate::cpp::facts::{ConventionUse, Facts, Site};
+use crate::cpp::facts::{ConventionUse, Facts, Site, without_queries};
 use crate::exploration::World;
 use crate::target::{ConventionId, Rule, Target};
 use crate::types::{Direction, Flags};
@@ -49,6 +49,8 @@ impl Root {
         let standing = if uses.iter().any(is_whole) { Standing::Declared } else { Standing::Auxiliary };
         let serving = uses.iter().filter(|used| standing == Standing::Auxiliary || is_whole(used));
         let scope = serving.map(|used| used.condition.clone()).reduce(Condition::or)?;
+        // The tests around such a use are about the instruction selector's state more than the subtarget.
+        let scope = if standing == Standing::Auxiliary { without_queries(scope) } else { scope };
         let fixed_arity = Condition::All(vec![!Condition::Variadic, scope.clone()]);
         let role = match direction {
             Direction::Results => Role::Results,

@@ -145,6 +145,10 @@ impl<'s> Occurrence<'s> {
     fn path(&self, world: &mut World) -> Option<Vec<&'s Input>> {
         let graph = &self.survey.exploration.graph;
         let mut inputs = vec![self.input];
+        // The way to a state may lead through a type that is not legal in this world. Plain values of
+        // the last one's type often lead there too, which the replay then confirms.
+        let is_stand_in = |input: &&Input| input.is_plain() && input.value_type() == self.input.value_type();
+        let stand_in = graph.inputs.list.iter().find(is_stand_in);
         let mut node = self.before;
         while let Some((parent, group)) = node.origin {
             let members = graph.groups[group].iter().map(|&input| &graph.inputs.list[input]);
@@ -153,6 +157,7 @@ impl<'s> Occurrence<'s> {
                 .filter(|&member| std::ptr::eq(member, self.input) && member.kind <= self.before.kind);
             let (input, narrowed) = same
                 .chain(members)
+                .chain(stand_in)
                 .find_map(|member| Some((member, world.satisfying(&member.condition, Flags::empty())?)))?;
             *world = narrowed;
             inputs.push(input);

@@ -13,6 +13,9 @@ mod tests;
 mod uses;
 mod variadics;
 
+use std::collections::BTreeMap;
+
+pub use reader::logic::without_queries;
 use alternatives::Alternatives;
 use reader::Reader;
 use uses::Uses;
@@ -29,8 +32,8 @@ pub struct Facts {
     pub legal_types: Vec<LegalType>,
     /// Some `addRegisterClass` could not be read, so more types may be legal.
     pub legal_types_incomplete: bool,
-    /// An override of `getRegisterTypeForCallingConv`, and the types that it names.
-    pub part_type_override: Option<Spanned<Vec<ValueType>>>,
+    /// An override of `getRegisterTypeForCallingConv`, and when it may change each legal type.
+    pub part_type_override: Option<Spanned<BTreeMap<ValueType, Condition>>>,
     /// `softPromoteHalfType` returns true, and `useFPRegsForHalfType` does not.
     pub half_as_integer: Option<Span>,
     pub uses: Vec<ConventionUse>,
@@ -130,11 +133,13 @@ impl Facts {
     fn read_rest(cpp: &CppSources, conventions: &[Name], classes: &Alternatives<'_>) -> Self {
         let reader = Reader::new(cpp);
         let (legal_types, legal_types_incomplete) = legal_types::read(&reader, classes);
+        let reader = reader.refreshed();
+        let part_type_override = parts::type_override(&reader, &legal_types);
         let reader = &reader.refreshed();
         Self {
+            part_type_override,
             legal_types,
             legal_types_incomplete,
-            part_type_override: parts::type_override(reader),
             half_as_integer: parts::half_as_integer(reader),
             consecutive: parts::consecutive(reader),
             mentioned: uses::mentioned(cpp, conventions),

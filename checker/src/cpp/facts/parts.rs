@@ -1,11 +1,15 @@
 //! The hooks that change how a value is cut into parts, and the flags on them.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+
 use itertools::Itertools;
 
-use super::Consecutive;
-use super::reader::Reader;
-use super::reader::logic::{is_possible, simplify, substitute};
+use super::reader::logic::{any, intricate, is_possible, simplify, substitute};
+use super::reader::{Function, Reader, Value};
+use super::{Consecutive, LegalType};
 use crate::call::Condition;
+use crate::cpp::source::Form;
 use crate::span::{Span, Spanned};
 use crate::types::ValueType;
 
@@ -19,11 +23,36 @@ const TYPE_TESTS: [(&str, &str); 6] = [
     ("isPPC_FP128Ty()", "ppcf128"),
 ];
 
-pub fn type_override(reader: &Reader<'_>) -> Option<Spanned<Vec<ValueType>>> {
+pub fn type_override(
+    reader: &Reader<'_>,
+    legal: &[LegalType],
+) -> Option<Spanned<BTreeMap<ValueType, Condition>>> {
     let functions = reader.functions("getRegisterTypeForCallingConv");
-    let words = functions.iter().flat_map(|function| function.tokens(&function.body.range));
-    let value = words.filter_map(|word| ValueType::from_name(word.text)).unique().collect();
-    Some(Spanned { value, span: functions.first()?.definition.name_span() })
+    let span = functions.first()?.definition.name_span();
+    let when = |ty| match functions.as_slice() {
+        [only] => recasts(reader, only, ty).unwrap_or_else(intricate),
+        _ => intricate(),
+    };
+    let conditions = legal.iter().map(|legal| (legal.ty, when(legal.ty)));
+    Some(Spanned { value: conditions.filter(|(_, when)| *when != Condition::NEVER).collect(), span })
+}
+
+/// When the hook does more for a type than to pass it on to LLVM's default.
+fn recasts<'a>(reader: &Reader<'a>, hook: &Function<'a>, ty: ValueType) -> Option<Condition> {
+    let parameter = hook.parameters().last()?.name;
+    let frame = reader.frame_given(hook, parameter.start, Value::Type(ty));
+    let is_default = |value: &Range<usize>| {
+        let words = hook.tokens(value).map(|token| token.text).collect_vec();
+        let call = if words.get(1) == Some(&"::") { &words[2..] } else { &words[..] };
+        matches!(call, [callee, "(", .., given, ")"] if callee.starts_with("getRegisterType") && *given == parameter.text)
+    };
+    let own = hook
+        .body
+        .returns()
+        .into_iter()
+        .filter(|it| !matches!(&it.form, Form::Return(value) if is_default(value)));
+    Some(any(own.map(|it| reader.reach(&frame, &hook.body, it.range.start))))
+        .filter(|_| !reader.is_exhausted())
 }
 
 /// When the one override of a hook says yes.

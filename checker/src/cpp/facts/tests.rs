@@ -336,9 +336,12 @@ fn a_data_layout_counts_if_it_is_the_only_one() {
 #[test]
 fn reads_the_small_hooks() {
     let facts = read(
-        "Toy::Toy() { setMinStackArgumentAlignment(Align(8)); }
+        "Toy::Toy() { setMinStackArgumentAlignment(Align(8)); addRegisterClass(MVT::i32, &G); addRegisterClass(MVT::v4i32, &V); }
         bool Toy::softPromoteHalfType() const { return true; }
-        MVT Toy::getRegisterTypeForCallingConv(EVT VT) const { return VT.isVector() ? MVT::i32 : Base(VT); }
+        MVT Toy::getRegisterTypeForCallingConv(EVT VT) const {
+          if (VT.isVector() && ST.isSmall()) return MVT::i32;
+          return TargetLowering::getRegisterTypeForCallingConv(VT);
+        }
         bool Toy::functionArgumentNeedsConsecutiveRegisters(Type *Ty) const {
           if (Ty->isIntegerTy(128)) return true;
           return Ty->isArrayTy() || (ST.isSmall() && Ty->isFP128Ty());
@@ -346,7 +349,11 @@ fn reads_the_small_hooks() {
     );
     let consecutive = facts.consecutive.unwrap().value;
     assert_eq!((consecutive.arrays, consecutive.types), (true, vec![ValueType::integer(128)]));
-    assert_eq!(facts.part_type_override.unwrap().value, [ValueType::integer(32)]);
+    let recast = facts.part_type_override.unwrap().value;
+    assert_eq!(
+        recast.iter().map(|(ty, when)| format!("{ty}: {}", show(when))).join(", "),
+        "v4i32: isSmall()"
+    );
     assert_eq!(facts.min_stack_argument_align.unwrap().value, 8);
     assert!(facts.half_as_integer.is_some());
 }

@@ -35,21 +35,29 @@ def CC_Toy : CallingConv<[
 };
 
 fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
-    let chooses_abi = |rule: RuleId| {
-        let compiled = backend.program.compiled(rule);
-        compiled.types.is_none()
-            && compiled
-                .condition
-                .tests(|test| matches!(test, Condition::CallingConv(_) | Condition::Query(_)))
-    };
+    let choices = survey.rules().filter(|&rule| chooses_abi(backend, rule)).collect::<Vec<_>>();
     let failed_choice = |trace: &Trace, input: &Input| {
         let mut events = trace.events().filter(|_| trace.is_assigned() && input.is_plain());
         events
-            .find(|event| event.effect == Effect::Returned && chooses_abi(event.rule))
+            .find(|event| event.effect == Effect::Returned && choices.contains(&event.rule))
             .map(|event| event.rule)
     };
     let witnesses = survey.witnesses_by(Kind::Legal, failed_choice);
     witnesses.into_iter().filter_map(|(rule, witness)| report(backend, rule, witness)).collect()
+}
+
+/// A callee with no rule for integers is no ABI, but a helper for one bank of registers.
+fn chooses_abi(backend: &Backend, rule: RuleId) -> bool {
+    let (program, compiled) = (&backend.program, backend.program.compiled(rule));
+    let serves_integers = |rule: RuleId| match &program.compiled(rule).types {
+        Some(types) => types.iter().any(|ty| ty.is_scalar_integer()),
+        None => backend.target[rule].delegate().is_none(),
+    };
+    compiled.types.is_none()
+        && compiled.condition.tests(|test| matches!(test, Condition::CallingConv(_) | Condition::Query(_)))
+        && backend.target[rule]
+            .delegate()
+            .is_some_and(|callee| program.closure_rules(callee).any(serves_integers))
 }
 
 fn report(backend: &Backend, rule: RuleId, witness: Witness<'_>) -> Option<Finding> {
@@ -79,6 +87,13 @@ mod tests {
     fn an_unconditional_helper_is_meant_to_give_up() {
         let spec = "def Regs : CallingConv<[CCIfType<[i32], CCAssignToReg<[R0]>>]>;
             def CC : CallingConv<[CCDelegateTo<Regs>, CCAssignToStack<4, 4>]>;";
+        assert_eq!(messages(&LINT, spec), [""; 0]);
+    }
+
+    #[test]
+    fn so_is_a_helper_for_vectors_that_a_subtarget_chooses() {
+        let spec = r#"def Vectors : CallingConv<[CCIfType<[v4i32], CCAssignToReg<[V0]>>]>;
+        def CC : CallingConv<[CCIf<"ST.hasSimd()", CCDelegateTo<Vectors>>, CCAssignToStack<0, 0>]>;"#;
         assert_eq!(messages(&LINT, spec), [""; 0]);
     }
 }

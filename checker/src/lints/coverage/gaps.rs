@@ -10,12 +10,12 @@ use crate::call::{Assumption, Condition, Role};
 use crate::exploration::{Ending, Input, Kind, Trace, World};
 use crate::finding::Level;
 use crate::layout::PlacedArgument;
-use crate::lints::support::argument_surveys;
+use crate::lints::support::{argument_surveys, blends_subtargets};
 use crate::lints::variadic::is_promoted_type;
 use crate::span::Span;
 use crate::survey::{Occurrence, Standing, Survey, Witness};
 use crate::target::RuleId;
-use crate::types::ValueType;
+use crate::types::{Flags, ValueType};
 
 /// How many of the shortest ways to one gap are judged.
 const MAX_TRIES: usize = 12;
@@ -35,7 +35,7 @@ pub struct Gap<'s> {
 /// For each type and each rule whose registers it runs out of, the surest gap with the shortest witness.
 pub fn gaps<'s>(backend: &Backend, survey: &'s Survey) -> Vec<Gap<'s>> {
     let fails = |trace: &Trace, input: &Input| {
-        trace.last().ending == Ending::GaveUp && !input.value_type().is_opaque()
+        trace.last().ending == Ending::GaveUp && is_meant_for_passing(survey, input.value_type())
     };
     let mut best: BTreeMap<(ValueType, Option<RuleId>), Gap<'s>> = BTreeMap::new();
     let (mut excused, mut tries) = (FxHashMap::default(), FxHashMap::default());
@@ -62,6 +62,15 @@ pub fn gaps<'s>(backend: &Backend, survey: &'s Survey) -> Vec<Gap<'s>> {
     best.into_values()
         .filter(|gap| all.iter().all(|&(ty, level)| ty != gap.ty || level <= gap.level))
         .collect()
+}
+
+/// Opaque types are legal for the sake of intrinsics alone. So is a vector of bits that is no other
+/// vector's mask, such as a matrix accumulator, unless a rule names it.
+fn is_meant_for_passing(survey: &Survey, ty: ValueType) -> bool {
+    let is_bits = |ty: ValueType| ty.is_vector() && ty.element.bits() == 1;
+    let is_mask =
+        || survey.lowering.legal.iter().any(|(other, _)| other.shape == ty.shape && !is_bits(other));
+    !ty.is_opaque() && (!is_bits(ty) || survey.vocabulary.types.contains(&ty) || is_mask())
 }
 
 fn exhausted_rule(found: &Occurrence<'_>) -> Option<RuleId> {
@@ -95,18 +104,33 @@ fn judge<'s>(backend: &Backend, witness: Witness<'s>, exhausted: Option<RuleId>)
     // Without C++ to say which calls it serves, it may well be a register-only ABI such as GHC's.
     let may_be_special = survey.root.standing == Standing::Presumed
         && !has_stack(survey, &witness.world)
-        && argument_surveys(backend).any(|other| has_stack(other, &World::default()));
-    let recast = backend
-        .facts
-        .part_type_override
-        .as_ref()
-        .filter(|_| survey.settings.legal.is_none() && exhausted.is_none());
+        && (argument_surveys(backend).any(|other| has_stack(other, &World::default()))
+            || !input.argument.attributes.is_empty() && blends_subtargets(backend, survey));
+    let hook = backend.facts.part_type_override.as_ref();
+    let hook = hook.filter(|_| survey.settings.legal.is_none() && exhausted.is_none());
+    let recast = match hook.and_then(|hook| hook.value.get(&ty)) {
+        Some(condition) => witness.world.evaluate(condition, Flags::empty()),
+        None => Some(false),
+    };
+    if recast == Some(true) {
+        return None;
+    }
+    let recast = hook.filter(|_| recast.is_none());
     let is_unsure = feature.is_some()
         || may_be_special
         || recast.is_some()
-        || exhausted.is_none() && !witness.world.is_general();
+        || exhausted.is_none() && may_never_arrive(backend, &witness);
     let level = if is_unsure { Level::Note } else { ceiling(&witness.occurrence, exhausted) };
     Some(Gap { ty, level, exhausted, feature, recast: recast.map(|fact| fact.span), witness })
+}
+
+/// Whether a type that no rule places may be one that this root is never handed.
+fn may_never_arrive(backend: &Backend, witness: &Witness<'_>) -> bool {
+    let Occurrence { survey, input, .. } = witness.occurrence;
+    // A value of no fixed size cannot follow the `...`.
+    let is_unsized = survey.root.role == Role::Variadic && input.value_type().is_scalable();
+    let is_guessed_for_special_call = !witness.world.is_general() && survey.root.uses.is_empty();
+    is_unsized || is_guessed_for_special_call || blends_subtargets(backend, survey)
 }
 
 /// A special calling convention may well be meant to have registers only.
@@ -119,9 +143,13 @@ fn places_anything(survey: &Survey, world: &World) -> bool {
     let is_a_setting = survey.vocabulary.queries.len() + survey.vocabulary.calling_convs.len() > 0;
     let placed =
         |trace: &Trace| trace.is_assigned() || trace.events().any(|event| event.effect == Effect::Exhausted);
-    let mut plain =
-        survey.inputs().iter().filter(|input| input.is_plain() && input.value_type().is_scalar_integer());
-    !is_a_setting || plain.any(|input| survey.routes(input, world).any(placed))
+    // With no subtarget test in play, a place for any argument at all shows that the call is expected.
+    let is_telling = |input: &&Input| match survey.vocabulary.queries.is_empty() {
+        true => input.kind != Kind::Hypothetical,
+        false => input.is_plain() && input.value_type().is_scalar_integer(),
+    };
+    !is_a_setting
+        || survey.inputs().iter().filter(is_telling).any(|input| survey.routes(input, world).any(placed))
 }
 
 fn has_stack(survey: &Survey, world: &World) -> bool {

@@ -20,8 +20,9 @@ hits `llvm_unreachable`, and a build without assertions may drop it silently. Th
 register rule and no stack rule.
 
 It is a warning if the type's legality is only inferred, or if the type is never placed at all. It is a note if the gap \
-may not exist in a real call: a feature test on the type's own rule opens it, the C++ may recast the type, or it is \
-unclear which calls the convention serves. Results, and register-only conventions such as GHC's, are not reported.",
+may not exist in a real call: a feature test on the type's own rule opens it, the C++ may recast the type, only a \
+register class vouches for the type in a backend with several subtargets, or it is unclear which calls the convention \
+serves. Results, register-only conventions such as GHC's, and types that exist only for intrinsics are not reported.",
     bad: "def CC_Toy : CallingConv<[
   CCIfType<[i32], CCAssignToReg<[R0, R1]>>,
   CCIfType<[f32], CCAssignToReg<[F0, F1]>>,
@@ -71,7 +72,7 @@ fn report(backend: &Backend, survey: &Survey, gaps: &[Gap<'_>]) -> Finding {
         .level(first.level)
         .help(format!(
             "llc would stop with \"unable to allocate function argument\"; add a rule such as `{}`",
-            rules[0]
+            stack_rules(survey, std::slice::from_ref(first))[0]
         ))
         .shown_by(layout.clone())
         .fix(Fix::changing_abi(
@@ -133,5 +134,55 @@ mod tests {
     #[test]
     fn the_fix_adds_the_stack_rule() {
         assert_eq!(fixed(&LINT, LINT.bad), LINT.good);
+    }
+
+    #[test]
+    fn a_mask_needs_a_place_and_an_accumulator_does_not() {
+        let spec = rules("CCIfType<[i32, v4i32], CCAssignToStack<0, 0>>")
+            + "\n// cclint.toml\nlegal = [\"i32\", \"v4i32\", \"v4i1\", \"v512i1\"]";
+        assert_eq!(messages(&LINT, &spec), ["warning: no rule of `CC` places v4i1"]);
+    }
+
+    #[test]
+    fn a_register_class_is_weak_evidence_where_there_are_subtargets() {
+        let spec = r#"include "llvm/Target/Target.td"
+        def R0 : Register<"r0">;
+        def GPR : RegisterClass<"Toy", [i32, v2i16], 32, (add R0)>;
+        def CC : CallingConv<[CCIfType<[i32], CCAssignToStack<4, 4>>]>;"#;
+        assert_eq!(messages(&LINT, spec), ["warning: no rule of `CC` places v2i16"]);
+        let feature = r#"def Simd : SubtargetFeature<"simd", "HasSimd", "true", "">;"#;
+        assert_eq!(messages(&LINT, &format!("{spec}\n{feature}")), ["note: no rule of `CC` places v2i16"]);
+    }
+
+    #[test]
+    fn the_cpp_excuses_only_the_types_that_it_recasts() {
+        let spec = "include \"llvm/Target/Target.td\"
+        def CC : CallingConv<[CCIfType<[i32], CCAssignToStack<4, 4>>]>;
+        // ToyISelLowering.cpp
+        Toy::Toy() {
+          addRegisterClass(MVT::i32, &G); addRegisterClass(MVT::f16, &G); addRegisterClass(MVT::v4i32, &V);
+        }
+        MVT Toy::getRegisterTypeForCallingConv(LLVMContext &C, CallingConv::ID CC, EVT VT) const {
+          if (VT.isVector()) return MVT::i32;
+          return TargetLowering::getRegisterTypeForCallingConv(C, CC, VT);
+        }";
+        assert_eq!(messages(&LINT, spec), ["warning: no rule of `CC` places f16"]);
+    }
+
+    #[test]
+    fn a_call_that_has_a_place_for_byval_alone_is_expected() {
+        let list = r#"CCIfCC<"CallingConv::Fast", CCAssignToStack<4, 4>>, CCIfByVal<CCPassByVal<4, 4>>"#;
+        assert_eq!(messages(&LINT, &rules(list)), ["note: no rule of `CC` places i32"]);
+    }
+
+    #[test]
+    fn registers_for_inreg_alone_may_be_a_shaders() {
+        let spec = r#"include "llvm/Target/Target.td"
+        def R0 : Register<"r0">;
+        def GPR : RegisterClass<"Toy", [i32], 32, (add R0)>;
+        def Simd : SubtargetFeature<"simd", "HasSimd", "true", "">;
+        def CC : CallingConv<[CCIfInReg<CCAssignToReg<[R0]>>]>;"#;
+        let found = messages(&LINT, spec);
+        assert!(!found.is_empty() && found.iter().all(|message| message.starts_with("note")), "{found:?}");
     }
 }

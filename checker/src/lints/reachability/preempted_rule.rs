@@ -98,6 +98,7 @@ fn report(
 ) -> Finding {
     let (target, register) = (&backend.target, witness.last().places());
     let under = under_calling_conv(&witness.layout);
+    let article = if attribute == "sret" { "an" } else { "a" };
     let copy = edits::insert_before(backend, plain, &[backend.text(target[special].span).to_owned()]);
     let finding = if plain.convention == special.convention {
         let moved = copy
@@ -106,7 +107,7 @@ fn report(
         LINT.at_rule(
             backend,
             special,
-            format!("a {attribute} argument gets {register} before this rule sees it{under}"),
+            format!("{article} {attribute} argument gets {register} before this rule sees it{under}"),
         )
         .label(target[plain].span, "this takes it like any other pointer")
         .help(format!("move the {attribute} rule above the plain one"))
@@ -117,7 +118,9 @@ fn report(
         LINT.at_rule(
             backend,
             plain,
-            format!("this rule puts a {attribute} argument in {register} before `{callee}` sees it{under}"),
+            format!(
+                "this rule puts {article} {attribute} argument in {register} before `{callee}` sees it{under}"
+            ),
         )
         .level(if is_deliberate { Level::Note } else { Level::Warning })
         .label(target[special].span, "this applies only once those registers have run out")

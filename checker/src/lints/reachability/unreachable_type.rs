@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use super::Activity;
 use super::hiders::Hiders;
 use crate::backend::Backend;
+use crate::exploration::Kind;
 use crate::finding::{Finding, Fix, Level};
 use crate::lints::support::edits;
 use crate::lints::support::phrases::listed;
@@ -18,7 +19,8 @@ pub static LINT: Lint = Lint {
     level: Level::Note,
     summary: "A member of a live rule's type list that the rule never acts on.",
     explanation: "Earlier rules place or convert every value of that type, so the list promises more than the rule \
-does. It is harmless unless the rule was meant to apply to the type.",
+does. It is harmless unless the rule was meant to apply to the type. It is a warning if the rule is left with \
+illegal types alone.",
     bad: "def CC_Toy : CallingConv<[
   CCIfType<[i8], CCPromoteToType<i32>>,
   CCIfType<[i8, i32], CCAssignToStack<4, 4>>
@@ -56,9 +58,23 @@ fn report(backend: &Backend, rule: RuleId, needed: &FxHashSet<Span>) -> Option<F
     let deletion = edits::delete_members(backend, rule, &spans, |index| !needed.contains(&spans[index]));
     let finding = LINT
         .at(span, format!("this rule never acts on {types}"))
+        .level(if loses_all_legal_types(backend, rule) { Level::Warning } else { Level::Note })
         .within(backend.target[rule.convention].name)
         .fix(Fix::safe(format!("Remove {types} from the list"), deletion));
     Some(Hiders::of(backend, rule, |ty| dead.iter().any(|dead| dead.value == ty)).label(backend, finding))
+}
+
+fn loses_all_legal_types(backend: &Backend, rule: RuleId) -> bool {
+    let compiled = backend.program.compiled(rule);
+    backend.surveys_of(rule).all(|survey| {
+        let (legal, mut acts) = (&survey.lowering.legal, survey.exploration.reach.acts_of(rule).iter());
+        let is_legal = |ty: ValueType| legal.get(ty).is_some();
+        !legal.source.is_guess()
+            && compiled.types.iter().flatten().any(|&ty| is_legal(ty))
+            && !acts.any(|act| {
+                act.is_effective() && (act.kind != Kind::Hypothetical || is_legal(act.location_type))
+            })
+    })
 }
 
 #[cfg(test)]
@@ -81,5 +97,13 @@ mod tests {
         let list =
             "CCIfType<Small, CCIfType<[i8], CCPromoteToType<i32>>>, CCIfType<Small, CCAssignToStack<4, 4>>";
         assert_eq!(messages(&LINT, &format!("defvar Small = [i8, i32];\n{}", rules(list))), [""; 0]);
+    }
+
+    #[test]
+    fn a_rule_left_with_illegal_types_is_as_good_as_dead() {
+        let list = "CCIfType<[i32], CCAssignToStack<4, 4>>, CCIfType<[i32, i64], CCAssignToReg<[R0]>>";
+        let with = |legal| messages(&LINT, &format!("{}\n// cclint.toml\nlegal = {legal}", rules(list)));
+        assert_eq!(with(r#"["i32"]"#), ["warning: this rule never acts on i32"]);
+        assert_eq!(with(r#"["i32", "i64"]"#), ["note: this rule never acts on i32"]);
     }
 }

@@ -11,9 +11,14 @@ const MAX_VIEWS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Evidence<'t> {
-    Name { stem: &'t str, number: u32 },
+    Name {
+        stem: &'t str,
+        number: u32,
+    },
     AssemblyName(&'t str),
     DwarfNumber(i64),
+    /// The rest of their two register lists do overlap.
+    Neighbours,
 }
 
 /// What seem to be the views of one register, the narrowest first.
@@ -30,6 +35,7 @@ pub fn families(target: &Target, registers: BTreeSet<RegisterId>) -> Vec<Vec<Vie
     for id in registers {
         evidence(&target[id]).for_each(|evidence| by_evidence.entry(evidence).or_default().push(id));
     }
+    by_evidence.extend(left_out(target).map(|pair| (Evidence::Neighbours, pair.into())));
     let mut families: Vec<Vec<Views<'_>>> = Vec::new();
     for (evidence, mut registers) in
         by_evidence.into_iter().filter(|(_, registers)| registers.len() <= MAX_VIEWS)
@@ -47,6 +53,27 @@ pub fn families(target: &Target, registers: BTreeSet<RegisterId>) -> Vec<Vec<Vie
         }
     }
     families
+}
+
+/// A narrow and a wide register that lack the tie which all their neighbours in two lists have.
+fn left_out(target: &Target) -> Option<[RegisterId; 2]> {
+    let rules = target.conventions.iter().flat_map(|convention| &convention.rules);
+    let lists =
+        rules.map(|rule| rule.registers().iter().map(|listed| listed.value).collect_vec()).collect_vec();
+    lists.iter().filter(|list| list.len() > 2).find_map(|wide| {
+        let bare = *wide.iter().filter(|&&id| target[id].sub_registers.is_empty()).exactly_one().ok()?;
+        let bits = target[bare].bits;
+        let mut neighbours = wide.iter().filter(|&&id| id != bare).map(|&id| &target[id]);
+        let is_orphan = |id: &RegisterId| {
+            !target.registers.iter().any(|other| other.bits == bits && other.sub_registers.contains(id))
+        };
+        let holds_parts = |narrow: &&Vec<RegisterId>| {
+            neighbours.clone().all(|whole| narrow.iter().any(|part| whole.sub_registers.contains(part)))
+        };
+        let orphan =
+            lists.iter().filter(holds_parts).flatten().copied().filter(|&id| id != bare).find(is_orphan)?;
+        neighbours.all(|other| other.bits == bits).then_some([orphan, bare])
+    })
 }
 
 fn evidence(register: &Register) -> impl Iterator<Item = Evidence<'_>> {

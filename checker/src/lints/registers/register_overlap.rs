@@ -5,7 +5,7 @@ use super::look_alikes::{Evidence, Views, families};
 use crate::backend::Backend;
 use crate::exploration::Kind;
 use crate::finding::{Finding, Level};
-use crate::layout::Layout;
+use crate::layout::{Layout, PlacedArgument};
 use crate::lints::support::phrases::listed;
 use crate::lints::{Group, Lint};
 use crate::survey::Survey;
@@ -21,8 +21,8 @@ pub static LINT: Lint = Lint {
 part. Without them it hands out the byte and the word view of one register to two arguments, and one overwrites the \
 other.
 
-The evidence is a name that differs only in its width suffix, the same assembly name, or the same DWARF number. In a \
-snippet the definitions cannot be seen, so the names alone raise the warning.",
+The evidence is a name that differs only in its width suffix, the same assembly name, the same DWARF number, or a \
+register without `SubRegs` in a list whose others have them. In a snippet the definitions cannot be seen, so the names alone raise the warning.",
     bad: "include \"llvm/Target/Target.td\"
 def R0_b : Register<\"r0b\">;
 def R0_w : Register<\"r0w\">;
@@ -62,7 +62,12 @@ fn report(backend: &Backend, family: &[Views<'_>]) -> Option<Finding> {
         tries.filter_map(|((views, pair), survey)| Some((views, pair, survey, clash(survey, pair)?)));
     let (views, (narrow, wide), _, (rule, layout)) =
         clashes.min_by_key(|(_, (_, wide), survey, (_, layout))| {
-            (!survey.is_for_arguments(), layout.arguments.len(), std::cmp::Reverse(target[*wide].bits))
+            (
+                !is_placed(layout),
+                !survey.is_for_arguments(),
+                layout.arguments.len(),
+                std::cmp::Reverse(target[*wide].bits),
+            )
         })?;
 
     let names = listed(views.registers.iter().map(|&id| target[id].name));
@@ -70,6 +75,7 @@ fn report(backend: &Backend, family: &[Views<'_>]) -> Option<Finding> {
     let why = match views.evidence {
         Evidence::Name { .. } => "look like views of one register".to_owned(),
         Evidence::AssemblyName(name) => format!("are each written `{name}` in assembly"),
+        Evidence::Neighbours => "seem meant to overlap, as their neighbours do".to_owned(),
         Evidence::DwarfNumber(number) => format!("share the DWARF number {number}"),
     };
     let consequence = match target[narrow].is_inferred {
@@ -82,7 +88,12 @@ fn report(backend: &Backend, family: &[Views<'_>]) -> Option<Finding> {
         .help(format!(
             "list {narrow_name} in the `SubRegs` of {wide_name}, and likewise for the rest of the family; then taking one blocks the other"
         ));
-    Some(finding.shown_by(layout))
+    Some(finding.shown_by(Some(layout).filter(is_placed)))
+}
+
+/// The overlap that a snippet's layouts assume may leave the second argument no register at all.
+fn is_placed(layout: &Layout) -> bool {
+    layout.arguments.iter().all(PlacedArgument::is_placed)
 }
 
 /// The rule that hands out the second register, and a layout that needs both.
@@ -144,5 +155,41 @@ mod tests {
     fn shadows_can_keep_the_two_apart() {
         let registers = r#"def Y : Register<"r0">; def X : Register<"r0">;"#;
         assert_eq!(with(registers, "CCAssignToRegWithShadow<[Y], [X]>"), [""; 0]);
+    }
+
+    #[test]
+    fn a_witness_never_has_an_unplaced_value() {
+        let witness = |wide: &str| {
+            let spec = format!(
+                "def RetCC : CallingConv<[CCIfType<[i8], CCAssignToReg<[R0_b]>>, CCIfType<[i32], CCAssignToReg<[{wide}]>>]>;"
+            );
+            let findings = crate::fixture::Fixture::new(&spec).findings();
+            findings
+                .into_iter()
+                .find(|finding| finding.lint == LINT.name)
+                .unwrap()
+                .witness
+                .map(|layout| layout.places())
+        };
+        assert_eq!(witness("R0_d"), None);
+        assert_eq!(witness("R0_d, R4_d").unwrap(), "R0_b, R4_d");
+    }
+
+    #[test]
+    fn so_is_the_one_register_of_a_list_without_parts() {
+        let spec = |parts: &str| {
+            format!(
+                r##"include "llvm/Target/Target.td"
+        def low : SubRegIndex<32>;
+        foreach i = 0...2 in def S#i : Register<"s"#i>;
+        class Wide<string name, Register part> : RegisterWithSubRegs<name, [part]> {{ let SubRegIndices = [low]; }}
+        def A : Wide<"a", S0>; def B : Wide<"b", S1>; def C : {parts};
+        def CC : CallingConv<[
+          CCIfType<[i32], CCAssignToReg<[S0, S1, S2]>>, CCIfType<[i64], CCAssignToReg<[A, B, C]>>, CCAssignToStack<8, 8>]>;"##
+            )
+        };
+        assert_eq!(messages(&LINT, &spec(r#"Wide<"c", S2>"#)), [""; 0]);
+        let expected = "warning: S2 and C seem meant to overlap, as their neighbours do, but LLVM gives S2 and C to different values";
+        assert_eq!(messages(&LINT, &spec(r#"Register<"c">"#)), [expected]);
     }
 }

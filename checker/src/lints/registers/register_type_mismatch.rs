@@ -2,11 +2,11 @@ use super::{Grant, grants};
 use crate::backend::Backend;
 use crate::exploration::{Input, Kind};
 use crate::finding::{Finding, Level};
-use crate::lints::support::answerable_surveys;
 use crate::lints::support::phrases::under_calling_conv;
+use crate::lints::support::{answerable_surveys, blends_subtargets};
 use crate::lints::{Group, Lint};
 use crate::survey::{Survey, Witness};
-use crate::target::Target;
+use crate::target::{RegisterClass, RegisterId, Target};
 use crate::types::Flags;
 
 pub static LINT: Lint = Lint {
@@ -41,24 +41,34 @@ def CC_Toy : CallingConv<[
 
 fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
     // Where subtargets differ in their widest integer, a pointer's width is only our guess.
-    let is_guess = |input: &Input| {
-        input.flags().contains(Flags::POINTER)
-            && survey.lowering.data_layout.is_none()
-            && survey.exploration.graph.inputs.data_layouts.len() > 1
+    let is_blend = blends_subtargets(backend, survey);
+    let is_width_open = survey.lowering.data_layout.is_none()
+        && (is_blend || survey.exploration.graph.inputs.data_layouts.len() > 1);
+    let is_guess = |input: &Input, grant: Grant| {
+        input.flags().contains(Flags::POINTER) && is_width_open
+            || is_blend && backend.program.compiled(grant.rule).types.is_none()
     };
     let misfit = |trace: &_, input: &_| {
-        grants(trace, input).find(|&grant| !is_guess(input) && !fits(&backend.target, grant))
+        grants(trace, input).find(|&grant| !is_guess(input, grant) && !fits(&backend.target, grant))
     };
     let witnesses =
         survey.witnesses_by(Kind::Legal, |trace, input| misfit(trace, input).map(|grant| grant.rule));
     let report = |(_, witness): (_, Witness<'_>)| {
-        Some(report(backend, misfit(witness.occurrence.trace, witness.occurrence.input)?, witness))
+        report(backend, misfit(witness.occurrence.trace, witness.occurrence.input)?, witness)
     };
     witnesses.into_iter().filter_map(report).collect()
 }
 
+/// A class that is not allocatable may mix widths for one instruction's sake, so it counts only if
+/// the register has no other.
+fn telling_classes(target: &Target, register: RegisterId) -> impl Iterator<Item = &RegisterClass> {
+    let all = move || target[register].classes.iter().map(move |&class| &target.classes[class]);
+    let is_allocatable = all().any(|class| class.is_allocatable);
+    all().filter(move |class| class.is_allocatable == is_allocatable)
+}
+
 fn fits(target: &Target, Grant { register, location_type: ty, .. }: Grant) -> bool {
-    let classes = || target[register].classes.iter().map(|&class| &target.classes[class]);
+    let classes = || telling_classes(target, register);
     let sizes = || {
         classes().flat_map(|class| {
             class.sizes.iter().map(|&bits| bits.into()).chain(class.types.iter().map(|ty| ty.bits()))
@@ -67,13 +77,12 @@ fn fits(target: &Target, Grant { register, location_type: ty, .. }: Grant) -> bo
     ty.is_opaque() || classes().next().is_none() || sizes().any(|bits: u64| bits == ty.bits())
 }
 
-fn report(backend: &Backend, grant: Grant, witness: Witness<'_>) -> Finding {
+fn report(backend: &Backend, grant: Grant, witness: Witness<'_>) -> Option<Finding> {
     let (target, ty) = (&backend.target, grant.location_type);
-    let register = &target[grant.register];
-    let class = &target.classes[register.classes[0]];
-    let (name, bits) = (register.name, register.bits.unwrap_or_default());
+    let class = telling_classes(target, grant.register).next()?;
+    let (name, bits) = (target[grant.register].name, class.sizes.first()?);
     let overlapping = (0..target.registers.len() as u32)
-        .map(crate::target::RegisterId)
+        .map(RegisterId)
         .filter(|&other| target.alias(other, grant.register));
     let mut holding = overlapping.filter(|&other| {
         target[other].classes.iter().any(|&class| target.classes[class].types.contains(&ty))
@@ -88,13 +97,14 @@ fn report(backend: &Backend, grant: Grant, witness: Witness<'_>) -> Finding {
         ),
     };
     let message = format!(
-        "{ty} is put in {name}{}, which has {bits} bits and no class that holds {ty}",
+        "{ty} is put in {name}{}, but {name} has {bits} bits and no class that holds {ty}",
         under_calling_conv(&witness.layout)
     );
-    LINT.at_register(backend, grant.rule, grant.register, message)
+    let finding = LINT
+        .at_register(backend, grant.rule, grant.register, message)
         .label(class.span, format!("{name} is in this class"))
-        .help(help)
-        .shown_by(witness.layout)
+        .help(help);
+    Some(finding.shown_by(witness.layout))
 }
 
 #[cfg(test)]
@@ -115,5 +125,21 @@ mod tests {
             .bad
             .replace("CCIfType<[i32, i64], ", "CCIfType<[i32], CCPromoteToType<i64>>, CCIfType<[i64], ");
         assert_eq!(messages(&LINT, &spec), [""; 0]);
+    }
+
+    #[test]
+    fn a_pointers_width_is_open_where_there_are_subtargets() {
+        let spec = LINT.good.replace("CallingConv<[", "CallingConv<[CCIfNest<CCAssignToReg<[W0]>>,");
+        assert_eq!(messages(&LINT, &spec).len(), 1);
+        let feature = r#"def Long : SubtargetFeature<"long", "IsLong", "true", "">;"#;
+        assert_eq!(messages(&LINT, &format!("{spec}\n{feature}")), [""; 0]);
+    }
+
+    #[test]
+    fn a_class_for_one_operand_excuses_nothing() {
+        let mixed =
+            r#"def Either : RegisterClass<"Toy", [i32], 32, (add W0, X0)> { let isAllocatable = 0; }"#;
+        let expected = "warning: i32 is put in X0, but X0 has 64 bits and no class that holds i32";
+        assert_eq!(messages(&LINT, &format!("{}\n{mixed}", LINT.bad)), [expected]);
     }
 }

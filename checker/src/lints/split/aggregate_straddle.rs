@@ -3,6 +3,7 @@ use crate::backend::Backend;
 use crate::exploration::{Input, Kind, Trace};
 use crate::finding::{Finding, Level};
 use crate::lints::support::argument_surveys;
+use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::{Group, Lint};
 use crate::survey::{Survey, Witness};
 use crate::target::RegisterId;
@@ -60,7 +61,11 @@ fn straddle(backend: &Backend, survey: &Survey) -> Option<Finding> {
     };
     let witness = survey.witness(Kind::Compound, straddles)?;
     let (register_rule, stack_rule) = straddling_rules(witness.occurrence.trace)?;
-    let message = format!("{} can land partly in registers and partly on the stack", witness.last().argument);
+    let message = format!(
+        "{} can land partly in registers and partly on the stack{}",
+        witness.last().argument,
+        under_calling_conv(&witness.layout)
+    );
     let finding = LINT.at_rule(backend, register_rule, message).level(level(&witness));
     let finding = finding.label(target[stack_rule].span, "this takes the rest").help(
         "if the ABI keeps it whole, have `functionArgumentNeedsConsecutiveRegisters` set the InConsecutiveRegs flags and \

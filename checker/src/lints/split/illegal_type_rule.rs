@@ -109,20 +109,24 @@ fn report(
     (ty, action): (ValueType, TypeAction),
 ) -> Finding {
     let TypeAction { part, count } = action;
-    let (arrives, help) = match count {
-        1 => (
-            format!("promotes {ty} to {part}"),
-            format!("the value arrives as {part}, so the rules for {part} decide its place"),
+    let arrives = match count {
+        1 => format!("promotes {ty} to {part}"),
+        2 => format!("hands {ty} over as two {part}"),
+        _ => format!("hands {ty} over as {count} parts of {part}"),
+    };
+    let libcalls = if ty.is_vector() {
+        ""
+    } else {
+        "soft-float libcalls pass such values too, even if no front end does; "
+    };
+    let help = match count {
+        1 => format!("the value arrives as {part}, so the rules for {part} decide its place"),
+        _ if survey.is_for_arguments() => format!(
+            "{libcalls}match the first part with `CCIfType<[{part}], CCIfSplit<…>>`, or collect all the parts in a \
+             `CCCustom` handler"
         ),
-        _ => (
-            format!(
-                "hands {ty} over as {} {part}",
-                if count == 2 { "two".to_owned() } else { count.to_string() }
-            ),
-            format!(
-                "soft-float libcalls pass such values too, even if no front end does; match the first part with \
-                 `CCIfType<[{part}], CCIfSplit<…>>`, or collect all the parts in a `CCCustom` handler"
-            ),
+        _ => format!(
+            "{libcalls}the parts of a result carry no Split flag, so the rules for {part} place them one by one"
         ),
     };
     let world = survey.narrow(&World::default(), &crate::call::Condition::ALWAYS, Default::default());
@@ -168,5 +172,13 @@ mod tests {
             on_i32("CCIfInReg<CCPromoteToType<i64>>, CCIfType<[i64], CCAssignToStack<8, 8>>"),
             [""; 0]
         );
+    }
+
+    #[test]
+    fn a_result_is_not_sent_to_the_split_flag() {
+        let spec = LINT.bad.replace("CC_Toy", "RetCC_Toy");
+        let findings = crate::fixture::Fixture::new(&spec).findings();
+        let finding = findings.iter().find(|finding| finding.lint == LINT.name).unwrap();
+        assert!(finding.help.as_ref().unwrap().contains("carry no Split flag"), "{finding:?}");
     }
 }

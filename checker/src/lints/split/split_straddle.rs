@@ -1,11 +1,12 @@
 use super::straddling_rules;
+use crate::assignment::Effect;
 use crate::backend::Backend;
 use crate::exploration::{Input, Kind, Trace};
 use crate::finding::{Finding, Level};
 use crate::lints::support::argument_surveys;
 use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::{Group, Lint};
-use crate::survey::Survey;
+use crate::survey::{Occurrence, Survey};
 use crate::types::Flags;
 
 pub static LINT: Lint = Lint {
@@ -40,8 +41,15 @@ fn check(backend: &Backend, survey: &Survey) -> Option<Finding> {
             .map(|event| event.rule)
             .find(|&rule| backend.program.compiled(rule).wanted_flags().contains(Flags::SPLIT))
     };
+    // A special calling convention that merely falls back on the rule was not in its author's mind.
+    let is_own_rule = |found: &Occurrence<'_>| {
+        found.world.is_general() || found.trace.events().all(|event| event.effect != Effect::Returned)
+    };
     let unmeant = || {
-        survey.witness(Kind::Compound, |trace, input| straddles(trace, input) && split_rule(trace).is_some())
+        let passes_split_rule =
+            |trace: &Trace, input: &Input| straddles(trace, input) && split_rule(trace).is_some();
+        let found = survey.first_occurrences(Kind::Compound, passes_split_rule);
+        found.iter().filter(|found| is_own_rule(found)).find_map(Occurrence::replay)
     };
     let witness = survey
         .vocabulary
@@ -60,7 +68,7 @@ fn check(backend: &Backend, survey: &Survey) -> Option<Finding> {
             "if the ABI keeps it whole, put two `CCIfSplit` rules first: one with the registers that can start a pair, \
              and a `CCAssignToStackWithShadow` that burns {register}"
         ));
-    if let Some(rule) = split_rule(trace) {
+    if let Some(rule) = split_rule(trace).filter(|_| is_own_rule(&witness.occurrence)) {
         finding = finding
             .level(Level::Warning)
             .label(backend.target[rule].span, "this rule for split values does not prevent it");
@@ -77,5 +85,16 @@ mod tests {
     fn half_a_cure_is_a_warning() {
         let spec = LINT.good.replace("  CCIfSplit<CCAssignToStackWithShadow<4, 8, [R2]>>,\n", "");
         assert_eq!(messages(&LINT, &spec), ["warning: i64 can land half in R2 and half on the stack"]);
+    }
+
+    #[test]
+    fn a_calling_convention_that_falls_back_on_the_rule_is_only_a_note() {
+        let spec = r#"def Own : CallingConv<[CCIfType<[i32], CCAssignToReg<[R1]>>]>;
+        def CC : CallingConv<[
+          CCIfCC<"CallingConv::GHC", CCDelegateTo<Own>>,
+          CCIfSplit<CCAssignToReg<[R0]>>, CCIfSplit<CCAssignToStackWithShadow<4, 8, [R1]>>,
+          CCIfType<[i32], CCAssignToReg<[R0, R1]>>, CCAssignToStack<4, 4>]>;"#;
+        let expected = "note: i64 can land half in R0 and half on the stack under CallingConv::GHC";
+        assert_eq!(messages(&LINT, spec), [expected]);
     }
 }

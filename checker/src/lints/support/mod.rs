@@ -3,6 +3,7 @@
 pub mod edits;
 pub mod phrases;
 
+use crate::assignment::LegalSource;
 use crate::backend::Backend;
 use crate::exploration::{Input, POINTER_ATTRIBUTES};
 use crate::survey::{Standing, Survey};
@@ -16,6 +17,14 @@ pub fn argument_surveys(backend: &Backend) -> impl Iterator<Item = &Survey> {
 /// The roots that cannot choose what they are given.
 pub fn answerable_surveys(backend: &Backend) -> impl Iterator<Item = &Survey> {
     backend.surveys().iter().filter(|survey| survey.root.standing != Standing::Auxiliary)
+}
+
+/// Whether the legal types are those of the register classes in a backend with several subtargets.
+/// No one subtarget need have them all, and some classes serve only single instructions.
+pub fn blends_subtargets(backend: &Backend, survey: &Survey) -> bool {
+    let mut own = backend.loaded.records.files.iter().filter(|file| !file.id.is_llvm_header());
+    survey.lowering.legal.source == LegalSource::RegisterClasses
+        && own.any(|file| file.text.contains("SubtargetFeature<"))
 }
 
 /// Whether it is `sret`, `nest` or their kin, for which ABIs set registers aside.

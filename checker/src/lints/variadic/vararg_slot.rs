@@ -4,6 +4,7 @@ use super::calls::{VariadicCall, variadic_calls};
 use crate::call::VaList;
 use crate::finding::{Finding, Level};
 use crate::layout::{Layout, Place, PlacedPart};
+use crate::lints::support::blends_subtargets;
 use crate::lints::{Group, Lint};
 use crate::types::{Argument, IrType, ValueType};
 
@@ -89,8 +90,11 @@ fn aligned(call: &VariadicCall<'_>, pointer: u64, ty: ValueType, actual: u64) ->
     let align = call.legalizer.data_layout.align_of(ty);
     let least = call.backend.facts.min_stack_argument_align.map_or(1, |fact| fact.value);
     let read = if align > least { pointer.next_multiple_of(align) } else { pointer };
-    let is_guess = call.survey.lowering.data_layout.is_none() && ty.bits() > call.word.bits();
-    if is_guess && (pointer..=read).contains(&actual) { actual } else { read }
+    let is_guess = || {
+        call.survey.lowering.data_layout.is_none()
+            && (ty.bits() > call.word.bits() || blends_subtargets(call.backend, call.survey))
+    };
+    if (pointer..read).contains(&actual) && is_guess() { actual } else { read }
 }
 
 fn has_spare_bytes(call: &VariadicCall<'_>, part: &PlacedPart) -> bool {

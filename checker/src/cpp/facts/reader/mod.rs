@@ -124,6 +124,12 @@ impl<'a> Reader<'a> {
         self.frame_of(function.definition)
     }
 
+    /// With a value for the parameter whose name is at an offset.
+    pub fn frame_given(&self, function: &Function<'a>, parameter: usize, value: Value) -> Rc<Frame<'a>> {
+        let case = Case { condition: Condition::ALWAYS, value, span: function.definition.name_span() };
+        self.frame(function).with([(parameter, Binding::Element(case))])
+    }
+
     fn frame_of(&self, definition: Definition<'a>) -> Rc<Frame<'a>> {
         let new = || Rc::new(Frame::new(Rc::new(Function::new(definition))));
         self.frames.borrow_mut().entry(definition.name_span()).or_insert_with(new).clone()
