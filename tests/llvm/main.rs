@@ -8,6 +8,7 @@
 
 mod ccstate;
 mod evaluator;
+mod findings;
 mod layouts;
 mod model;
 mod reproducers;
