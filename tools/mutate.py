@@ -83,7 +83,9 @@ def hoist_catch_all(backend: Backend) -> Iterator[Mutant]:
         if is_catch_all and REGISTER_LIST.search(backend.texts[rule.file], rule.list_start, rule.start):
             line = backend.texts[rule.file].count("\n", 0, rule.end) + 1
             moved = rule.text + "," + backend.texts[rule.file][rule.list_start : rule.start]
-            yield backend.edited(rule.file, rule.list_start, rule.end - rule.is_last, moved, f"line {line} hoisted")
+            yield backend.edited(
+                rule.file, rule.list_start, rule.end - rule.is_last, moved, f"line {line} hoisted"
+            )
 
 
 def shrink_slot(backend: Backend) -> Iterator[Mutant]:

@@ -15,9 +15,9 @@ mod variadics;
 
 use std::collections::BTreeMap;
 
-pub use reader::logic::without_queries;
 use alternatives::Alternatives;
 use reader::Reader;
+pub use reader::logic::without_queries;
 use uses::Uses;
 
 use super::source::CppSources;
