@@ -89,7 +89,8 @@ impl Backend {
     pub fn surveys(&self) -> &[Survey] {
         self.surveys.get_or_init(|| {
             let budget = ROOT_BUDGET.min(EXPLORATION_BUDGET / self.roots.len().max(1));
-            let surveys = self.roots.par_iter().map(|root| self.survey(root, budget)).collect();
+            let surveys =
+                self.roots.par_iter().with_max_len(1).map(|root| self.survey(root, budget)).collect();
             self.explorations.trim(self.roots.len());
             surveys
         })

@@ -61,14 +61,18 @@ impl<'a, 'r> Sweep<'a, 'r> {
                 continue;
             }
             let (stages, whole) = self.stages(route, group, in_focus[route.world]);
-            let is_new = seen.insert(whole) && (input.spends() - Flags::UNNAMED).is_empty();
+            let is_unseen = seen.insert(whole);
+            let is_new = is_unseen && (input.spends() - Flags::UNNAMED).is_empty();
             let resumed = stages.iter().rev().find_map(|stage| self.milestones.get(stage)).cloned();
-            // Lints learn how each calling convention starts from what pointers do.
-            let is_pointer = route.inputs.iter().any(|&input| {
-                inputs.list[input].flags().contains(Flags::POINTER) && inputs.list[input].kind == Kind::Legal
-            });
+            // Lints learn how each calling convention starts from what a pointer does.
+            let is_pointer = route
+                .inputs
+                .iter()
+                .any(|&input| inputs.list[input].flags() - Flags::UNNAMED == Flags::POINTER);
             let starts_here = is_new && resumed.is_none();
-            if (entered.insert(self.dispatch(route, group)) || is_pointer) && !starts_here {
+            if (entered.insert(self.dispatch(route, group)) || is_pointer || is_unseen && !is_new)
+                && !starts_here
+            {
                 self.step((route, group), route.world, 0, &Carry::default())?;
             }
             if is_new {

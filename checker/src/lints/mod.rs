@@ -78,7 +78,8 @@ impl Backend {
         self.findings.get_or_init(|| {
             // Explored before the lints start, so that none of them blocks a thread by waiting.
             self.surveys();
-            let of_lints = all().par_iter().flat_map_iter(|lint| merge::merged((lint.check)(self)));
+            let of_lints =
+                all().par_iter().with_max_len(1).flat_map_iter(|lint| merge::merged((lint.check)(self)));
             [self.loaded.problems.clone(), of_lints.collect()].concat()
         })
     }
