@@ -9,6 +9,7 @@ use cclint_checker::layout::{Layout, PlacedArgument};
 use cclint_checker::render;
 use cclint_checker::sources::{Sources, decode};
 use cclint_checker::span::{FileId, Name};
+use cclint_checker::spelling::nearest;
 use cclint_checker::types::Signature;
 use itertools::Itertools;
 
@@ -25,6 +26,7 @@ pub fn run(args: &LayoutArgs) -> Result<Verdict> {
     let backend = session.only_backend(&args.path)?;
     let convention =
         backend.convention(args.cc.as_deref()).with_context(|| args.path.display().to_string())?;
+    warn_of_slips(&backend, convention)?;
     let setup = || backend.setup(convention, &Settings::default());
     let layouts = match (&args.signature, &args.signatures) {
         (Some(text), _) => vec![lay_out(&backend, &setup()?, text)?],
@@ -34,6 +36,22 @@ pub fn run(args: &LayoutArgs) -> Result<Verdict> {
     terminal::print(&format(&layouts, args, &backend, &session.sources))?;
     let mut arguments = layouts.iter().flat_map(|layout| &layout.arguments);
     Ok(Verdict::failed_if(!arguments.all(PlacedArgument::is_placed)))
+}
+
+/// A misspelled id or query is one that no rule tests, so it would silently give another layout.
+fn warn_of_slips(backend: &Backend, convention: Name) -> Result<()> {
+    let (settings, choices) = (backend.config.settings_for(&convention), backend.choices(convention)?);
+    let ids = settings.calling_conv.iter().map(|id| (id.as_str(), &choices.calling_convs));
+    for (given, known) in ids.chain(settings.assume.iter().map(|it| (&*it.query, &choices.queries))) {
+        if let Some(near) =
+            nearest(given, known.iter().map(|name| &**name)).filter(|_| !known.contains(&given.into()))
+        {
+            terminal::warning(one_line(&format!(
+                "`{convention}` never tests `{given}`; did you mean `{near}`?"
+            )));
+        }
+    }
+    Ok(())
 }
 
 fn summarize(backend: &Backend, convention: Name, format: LayoutFormat) -> Result<Verdict> {

@@ -119,3 +119,14 @@ fn what_puts_the_answer_in_doubt_is_said() {
         .exits(0)
         .remarks("choose with --root");
 }
+
+#[test]
+fn a_misspelled_calling_convention_is_pointed_out() {
+    let project = Project::toy(
+        r#"def CC_Toy : CallingConv<[CCIfCC<"CallingConv::Fast", CCAssignToReg<[R0]>>, CCAssignToStack<4, 4>]>;"#,
+    );
+    project
+        .run(&["layout", CONVENTIONS, "i32", "--calling-conv", "fast"])
+        .exits(0)
+        .remarks("did you mean `Fast`?");
+}

@@ -16,6 +16,6 @@ pub use assign::{Request, lay_out};
 pub use events::{Detour, Effect, Event, Outcome};
 pub use legal_types::{LegalSource, LegalTypes, Legality};
 pub use lowering::Lowering;
-pub use program::{Entry, Program};
+pub use program::{CompiledRule, Entry, Program};
 pub use vocabulary::Vocabulary;
 pub use walk::Walk;

@@ -1,10 +1,9 @@
 use crate::assignment::Effect;
 use crate::backend::Backend;
-use crate::call::Condition;
 use crate::exploration::{Input, Kind, Trace};
 use crate::finding::{Finding, Level};
-use crate::lints::support::answerable_surveys;
 use crate::lints::support::phrases::under_calling_conv;
+use crate::lints::support::{answerable_surveys, chooses_abi};
 use crate::lints::{Group, Lint};
 use crate::survey::{Survey, Witness};
 use crate::target::RuleId;
@@ -35,7 +34,7 @@ def CC_Toy : CallingConv<[
 };
 
 fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
-    let choices = survey.rules().filter(|&rule| chooses_abi(backend, rule)).collect::<Vec<_>>();
+    let choices = survey.rules().filter(|&rule| chooses_abi(&backend.program, rule)).collect::<Vec<_>>();
     let failed_choice = |trace: &Trace, input: &Input| {
         let mut events = trace.events().filter(|_| trace.is_assigned() && input.is_plain());
         events
@@ -44,20 +43,6 @@ fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
     };
     let witnesses = survey.witnesses_by(Kind::Legal, failed_choice);
     witnesses.into_iter().filter_map(|(rule, witness)| report(backend, rule, witness)).collect()
-}
-
-/// A callee with no rule for integers is no ABI, but a helper for one bank of registers.
-fn chooses_abi(backend: &Backend, rule: RuleId) -> bool {
-    let (program, compiled) = (&backend.program, backend.program.compiled(rule));
-    let serves_integers = |rule: RuleId| match &program.compiled(rule).types {
-        Some(types) => types.iter().any(|ty| ty.is_scalar_integer()),
-        None => backend.target[rule].delegate().is_none(),
-    };
-    compiled.types.is_none()
-        && compiled.condition.tests(|test| matches!(test, Condition::CallingConv(_) | Condition::Query(_)))
-        && backend.target[rule]
-            .delegate()
-            .is_some_and(|callee| program.closure_rules(callee).any(serves_integers))
 }
 
 fn report(backend: &Backend, rule: RuleId, witness: Witness<'_>) -> Option<Finding> {

@@ -7,12 +7,13 @@ use rustc_hash::FxHashMap;
 use crate::assignment::Effect;
 use crate::backend::Backend;
 use crate::call::{Assumption, Condition, Role};
-use crate::exploration::{Ending, Input, Kind, Trace, World};
+use crate::exploration::{Ending, GENERAL_CALLING_CONVS, Input, Kind, Trace, World};
 use crate::finding::Level;
 use crate::layout::PlacedArgument;
 use crate::lints::support::{argument_surveys, blends_subtargets};
 use crate::lints::variadic::is_promoted_type;
 use crate::span::Span;
+use crate::survey::names::has_word;
 use crate::survey::{Occurrence, Standing, Survey, Witness};
 use crate::target::RuleId;
 use crate::types::{Flags, ValueType};
@@ -103,6 +104,7 @@ fn judge<'s>(backend: &Backend, witness: Witness<'s>, exhausted: Option<RuleId>)
     }
     // Without C++ to say which calls it serves, it may well be a register-only ABI such as GHC's.
     let may_be_special = survey.root.standing == Standing::Presumed
+        && !has_word(&survey.name(), &GENERAL_CALLING_CONVS[1..])
         && !has_stack(survey, &witness.world)
         && (argument_surveys(backend).any(|other| has_stack(other, &World::default()))
             || !input.argument.attributes.is_empty() && blends_subtargets(backend, survey));
@@ -144,7 +146,11 @@ fn places_anything(survey: &Survey, world: &World) -> bool {
     let placed =
         |trace: &Trace| trace.is_assigned() || trace.events().any(|event| event.effect == Effect::Exhausted);
     // With no subtarget test in play, a place for any argument at all shows that the call is expected.
-    let is_telling = |input: &&Input| match survey.vocabulary.queries.is_empty() {
+    let is_telling = |input: &&Input| match world
+        .assumptions()
+        .iter()
+        .all(|answer| !survey.vocabulary.queries.contains(&answer.query))
+    {
         true => input.kind != Kind::Hypothetical,
         false => input.is_plain() && input.value_type().is_scalar_integer(),
     };

@@ -51,6 +51,7 @@ fn report(backend: &Backend, survey: &Survey, gaps: &[Gap<'_>]) -> Finding {
     let (root, layout) = (&backend.target[survey.root.convention], &first.witness.layout);
     let types = listed(gaps.iter().map(|gap| gap.ty));
     let when = under_calling_conv(layout)
+        + if layout.signature.named.is_some() { " in a variadic call" } else { "" }
         + &first.feature.map(|feature| format!(" if {feature}")).unwrap_or_default();
     let mut finding = match first.exhausted {
         Some(rule) => LINT

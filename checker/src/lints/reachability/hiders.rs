@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::assignment::{Effect, Event};
 use crate::backend::Backend;
+use crate::call::Condition;
 use crate::finding::Finding;
 use crate::lints::support::phrases::listed;
 use crate::target::RuleId;
@@ -44,7 +45,12 @@ impl Hiders {
                 }
             }
         }
-        Self(if inside.is_empty() { outside } else { inside })
+        // Where a test keeps values out, the rules that take them elsewhere are not to blame.
+        Self(if inside.is_empty() && *condition == Condition::ALWAYS { outside } else { inside })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn only_convert(&self) -> bool {

@@ -5,7 +5,7 @@ use crate::backend::Backend;
 use crate::exploration::{Kind, Trace};
 use crate::finding::{Finding, Fix, Level};
 use crate::lints::support::phrases::under_calling_conv;
-use crate::lints::support::{argument_surveys, edits};
+use crate::lints::support::{argument_surveys, chooses_abi, edits};
 use crate::lints::{Group, Lint};
 use crate::survey::{Occurrence, Survey, Witness};
 use crate::target::RuleId;
@@ -20,8 +20,7 @@ pub static LINT: Lint = Lint {
 rule comes first, directly or in a convention that delegates, the special rule applies only once the registers have run \
 out. For byval the callee then gets the caller's own object and no copy.
 
-It is a warning for byval, and for the others within one convention. It is a note where a convention with its own \
-register order only falls back on another.",
+It is a note where a special calling convention sets one register aside for its first argument, as thiscall does.",
     bad: "def CC_Toy : CallingConv<[
   CCIfType<[i32], CCAssignToReg<[R0, R1]>>,
   CCIfByVal<CCPassByVal<4, 4>>,
@@ -70,11 +69,10 @@ fn preemptions(survey: &Survey, flag: Flags) -> Vec<(RuleId, RuleId, Witness<'_>
     };
     let beaten = |found: &Occurrence<'_>, plain: RuleId| {
         survey.routes(found.input, found.world).find_map(|route| {
-            // What a convention leaves to its caller's later rules belongs to another ABI.
-            let later = route
-                .events()
-                .skip_while(|event| event.rule != plain)
-                .take_while(|event| event.effect != Effect::Returned);
+            // What a chosen convention leaves to its caller's later rules belongs to another ABI.
+            let later = route.events().skip_while(|event| event.rule != plain).take_while(|event| {
+                event.effect != Effect::Returned || !chooses_abi(&survey.program, event.rule)
+            });
             later.map(|event| event.rule).find(|&rule| wants(rule))
         })
     };
@@ -114,7 +112,7 @@ fn report(
         .fix(Fix::changing_abi(format!("Move the {attribute} rule up"), moved))
     } else {
         let callee = target[special.convention].name;
-        let is_deliberate = attribute != "byval" || target[plain].registers().len() == 1;
+        let is_deliberate = !witness.world.is_general() && target[plain].registers().len() == 1;
         LINT.at_rule(
             backend,
             plain,
@@ -154,5 +152,15 @@ mod tests {
     #[test]
     fn the_fix_moves_the_rule() {
         assert_eq!(fixed(&LINT, LINT.bad), LINT.good);
+    }
+
+    #[test]
+    fn a_helper_can_beat_its_callers_rule() {
+        let spec = "def Regs : CallingConv<[CCIfType<[i32], CCAssignToReg<[R0]>>]>;
+            def CC : CallingConv<[CCDelegateTo<Regs>, CCIfSRet<CCAssignToReg<[R8]>>, CCAssignToStack<4, 4>]>;";
+        assert_eq!(
+            messages(&LINT, spec),
+            ["warning: this rule puts an sret argument in R0 before `CC` sees it"]
+        );
     }
 }

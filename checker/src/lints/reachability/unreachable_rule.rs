@@ -4,6 +4,7 @@ use super::Activity;
 use super::hiders::Hiders;
 use crate::assignment::Effect;
 use crate::backend::Backend;
+use crate::call::Condition;
 use crate::exploration::World;
 use crate::finding::{Finding, Fix, Level};
 use crate::lints::support::edits;
@@ -90,6 +91,10 @@ fn never_met(backend: &Backend, rule: RuleId) -> Finding {
     }
     let hiders = Hiders::of(backend, rule, |ty| compiled.admits(ty));
     let finding = match backend.target[rule].delegate() {
+        _ if hiders.is_empty() && compiled.condition != Condition::ALWAYS => {
+            dead(backend, rule, "no value that is delegated here passes its tests")
+                .help("move it to the convention that such values go to, or delete it")
+        }
         _ if hiders.only_convert() => {
             dead(backend, rule, "its types have been converted by the time a value gets here").help(
                 "`CCIfType` tests the converted type: name that one, or move the rule above the conversion",
@@ -153,5 +158,24 @@ mod tests {
         let spec =
             "def CC : CallingConv<[\r\n  CCAssignToStack<4, 4>, // all\r\n  CCAssignToReg<[R0]>\r\n]>;\r\n";
         assert_eq!(fixed(&LINT, spec), "def CC : CallingConv<[\r\n  CCAssignToStack<4, 4> // all\r\n]>;\r\n");
+    }
+
+    #[test]
+    fn no_fix_is_safe_where_a_macro_picks_the_rules() {
+        let spec = rules(
+            "\n#ifndef SMALL\nCCAssignToReg<[R0]>,\n#endif\nCCAssignToReg<[R0]>, CCAssignToStack<4, 4>",
+        );
+        let findings = crate::fixture::Fixture::new(&spec).findings();
+        assert!(findings.iter().find(|finding| finding.lint == LINT.name).unwrap().fixes[0].changes_abi);
+    }
+
+    #[test]
+    fn a_test_can_contradict_the_delegation() {
+        let spec = r#"def Fast : CallingConv<[CCIfCC<"CallingConv::Cold", CCAssignToReg<[R0]>>, CCAssignToStack<8, 8>]>;
+            def CC : CallingConv<[CCIfCC<"CallingConv::Fast", CCDelegateTo<Fast>>, CCAssignToStack<4, 4>]>;"#;
+        assert_eq!(
+            messages(&LINT, spec),
+            ["warning: this rule never acts: no value that is delegated here passes its tests"]
+        );
     }
 }

@@ -103,9 +103,13 @@ fn save_list<'b>(
         |convention: Name| lists.iter().find(|list| abi_words(&list.name).eq(abi_words(&convention)));
     let is_only_root =
         answerable_surveys(backend).filter(|other| other.root.role == survey.root.role).count() == 1;
-    let of_root = || namesake(survey.name()).or(lists.iter().exactly_one().ok().filter(|_| is_only_root));
+    // One that saves nothing is for calls that never return.
+    let saving = || lists.iter().filter(|list| !list.registers.is_empty());
+    let general =
+        || saving().exactly_one().ok().or(saving().find(|list| abi_words(&list.name).next().is_none()));
+    let of_root = || namesake(survey.name()).or(general().filter(|_| is_only_root));
     let is_c = world.allows_calling_conv("C".into());
-    namesake(target[placing].name).or_else(|| of_root().filter(|_| is_c || lists.len() == 1))
+    namesake(target[placing].name).or_else(|| of_root().filter(|_| is_c || saving().count() == 1))
 }
 
 fn abi_words(name: &str) -> impl Iterator<Item = String> {
@@ -165,5 +169,11 @@ mod tests {
     fn another_abis_list_does_not_count() {
         let spec = format!("{}\ndef CSR_Toy_Interrupt : CalleeSavedRegs<(add R0, R1)>;", LINT.good);
         assert_eq!(messages(&LINT, &spec), [""; 0]);
+    }
+
+    #[test]
+    fn an_empty_list_leaves_no_doubt() {
+        let spec = LINT.bad.replace("CSR_Toy", "Kept") + "def CSR_NoRegs : CalleeSavedRegs<(add)>;";
+        assert_eq!(messages(&LINT, &spec), ["warning: R1 carries a result, but `Kept` saves it"]);
     }
 }

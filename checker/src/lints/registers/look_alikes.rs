@@ -95,7 +95,12 @@ fn is_undeclared(target: &Target, evidence: Evidence<'_>, a: RegisterId, b: Regi
     if target[a].is_inferred || target[b].is_inferred {
         return target.alias(a, b);
     }
-    let shares_class = || target[a].classes.iter().any(|class| target[b].classes.contains(class));
+    let shares_class = || {
+        target[a]
+            .classes
+            .iter()
+            .any(|&class| target.classes[class].is_allocatable && target[b].classes.contains(&class))
+    };
     let are_halves = || {
         target
             .registers

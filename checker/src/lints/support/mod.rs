@@ -4,9 +4,12 @@ pub mod edits;
 pub mod phrases;
 
 use crate::assignment::LegalSource;
+use crate::assignment::Program;
 use crate::backend::Backend;
+use crate::call::Condition;
 use crate::exploration::{Input, POINTER_ATTRIBUTES};
 use crate::survey::{Standing, Survey};
+use crate::target::RuleId;
 use crate::types::Flags;
 
 /// The roots that are handed whole argument lists.
@@ -30,4 +33,19 @@ pub fn blends_subtargets(backend: &Backend, survey: &Survey) -> bool {
 /// Whether it is `sret`, `nest` or their kin, for which ABIs set registers aside.
 pub fn is_special(input: &Input) -> bool {
     input.flags().intersects(Flags::from_iter(POINTER_ATTRIBUTES))
+}
+
+/// Whether a delegation picks an ABI. A callee with no rule for integers is only a helper
+/// for one bank of registers.
+pub fn chooses_abi(program: &Program, rule: RuleId) -> bool {
+    let compiled = program.compiled(rule);
+    let serves_integers = |rule: RuleId| match &program.compiled(rule).types {
+        Some(types) => types.iter().any(|ty| ty.is_scalar_integer()),
+        None => program.target[rule].delegate().is_none(),
+    };
+    compiled.types.is_none()
+        && compiled.condition.tests(|test| matches!(test, Condition::CallingConv(_) | Condition::Query(_)))
+        && program.target[rule]
+            .delegate()
+            .is_some_and(|callee| program.closure_rules(callee).any(serves_integers))
 }

@@ -12,7 +12,7 @@ use crate::exploration::{Input, Kind, World};
 use crate::layout::{Layout, PlacedArgument};
 use crate::lints::support::argument_surveys;
 use crate::span::Name;
-use crate::survey::{Standing, Survey};
+use crate::survey::{Occurrence, Standing, Survey};
 use crate::types::{Argument, Flags, Legalizer, Signature, ValueType};
 
 /// The most ABIs that are tried for one root and one calling convention.
@@ -34,7 +34,7 @@ pub struct VariadicCall<'b> {
 /// Those of the C calling convention, unless the settings name another.
 pub fn variadic_calls(backend: &Backend) -> impl Iterator<Item = VariadicCall<'_>> {
     variadic_surveys(backend)
-        .flat_map(|survey| calls_to(backend, survey, survey.base.calling_conv.unwrap_or("C".into())))
+        .flat_map(|survey| calls_to(backend, survey, [survey.base.calling_conv.unwrap_or("C".into())]))
 }
 
 pub fn variadic_surveys(backend: &Backend) -> impl Iterator<Item = &Survey> {
@@ -54,24 +54,37 @@ pub fn variadic_surveys(backend: &Backend) -> impl Iterator<Item = &Survey> {
 }
 
 /// One for each way in which the rules treat a pointer-sized integer.
-pub fn calls_to<'b>(backend: &'b Backend, survey: &'b Survey, calling_conv: Name) -> Vec<VariadicCall<'b>> {
+pub fn calls_to<'b>(
+    backend: &'b Backend,
+    survey: &'b Survey,
+    calling_convs: impl IntoIterator<Item = Name>,
+) -> Vec<VariadicCall<'b>> {
     let is_pointer = |input: &Input| input.flags() - Flags::UNNAMED == Flags::POINTER;
-    let first = survey
-        .first_occurrences(Kind::Legal, |_, input| is_pointer(input))
-        .into_iter()
-        .take_while(|found| found.length() == 1);
-    let calls = first.filter(|found| found.world.allows_calling_conv(calling_conv)).filter_map(|found| {
-        let call = Condition::All(vec![
-            Condition::Variadic,
-            Condition::CallingConv(calling_conv),
-            found.input.condition.clone(),
-        ]);
-        let world = survey.narrow(found.world, &call, Flags::UNNAMED)?;
-        let with_floats = PROMOTED_TYPES.iter().filter_map(|&ty| survey.lowering.legal.get(ty));
-        let world = with_floats
-            .fold(world, |world, legal| world.satisfying(&legal.condition, Flags::empty()).unwrap_or(world));
-        Some((found.trace, found.input.value_type(), world))
-    });
+    let mut first = survey.first_occurrences(Kind::Legal, |_, input| is_pointer(input));
+    first.retain(|found| found.length() == 1);
+    calling_convs.into_iter().flat_map(|id| calls_under(backend, survey, &first, id)).collect()
+}
+
+fn calls_under<'b>(
+    backend: &'b Backend,
+    survey: &'b Survey,
+    first: &[Occurrence<'b>],
+    calling_conv: Name,
+) -> Vec<VariadicCall<'b>> {
+    let calls =
+        first.iter().filter(|found| found.world.allows_calling_conv(calling_conv)).filter_map(|found| {
+            let call = Condition::All(vec![
+                Condition::Variadic,
+                Condition::CallingConv(calling_conv),
+                found.input.condition.clone(),
+            ]);
+            let world = survey.narrow(found.world, &call, Flags::UNNAMED)?;
+            let with_floats = PROMOTED_TYPES.iter().filter_map(|&ty| survey.lowering.legal.get(ty));
+            let world = with_floats.fold(world, |world, legal| {
+                world.satisfying(&legal.condition, Flags::empty()).unwrap_or(world)
+            });
+            Some((found.trace, found.input.value_type(), world))
+        });
     let distinct = calls.unique_by(|&(trace, word, _)| (trace, word)).take(MAX_ABIS);
     distinct
         .map(|(_, word, world)| VariadicCall {
@@ -129,16 +142,18 @@ impl VariadicCall<'_> {
         self.run_of_words().iter().any(|argument| argument.stack_offset().is_some())
     }
 
-    /// Long enough to use up the registers.
     fn run_of_words(&self) -> &[PlacedArgument] {
-        self.run_of_words.get_or_init(|| {
-            let runs = [8, MAX_REGISTERS]
-                .into_iter()
-                .filter_map(|count| self.lay_out(&self.words(1), &self.words(count)));
-            let is_exhausted =
-                |run: &Layout| run.arguments.last().is_some_and(|last| last.registers().next().is_none());
-            runs.find_or_last(is_exhausted).map_or_else(Vec::new, |run| run.arguments)
-        })
+        self.run_of_words.get_or_init(|| self.run_of(self.word))
+    }
+
+    /// A named word, then enough unnamed values to use up their registers.
+    pub fn run_of(&self, ty: ValueType) -> Vec<PlacedArgument> {
+        let runs = [9, MAX_REGISTERS]
+            .into_iter()
+            .filter_map(|count| self.lay_out(&self.words(1), &vec![ty.into(); count]));
+        let is_exhausted =
+            |run: &Layout| run.arguments.last().is_some_and(|last| last.registers().next().is_none());
+        runs.find_or_last(is_exhausted).map_or_else(Vec::new, |run| run.arguments)
     }
 
     /// The shortest call whose unnamed argument is in a register.

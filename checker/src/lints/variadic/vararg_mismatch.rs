@@ -10,7 +10,7 @@ use crate::exploration::World;
 use crate::finding::{Finding, Level};
 use crate::lints::{Group, Lint};
 use crate::span::Name;
-use crate::types::{Flags, Signature};
+use crate::types::{Flags, FloatFormat, Signature, ValueType};
 
 pub static LINT: Lint = Lint {
     name: "vararg-mismatch",
@@ -115,17 +115,26 @@ fn disagreement(
 }
 
 fn foreign_registers(backend: &Backend) -> Vec<Finding> {
-    let defaults = variadic_calls(backend).map(|call| (call.word_registers(), call)).collect_vec();
+    let defaults = variadic_calls(backend).map(|call| (all_registers(&call), call)).collect_vec();
     let others = variadic_surveys(backend).flat_map(|survey| {
         let mut named =
             Vocabulary { calling_convs: survey.vocabulary.calling_convs.clone(), ..Vocabulary::default() };
         named.add_condition(&survey.root.scope);
         let ids =
             named.calling_convs.into_iter().filter(|id| &**id != "C" && !NEVER_VARIADIC.contains(&&**id));
-        ids.flat_map(|id| calls_to(backend, survey, id))
+        calls_to(backend, survey, ids)
     });
     // A register-only convention such as GHC's is not meant for variadic calls.
     others.filter(VariadicCall::has_stack).filter_map(|call| foreign_register(&call, &defaults)).collect()
+}
+
+fn bank_types(call: &VariadicCall<'_>) -> [ValueType; 2] {
+    [call.word, ValueType::float(FloatFormat::Double)]
+}
+
+fn all_registers(call: &VariadicCall<'_>) -> Vec<Name> {
+    let runs = bank_types(call).map(|ty| call.run_of(ty));
+    runs.iter().flatten().flat_map(|placed| placed.registers()).collect()
 }
 
 fn foreign_register(call: &VariadicCall<'_>, defaults: &[(Vec<Name>, VariadicCall<'_>)]) -> Option<Finding> {
@@ -137,13 +146,16 @@ fn foreign_register(call: &VariadicCall<'_>, defaults: &[(Vec<Name>, VariadicCal
             .flat_map(|(known, _)| known)
             .any(|known| target.alias(target.register_ids[known], target.register_ids[name]))
     };
-    let position = call
-        .word_registers()
-        .iter()
-        .skip(1)
-        .position(|name| !is_known(name))
-        .filter(|_| !alike.is_empty())?;
-    let layout = call.lay_out(&call.words(1), &call.words(position + 1))?;
+    let (ty, position) = bank_types(call).into_iter().filter(|_| !alike.is_empty()).find_map(|ty| {
+        Some((
+            ty,
+            call.run_of(ty)
+                .iter()
+                .skip(1)
+                .position(|placed| placed.registers().any(|name| !is_known(&name)))?,
+        ))
+    })?;
+    let layout = call.lay_out(&call.words(1), &vec![ty.into(); position + 1])?;
     let part = layout.arguments.last()?.parts.first()?;
     let (step, id) = (part.trace.last()?, layout.calling_conv);
     let finding = LINT

@@ -18,7 +18,7 @@ type's size. It knows nothing of the convention's slots, so packed or oversized 
 put caller and callee out of step. `CCAssignToStack<0, 0>` gives exactly the slots that it expects; otherwise lower \
 `ISD::VAARG` by hand.
 
-The lint is silent if `va_list` is a struct or `VAARG` is lowered by hand, and also if unnamed arguments go in \
+It is a note if only a vector is misread. The lint is silent if `va_list` is a struct or `VAARG` is lowered by hand, and also if unnamed arguments go in \
 registers and nothing is known of `va_list`.",
     bad: "def CC_Toy_VarArg : CallingConv<[
   CCIfType<[i8], CCAssignToStack<1, 1>>,
@@ -43,9 +43,15 @@ fn check(call: &VariadicCall<'_>) -> Option<Finding> {
     let named =
         named.map(|last| [&filler[..], &last].concat()).chain((!filler.is_empty()).then(|| filler.clone()));
     let named = named.unique().sorted_by_key(Vec::len).collect_vec();
-    let vector = ValueType::from_name("v4i32").into_iter();
-    let types = call.unnamed_types().into_iter().chain(vector).map(Argument::from).collect_vec();
-    let singles = named.iter().cartesian_product(&types).map(|(named, ty)| (named, vec![ty.clone()]));
+    let scalars = call.unnamed_types().into_iter().map(Argument::from).collect_vec();
+    let vector = Vec::from_iter(ValueType::from_name("v4i32").map(Argument::from));
+    // Few programs pass a vector after the `...`.
+    first_misread(call, &named, &scalars)
+        .or_else(|| Some(first_misread(call, &named, &vector)?.level(Level::Note)))
+}
+
+fn first_misread(call: &VariadicCall<'_>, named: &[Vec<Argument>], types: &[Argument]) -> Option<Finding> {
+    let singles = named.iter().cartesian_product(types).map(|(named, ty)| (named, vec![ty.clone()]));
     let pairs = types.iter().map(|ty| (&named[0], vec![ty.clone(), call.word.into()]));
     let calls = singles.chain(pairs).sorted_by_key(|(named, unnamed)| named.len() + unnamed.len());
     calls.into_iter().find_map(|(named, unnamed)| {
@@ -133,5 +139,15 @@ mod tests {
         assert_eq!(with(list, r#"legal = ["i32", "f64"]"#), [""; 0]);
         let expected = "warning: the caller puts an unnamed f64 at stack+4, but `va_arg` would read stack+8";
         assert_eq!(with(list, "legal = [\"i32\", \"f64\"]\ndata-layout = \"e-p:32:32\""), [expected]);
+    }
+
+    #[test]
+    fn a_misread_vector_is_only_a_note() {
+        let found =
+            with("CCIfType<[i32], CCPromoteToType<i64>>, CCAssignToStack<8, 8>", r#"legal = ["i32", "i64"]"#);
+        assert_eq!(
+            found,
+            ["note: the caller puts an unnamed v4i32 at stack+16, but `va_arg` would read stack+12"]
+        );
     }
 }
