@@ -88,10 +88,8 @@ SHAPES: dict[str, Callable[[int], str]] = {
     "6 MB of text": lambda factor: (
         registers(400)
         + convention(0, 8)
-        + "".join(
-            f'def Op{n} : Instruction {{ let AsmString = "{"op " * 20}"; }}\n' for n in range(55_000 * factor)
-        )
-    ),
+        + "class Op<string text> { string Text = text; }\n"
+    + "".join(f'def Op{n} : Op<"{"op " * 28}">;\n' for n in range(55_000 * factor)),
 }
 
 

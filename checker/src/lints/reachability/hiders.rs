@@ -10,7 +10,7 @@ use crate::lints::support::phrases::listed;
 use crate::target::RuleId;
 use crate::types::{Part, ValueType};
 
-const MAX_LABELS: usize = 6;
+pub const MAX_LABELS: usize = 6;
 
 /// Each rule that places or converts such values first, with their types and what it makes of them.
 pub struct Hiders(BTreeMap<RuleId, (BTreeSet<ValueType>, Option<ValueType>)>);
@@ -45,8 +45,12 @@ impl Hiders {
                 }
             }
         }
-        // Where a test keeps values out, the rules that take them elsewhere are not to blame.
-        Self(if inside.is_empty() && *condition == Condition::ALWAYS { outside } else { inside })
+        // Where a test of the call keeps values out, the rules that take them elsewhere are not to blame.
+        Self(if inside.is_empty() && !condition.tests(|test| !matches!(test, Condition::Flag(_))) {
+            outside
+        } else {
+            inside
+        })
     }
 
     pub fn is_empty(&self) -> bool {

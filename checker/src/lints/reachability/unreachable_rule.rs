@@ -1,7 +1,7 @@
 use itertools::Itertools;
 
 use super::Activity;
-use super::hiders::Hiders;
+use super::hiders::{Hiders, MAX_LABELS};
 use crate::assignment::Effect;
 use crate::backend::Backend;
 use crate::call::Condition;
@@ -34,6 +34,9 @@ layout, but a dead rule is often a right one in the wrong place.",
     check,
 };
 
+/// Finding a cause and a fix takes a pass over the convention, so later dead rules go without.
+const MAX_EXPLAINED: usize = 200;
+
 fn check(backend: &Backend) -> Vec<Finding> {
     let activity = Activity::new(backend);
     let is_dead = |&rule: &RuleId| {
@@ -43,12 +46,15 @@ fn check(backend: &Backend) -> Vec<Finding> {
     // A class or a loop gives several rules one text, which is needed if any of them is.
     let by_text = backend.program.all_rules().into_group_map_by(|&rule| backend.target[rule].span);
     let dead = by_text.into_values().filter(|rules| rules.iter().all(is_dead)).map(|rules| rules[0]);
-    let report = |rule| {
+    let report = |(index, rule)| {
+        if index >= MAX_EXPLAINED {
+            return LINT.at_rule(backend, rule, "this rule never acts");
+        }
         let is_exhausted = activity.of(rule).into_iter().flatten().any(|act| act.effect == Effect::Exhausted);
         let finding = if is_exhausted { always_taken(backend, rule) } else { never_met(backend, rule) };
         finding.fix(Fix::safe("Delete the rule", edits::delete_rule(backend, rule)))
     };
-    dead.map(report).collect()
+    dead.sorted().enumerate().map(report).collect()
 }
 
 fn dead(backend: &Backend, rule: RuleId, cause: &str) -> Finding {
@@ -60,14 +66,19 @@ fn always_taken(backend: &Backend, rule: RuleId) -> Finding {
     if own.is_empty() {
         return dead(backend, rule, "its register list is empty");
     }
-    let traces =
-        backend.surveys_of(rule).flat_map(|survey| &survey.exploration.traces).flat_map(|trace| &trace.parts);
-    let earlier = traces
-        .filter_map(|part| Some(&part.events[..part.events.iter().position(|event| event.rule == rule)?]));
+    let earlier = backend.surveys_of(rule).filter_map(|survey| {
+        let mut parts = survey
+            .exploration
+            .graph
+            .routes
+            .iter()
+            .flat_map(|route| &survey.exploration.traces[route.trace].parts);
+        parts.find_map(|part| Some(&part.events[..part.events.iter().position(|event| event.rule == rule)?]))
+    });
     let overlaps = |other: &RuleId| {
         target[*other].registers().iter().cartesian_product(own).any(|(a, b)| target.alias(a.value, b.value))
     };
-    let takers = earlier.flatten().map(|event| event.rule).sorted().dedup().filter(overlaps);
+    let takers = earlier.flatten().map(|event| event.rule).sorted().dedup().filter(overlaps).take(MAX_LABELS);
     let finding = dead(backend, rule, "its registers are always taken by the time a value gets here")
         .help("list other registers, move the rule up, or delete it");
     takers.fold(finding, |finding, taker| finding.label(target[taker].span, "this hands them out first"))
