@@ -89,7 +89,8 @@ SHAPES: dict[str, Callable[[int], str]] = {
         registers(400)
         + convention(0, 8)
         + "class Op<string text> { string Text = text; }\n"
-    + "".join(f'def Op{n} : Op<"{"op " * 28}">;\n' for n in range(55_000 * factor)),
+        + "".join(f'def Op{n} : Op<"{"op " * 28}">;\n' for n in range(55_000 * factor))
+    ),
 }
 
 
