@@ -43,9 +43,10 @@ fn warn_of_slips(backend: &Backend, convention: Name) -> Result<()> {
     let (settings, choices) = (backend.config.settings_for(&convention), backend.choices(convention)?);
     let ids = settings.calling_conv.iter().map(|id| (id.as_str(), &choices.calling_convs));
     for (given, known) in ids.chain(settings.assume.iter().map(|it| (&*it.query, &choices.queries))) {
-        if let Some(near) =
-            nearest(given, known.iter().map(|name| &**name)).filter(|_| !known.contains(&given.into()))
-        {
+        let is_real = || {
+            known.contains(&given.into()) || !backend.cpp.occurrences(given.trim_end_matches("()")).is_empty()
+        };
+        if let Some(near) = nearest(given, known.iter().map(|name| &**name)).filter(|_| !is_real()) {
             terminal::warning(one_line(&format!(
                 "`{convention}` never tests `{given}`; did you mean `{near}`?"
             )));
