@@ -21,6 +21,8 @@ use crate::types::{Flags, IrType};
 
 /// The most steps of one pass. One that runs C++ counts for several.
 const BUDGET: usize = 2_000_000;
+/// The most of a second pass that can only add to the differences.
+const BUDGET_ONCE_DIFFERENT: usize = 100_000;
 const OUT_OF_BUDGET: &str = "There are too many states to compare them all.";
 
 #[derive(Clone)]
@@ -131,7 +133,8 @@ impl<'a> Pass<'a> {
                 steps.retain(|(world, _)| world.evaluate(&argument.condition, Flags::empty()) != Some(false));
                 steps.into_iter().for_each(|(world, step)| self.take((node, index), &state, world, step));
             }
-            if self.work > BUDGET {
+            let is_settled = self.footprints.is_none() && !self.findings.differences.is_empty();
+            if self.work > if is_settled { BUDGET_ONCE_DIFFERENT } else { BUDGET } {
                 return Err(OutOfBudget);
             }
             node += 1;
