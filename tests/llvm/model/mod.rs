@@ -32,7 +32,7 @@ fn llvm_agrees_on_registers_with_its_headers_and_with_the_prelude() {
 /// LLVM 14's numbers tuples in another order, which this test reports.
 #[test]
 #[ignore = "needs an LLVM checkout in CCLINT_LLVM"]
-fn corpus_backends_equal_llvm_tblgens() {
+fn corpus_backends_equal_tblgens() {
     let llvm = PathBuf::from(std::env::var_os("CCLINT_LLVM").expect("CCLINT_LLVM names LLVM's folder"));
     let tblgen = std::env::var("CCLINT_TBLGEN").unwrap_or_else(|_| "llvm-tblgen-19".to_owned());
     let config = Config::default();
