@@ -20,7 +20,7 @@ pub struct ExplorationCache {
     entries: Mutex<IndexMap<u64, Entry>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 struct Entry {
     exploration: Arc<Exploration>,
     closure: Vec<ConventionId>,
@@ -42,7 +42,7 @@ impl ExplorationCache {
         let cached = self.lock().shift_remove(&key);
         let exploration = match cached {
             Some(entry) if entry.closure == closure => entry.exploration,
-            Some(entry) => Arc::new(renumbered(&entry, &closure)),
+            Some(entry) => Arc::new(renumbered(entry, &closure)),
             None => Arc::new(explore(program, root, inputs, budget)),
         };
         self.lock().insert(key, Entry { exploration: exploration.clone(), closure });
@@ -61,15 +61,11 @@ impl ExplorationCache {
     }
 }
 
-fn renumbered(entry: &Entry, closure: &[ConventionId]) -> Exploration {
+fn renumbered(entry: Entry, closure: &[ConventionId]) -> Exploration {
     let new_ids: FxHashMap<ConventionId, ConventionId> =
-        entry.closure.iter().copied().zip(closure.iter().copied()).collect();
+        entry.closure.into_iter().zip(closure.iter().copied()).collect();
     let new_id = |rule: RuleId| RuleId { convention: new_ids[&rule.convention], ..rule };
-    let mut traces = entry.exploration.traces.clone();
+    let Exploration { graph, mut traces, reach } = Arc::unwrap_or_clone(entry.exploration);
     traces.iter_mut().for_each(|trace| trace.renumber(new_id));
-    Exploration {
-        graph: entry.exploration.graph.clone(),
-        traces,
-        reach: entry.exploration.reach.renumbered(new_id),
-    }
+    Exploration { graph, traces, reach: reach.renumbered(new_id) }
 }

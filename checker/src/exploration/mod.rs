@@ -6,6 +6,7 @@
 //! (`strategy`).
 
 mod cache;
+mod doubts;
 mod fork;
 mod input_maker;
 mod inputs;

@@ -54,6 +54,11 @@ impl Trace {
         self.last().ending == Ending::Assigned
     }
 
+    /// Whether it ended in C++ that cannot be run.
+    pub fn is_unknown(&self) -> bool {
+        matches!(&self.last().ending, Ending::Stopped(stop) if matches!(**stop, Stop::Unknown { .. }))
+    }
+
     pub fn registers(&self) -> impl Iterator<Item = RegisterId> {
         self.parts.iter().flat_map(|part| part.registers.iter().copied())
     }

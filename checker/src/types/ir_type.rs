@@ -87,7 +87,7 @@ fn value_type_in_ir(ty: ValueType) -> String {
     let element = match ty.element {
         Scalar::Float(format) => IR_FLOATS[format as usize].0.to_owned(),
         // IR writes `x86_mmx` for the value type `x86mmx`.
-        Scalar::Opaque(name, _) => name.replacen("x86", "x86_", 1),
+        Scalar::Opaque(opaque) => opaque.name().replacen("x86", "x86_", 1),
         Scalar::Integer(bits) => format!("i{bits}"),
     };
     match ty.shape {

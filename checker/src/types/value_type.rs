@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::span::Name;
+use super::OpaqueType;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum FloatFormat {
@@ -29,8 +29,7 @@ const FLOAT_FORMATS: [(FloatFormat, &str, u32); 7] = [
 pub enum Scalar {
     Integer(u32),
     Float(FloatFormat),
-    /// A type that is only a name and a size, such as `x86mmx` or `iPTR`.
-    Opaque(Name, u32),
+    Opaque(OpaqueType),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -58,7 +57,7 @@ impl ValueType {
 
     /// The type of a `ValueType` record, whose `Size` matters only if the name says nothing.
     pub fn from_record(name: &str, bits: u32) -> Self {
-        let opaque = || Self { shape: Shape::Scalar, element: Scalar::Opaque(name.into(), bits) };
+        let opaque = || Self { shape: Shape::Scalar, element: Scalar::Opaque(OpaqueType::new(name, bits)) };
         Self::from_name(name).unwrap_or_else(opaque)
     }
 
@@ -115,7 +114,7 @@ impl ValueType {
     }
 
     pub fn is_opaque(self) -> bool {
-        matches!(self.element, Scalar::Opaque(..))
+        matches!(self.element, Scalar::Opaque(_))
     }
 
     pub fn is_scalar_integer(self) -> bool {
@@ -137,7 +136,8 @@ impl Scalar {
 
     pub fn bits(self) -> u32 {
         match self {
-            Self::Integer(bits) | Self::Opaque(_, bits) => bits,
+            Self::Integer(bits) => bits,
+            Self::Opaque(opaque) => opaque.bits(),
             Self::Float(format) => FLOAT_FORMATS[format as usize].2,
         }
     }
@@ -153,7 +153,7 @@ impl fmt::Display for ValueType {
         match self.element {
             Scalar::Integer(bits) => write!(f, "i{bits}"),
             Scalar::Float(format) => f.write_str(FLOAT_FORMATS[format as usize].1),
-            Scalar::Opaque(name, _) => f.write_str(&name),
+            Scalar::Opaque(opaque) => f.write_str(&opaque.name()),
         }
     }
 }

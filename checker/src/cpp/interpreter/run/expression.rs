@@ -18,9 +18,18 @@ impl Machine<'_, '_> {
         locate(self.nested(|machine| machine.operate(&code.operation)), code.site)
     }
 
+    #[inline]
     pub(super) fn value(&mut self, code: &Code) -> Outcome {
-        let value = self.evaluate(code)?;
-        locate(self.load(value), code.site)
+        // Most operands are leaves, which need no reference made and followed.
+        let value = match &code.operation {
+            Operation::Constant(value) => *value,
+            Operation::Local(slot) => self.slots[self.frame + slot],
+            _ => self.evaluate(code)?,
+        };
+        match value {
+            Value::Reference(_) => locate(self.load(value), code.site),
+            _ => Ok(value),
+        }
     }
 
     pub(super) fn test(&mut self, code: &Code) -> Outcome<bool> {
@@ -91,7 +100,7 @@ impl Machine<'_, '_> {
     fn opaque_type(&self, name: Name) -> Value {
         let known =
             self.state.target.opaque_types.iter().chain([&self.part.value_type, &self.part.location_type]);
-        let named = known.copied().find(|ty| matches!(ty.element, Scalar::Opaque(it, _) if it == name));
+        let named = known.copied().find(|ty| matches!(ty.element, Scalar::Opaque(it) if it.name() == name));
         Value::Type(named.unwrap_or_else(|| ValueType::from_record(&name, 0)))
     }
 

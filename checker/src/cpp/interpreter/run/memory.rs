@@ -9,16 +9,21 @@ use crate::types::ArgFlags;
 const OUT_OF_BOUNDS: &str = "the code reaches past the end of an array";
 
 impl Machine<'_, '_> {
+    #[inline]
     pub(super) fn load(&self, value: Value) -> Outcome {
-        let loaded = match value {
-            Value::Reference(Place::Slot(slot)) => Some(self.slots[slot]),
-            Value::Reference(Place::Element(store, index)) => match store {
-                Store::Table(table) => self.unit.tables[table].get(index).copied(),
-                Store::Vector(vector) => self.vectors[vector].get(index).copied(),
-                Store::Pending => self.state.pending.get(index).copied().map(Value::Location),
-                Store::PendingFlags => self.state.pending_flags.get(index).copied().map(Value::Flags),
-            },
-            _ => Some(value),
+        match value {
+            Value::Reference(Place::Slot(slot)) => Ok(self.slots[slot]),
+            Value::Reference(Place::Element(store, index)) => self.load_element(store, index),
+            _ => Ok(value),
+        }
+    }
+
+    fn load_element(&self, store: Store, index: usize) -> Outcome {
+        let loaded = match store {
+            Store::Table(table) => self.unit.tables[table].get(index).copied(),
+            Store::Vector(vector) => self.vectors[vector].get(index).copied(),
+            Store::Pending => self.state.pending.get(index).copied().map(Value::Location),
+            Store::PendingFlags => self.state.pending_flags.get(index).copied().map(Value::Flags),
         };
         loaded.map_or_else(|| unknown(OUT_OF_BOUNDS), Ok)
     }
@@ -166,7 +171,11 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn item(&self, list: List, index: usize) -> Outcome {
-        self.load(self.element(list, index)?)
+        match list.store {
+            // A table holds constants, and so no reference.
+            Store::Table(_) if index < self.length(list) => self.load_element(list.store, list.start + index),
+            _ => self.load(self.element(list, index)?),
+        }
     }
 
     pub(super) fn items(&mut self, list: List) -> Outcome<Vec<Value>> {

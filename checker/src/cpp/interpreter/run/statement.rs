@@ -100,6 +100,7 @@ impl Machine<'_, '_> {
     ) -> Outcome<Flow> {
         while !tests || self.test(condition)? {
             tests = true;
+            self.spend(1)?;
             match self.block(body)? {
                 Flow::Break => break,
                 Flow::Next | Flow::Continue => step.map_or(Ok(()), |step| self.perform(step))?,

@@ -1,0 +1,167 @@
+//! The rules that a value might reach after C++ whose answer need not hold for all like it.
+
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Graph, Trace};
+use crate::assignment::{Effect, Event, Program};
+use crate::target::{Action, ConventionId, Conversion, RuleId};
+use crate::types::ValueType;
+
+pub fn rules_in_doubt(program: &Program, graph: &Graph, traces: &[Trace]) -> BTreeSet<RuleId> {
+    let searched = graph.behaviours.iter().map(|behaviour| (behaviour.trace, &graph.groups[behaviour.group]));
+    let routes = graph.routes.iter().map(|route| (route.trace, &route.inputs));
+    let mut doubts: FxHashMap<Doubt, FxHashSet<Option<ValueType>>> = FxHashMap::default();
+    for (trace, mut groups) in searched.chain(routes).into_group_map() {
+        let trace = &traces[trace];
+        groups.dedup();
+        for (index, part) in trace.parts.iter().enumerate() {
+            for (position, event) in part.events.iter().enumerate() {
+                if !raises_doubt(event, trace, graph) {
+                    continue;
+                }
+                let inputs = groups.iter().copied().flatten().map(|&input| &graph.inputs.list[input]);
+                let types = inputs.map(|input| {
+                    (event.effect != Effect::Stopped).then(|| event.location_type(&input.parts[index]))
+                });
+                doubts
+                    .entry(Doubt::new(&part.events[..position], event.rule))
+                    .or_default()
+                    .extend(types.dedup());
+            }
+        }
+    }
+    let mut follower = Follower { program, undecided: BTreeSet::new(), visited: FxHashMap::default() };
+    for (doubt, types) in doubts {
+        types.into_iter().for_each(|ty| follower.follow(&doubt, ty));
+    }
+    follower.undecided
+}
+
+/// A handler may decline in a state that a sweep has passed over.
+fn raises_doubt(event: &Event, trace: &Trace, graph: &Graph) -> bool {
+    event.effect == Effect::Handled && !graph.is_exhaustive
+        || event.effect == Effect::Doubtful
+        || event.effect == Effect::Stopped && trace.is_unknown()
+}
+
+/// A point at which a walk could have gone another way.
+#[derive(PartialEq, Eq, Hash)]
+struct Doubt {
+    rule: RuleId,
+    /// The delegations that led there.
+    callers: Vec<RuleId>,
+    was_converted: bool,
+}
+
+impl Doubt {
+    fn new(before: &[Event], rule: RuleId) -> Self {
+        let mut doubt = Self { rule, callers: Vec::new(), was_converted: false };
+        for event in before {
+            match event.effect {
+                Effect::Delegated => doubt.callers.push(event.rule),
+                Effect::Returned => _ = doubt.callers.pop(),
+                Effect::Converted(_) | Effect::Declined => doubt.was_converted = true,
+                _ => {}
+            }
+        }
+        doubt
+    }
+}
+
+/// The types that a value may have at some point of a walk that cannot be followed exactly.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Types {
+    Only(BTreeSet<ValueType>),
+    Except(BTreeSet<ValueType>),
+}
+
+impl Types {
+    const ANY: Self = Self::Except(BTreeSet::new());
+
+    fn meets(&self, listed: Option<&[ValueType]>) -> bool {
+        match (self, listed) {
+            (Self::Only(types), None) => !types.is_empty(),
+            (Self::Only(types), Some(listed)) => listed.iter().any(|ty| types.contains(ty)),
+            (Self::Except(types), listed) => {
+                listed.is_none_or(|listed| listed.iter().any(|ty| !types.contains(ty)))
+            }
+        }
+    }
+
+    fn remove(&mut self, listed: Option<&[ValueType]>) {
+        match (&mut *self, listed) {
+            (_, None) => *self = Self::Only(BTreeSet::new()),
+            (Self::Only(types), Some(listed)) => types.retain(|ty| !listed.contains(ty)),
+            (Self::Except(types), Some(listed)) => types.extend(listed),
+        }
+    }
+
+    fn insert(&mut self, ty: ValueType) {
+        match self {
+            Self::Only(types) => types.insert(ty),
+            Self::Except(types) => types.remove(&ty),
+        };
+    }
+}
+
+/// Follows a walk on from a doubtful point, letting every guard but the types go either way.
+struct Follower<'a> {
+    program: &'a Program,
+    undecided: BTreeSet<RuleId>,
+    /// Whether a value can run off the end, for each start that has been followed.
+    visited: FxHashMap<(ConventionId, u32, Types), bool>,
+}
+
+impl Follower<'_> {
+    fn follow(&mut self, doubt: &Doubt, location_type: Option<ValueType>) {
+        let types = location_type.map_or(Types::ANY, |ty| Types::Only([ty].into()));
+        self.undecided.extend(&doubt.callers);
+        let mut runs_off = self.run_on(doubt.rule.convention, doubt.rule.index, types.clone());
+        for caller in doubt.callers.iter().rev() {
+            // The caller has its own type back, which a conversion may have hidden from us.
+            let types = if doubt.was_converted { Types::ANY } else { types.clone() };
+            runs_off = runs_off && self.run_on(caller.convention, caller.index + 1, types);
+        }
+    }
+
+    fn run_on(&mut self, convention: ConventionId, from: u32, mut types: Types) -> bool {
+        let key = (convention, from, types.clone());
+        if let Some(&runs_off) = self.visited.get(&key) {
+            return runs_off;
+        }
+        for id in self.program.rules(convention).skip(from as usize) {
+            let compiled = self.program.compiled(id);
+            let listed = compiled.types.as_deref();
+            if !types.meets(listed) {
+                continue;
+            }
+            self.undecided.insert(id);
+            let action = &self.program.target[id].action;
+            let takes_all = match action {
+                Action::Stack { .. } | Action::ByVal(_) => true,
+                Action::Convert(conversion, _) => *conversion != Conversion::IndirectBySamePointer,
+                Action::Delegate(callee) if compiled.function.is_none() => {
+                    !self.run_on(*callee, 0, types.clone())
+                }
+                _ => false,
+            };
+            if takes_all && compiled.is_unconditional() {
+                types.remove(listed);
+            }
+            match (action, &compiled.function) {
+                (Action::Convert(_, ty), _) => types.insert(ty.value),
+                (Action::Custom(_), Some(Ok(handler))) => {
+                    handler.mentions(&self.program.target).types.into_iter().for_each(|ty| types.insert(ty));
+                }
+                (Action::Custom(_) | Action::Broken, _) => types = Types::ANY,
+                _ => {}
+            }
+        }
+        let runs_off = types.meets(None);
+        self.visited.insert(key, runs_off);
+        runs_off
+    }
+}
