@@ -42,6 +42,16 @@ pub struct Reads {
     pub gates: SmallVec<[(Gate, usize); 8]>,
 }
 
+impl Reads {
+    /// Adds what interpreted code has read, which passes no gate.
+    pub fn add(&mut self, other: &Self) {
+        self.units.add(&other.units);
+        self.flags |= other.flags;
+        self.history |= other.history;
+        self.details |= other.details;
+    }
+}
+
 /// A point from which a walk can tell more about its part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Gate {
@@ -96,6 +106,15 @@ impl<'a> CallState<'a> {
         let units = &self.target[register].units;
         self.reads.units.add(units);
         self.used.intersects(units)
+    }
+
+    /// Counts as a read only if they are.
+    pub fn are_all_used(&mut self, units: &UnitSet) -> bool {
+        let are_used = units.is_subset(&self.used);
+        if are_used {
+            self.reads.units.add(units);
+        }
+        are_used
     }
 
     /// Marks a register, and so all that overlap it.

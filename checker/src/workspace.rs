@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::assignment::Program;
 use crate::backend::{Backend, Native};
 use crate::config::Config;
 use crate::cpp::facts::Facts;
@@ -55,18 +56,18 @@ impl Workspace {
         let conventions: Vec<Name> =
             loaded.target.conventions.iter().map(|convention| convention.name).collect();
         let earlier = self.lock().get(&loaded.root).cloned();
-        let reading =
-            match earlier.filter(|it| it.folder == loaded.folder && it.native.cpp.is_current(sources)) {
-                Some(earlier) if earlier.holds_for(&conventions) => earlier,
-                Some(earlier) => CppReading::new(earlier.folder, earlier.native, conventions),
-                None => CppReading::new(
-                    loaded.folder.clone(),
-                    read_cpp(sources, loaded.folder.as_deref()),
-                    conventions,
-                ),
-            };
+        let earlier = earlier.filter(|it| it.folder == loaded.folder && it.native.cpp.is_current(sources));
+        let native = earlier
+            .as_ref()
+            .map_or_else(|| read_cpp(sources, loaded.folder.as_deref()), |it| it.native.clone());
+        let read_facts = || match earlier.filter(|it| it.holds_for(&conventions)) {
+            Some(earlier) => earlier,
+            None => CppReading::new(loaded.folder.clone(), native.clone(), conventions),
+        };
+        let (reading, program) =
+            rayon::join(read_facts, || Program::new(loaded.target.clone(), native.interpreter.clone()));
         self.lock().insert(loaded.root, reading.clone());
-        Backend::new(loaded, config.clone(), reading.native, reading.facts).into()
+        Backend::new(loaded, config.clone(), native, reading.facts, program).into()
     }
 
     fn lock(&self) -> MutexGuard<'_, FxHashMap<FileId, CppReading>> {

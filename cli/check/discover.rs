@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
 
 use anyhow::{Result, bail, ensure};
 use cclint_checker::config::Config;
@@ -10,7 +9,7 @@ use cclint_checker::sources::{decode, is_tablegen};
 use cclint_checker::span::FileId;
 use cclint_checker::spelling::nearest;
 use clap::CommandFactory;
-use ignore::{WalkBuilder, WalkState};
+use ignore::{DirEntry, WalkBuilder};
 
 use crate::args::{CheckArgs, Cli};
 use crate::session::Session;
@@ -105,18 +104,8 @@ fn projects(session: &Session, paths: &[PathBuf]) -> Result<Vec<Project>> {
 
 /// Leaves out what is hidden, what Git ignores, and LLVM's own headers.
 fn tablegen_files(session: &Session, folder: &Path) -> Vec<FileId> {
-    let (sender, files) = mpsc::channel();
-    WalkBuilder::new(folder).require_git(paths::repository(folder).is_some()).build_parallel().run(|| {
-        Box::new(|entry| {
-            match entry {
-                Ok(entry) if is_tablegen(entry.path()) && entry.path().is_file() => {
-                    _ = sender.send(session.sources.id(entry.path()))
-                }
-                Ok(_) => {}
-                Err(error) => terminal::warning(error),
-            }
-            WalkState::Continue
-        })
-    });
-    files.try_iter().filter(|file| !file.is_llvm_header()).collect()
+    let walk = WalkBuilder::new(folder).require_git(paths::repository(folder).is_some()).build();
+    let paths = walk.filter_map(|entry| entry.map_err(terminal::warning).ok()).map(DirEntry::into_path);
+    let files = paths.filter(|path| is_tablegen(path) && path.is_file());
+    files.map(|path| session.sources.id_in_listing(&path)).filter(|file| !file.is_llvm_header()).collect()
 }

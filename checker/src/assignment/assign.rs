@@ -154,8 +154,9 @@ fn walk_parts<'a>(
     let mut walks = Vec::new();
     for part in parts {
         let mut events = Vec::new();
-        let outcome = Walk { program: request.program, state, events: &mut events, detours: None }
-            .assign(request.entry, *part);
+        let outcome =
+            Walk { program: request.program, state, events: &mut events, detours: None, replays: None }
+                .assign(request.entry, *part);
         let is_unknown = outcome.unknown_reason().is_some();
         walks.push(PartWalk { events, outcome });
         if is_unknown {

@@ -3,6 +3,8 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::sieve::Sieve;
 use crate::call::Condition;
 use crate::cpp::interpreter::{Expression, Function, Interpreter, Predicate, Stop};
@@ -45,6 +47,8 @@ pub struct CompiledRule {
     /// What a `CCCustom`, or a delegation to a `CustomCallingConv`, calls.
     pub function: Option<Result<Arc<Function>, Stop>>,
     pub function_flags: Flags,
+    /// Of all the registers that it may hand out.
+    pub units: UnitSet,
 }
 
 impl Program {
@@ -52,7 +56,7 @@ impl Program {
         let compile_all =
             |rules: &[Rule]| rules.iter().map(|rule| compile(rule, &target, &interpreter)).collect();
         let compiled: Vec<Vec<_>> =
-            target.conventions.iter().map(|convention| compile_all(&convention.rules)).collect();
+            target.conventions.par_iter().map(|convention| compile_all(&convention.rules)).collect();
         let (mut all_units, mut hasher) = (UnitSet::default(), rustc_hash::FxHasher::default());
         for register in &target.registers {
             all_units.add(&register.units);
@@ -162,5 +166,7 @@ fn compile(rule: &Rule, target: &Target, interpreter: &Interpreter) -> CompiledR
     };
     let condition = if conditions.len() == 1 { conditions.remove(0) } else { Condition::All(conditions) };
     let function_flags = function.iter().flatten().map(|function| function.mentions(target).flags).collect();
-    CompiledRule { function_flags, types, split_from, condition, code, code_sees_part, function }
+    let mut units = UnitSet::default();
+    rule.registers().iter().for_each(|register| units.add(&target[register.value].units));
+    CompiledRule { units, function_flags, types, split_from, condition, code, code_sees_part, function }
 }

@@ -4,7 +4,7 @@ use std::mem;
 
 use super::program::CompiledRule;
 use super::{Detour, Effect, Entry, Event, Outcome, Program};
-use crate::cpp::interpreter::{Function, Stop};
+use crate::cpp::interpreter::{Function, Replays, Stop};
 use crate::span::Spanned;
 use crate::state::{CallState, Gate, Location, Storage};
 use crate::target::{Action, ConventionId, Conversion, RegisterId, RuleId, Slot};
@@ -26,6 +26,7 @@ pub struct Walk<'a, 's> {
     /// If given, C++ that cannot be run is noted here and the walk goes on: a handler declines, and
     /// a predicate is a query of its own.
     pub detours: Option<&'a mut Vec<Detour>>,
+    pub replays: Option<&'a mut Replays>,
 }
 
 /// The private values of one invocation.
@@ -99,7 +100,7 @@ impl Walk<'_, '_> {
                 self.enter(Gate::Predicate);
             }
             self.record(rule, frame, Effect::RanPredicate);
-            let holds = match self.run_code(rule, frame, |state| expression.holds(part, state)) {
+            let holds = match self.run_code(rule, frame, |walk| expression.holds(part, walk.state)) {
                 Err(stop) if self.goes_round(rule, frame, &stop) => {
                     self.state.call.holds_for_part(UNREADABLE.into())
                 }
@@ -119,6 +120,11 @@ impl Walk<'_, '_> {
             return self.call(rule, function, matches!(action, Action::Custom(_)), frame);
         }
         match action {
+            // Exploration meets most lists when they are used up.
+            Action::Register { .. } if self.state.are_all_used(&compiled.units) => {
+                self.record(rule, frame, Effect::Exhausted);
+                None
+            }
             Action::Register { registers, shadows, reserves } => {
                 self.take_register(rule, registers, shadows.as_deref(), *reserves, frame)
             }
@@ -207,7 +213,11 @@ impl Walk<'_, '_> {
     ) -> Option<Outcome> {
         self.enter(Gate::Handler(self.program.compiled(rule).function_flags));
         let mut part = frame.part;
-        let run = |state: &mut CallState<'_>| function.as_ref().map_err(Stop::clone)?.run(&mut part, state);
+        let run = |walk: &mut Self| match (function, &mut walk.replays) {
+            (Ok(function), Some(replays)) => replays.run(function, &mut part, walk.state),
+            (Ok(function), None) => function.run(&mut part, walk.state),
+            (Err(stop), _) => Err(stop.clone()),
+        };
         match self.run_code(rule, frame, run) {
             Err(stop) if self.goes_round(rule, frame, &stop) => None,
             Err(stop) => Some(self.stop(rule, frame, stop)),
@@ -238,12 +248,12 @@ impl Walk<'_, '_> {
     }
 
     /// Runs C++, and records whether its answer may differ for values that look alike.
-    fn run_code<T>(&mut self, rule: RuleId, frame: &Frame, run: impl FnOnce(&mut CallState<'_>) -> T) -> T {
+    fn run_code<T>(&mut self, rule: RuleId, frame: &Frame, run: impl FnOnce(&mut Self) -> T) -> T {
         let reads = &mut self.state.reads;
         let (history, details, flags) =
             (mem::take(&mut reads.history), mem::take(&mut reads.details), mem::take(&mut reads.flags));
         let part_queries = self.state.call.part_queries();
-        let result = run(self.state);
+        let result = run(self);
         let reads = &self.state.reads;
         if reads.history
             || reads.details

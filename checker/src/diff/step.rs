@@ -85,7 +85,13 @@ impl Pair<'_> {
         state.locations.extend(from.last);
 
         let (mut events, mut detours) = (Vec::new(), Vec::new());
-        let mut walk = Walk { program, state: &mut state, events: &mut events, detours: Some(&mut detours) };
+        let mut walk = Walk {
+            program,
+            state: &mut state,
+            events: &mut events,
+            detours: Some(&mut detours),
+            replays: None,
+        };
         let mut outcomes = parts
             .iter()
             .zip(from.part_count..)

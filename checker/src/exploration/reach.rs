@@ -34,7 +34,9 @@ impl Act {
 
 impl Reach {
     pub(super) fn new(program: &Program, graph: &Graph, traces: &[Trace]) -> Self {
-        let mut reach = Self { acts: acts(graph, traces), undecided: rules_in_doubt(program, graph, traces) };
+        let (acts, undecided) =
+            rayon::join(|| acts(graph, traces), || rules_in_doubt(program, graph, traces));
+        let mut reach = Self { acts, undecided };
         // C++ that cannot be read may also take or free any register.
         let is_state_unknown = traces.iter().any(Trace::is_unknown);
         let is_unsearched = |route: &&Route| {

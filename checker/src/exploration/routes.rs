@@ -10,6 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::fork::OutOfBudget;
 use super::runner::{Carry, Runner};
+use super::world::Question;
 use super::{Fork, Input, Interner, Kind, World};
 use crate::assignment::Program;
 use crate::call::Call;
@@ -77,7 +78,11 @@ impl<'a, 'r> RouteFinder<'a, 'r> {
         let list = &runner.inputs.list;
         let alike = (0..list.len())
             .into_group_map_by(|&input| (list[input].parts.len(), list[input].flags() & Flags::UNNAMED));
-        let pending = alike.into_values().sorted().rev().map(|inputs| (inputs, World::default())).collect();
+        let start = |inputs: Vec<usize>| {
+            let is_unnamed = list[inputs[0]].flags().contains(Flags::UNNAMED);
+            (inputs, World::default().with(is_unnamed.then_some((Question::Variadic, true))))
+        };
+        let pending = alike.into_values().sorted().rev().map(start).collect();
         let full = Carry { used: runner.program.all_units().clone(), ..Carry::default() };
         let mut finder =
             Self { runner, worlds, classes: FxHashMap::default(), pending, full, routes: Vec::new() };

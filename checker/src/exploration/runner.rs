@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Input, Inputs};
 use crate::assignment::{Effect, Entry, Event, Outcome, Program, Walk};
 use crate::call::Call;
-use crate::cpp::interpreter::Stop;
+use crate::cpp::interpreter::{Replays, Stop};
 use crate::state::{CallState, Location, Reads, Storage};
 use crate::target::{ConventionId, RegisterId, RuleId, UnitSet};
 use crate::types::{LocInfo, Part, ValueType};
@@ -124,6 +124,7 @@ pub struct Runner<'a> {
     pub is_persistent: bool,
     walk_cost: usize,
     scratch: Trace,
+    replays: Replays,
 }
 
 impl<'a> Runner<'a> {
@@ -138,6 +139,7 @@ impl<'a> Runner<'a> {
             is_persistent: false,
             walk_cost,
             scratch: Trace::default(),
+            replays: Replays::default(),
         }
     }
 
@@ -158,6 +160,7 @@ impl<'a> Runner<'a> {
                 state: &mut state,
                 events: &mut parts[index].events,
                 detours: None,
+                replays: Some(&mut self.replays),
             };
             parts[index].ending = match walk.assign(Entry::Generated(self.root), part) {
                 Outcome::Assigned => Ending::Assigned,

@@ -115,8 +115,10 @@ impl Loader {
     /// The roots of those of these TableGen files that define registers or conventions. Sorted.
     pub fn roots_among(&self, sources: &Sources, files: &[FileId], config: &Config) -> Vec<FileId> {
         let is_relevant = |file: &FileId| {
-            !file.is_llvm_header()
-                && sources.read_uncached(*file).is_ok_and(|file| sources::uses_backend_classes(&file.text))
+            let read = (!file.is_llvm_header()).then(|| sources.read(*file).ok()).flatten();
+            // Discovery is about to ask for the includes, one file at a time.
+            read.inspect(|file| _ = self.includes.of(file))
+                .is_some_and(|file| sources::uses_backend_classes(&file.text))
         };
         let files: Vec<FileId> = files.par_iter().copied().filter(is_relevant).collect();
         let mut discovery = self.discovery(sources, config);

@@ -30,7 +30,7 @@ type Includes = Arc<[String]>;
 pub struct IncludeCache(Mutex<FxHashMap<FileId, (Weak<SourceFile>, Includes)>>);
 
 impl IncludeCache {
-    fn of(&self, file: &Arc<SourceFile>) -> Includes {
+    pub fn of(&self, file: &Arc<SourceFile>) -> Includes {
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, includes)) =
             lock().get(&file.id).filter(|(seen, _)| seen.as_ptr() == Arc::as_ptr(file))

@@ -6,6 +6,7 @@ mod api;
 mod code;
 mod compile;
 mod condition;
+mod replay;
 mod run;
 #[cfg(test)]
 mod tests;
@@ -15,6 +16,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use code::Unit;
 use itertools::Itertools;
+pub use replay::Replays;
 use rustc_hash::FxHashMap;
 
 use super::source::CppSources;
@@ -113,7 +115,7 @@ impl Expression {
     pub fn holds(&self, part: &Part, state: &mut CallState<'_>) -> Result<bool, Stop> {
         let taken = |state: &CallState<'_>| (state.marked.len(), state.stack_size);
         let before = taken(state);
-        match run::run(&self.unit, &mut { *part }, state) {
+        match run::run(&self.unit, &mut { *part }, state).0 {
             Err(Stop::Unknown { .. }) if taken(state) == before => Ok(state.call.holds_for_part(self.query)),
             result => result,
         }
@@ -141,6 +143,6 @@ impl Function {
 
     /// Gives what the C++ returns. Parameters taken by reference write through to `part`.
     pub fn run(&self, part: &mut Part, state: &mut CallState<'_>) -> Result<bool, Stop> {
-        run::run(&self.unit, part, state)
+        run::run(&self.unit, part, state).0
     }
 }

@@ -28,6 +28,8 @@ pub enum Value {
     DataLayout,
     /// Something beyond the state, such as the subtarget. Testing it asks the call.
     Opaque(Question),
+    /// What a `bool` variable holds until it is first read, so that a run asks only what it uses.
+    Unasked(Question),
     /// An array, a vector or an `ArrayRef`; also a pointer or an iterator into one.
     List(List),
     /// What `AllocateRegBlock` gives: a list from LLVM 20 on, and its first register before.

@@ -23,7 +23,7 @@ impl Machine<'_, '_> {
         // Most operands are leaves, which need no reference made and followed.
         let value = match &code.operation {
             Operation::Constant(value) => *value,
-            Operation::Local(slot) => self.slots[self.frame + slot],
+            Operation::Local(slot) => self.local(*slot),
             _ => self.evaluate(code)?,
         };
         match value {
@@ -55,7 +55,7 @@ impl Machine<'_, '_> {
             Operation::Constant(value) => Ok(*value),
             Operation::OpaqueType(name) => Ok(self.opaque_type(*name)),
             Operation::Enumerator { name, base, offset } => self.enumerator(*name, base, *offset),
-            Operation::Local(slot) => Ok(match self.slots[self.frame + slot] {
+            Operation::Local(slot) => Ok(match self.local(*slot) {
                 reference @ Value::Reference(_) => reference,
                 _ => Value::Reference(Place::Slot(self.frame + slot)),
             }),
@@ -95,6 +95,14 @@ impl Machine<'_, '_> {
             }
             Operation::Unknown(reason) => unknown(reason),
         }
+    }
+
+    #[inline]
+    fn local(&mut self, slot: usize) -> Value {
+        if let Value::Unasked(question) = self.slots[self.frame + slot] {
+            self.slots[self.frame + slot] = self.ask(question).into();
+        }
+        self.slots[self.frame + slot]
     }
 
     fn opaque_type(&self, name: Name) -> Value {

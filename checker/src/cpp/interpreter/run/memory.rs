@@ -31,6 +31,7 @@ impl Machine<'_, '_> {
     pub(super) fn store(&mut self, reference: Value, value: Value) -> Outcome<()> {
         let Value::Reference(place) = reference else { return unusable(reference) };
         self.load(reference)?;
+        self.transcript.is_incomplete |= matches!(value, Value::Flags(_));
         match (place, value) {
             (Place::Slot(slot), _) => self.slots[slot] = value,
             (Place::Element(Store::Vector(vector), index), _) => self.vectors[vector][index] = value,

@@ -8,6 +8,9 @@ mod objects;
 mod operators;
 mod state;
 mod statement;
+mod transcript;
+
+pub use transcript::Transcript;
 
 use super::Stop;
 use super::code::{Input, Site, Unit};
@@ -69,17 +72,26 @@ struct Machine<'a, 's> {
     /// The value of `state.steps` at which the run is given up.
     step_limit: usize,
     depth: usize,
+    transcript: Transcript,
 }
 
-pub fn run(unit: &Unit, part: &mut Part, state: &mut CallState<'_>) -> Result<bool, Stop> {
+pub fn run(unit: &Unit, part: &mut Part, state: &mut CallState<'_>) -> (Result<bool, Stop>, Transcript) {
     let parked = state.pending.len().min(part.number as usize);
     let step_limit = (state.steps + MAX_STEPS + STEPS_PER_PENDING_PART * parked).min(MAX_STEPS_PER_SIGNATURE);
     let slots = Vec::with_capacity(unit.inputs.len() + 2 * unit.routines[0].slots);
-    let mut machine =
-        Machine { unit, state, part: *part, slots, frame: 0, vectors: Vec::new(), step_limit, depth: 0 };
-    let result = machine.start()?;
-    machine.write_back(part)?;
-    Ok(result)
+    let mut machine = Machine {
+        unit,
+        state,
+        part: *part,
+        slots,
+        frame: 0,
+        vectors: Vec::new(),
+        step_limit,
+        depth: 0,
+        transcript: Transcript::default(),
+    };
+    let result = machine.start().and_then(|result| machine.write_back(part).map(|()| result));
+    (result.map_err(Stop::from), machine.transcript)
 }
 
 impl Machine<'_, '_> {

@@ -1,6 +1,7 @@
 //! The methods of LLVM's small classes, and of what lies beyond the state.
 
 use super::state::register_value;
+use super::transcript::Ask;
 use super::{Machine, Outcome, unknown, unusable};
 use crate::cpp::interpreter::api::{FlagsMethod, LayoutMethod, LocationMethod, Method, StateMethod};
 use crate::cpp::interpreter::code::Member;
@@ -76,7 +77,7 @@ impl Machine<'_, '_> {
                 self.store(reference, Value::Flags(flags)).map(|()| Value::Nothing)
             }
             FlagsMethod::OriginalAlign => detail(flags.original_align.into()),
-            FlagsMethod::MemoryAlign if flags.has(Flags::BY_VAL | Flags::BY_REF) => {
+            FlagsMethod::MemoryAlign if self.has_flag(flags, Flags::BY_VAL | Flags::BY_REF) => {
                 detail(flags.byval_align.into())
             }
             // Unlike the original alignment, it is the same for every part of a value.
@@ -115,7 +116,7 @@ impl Machine<'_, '_> {
         let layout = self.state.data_layout;
         let pointer_bits = |space: i64| u64::from(layout.pointer_bits(space as u32));
         Ok(match (method, arguments) {
-            (IsBigEndian(answer), []) => (self.state.call.holds(BIG_ENDIAN.into()) == answer).into(),
+            (IsBigEndian(answer), []) => (self.ask_call(Ask::Query(BIG_ENDIAN.into())) == answer).into(),
             (PointerSize | PointerBits, _) => {
                 let bits = pointer_bits(arguments.first().map_or(Ok(0), |&space| self.decisive(space))?);
                 Value::unsigned(if method == PointerSize { bits.div_ceil(8) } else { bits })

@@ -1,5 +1,6 @@
 //! Operators, and the reading of values as numbers, truth values and registers.
 
+use super::transcript::Ask;
 use super::{Machine, Outcome, unknown, unusable};
 use crate::cpp::interpreter::value::{
     Integer, List, Origin, Place, Question, Value, Width, compare, comparison_query,
@@ -56,8 +57,8 @@ impl Machine<'_, '_> {
         }
     }
 
-    fn ask(&mut self, Question { query, is_about_part }: Question) -> bool {
-        if is_about_part { self.state.call.holds_for_part(query) } else { self.state.call.holds(query) }
+    pub(super) fn ask(&mut self, Question { query, is_about_part }: Question) -> bool {
+        self.ask_call(if is_about_part { Ask::PartQuery(query) } else { Ask::Query(query) })
     }
 
     pub(super) fn unary(&mut self, operator: UnaryOperator, operand: Value) -> Outcome {
@@ -95,7 +96,7 @@ impl Machine<'_, '_> {
             (Value::CurrentConv, Value::CallingConv(id)) | (Value::CallingConv(id), Value::CurrentConv)
                 if is_equality =>
             {
-                answer(self.state.call.has_calling_conv(id))
+                answer(self.ask_call(Ask::CallingConv(id)))
             }
             (Value::Opaque(question), constant) => self.compare_opaque(question, operator, constant),
             (constant, Value::Opaque(question)) if is_equality => {

@@ -1,5 +1,6 @@
 //! The methods of `CCState`.
 
+use super::transcript::Ask;
 use super::{Machine, Outcome, unknown};
 use crate::cpp::interpreter::api::StateMethod;
 use crate::cpp::interpreter::value::{Integer, List, Origin, Store, Value, Width};
@@ -9,6 +10,7 @@ use crate::target::RegisterId;
 impl Machine<'_, '_> {
     pub(super) fn state_method(&mut self, method: StateMethod, arguments: &[Value]) -> Outcome {
         use StateMethod::*;
+        self.transcript.is_incomplete |= matches!(method, IsShadowAllocated | Pending | PendingFlags);
         Ok(match (method, arguments) {
             (AllocateReg, &[registers]) => register_value(self.allocate(registers, None)?),
             (AllocateReg, &[registers, shadows]) => register_value(self.allocate(registers, Some(shadows))?),
@@ -34,7 +36,7 @@ impl Machine<'_, '_> {
             (PendingFlags, []) => Value::List(Store::PendingFlags.into()),
             (StackSize, []) => Value::derived(self.state.stack_size, Origin::HISTORY),
             (CallingConv, []) => Value::CurrentConv,
-            (IsVariadic, []) => self.state.call.is_variadic().into(),
+            (IsVariadic, []) => self.ask_call(Ask::Variadic).into(),
             (EnsureMaxAlignment, _) => Value::Nothing,
             _ => return unknown("cannot interpret the arguments of this CCState method"),
         })

@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 
 use super::{Machine, Outcome, locate, unknown};
+use crate::cpp::interpreter::api::Class;
 use crate::cpp::interpreter::code::{Case, Code, Local, Operation, Routine, Step};
-use crate::cpp::interpreter::value::{List, Value};
+use crate::cpp::interpreter::value::{List, Value, Width};
 use crate::cpp::syntax::BinaryOperator;
 
 enum Flow {
@@ -87,7 +88,12 @@ impl Machine<'_, '_> {
 
     fn declare(&mut self, local: Local, code: &Code) -> Outcome<()> {
         let value = self.evaluate(code)?;
-        self.slots[self.frame + local.slot] = self.bind(local, value)?;
+        self.slots[self.frame + local.slot] = match (local.class, value) {
+            (Class::Integer(Width::BOOL), Value::Opaque(question)) if !local.is_reference => {
+                Value::Unasked(question)
+            }
+            _ => self.bind(local, value)?,
+        };
         Ok(())
     }
 

@@ -107,3 +107,19 @@ fn fingerprint_follows_callees_but_not_layout() {
     assert_eq!(first, of("\nconst int N = 1;\nbool CC ARGS {\n // why\n return N; }"));
     assert_ne!(first, of("const int N = 0; bool CC ARGS { return N; }"));
 }
+
+#[test]
+fn a_variable_asks_its_query_only_when_it_is_read() {
+    let text = "bool CC ARGS { bool Wide = State.getSubtarget().isWide(); return LocVT == MVT::i64 && Wide + 1 == 2; }";
+    let (function, target, layout) =
+        (interpreter(text).function("CC").unwrap(), toy_target(), DataLayout::natural(32));
+    let results = |ty| {
+        let mut results = Vec::new();
+        let run = |call: &mut crate::exploration::Fork<'_>| {
+            function.run(&mut part(ty, Flags::empty()), &mut CallState::new(&target, &layout, call))
+        };
+        crate::exploration::World::default().fork(run, |_, result| results.push(result.unwrap())).unwrap();
+        results
+    };
+    assert_eq!((results("i32"), results("i64")), (vec![false], vec![false, true]));
+}
