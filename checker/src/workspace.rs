@@ -1,7 +1,7 @@
 //! Loads backends, and reuses whatever an edit has not touched.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,7 +11,7 @@ use crate::backend::{Backend, Native};
 use crate::config::Config;
 use crate::cpp::facts::Facts;
 use crate::cpp::source::CppSources;
-use crate::load::{Loaded, Loader};
+use crate::load::Loader;
 use crate::sources::Sources;
 use crate::span::{FileId, Name};
 
@@ -24,7 +24,7 @@ pub struct Workspace {
 
 #[derive(Clone, Debug)]
 struct CppReading {
-    folder: Option<PathBuf>,
+    folder: Option<&'static Path>,
     native: Native,
     /// The names that the facts were read for.
     conventions: Vec<Name>,
@@ -43,31 +43,31 @@ impl Workspace {
         file: FileId,
         config: &Config,
     ) -> io::Result<Vec<Arc<Backend>>> {
-        let loaded = self.loader.load(sources, file, config)?;
-        Ok(loaded.into_iter().map(|loaded| self.complete(sources, loaded, config)).collect())
+        let load = |root| self.backend(sources, root, config);
+        self.loader.load(sources, file, config, load, |backend| &backend.loaded)
     }
 
     /// The backend of a root that is already known.
     pub fn backend(&self, sources: &Sources, root: FileId, config: &Config) -> io::Result<Arc<Backend>> {
-        Ok(self.complete(sources, self.loader.load_root(sources, root, config)?, config))
-    }
-
-    fn complete(&self, sources: &Sources, loaded: Loaded, config: &Config) -> Arc<Backend> {
+        let folder = self.loader.cpp_folder(sources, root, config);
+        let earlier = self.lock().get(&root).cloned();
+        let earlier = earlier.filter(|it| it.folder == folder && it.native.cpp.is_current(sources));
+        let load = || self.loader.load_root(sources, root, config);
+        let (loaded, native) = match &earlier {
+            Some(earlier) => (load(), earlier.native.clone()),
+            None => rayon::join(load, || read_cpp(sources, folder)),
+        };
+        let loaded = loaded?;
         let conventions: Vec<Name> =
             loaded.target.conventions.iter().map(|convention| convention.name).collect();
-        let earlier = self.lock().get(&loaded.root).cloned();
-        let earlier = earlier.filter(|it| it.folder == loaded.folder && it.native.cpp.is_current(sources));
-        let native = earlier
-            .as_ref()
-            .map_or_else(|| read_cpp(sources, loaded.folder.as_deref()), |it| it.native.clone());
         let read_facts = || match earlier.filter(|it| it.holds_for(&conventions)) {
             Some(earlier) => earlier,
-            None => CppReading::new(loaded.folder.clone(), native.clone(), conventions),
+            None => CppReading::new(folder, native.clone(), conventions),
         };
         let (reading, program) =
             rayon::join(read_facts, || Program::new(loaded.target.clone(), native.interpreter.clone()));
         self.lock().insert(loaded.root, reading.clone());
-        Backend::new(loaded, config.clone(), native, reading.facts, program).into()
+        Ok(Backend::new(loaded, config.clone(), native, reading.facts, program).into())
     }
 
     fn lock(&self) -> MutexGuard<'_, FxHashMap<FileId, CppReading>> {
@@ -76,7 +76,7 @@ impl Workspace {
 }
 
 impl CppReading {
-    fn new(folder: Option<PathBuf>, native: Native, conventions: Vec<Name>) -> Self {
+    fn new(folder: Option<&'static Path>, native: Native, conventions: Vec<Name>) -> Self {
         Self { facts: Facts::read(&native.cpp, &conventions).into(), folder, native, conventions }
     }
 

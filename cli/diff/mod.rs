@@ -66,6 +66,6 @@ fn backends(args: &DiffArgs) -> Result<(Arc<Backend>, Arc<Backend>)> {
     // A renamed file is named as it was, and is no longer there.
     let old_path = paths::resolved(&args.old)?;
     let past = Session::start(&args.settings)?;
-    git::rewind(&mut past.sources, revision, &old_path, new.loaded.folder.as_deref())?;
+    git::rewind(&mut past.sources, revision, &old_path, new.loaded.folder)?;
     Ok((past.only_backend_with(&old_path, &new.config)?, new))
 }

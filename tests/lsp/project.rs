@@ -174,7 +174,11 @@ impl Editor {
         self.client.request(&format!("textDocument/{method}"), self.place(name, marked))
     }
 
+    /// Lets the check end first, since a hover does not wait for it.
     pub fn hover(&mut self, name: &str, marked: &str) -> String {
+        if self.open.contains_key(&self.uri(name)) {
+            self.diagnostics(name);
+        }
         self.at("hover", name, marked)["contents"]["value"].as_str().unwrap_or_default().to_owned()
     }
 

@@ -96,6 +96,11 @@ impl Backend {
         })
     }
 
+    /// Whether `surveys` would answer at once.
+    pub fn is_explored(&self) -> bool {
+        self.surveys.get().is_some()
+    }
+
     /// One of the TableGen files, as it was when the backend was loaded.
     pub fn file(&self, id: FileId) -> Option<&SourceFile> {
         self.loaded.records.files.iter().find(|file| file.id == id).map(|file| &**file)

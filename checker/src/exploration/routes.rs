@@ -122,6 +122,7 @@ impl<'a, 'r> RouteFinder<'a, 'r> {
         let runs_code = self.runner.traces[trace].runs_code();
         let (shape, footprint) =
             (FxBuildHasher.hash_one((world, trace, input.flags() & Flags::UNNAMED)), run.reads.units);
+        inputs.shrink_to_fit();
         self.routes.push(Route {
             inputs,
             world,

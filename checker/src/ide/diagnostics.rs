@@ -15,6 +15,7 @@ impl OpenFile {
     /// Those of every file of its backends, and this file's syntax errors.
     pub fn findings(&self) -> &[Finding] {
         self.findings.get_or_init(|| {
+            let _running = self.caches.checks.start();
             let mut findings = match self.loaded() {
                 _ if self.id().is_llvm_header() => Vec::new(),
                 Ok(backends) if self.describes_a_backend() => {

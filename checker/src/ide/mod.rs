@@ -1,6 +1,7 @@
 //! What an editor asks about a file, answered as plain data. Offsets are bytes.
 
 mod actions;
+mod activity;
 mod completion;
 mod cursor;
 mod diagnostics;
@@ -35,6 +36,7 @@ pub use signature_help::SignatureHelp;
 pub use symbols::Symbol;
 pub use tokens::Token;
 
+use self::activity::Activity;
 use self::outline::Outline;
 use crate::backend::Backend;
 use crate::config::Config;
@@ -52,6 +54,7 @@ pub struct Caches {
     outlines: Mutex<FxHashMap<FileId, Arc<Outline>>>,
     /// The hashes of each file's statements that had no syntax error.
     sound_statements: Mutex<FxHashMap<FileId, FxHashSet<u64>>>,
+    checks: Activity,
 }
 
 impl Caches {

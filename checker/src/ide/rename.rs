@@ -115,7 +115,7 @@ impl OpenFile {
             place.map(|place| format!("{place} may build its name from a string"))
         };
         let in_cpp = || {
-            let mut folders = self.backends().iter().filter_map(|backend| backend.loaded.folder.as_deref());
+            let mut folders = self.backends().iter().filter_map(|backend| backend.loaded.folder);
             let place = folders.find_map(|folder| cpp_use(&self.sources, folder, &declared.name, CPP_DEPTH));
             place.map(|place| format!("the C++ uses it, at {place}"))
         };

@@ -36,7 +36,7 @@ pub struct Loaded {
     pub is_snippet: bool,
     pub records: Arc<Records>,
     /// Where the backend's C++ would be. A snippet has none.
-    pub folder: Option<PathBuf>,
+    pub folder: Option<&'static Path>,
 }
 
 /// Reuses what edits have not touched. One serves any number of backends and threads.
@@ -50,21 +50,29 @@ pub struct Loader {
 
 impl Loader {
     /// The backends that a file belongs to, one for each root; at least one.
-    pub fn load(&self, sources: &Sources, file: FileId, config: &Config) -> io::Result<Vec<Loaded>> {
+    /// `load` is `load_root`, or makes more of its result.
+    pub fn load<T>(
+        &self,
+        sources: &Sources,
+        file: FileId,
+        config: &Config,
+        load: impl Fn(FileId) -> io::Result<T>,
+        loaded_of: fn(&T) -> &Loaded,
+    ) -> io::Result<Vec<T>> {
         sources.read(file)?;
-        let load = |root| self.load_root(sources, root, config);
+        let has_file = |loaded: &T| loaded_of(loaded).files.contains(&file);
         if let Some(root) = &config.root {
             let loaded = load(sources.id(root)).map_err(|error| {
                 io::Error::new(error.kind(), format!("cannot read the root {}: {error}", root.display()))
             })?;
-            if loaded.files.contains(&file) {
+            if has_file(&loaded) {
                 return Ok(vec![loaded]);
             }
         }
         let roots = self.discovery(sources, config).roots_of(file);
-        let mut backends: Vec<Loaded> = roots.into_iter().map(load).try_collect()?;
+        let mut backends: Vec<T> = roots.into_iter().map(&load).try_collect()?;
         // Discovery does not run the preprocessor, which may leave the include out.
-        backends.retain(|loaded| loaded.files.contains(&file));
+        backends.retain(has_file);
         if backends.is_empty() {
             backends.push(load(file)?);
         }
@@ -98,8 +106,14 @@ impl Loader {
             problems,
             is_snippet: kind == RootKind::Snippet,
             records,
-            folder: root.path().parent().filter(|_| kind == RootKind::Backend).map(Path::to_owned),
+            folder: cpp_folder(root, kind),
         })
+    }
+
+    /// `Loaded::folder`, ahead of loading.
+    pub fn cpp_folder(&self, sources: &Sources, root: FileId, config: &Config) -> Option<&'static Path> {
+        let include_dirs = sources::include_dirs(sources, root, &config.include);
+        cpp_folder(root, Discovery::new(sources, &self.includes, &include_dirs).kind(root))
     }
 
     /// The roots of the registers and conventions in or under a folder, snippets included. Sorted.
@@ -148,6 +162,10 @@ impl Loader {
         }
         build
     }
+}
+
+fn cpp_folder(root: FileId, kind: RootKind) -> Option<&'static Path> {
+    root.path().parent().filter(|_| kind == RootKind::Backend)
 }
 
 fn request(

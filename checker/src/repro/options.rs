@@ -42,7 +42,7 @@ fn asks_for_64_bits(assumption: &Assumption) -> bool {
 /// Of the architectures that the backend registers, the one of the right width that is named most
 /// like the root.
 fn architecture(layout: &Layout, backend: &Backend, disk: &Sources) -> Option<String> {
-    let paths = disk.list(&backend.loaded.folder.as_ref()?.join("TargetInfo"));
+    let paths = disk.list(&backend.loaded.folder?.join("TargetInfo"));
     let files = paths.iter().filter_map(|path| disk.read(disk.id(path)).ok()).collect_vec();
     let names = files.iter().flat_map(|file| file.text.split("RegisterTarget").skip(1));
     let names = names.filter_map(|call| strings(call).next()).filter(|name| is_plain(name)).collect_vec();

@@ -2,6 +2,7 @@
 //!
 //! Exploration reaches one handler by many ways, and with many flags that it never tests.
 
+use std::hash::{Hash, Hasher};
 use std::mem;
 
 use rustc_hash::FxHashMap;
@@ -14,13 +15,15 @@ use crate::types::{ArgFlags, DataLayout, Flags, Part};
 
 /// Searching more would cost as much as a run.
 const MAX_RECORDINGS_PER_SITUATION: usize = 32;
+/// A shorter run is not worth the memory.
+const MIN_STEPS: usize = 8;
 
 /// For one direction, and for functions and data layouts that outlive it. A replay leaves out
 /// `marked` and `slots`, which only a layout needs.
 #[derive(Default)]
 pub struct Replays(FxHashMap<Situation, Vec<Recording>>);
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq)]
 struct Situation {
     function: *const Function,
     data_layout: *const DataLayout,
@@ -28,6 +31,13 @@ struct Situation {
     part: Part,
     used: UnitSet,
     stack_size: u64,
+}
+
+/// The other fields seldom differ where these agree.
+impl Hash for Situation {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.function, self.part.location_type, self.part.number, &self.used).hash(hasher);
+    }
 }
 
 struct Recording {
@@ -57,14 +67,15 @@ impl Replays {
             used: state.used.clone(),
             stack_size: state.stack_size,
         };
-        let recordings = self.0.entry(situation).or_default();
+        let recordings = self.0.get(&situation).map_or(&[][..], Vec::as_slice);
         if let Some(recording) = recordings.iter().find(|it| it.fits(part, state)) {
             return recording.replay(part, state);
         }
+        let has_room = recordings.len() < MAX_RECORDINGS_PER_SITUATION;
         let recording = Recording::new(function, part, state);
         let result = recording.result.clone();
-        if !recording.transcript.is_incomplete && recordings.len() < MAX_RECORDINGS_PER_SITUATION {
-            recordings.push(recording);
+        if has_room && recording.steps >= MIN_STEPS && !recording.transcript.is_incomplete {
+            self.0.entry(situation).or_insert_with(|| Vec::with_capacity(1)).push(recording);
         }
         result
     }

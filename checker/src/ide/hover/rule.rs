@@ -1,10 +1,15 @@
 //! The hover of a rule: what reaches it, and the shortest call that makes it act.
 
+use std::time::Duration;
+
 use super::{laid_out, listed, paragraphs};
 use crate::ide::OpenFile;
 use crate::render::code_span;
 use crate::span::Span;
 use crate::target::RuleId;
+
+/// How long a hover waits for a running check. With loading, that still fits in a frame.
+const PATIENCE: Duration = Duration::from_millis(4);
 
 impl OpenFile {
     /// Of a rule that several conventions share, its place in the first.
@@ -24,9 +29,12 @@ impl OpenFile {
 
     pub(super) fn rule(&self, offset: usize) -> Option<String> {
         let (backend, rule) = (self.backend()?, self.rule_at(offset)?);
-        let reach = backend.rule_reach(rule);
         let title =
             format!("**Rule {}** of {}", rule.index + 1, code_span(&backend.target[rule.convention].name));
+        if !backend.is_explored() && self.caches.checks.outlasts(PATIENCE) && !backend.is_explored() {
+            return Some(format!("{title} is being checked."));
+        }
+        let reach = backend.rule_reach(rule);
         let mut listed_types = backend.program.compiled(rule).types.iter().flatten().peekable();
         let is_all_known = listed_types.peek().is_some()
             && listed_types.all(|ty| reach.types.contains(ty) || reach.illegal_types.contains(ty));
@@ -45,5 +53,32 @@ impl OpenFile {
             paragraphs(["The shortest call that makes it act:".to_owned(), laid_out(backend, &it)])
         });
         Some(paragraphs([format!("{title} {verdict}")].into_iter().chain(illegal).chain(witness)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+    use std::sync::Arc;
+
+    use crate::ide::{Caches, OpenFile};
+    use crate::sources::Sources;
+    use crate::span::FileId;
+
+    #[test]
+    fn it_does_not_wait_for_a_long_check() {
+        let text = "def CC_Toy : CallingConv<[CCIfType<[i32], CCAssignToStack<4, 4>>]>;";
+        let (caches, mut sources) = (Arc::new(Caches::default()), Sources::default());
+        let id = FileId::new(Path::new("/fixture/Toy.td"));
+        sources.set_buffer(id, text.into());
+        let file = OpenFile::new(caches.clone(), sources.into(), id, Default::default()).unwrap();
+        let hover = || file.rule(text.find("CCAssign").unwrap()).unwrap();
+
+        let running = caches.checks.start();
+        assert_eq!(hover(), "**Rule 1** of `CC_Toy` is being checked.");
+        drop(running);
+        assert!(hover().contains("acts on `i32`"));
+        let _running = caches.checks.start();
+        assert!(hover().contains("acts on `i32`"));
     }
 }

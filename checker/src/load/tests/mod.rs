@@ -46,7 +46,8 @@ impl Project {
     }
 
     fn load_all(&self, name: &str) -> Vec<Loaded> {
-        self.loader.load(&self.sources, self.id(name), &self.config).unwrap()
+        let load = |root| self.loader.load_root(&self.sources, root, &self.config);
+        self.loader.load(&self.sources, self.id(name), &self.config, load, |loaded| loaded).unwrap()
     }
 
     fn load(&self, name: &str) -> Loaded {

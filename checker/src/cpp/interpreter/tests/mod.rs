@@ -4,6 +4,7 @@ mod corpus;
 mod handlers;
 mod language;
 mod predicates;
+mod replays;
 
 use std::path::Path;
 
