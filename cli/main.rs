@@ -1,5 +1,6 @@
 //! The `cclint` command.
 
+mod allocator;
 mod args;
 mod check;
 mod diff;
@@ -18,9 +19,6 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
 use crate::args::{Cli, Command};
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Room for the deepest nesting that the checker accepts. Only the pages in use cost memory.
 const STACK_BYTES: usize = 32 << 20;
@@ -49,6 +47,9 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     cli.color.write_global();
     let command = cli.command.unwrap_or(Command::Check(cli.check));
+    if matches!(command, Command::Lsp { .. }) {
+        allocator::release_promptly();
+    }
     let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| run(command));
     let outcome = worker.map_err(anyhow::Error::from).and_then(|worker| {
         worker.join().unwrap_or_else(|_| Err(anyhow::anyhow!("this is a fault in cclint; please report it")))

@@ -71,6 +71,22 @@ def editing(args: argparse.Namespace) -> None:
         )
 
 
+def editing_a_rule(args: argparse.Namespace) -> None:
+    """Each edit is new, and makes the root of x86-64's C convention be explored again."""
+    file = args.llvm / "lib/Target/X86/X86CallingConv.td"
+    lines = file.read_text().splitlines()
+    line = lines.index("", lines.index("def CC_X86_64_C : CallingConv<["))
+    at = {"line": next(n for n in range(line, len(lines)) if "CCAssignToReg" in lines[n]), "character": 4}
+    client, seconds = Client([str(args.cclint), "lsp"], file), []
+    for size in range(8, 168, 8):
+        dead = f"CCIfType<[f64], CCAssignToStack<{size}, 8>>, CCIfType<[f64], CCAssignToStack<8, 8>>,"
+        seconds.append(client.time_edit_and_hover(line, dead, at))
+        client.time_edit(line, dead, "")
+    edit, hover = (statistics.median(column) * 1000 for column in zip(*seconds, strict=True))
+    print("| Edit to diagnostics | Hover meanwhile | Peak memory |\n|--:|--:|--:|")
+    print(f"| {edit:.0f} ms | {hover:.0f} ms | {client.close():.0f} MiB |")
+
+
 def registers(count: int) -> str:
     return "".join(f'def R{n} : Register<"r{n}">;\n' for n in range(count))
 
@@ -108,7 +124,7 @@ def scaling(args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (cold, editing, scaling)}
+    parts = {part.__name__: part for part in (cold, editing, editing_a_rule, scaling)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cclint", type=Path, help="a release build")
     parser.add_argument("llvm", type=Path, help="the folder that holds lib/Target and include")

@@ -11,6 +11,10 @@ from typing import Any
 Json = dict[str, Any]
 
 
+def is_answer(message: Json) -> bool:
+    return message.get("id") == 1 and "method" not in message
+
+
 class Client:
     """Has one file open."""
 
@@ -46,17 +50,17 @@ class Client:
 
     def request(self, method: str, params: Json) -> None:
         self.send({"id": 1, "method": method, "params": params})
-        self.await_message(lambda message: message.get("id") == 1 and "method" not in message)
+        self.await_message(is_answer)
+
+    def faulty_lines(self, message: Json) -> list[int] | None:
+        """The lines that have diagnostics, if the message publishes those of the file."""
+        params = message.get("params", {})
+        if message.get("method") != "textDocument/publishDiagnostics" or params["uri"] != self.uri:
+            return None
+        return [it["range"]["start"]["line"] for it in params["diagnostics"]]
 
     def await_diagnostics(self, is_wanted: Callable[[list[int]], bool]) -> None:
-        """`is_wanted` is given the lines that have diagnostics."""
-
-        def has_them(message: Json) -> bool:
-            params = message.get("params", {})
-            is_ours = message.get("method") == "textDocument/publishDiagnostics" and params["uri"] == self.uri
-            return is_ours and is_wanted([it["range"]["start"]["line"] for it in params["diagnostics"]])
-
-        self.await_message(has_them)
+        self.await_message(lambda it: (lines := self.faulty_lines(it)) is not None and is_wanted(lines))
 
     def retype(self, line: int, old: str, new: str) -> None:
         self.version += 1
@@ -73,6 +77,23 @@ class Client:
         self.retype(line, old, new)
         self.await_diagnostics(lambda lines: (line in lines) == bool(new))
         return time.perf_counter() - start
+
+    def time_edit_and_hover(self, line: int, fault: str, position: Json) -> tuple[float, float]:
+        """The seconds until a fault is reported, and until a hover that follows it at once is answered."""
+        start, seconds = time.perf_counter(), dict[str, float]()
+        self.retype(line, "", fault)
+        params = {"textDocument": {"uri": self.uri}, "position": position}
+        self.send({"id": 1, "method": "textDocument/hover", "params": params})
+
+        def has_both(message: Json) -> bool:
+            if is_answer(message):
+                seconds["hover"] = time.perf_counter() - start
+            elif line in (self.faulty_lines(message) or []):
+                seconds["edit"] = time.perf_counter() - start
+            return len(seconds) == 2
+
+        self.await_message(has_both)
+        return seconds["edit"], seconds["hover"]
 
     def close(self) -> float:
         """Gives the peak memory in MiB."""

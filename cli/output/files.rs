@@ -10,6 +10,7 @@ use cclint_checker::sources::Sources;
 use cclint_checker::span::{FileId, Span};
 use codespan_reporting::files::{self, Error, Files as _, SimpleFile};
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use crate::{paths, terminal};
 
@@ -31,7 +32,8 @@ impl Files {
             let text = sources.read(id).map(|file| without_controls(&file.text)).unwrap_or_default();
             (id, SimpleFile::new(terminal::one_line(&paths::shown(id.path())), text))
         };
-        Self(spans.into_iter().map(|span| span.file).unique().map(read).collect())
+        let ids = spans.into_iter().map(|span| span.file).unique().collect_vec();
+        Self(ids.into_par_iter().map(read).collect())
     }
 
     /// The files that these findings point at.

@@ -3,11 +3,13 @@
 use super::{Binding, Compiler};
 use crate::call::Query;
 use crate::cpp::interpreter::api::{FlagsMethod, LayoutMethod, Method, StateMethod};
-use crate::cpp::interpreter::code::{Code, Operation};
+use crate::cpp::interpreter::code::{Code, Operation, Step};
 use crate::cpp::interpreter::condition::BIG_ENDIAN;
-use crate::cpp::interpreter::value::comparison_query;
+use crate::cpp::interpreter::value::{Value, comparison_query};
 use crate::cpp::syntax::BinaryOperator;
-use crate::types::Flags;
+use crate::types::{Flags, LocInfo};
+
+const EXTENDING: Flags = Flags::SEXT.union(Flags::ZEXT);
 
 impl Compiler<'_> {
     pub(super) fn mention_method(&mut self, method: Option<Method>, object: &Code) {
@@ -24,6 +26,9 @@ impl Compiler<'_> {
     }
 
     pub(super) fn mention_comparison(&mut self, subject: &Code, operator: BinaryOperator, constant: &Code) {
+        if is_extension(subject) || is_extension(constant) {
+            self.unit.mentions.flags |= EXTENDING;
+        }
         let asked = self
             .query_of(subject)
             .and_then(|query| comparison_query(query, operator, constant.comparable()?));
@@ -44,4 +49,28 @@ impl Compiler<'_> {
         let is_slot = |binding| matches!(binding, Binding::Slot(it) if it == slot);
         self.scope.names.iter().any(|&(name, binding)| name.ends_with("State") && is_slot(binding))
     }
+}
+
+/// `if (ArgFlags.isSExt()) LocInfo = CCValAssign::SExt; else …` moves no value, so its flags need no trying.
+pub(super) fn only_chooses_extension(step: &Step) -> bool {
+    match step {
+        Step::If(Code { operation: Operation::Member(test), .. }, then, otherwise) => {
+            matches!(test.method, Some(Method::Flags(FlagsMethod::Test(flag))) if EXTENDING.contains(flag))
+                && is_local(&test.object)
+                && then.iter().chain(otherwise).all(only_chooses_extension)
+        }
+        Step::Evaluate(Code { operation: Operation::Assign { place, value, .. }, .. }) => {
+            is_local(place) && is_extension(value)
+        }
+        _ => false,
+    }
+}
+
+fn is_local(code: &Code) -> bool {
+    matches!(code.operation, Operation::Local(_))
+}
+
+fn is_extension(code: &Code) -> bool {
+    use LocInfo::*;
+    matches!(code.constant(), Some(Value::Info(SExt | ZExt | AExt | SExtUpper | ZExtUpper | AExtUpper)))
 }

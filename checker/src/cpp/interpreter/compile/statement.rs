@@ -1,5 +1,6 @@
 //! Compiles statements and declarations.
 
+use super::mentions::only_chooses_extension;
 use super::{Binding, Compiler, unsupported};
 use crate::cpp::interpreter::api::Class;
 use crate::cpp::interpreter::code::{Case, Code, Local, Operation, Step};
@@ -36,7 +37,13 @@ impl Compiler<'_> {
         Some(match &statement.kind {
             Expression(value) => Step::Evaluate(self.expression(value)),
             If { condition, then, otherwise } => {
-                Step::If(self.expression(condition), self.block([&**then]), self.block(otherwise.as_deref()))
+                let earlier_flags = self.unit.mentions.flags;
+                let condition = self.expression(condition);
+                let step = Step::If(condition, self.block([&**then]), self.block(otherwise.as_deref()));
+                if only_chooses_extension(&step) {
+                    self.unit.mentions.flags = earlier_flags;
+                }
+                step
             }
             Loop { condition, step, body, tests_first } => Step::Loop {
                 condition: match condition {

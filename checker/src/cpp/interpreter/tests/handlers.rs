@@ -127,3 +127,17 @@ fn mentions_cover_what_is_called() {
     assert_eq!((mentions.registers.len(), mentions.flags), (4, Flags::IN_REG));
     assert_eq!(run(&text, &[part("f64", Flags::IN_REG)], &["Fast"]).result, Ok(true));
 }
+
+#[test]
+fn extension_flags_are_mentioned_only_where_they_can_move_a_value() {
+    let flags = |body: &str| {
+        let text = format!("bool CC ARGS {{ {body} return false; }}");
+        interpreter(&text).function("CC").unwrap().mentions(&toy_target()).flags
+    };
+    let choice = "if (ArgFlags.isSExt()) LocInfo = CCValAssign::SExt;
+        else if (ArgFlags.isZExt()) LocInfo = CCValAssign::ZExt; else LocInfo = CCValAssign::AExt;";
+    assert_eq!(flags(choice), Flags::empty());
+    assert_eq!(flags("if (ArgFlags.isSExt()) LocInfo = CCValAssign::Indirect;"), Flags::SEXT);
+    assert_eq!(flags(&format!("if (ArgFlags.isZExt()) LocVT = MVT::i64; {choice}")), Flags::ZEXT);
+    assert_eq!(flags("if (LocInfo == CCValAssign::SExt) return true;"), Flags::SEXT | Flags::ZEXT);
+}

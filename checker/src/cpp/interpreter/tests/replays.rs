@@ -5,6 +5,7 @@ use itertools::iproduct;
 use super::*;
 
 const HANDLER: &str = "bool CC ARGS {
+    const auto &Subtarget = State.getMachineFunction().getSubtarget<ToySubtarget>();
     static const MCPhysReg Regs[] = {R0, R1, R2, R3};
     for (unsigned I = 0; I < 2; ++I)
         if (ArgFlags.isSplit() && !State.isAllocated(Regs[I])) State.AllocateReg(Regs[I]);
