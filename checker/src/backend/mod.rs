@@ -46,6 +46,9 @@ pub struct Backend {
     explorations: Arc<ExplorationCache>,
     surveys: OnceLock<Vec<Survey>>,
     pub(crate) findings: OnceLock<Vec<Finding>>,
+    /// Lints ask these once for each root, and the answers take all files or all roots.
+    pub(crate) has_features: OnceLock<bool>,
+    pub(crate) has_stack_arguments: OnceLock<bool>,
 }
 
 /// What is made from a backend's C++, and lasts until that changes.
@@ -78,6 +81,8 @@ impl Backend {
             explorations: native.explorations,
             surveys: OnceLock::new(),
             findings: OnceLock::new(),
+            has_features: OnceLock::new(),
+            has_stack_arguments: OnceLock::new(),
             loaded,
             config,
             target,

@@ -36,7 +36,9 @@ impl Checked {
     /// Runs the lints.
     pub fn of(backend: &Backend) -> Self {
         let loaded = &backend.loaded;
-        let is_fault = |finding: &Finding| finding.level == Level::Error && loaded.problems.contains(finding);
+        let errors = loaded.problems.iter().filter(|problem| problem.level == Level::Error);
+        let errors: FxHashSet<_> = errors.map(|error| (error.lint, error.span)).collect();
+        let is_fault = |it: &Finding| it.level == Level::Error && errors.contains(&(it.lint, it.span));
         let (faults, findings): (Vec<_>, Vec<_>) = backend.findings().iter().cloned().partition(is_fault);
         let is_users = |file: FileId| file == loaded.root || !file.is_llvm_header();
         let conventions = backend.target.conventions.iter().map(|each| (each.name, each.span));

@@ -106,7 +106,7 @@ fn judge<'s>(backend: &Backend, witness: Witness<'s>, exhausted: Option<RuleId>)
     let may_be_special = survey.root.standing == Standing::Presumed
         && !has_word(&survey.name(), &GENERAL_CALLING_CONVS[1..])
         && !has_stack(survey, &witness.world)
-        && (argument_surveys(backend).any(|other| has_stack(other, &World::default()))
+        && (has_stack_arguments(backend)
             || !input.argument.attributes.is_empty() && blends_subtargets(backend, survey));
     let hook = backend.facts.part_type_override.as_ref();
     let hook = hook.filter(|_| survey.settings.legal.is_none() && exhausted.is_none());
@@ -156,6 +156,11 @@ fn places_anything(survey: &Survey, world: &World) -> bool {
     };
     !is_a_setting
         || survey.inputs().iter().filter(is_telling).any(|input| survey.routes(input, world).any(placed))
+}
+
+fn has_stack_arguments(backend: &Backend) -> bool {
+    let in_any_root = || argument_surveys(backend).any(|survey| has_stack(survey, &World::default()));
+    *backend.has_stack_arguments.get_or_init(in_any_root)
 }
 
 fn has_stack(survey: &Survey, world: &World) -> bool {

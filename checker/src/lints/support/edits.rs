@@ -109,7 +109,8 @@ impl<'a> Entry<'a> {
 
     /// What goes between a comma and the next rule.
     fn separator(&self) -> String {
-        let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
+        let first_line = self.text.split_inclusive('\n').next().unwrap_or_default();
+        let newline = if first_line.ends_with("\r\n") { "\r\n" } else { "\n" };
         self.indent().map_or(" ".to_owned(), |indent| format!("{newline}{indent}"))
     }
 

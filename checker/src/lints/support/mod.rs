@@ -27,7 +27,7 @@ pub fn answerable_surveys(backend: &Backend) -> impl Iterator<Item = &Survey> {
 pub fn blends_subtargets(backend: &Backend, survey: &Survey) -> bool {
     let mut own = backend.loaded.records.files.iter().filter(|file| !file.id.is_llvm_header());
     survey.lowering.legal.source == LegalSource::RegisterClasses
-        && own.any(|file| file.text.contains("SubtargetFeature<"))
+        && *backend.has_features.get_or_init(|| own.any(|file| file.text.contains("SubtargetFeature<")))
 }
 
 /// Whether it is `sret`, `nest` or their kin, for which ABIs set registers aside.
