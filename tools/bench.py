@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from lsp_client import Client
@@ -15,16 +15,21 @@ DEAD_RULE = "def CC_Bench : CallingConv<[CCAssignToStack<4, 4>, CCAssignToStack<
 HEADER = 'include "llvm/Target/Target.td"\n'
 
 
+def seconds_for(command: list[str | Path]) -> float:
+    start = time.perf_counter()
+    run = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
+    # Findings make cclint exit with 1.
+    if run.returncode > ("check" in command) or run.returncode < 0:
+        raise subprocess.CalledProcessError(run.returncode, command)
+    return time.perf_counter() - start
+
+
 def median_seconds(command: list[str | Path], runs: int) -> float:
-    seconds = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        run = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
-        seconds.append(time.perf_counter() - start)
-        # Findings make cclint exit with 1.
-        if run.returncode > ("check" in command) or run.returncode < 0:
-            raise subprocess.CalledProcessError(run.returncode, command)
-    return statistics.median(seconds)
+    return statistics.median(seconds_for(command) for _ in range(runs))
+
+
+def medians(rows: Iterable[tuple[float, ...]]) -> list[float]:
+    return [statistics.median(column) for column in zip(*rows, strict=True)]
 
 
 def root_of(folder: Path) -> Path:
@@ -37,8 +42,12 @@ def cold(args: argparse.Namespace) -> None:
     print("| Backend | llvm-tblgen | cclint check | Ratio |\n|---|--:|--:|--:|")
     for folder in sorted(path for path in (args.llvm / "lib/Target").iterdir() if path.is_dir()):
         includes: list[str | Path] = ["-I", args.llvm / "include", "-I", folder]
-        peer = median_seconds([args.tblgen, "-gen-callingconv", *includes, root_of(folder)], args.peer_runs)
-        ours = median_seconds([args.cclint, "check", folder], 7)
+        tblgen = [args.tblgen, "-gen-callingconv", *includes, root_of(folder)]
+        # They take turns, so that both meet the same load on the machine.
+        peer, ours = medians(
+            (seconds_for(tblgen), median_seconds([args.cclint, "check", folder], 3))
+            for _ in range(args.peer_runs)
+        )
         print(
             f"| {folder.name} | {peer * 1000:.0f} ms | {ours * 1000:.0f} ms | {peer / ours:.0f} |", flush=True
         )
@@ -82,9 +91,9 @@ def editing_a_rule(args: argparse.Namespace) -> None:
         dead = f"CCIfType<[f64], CCAssignToStack<{size}, 8>>, CCIfType<[f64], CCAssignToStack<8, 8>>,"
         seconds.append(client.time_edit_and_hover(line, dead, at))
         client.time_edit(line, dead, "")
-    edit, hover = (statistics.median(column) * 1000 for column in zip(*seconds, strict=True))
+    edit, hover = medians(seconds)
     print("| Edit to diagnostics | Hover meanwhile | Peak memory |\n|--:|--:|--:|")
-    print(f"| {edit:.0f} ms | {hover:.0f} ms | {client.close():.0f} MiB |")
+    print(f"| {edit * 1000:.0f} ms | {hover * 1000:.0f} ms | {client.close():.0f} MiB |")
 
 
 def registers(count: int) -> str:
@@ -130,7 +139,7 @@ def main() -> None:
     parser.add_argument("llvm", type=Path, help="the folder that holds lib/Target and include")
     parser.add_argument("--tblgen", default="llvm-tblgen-19")
     parser.add_argument("--server", default="tblgen-lsp-server-22")
-    parser.add_argument("--peer-runs", type=int, default=3)
+    parser.add_argument("--peer-runs", type=int, default=5)
     parser.add_argument("--only", choices=parts, action="append")
     args = parser.parse_args()
     for name in args.only or parts:

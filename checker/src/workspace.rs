@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::assignment::Program;
 use crate::backend::{Backend, Native};
 use crate::config::Config;
 use crate::cpp::facts::Facts;
@@ -49,25 +48,25 @@ impl Workspace {
 
     /// The backend of a root that is already known.
     pub fn backend(&self, sources: &Sources, root: FileId, config: &Config) -> io::Result<Arc<Backend>> {
-        let folder = self.loader.cpp_folder(sources, root, config);
-        let earlier = self.lock().get(&root).cloned();
-        let earlier = earlier.filter(|it| it.folder == folder && it.native.cpp.is_current(sources));
-        let load = || self.loader.load_root(sources, root, config);
-        let (loaded, native) = match &earlier {
-            Some(earlier) => (load(), earlier.native.clone()),
-            None => rayon::join(load, || read_cpp(sources, folder)),
-        };
-        let loaded = loaded?;
+        let mut known = self.lock().get(&root).cloned().filter(|it| it.native.cpp.is_current(sources));
+        let loaded = rayon::in_place_scope(|scope| {
+            let known = &mut known;
+            self.loader.load_root_with(sources, root, config, |folder, forecast| {
+                if known.as_ref().is_none_or(|it| it.folder != folder) {
+                    let likely = forecast.names_of("CallingConv");
+                    scope.spawn(move |_| *known = Some(CppReading::load(sources, folder, likely)));
+                }
+            })
+        })?;
+        let known = known.expect("a load that succeeds has come to evaluation");
         let conventions: Vec<Name> =
             loaded.target.conventions.iter().map(|convention| convention.name).collect();
-        let read_facts = || match earlier.filter(|it| it.holds_for(&conventions)) {
-            Some(earlier) => earlier,
-            None => CppReading::new(folder, native.clone(), conventions),
+        let reading = match known.holds_for(&conventions) {
+            true => known,
+            false => CppReading::new(known.folder, known.native, conventions),
         };
-        let (reading, program) =
-            rayon::join(read_facts, || Program::new(loaded.target.clone(), native.interpreter.clone()));
-        self.lock().insert(loaded.root, reading.clone());
-        Ok(Backend::new(loaded, config.clone(), native, reading.facts, program).into())
+        self.lock().insert(root, reading.clone());
+        Ok(Backend::new(loaded, config.clone(), reading.native, reading.facts).into())
     }
 
     fn lock(&self) -> MutexGuard<'_, FxHashMap<FileId, CppReading>> {
@@ -76,6 +75,11 @@ impl Workspace {
 }
 
 impl CppReading {
+    fn load(sources: &Sources, folder: Option<&'static Path>, conventions: Vec<Name>) -> Self {
+        let cpp = folder.map_or_else(CppSources::default, |folder| CppSources::load(sources, folder));
+        Self::new(folder, Native::new(cpp), conventions)
+    }
+
     fn new(folder: Option<&'static Path>, native: Native, conventions: Vec<Name>) -> Self {
         Self { facts: Facts::read(&native.cpp, &conventions).into(), folder, native, conventions }
     }
@@ -87,8 +91,4 @@ impl CppReading {
         self.facts.mentioned.iter().all(|mention| present.contains(&mention.value))
             && present.difference(&known).all(|added| self.native.cpp.occurrences(added).is_empty())
     }
-}
-
-fn read_cpp(sources: &Sources, folder: Option<&Path>) -> Native {
-    Native::new(folder.map_or_else(|| CppSources::from_files([]), |folder| CppSources::load(sources, folder)))
 }

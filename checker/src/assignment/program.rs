@@ -54,7 +54,7 @@ pub struct CompiledRule {
 impl Program {
     pub fn new(target: Arc<Target>, interpreter: Arc<Interpreter>) -> Self {
         let compile_all =
-            |rules: &[Rule]| rules.iter().map(|rule| compile(rule, &target, &interpreter)).collect();
+            |rules: &[Rule]| rules.par_iter().map(|rule| compile(rule, &target, &interpreter)).collect();
         let compiled: Vec<Vec<_>> =
             target.conventions.par_iter().map(|convention| compile_all(&convention.rules)).collect();
         let (mut all_units, mut hasher) = (UnitSet::default(), rustc_hash::FxHasher::default());

@@ -71,10 +71,10 @@ impl Native {
 pub struct QueryError(pub String);
 
 impl Backend {
-    pub fn new(loaded: Loaded, config: Config, native: Native, facts: Arc<Facts>, program: Program) -> Self {
+    pub fn new(loaded: Loaded, config: Config, native: Native, facts: Arc<Facts>) -> Self {
         let target = loaded.target.clone();
         Self {
-            program: program.into(),
+            program: Program::new(target.clone(), native.interpreter).into(),
             legal: LegalTypes::inferred(&target, &facts).into(),
             roots: find_roots(&target, &facts, &config),
             cpp: native.cpp,

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use crate::config::Config;
 use crate::finding::Finding;
-use crate::records::{self, Records, Request};
+use crate::records::{self, Forecast, Records, Request};
 use crate::sources::{self, Discovery, IncludeCache, RootKind, Sources, prelude};
 use crate::span::{BUILTIN_FOLDER, FileId};
 use crate::target::{self, Build, Target};
@@ -81,11 +81,24 @@ impl Loader {
 
     /// Loads a root that is already known, such as one from `roots_in`.
     pub fn load_root(&self, sources: &Sources, root: FileId, config: &Config) -> io::Result<Loaded> {
+        self.load_root_with(sources, root, config, |_, _| ())
+    }
+
+    /// `meanwhile` is given `Loaded::folder` at the moment when other cores fall idle.
+    pub fn load_root_with(
+        &self,
+        sources: &Sources,
+        root: FileId,
+        config: &Config,
+        meanwhile: impl FnOnce(Option<&'static Path>, Forecast<'_>),
+    ) -> io::Result<Loaded> {
         let include_dirs = sources::include_dirs(sources, root, &config.include);
         let discovery = Discovery::new(sources, &self.includes, &include_dirs);
         let kind = discovery.kind(root);
         let request = request(sources, &discovery, root, kind, include_dirs.clone(), config);
-        let records = Arc::new(self.records.load(sources, &request)?);
+        let folder = root.path().parent().filter(|_| kind == RootKind::Backend);
+        let records =
+            Arc::new(self.records.load_with(sources, &request, |forecast| meanwhile(folder, forecast))?);
         let (target, problems) = match kind {
             // Its classes and include directories are not ours to know; only its syntax is.
             RootKind::Other => {
@@ -106,14 +119,8 @@ impl Loader {
             problems,
             is_snippet: kind == RootKind::Snippet,
             records,
-            folder: cpp_folder(root, kind),
+            folder,
         })
-    }
-
-    /// `Loaded::folder`, ahead of loading.
-    pub fn cpp_folder(&self, sources: &Sources, root: FileId, config: &Config) -> Option<&'static Path> {
-        let include_dirs = sources::include_dirs(sources, root, &config.include);
-        cpp_folder(root, Discovery::new(sources, &self.includes, &include_dirs).kind(root))
     }
 
     /// The roots of the registers and conventions in or under a folder, snippets included. Sorted.
@@ -162,10 +169,6 @@ impl Loader {
         }
         build
     }
-}
-
-fn cpp_folder(root: FileId, kind: RootKind) -> Option<&'static Path> {
-    root.path().parent().filter(|_| kind == RootKind::Backend)
 }
 
 fn request(

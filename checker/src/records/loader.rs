@@ -3,6 +3,7 @@
 use std::io;
 use std::sync::Mutex;
 
+use cclint_syntax::EntryKind;
 use rustc_hash::FxHashSet;
 
 use super::evaluator::Evaluator;
@@ -11,6 +12,7 @@ use super::parsing::ParseCache;
 use super::program::{IndexCache, Program, Reader, Resolutions, lock};
 use super::{Records, Request};
 use crate::sources::Sources;
+use crate::span::Name;
 
 /// The roots whose evaluation is kept.
 const KEPT_SESSIONS: usize = 4;
@@ -32,18 +34,39 @@ struct Session {
     outside_change: u64,
 }
 
+/// What can be told of a root before it is evaluated.
+pub struct Forecast<'a>(&'a Program);
+
+impl Forecast<'_> {
+    /// The records of a class whose names are spelled out.
+    pub fn names_of(&self, class: &str) -> Vec<Name> {
+        let units = self.0.deriving(class.into());
+        self.0.names_of(units.into_iter(), &[EntryKind::Def]).map(Name::from).collect()
+    }
+}
+
 impl Loader {
     /// Fails only if the root cannot be read.
     pub fn load(&self, sources: &Sources, request: &Request) -> io::Result<Records> {
+        self.load_with(sources, request, |_| ())
+    }
+
+    /// Evaluation takes one core only, so `meanwhile` is called before it to give the others work.
+    pub fn load_with(
+        &self,
+        sources: &Sources,
+        request: &Request,
+        meanwhile: impl FnOnce(Forecast<'_>),
+    ) -> io::Result<Records> {
         let mut session = self.take_session(request);
         let resolutions = Mutex::new(session.valid_resolutions(sources));
         let program = Reader { sources, request, cache: &self.indexes, resolutions }.read()?;
         session.switch_to(program, sources);
         let is_incremental = !session.graph.units.is_empty();
-        let mut records = session.evaluate(request);
+        let mut records = session.evaluate(request, meanwhile);
         if session.graph.has_displaced && is_incremental {
             session.graph = Graph::default();
-            records = session.evaluate(request);
+            records = session.evaluate(request, |_| ());
         }
         session.parses.drop_unused();
         self.keep_session(request, session);
@@ -66,8 +89,9 @@ impl Loader {
 }
 
 impl Session {
-    fn evaluate(&mut self, request: &Request) -> Records {
-        Evaluator::new(&self.program, request, &mut self.graph, &mut self.parses).collect()
+    fn evaluate(&mut self, request: &Request, meanwhile: impl FnOnce(Forecast<'_>)) -> Records {
+        Evaluator::new(&self.program, request, &mut self.graph, &mut self.parses)
+            .collect(|| meanwhile(Forecast(&self.program)))
     }
 
     /// A file that has appeared may hide one further along the include path, and one that has gone may

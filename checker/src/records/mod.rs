@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub use loader::Loader;
+pub use loader::{Forecast, Loader};
 pub use record::{Origin, Record, RecordId};
 pub use value::{Dag, DagArgument, Data, Value};
 

@@ -15,11 +15,12 @@ use crate::records::{Data, Origin, Record, Records, Value};
 use crate::span::Name;
 
 impl Evaluator<'_> {
-    pub fn collect(mut self) -> Records {
+    pub fn collect(mut self, on_parsed: impl FnOnce()) -> Records {
         let program = self.program;
         let units = program.select(self.request.wanted);
         self.parses
             .prepare(program, units.iter().copied().filter(|unit| !self.graph.units.contains_key(unit)));
+        on_parsed();
         let wanted = self.request.wanted.iter().copied().map(Name::from).collect_vec();
         let mut needed = Needed::default();
         for unit in units {
