@@ -18,7 +18,7 @@ fn backend(name: &str) -> Editor {
 #[test]
 #[ignore = "needs an LLVM checkout"]
 fn corpus_every_prefix_of_a_real_convention_file() {
-    type_out(&mut backend("Sparc"), "SparcCallingConv.td", 7);
+    type_out(&mut backend("Sparc"), "SparcCallingConv.td", 1);
 }
 
 #[test]

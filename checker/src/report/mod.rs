@@ -81,14 +81,6 @@ fn out_of_headers(mut fault: Finding, root: FileId) -> Finding {
     fault
 }
 
-/// The findings of one file, given the backends that it belongs to. Those of a root are its whole
-/// backend's. Front-end errors are included wherever they are, since they spoil the result.
-pub fn for_file(sources: &Sources, backends: &[Arc<Backend>], file: FileId, config: &Config) -> Vec<Finding> {
-    let checked = backends.iter().map(|backend| Checked::of(backend)).collect_vec();
-    let is_root = checked.iter().any(|backend| backend.root == file);
-    for_files(sources, &checked, config, |other| is_root || other == file)
-}
-
 /// The findings of every file of these backends.
 pub fn for_backends(sources: &Sources, backends: &[Arc<Backend>], config: &Config) -> Vec<Finding> {
     let checked = backends.iter().map(|backend| Checked::of(backend)).collect_vec();

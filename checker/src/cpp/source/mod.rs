@@ -58,6 +58,7 @@ impl CppSources {
         Self { files, revision: revision(sources, &folder), folder }
     }
 
+    #[cfg(test)]
     pub fn from_files(files: impl IntoIterator<Item = Arc<SourceFile>>) -> Self {
         Self { files: files.into_iter().map(File::new).collect(), ..Self::default() }
     }
