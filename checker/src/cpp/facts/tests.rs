@@ -404,6 +404,15 @@ fn unfinished_code_is_read_without_a_panic() {
     }
 }
 
+#[test]
+fn namesakes_that_all_call_each_other_exhaust_the_budget() {
+    for count in [8, 500] {
+        let helper = "void add(MVT V, int R) { add(V, R); addRegisterClass(V, R); add(V, R); }";
+        let facts = read(&format!("Toy::Toy() {{ addRegisterClass(MVT::i8, R); }} {}", helper.repeat(count)));
+        assert_eq!((legal(&facts), facts.legal_types_incomplete), (vec!["i8: always".into()], true));
+    }
+}
+
 /// Holds of LLVM 19 to 21. `CCLINT_LLVM` is the folder that has `lib/Target`.
 #[test]
 #[ignore = "needs an LLVM checkout"]

@@ -154,6 +154,7 @@ impl<'a> Reader<'a> {
         count: usize,
     ) -> Vec<Rc<Function<'a>>> {
         let mut found = self.functions(name);
+        self.spend(found.iter().map(|it| 1 + it.definition.parameters().range().len() / 64).sum());
         found.retain(|function| function.parameters().len() >= count);
         let class = caller.definition.scope();
         let is_own = matches!(receiver, "" | "this");

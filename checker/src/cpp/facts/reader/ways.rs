@@ -107,7 +107,11 @@ impl<'a> Reader<'a> {
             let callees = self.callees(caller, call.receiver, call.name.text, call.arguments.len());
             !Rc::ptr_eq(caller, function) && callees.iter().any(|callee| Rc::ptr_eq(callee, function))
         };
-        self.calls_to(function.name()).into_iter().filter(may_call).collect()
+        self.calls_to(function.name())
+            .into_iter()
+            .take_while(|_| !self.is_exhausted())
+            .filter(may_call)
+            .collect()
     }
 
     /// A way for each element, if this is a loop over a known list.
