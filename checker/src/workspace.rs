@@ -25,7 +25,7 @@ pub struct Workspace {
 struct CppReading {
     folder: Option<&'static Path>,
     native: Native,
-    /// The names that the facts were read for.
+    /// The names that the facts hold for.
     conventions: Vec<Name>,
     facts: Arc<Facts>,
 }
@@ -62,7 +62,7 @@ impl Workspace {
         let conventions: Vec<Name> =
             loaded.target.conventions.iter().map(|convention| convention.name).collect();
         let reading = match known.holds_for(&conventions) {
-            true => known,
+            true => CppReading { conventions, ..known },
             false => CppReading::new(known.folder, known.native, conventions),
         };
         self.lock().insert(root, reading.clone());

@@ -50,7 +50,8 @@ impl Snapshot {
     }
 
     pub fn opened(&self, file: FileId) -> Option<&Opened> {
-        self.opened.get(&file)?.get_or_init(|| self.open(file)).as_ref()
+        let open = || self.open(file).inspect(|opened| opened.file.announce_check());
+        self.opened.get(&file)?.get_or_init(open).as_ref()
     }
 
     /// The TableGen file at a URL, whether or not the editor has it open.

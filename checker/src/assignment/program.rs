@@ -53,10 +53,13 @@ pub struct CompiledRule {
 
 impl Program {
     pub fn new(target: Arc<Target>, interpreter: Arc<Interpreter>) -> Self {
-        let compile_all =
-            |rules: &[Rule]| rules.par_iter().map(|rule| compile(rule, &target, &interpreter)).collect();
-        let compiled: Vec<Vec<_>> =
-            target.conventions.par_iter().map(|convention| compile_all(&convention.rules)).collect();
+        // After an edit little is left to compile, and the pool may be busy with the check before.
+        let batch = if interpreter.has_compiled() { usize::MAX } else { 1 };
+        let compile_all = |rules: &[Rule]| {
+            rules.par_iter().with_min_len(batch).map(|rule| compile(rule, &target, &interpreter)).collect()
+        };
+        let conventions = target.conventions.par_iter().with_min_len(batch);
+        let compiled: Vec<Vec<_>> = conventions.map(|convention| compile_all(&convention.rules)).collect();
         let (mut all_units, mut hasher) = (UnitSet::default(), rustc_hash::FxHasher::default());
         for register in &target.registers {
             all_units.add(&register.units);

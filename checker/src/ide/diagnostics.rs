@@ -12,10 +12,14 @@ use crate::report;
 const SYNTAX: &str = "syntax";
 
 impl OpenFile {
+    /// Says that `findings` is about to be called, so that a hover leaves the exploration to it.
+    pub fn announce_check(&self) {
+        self.check.set(true);
+    }
+
     /// Those of every file of its backends, and this file's syntax errors.
     pub fn findings(&self) -> &[Finding] {
         self.findings.get_or_init(|| {
-            let _running = self.caches.checks.start();
             let mut findings = match self.loaded() {
                 _ if self.id().is_llvm_header() => Vec::new(),
                 Ok(backends) if self.describes_a_backend() => {
@@ -29,6 +33,7 @@ impl OpenFile {
             if !self.config.excludes(self.id().path()) && self.config.lints.get(SYNTAX) != Some(&None) {
                 self.add_syntax_errors(&mut findings);
             }
+            self.check.set(false);
             findings
         })
     }

@@ -1,7 +1,6 @@
 //! What an editor asks about a file, answered as plain data. Offsets are bytes.
 
 mod actions;
-mod activity;
 mod completion;
 mod cursor;
 mod diagnostics;
@@ -11,6 +10,7 @@ mod hover;
 mod mentions;
 mod navigation;
 mod outline;
+mod pending;
 mod preview;
 mod rename;
 mod resolve;
@@ -36,8 +36,8 @@ pub use signature_help::SignatureHelp;
 pub use symbols::Symbol;
 pub use tokens::Token;
 
-use self::activity::Activity;
 use self::outline::Outline;
+use self::pending::Pending;
 use crate::backend::Backend;
 use crate::config::Config;
 use crate::finding::Finding;
@@ -54,7 +54,6 @@ pub struct Caches {
     outlines: Mutex<FxHashMap<FileId, Arc<Outline>>>,
     /// The hashes of each file's statements that had no syntax error.
     sound_statements: Mutex<FxHashMap<FileId, FxHashSet<u64>>>,
-    checks: Activity,
 }
 
 impl Caches {
@@ -99,6 +98,7 @@ pub struct OpenFile {
     backends: OnceLock<io::Result<Vec<Arc<Backend>>>>,
     related: OnceLock<Vec<Related>>,
     findings: OnceLock<Vec<Finding>>,
+    check: Pending,
 }
 
 /// A TableGen file of the same backend.
@@ -111,6 +111,7 @@ impl OpenFile {
             backends: OnceLock::new(),
             related: OnceLock::new(),
             findings: OnceLock::new(),
+            check: Pending::default(),
             caches,
             sources,
             config,

@@ -12,7 +12,7 @@ mod run;
 mod tests;
 mod value;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use code::Unit;
 use itertools::Itertools;
@@ -81,6 +81,10 @@ impl Interpreter {
         Self { cpp, predicates: Cache::default(), functions: Cache::default() }
     }
 
+    pub fn has_compiled(&self) -> bool {
+        !lock(&self.predicates).is_empty() || !lock(&self.functions).is_empty()
+    }
+
     /// Cached by text. Text that cannot be read is an opaque query about the part.
     pub fn predicate(&self, text: &str) -> Predicate {
         cached(&self.predicates, text, || {
@@ -102,12 +106,15 @@ impl Interpreter {
     }
 }
 
+fn lock<T>(cache: &Mutex<T>) -> MutexGuard<'_, T> {
+    cache.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 fn cached<T: Clone>(cache: &Cache<T>, key: &str, make: impl FnOnce() -> T) -> T {
-    let lock = || cache.lock().unwrap_or_else(PoisonError::into_inner);
-    let known = lock().get(key).cloned();
+    let known = lock(cache).get(key).cloned();
     known.unwrap_or_else(|| {
         let made = make();
-        lock().entry(key.to_owned()).or_insert(made).clone()
+        lock(cache).entry(key.to_owned()).or_insert(made).clone()
     })
 }
 

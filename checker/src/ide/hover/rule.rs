@@ -31,7 +31,7 @@ impl OpenFile {
         let (backend, rule) = (self.backend()?, self.rule_at(offset)?);
         let title =
             format!("**Rule {}** of {}", rule.index + 1, code_span(&backend.target[rule.convention].name));
-        if !backend.is_explored() && self.caches.checks.outlasts(PATIENCE) && !backend.is_explored() {
+        if !backend.is_explored() && self.check.outlasts(PATIENCE) && !backend.is_explored() {
             return Some(format!("{title} is being checked."));
         }
         let reach = backend.rule_reach(rule);
@@ -59,26 +59,25 @@ impl OpenFile {
 #[cfg(test)]
 mod tests {
     use std::path::Path;
-    use std::sync::Arc;
 
-    use crate::ide::{Caches, OpenFile};
+    use crate::ide::OpenFile;
     use crate::sources::Sources;
     use crate::span::FileId;
 
     #[test]
     fn it_does_not_wait_for_a_long_check() {
         let text = "def CC_Toy : CallingConv<[CCIfType<[i32], CCAssignToStack<4, 4>>]>;";
-        let (caches, mut sources) = (Arc::new(Caches::default()), Sources::default());
+        let mut sources = Sources::default();
         let id = FileId::new(Path::new("/fixture/Toy.td"));
         sources.set_buffer(id, text.into());
-        let file = OpenFile::new(caches.clone(), sources.into(), id, Default::default()).unwrap();
+        let file = OpenFile::new(Default::default(), sources.into(), id, Default::default()).unwrap();
         let hover = || file.rule(text.find("CCAssign").unwrap()).unwrap();
 
-        let running = caches.checks.start();
+        file.announce_check();
         assert_eq!(hover(), "**Rule 1** of `CC_Toy` is being checked.");
-        drop(running);
+        file.findings();
         assert!(hover().contains("acts on `i32`"));
-        let _running = caches.checks.start();
+        file.announce_check();
         assert!(hover().contains("acts on `i32`"));
     }
 }
