@@ -12,4 +12,5 @@ mod findings;
 mod layouts;
 mod model;
 mod reproducers;
+mod subtargets;
 mod tools;

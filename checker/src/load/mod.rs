@@ -97,8 +97,8 @@ impl Loader {
         let kind = discovery.kind(root);
         let request = request(sources, &discovery, root, kind, include_dirs.clone(), config);
         let folder = root.path().parent().filter(|_| kind == RootKind::Backend);
-        let records =
-            Arc::new(self.records.load_with(sources, &request, |forecast| meanwhile(folder, forecast))?);
+        let meanwhile = |forecast: Forecast<'_>| meanwhile(folder, forecast);
+        let records = Arc::new(self.records.load_with(sources, &request, target::EXCERPTS, meanwhile)?);
         let (target, problems) = match kind {
             // Its classes and include directories are not ours to know; only its syntax is.
             RootKind::Other => {

@@ -11,7 +11,7 @@ use super::parsing::Parsed;
 use super::program::{IndexedFile, Namespace, Position, Program, Unit, key};
 use super::scope::Pending;
 use super::tree::{Assignment, Class, Multiclass, Type};
-use super::{Record, RecordId, Value};
+use super::{Excerpt, Record, RecordId, Value};
 
 use crate::span::{Name, Span};
 
@@ -63,6 +63,8 @@ pub struct Graph {
     nodes: Vec<Option<Node>>,
     free: Vec<NodeId>,
     pub units: FxHashMap<Unit, NodeId>,
+    /// Each lasts as long as its record.
+    pub excerpts: FxHashMap<RecordId, Arc<Excerpt>>,
     /// The records and global variables of each name, the earliest first. A second is an error.
     symbols: FxHashMap<Name, SmallVec<[NodeId; 2]>>,
     /// Why the error value with this span could not be computed, should it turn out to be used.
@@ -121,6 +123,7 @@ impl Graph {
             }
         }
         self.units.retain(|unit, _| !stale.contains(unit));
+        self.excerpts.retain(|id, _| self.nodes[id.0 as usize].is_some());
         self.symbols.retain(|_, ids| {
             ids.retain(|id| self.nodes[id.0 as usize].is_some());
             !ids.is_empty()

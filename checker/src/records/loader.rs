@@ -10,7 +10,7 @@ use super::evaluator::Evaluator;
 use super::graph::Graph;
 use super::parsing::ParseCache;
 use super::program::{IndexCache, Program, Reader, Resolutions, lock};
-use super::{Records, Request};
+use super::{ExcerptRequest, Records, Request};
 use crate::sources::Sources;
 use crate::span::Name;
 
@@ -40,7 +40,7 @@ pub struct Forecast<'a>(&'a Program);
 impl Forecast<'_> {
     /// The records of a class whose names are spelled out.
     pub fn names_of(&self, class: &str) -> Vec<Name> {
-        let units = self.0.deriving(class.into());
+        let units = self.0.deriving(&[class]);
         self.0.names_of(units.into_iter(), &[EntryKind::Def]).map(Name::from).collect()
     }
 }
@@ -48,14 +48,16 @@ impl Forecast<'_> {
 impl Loader {
     /// Fails only if the root cannot be read.
     pub fn load(&self, sources: &Sources, request: &Request) -> io::Result<Records> {
-        self.load_with(sources, request, |_| ())
+        self.load_with(sources, request, ExcerptRequest::default(), |_| ())
     }
 
     /// Evaluation takes one core only, so `meanwhile` is called before it to give the others work.
+    /// Excerpts are kept, so every load of one request must ask for the same fields.
     pub fn load_with(
         &self,
         sources: &Sources,
         request: &Request,
+        excerpts: ExcerptRequest,
         meanwhile: impl FnOnce(Forecast<'_>),
     ) -> io::Result<Records> {
         let mut session = self.take_session(request);
@@ -63,10 +65,10 @@ impl Loader {
         let program = Reader { sources, request, cache: &self.indexes, resolutions }.read()?;
         session.switch_to(program, sources);
         let is_incremental = !session.graph.units.is_empty();
-        let mut records = session.evaluate(request, meanwhile);
+        let mut records = session.evaluate(request, excerpts, meanwhile);
         if session.graph.has_displaced && is_incremental {
             session.graph = Graph::default();
-            records = session.evaluate(request, |_| ());
+            records = session.evaluate(request, excerpts, |_| ());
         }
         session.parses.drop_unused();
         self.keep_session(request, session);
@@ -89,9 +91,14 @@ impl Loader {
 }
 
 impl Session {
-    fn evaluate(&mut self, request: &Request, meanwhile: impl FnOnce(Forecast<'_>)) -> Records {
+    fn evaluate(
+        &mut self,
+        request: &Request,
+        excerpts: ExcerptRequest,
+        meanwhile: impl FnOnce(Forecast<'_>),
+    ) -> Records {
         Evaluator::new(&self.program, request, &mut self.graph, &mut self.parses)
-            .collect(|| meanwhile(Forecast(&self.program)))
+            .collect(excerpts, || meanwhile(Forecast(&self.program)))
     }
 
     /// A file that has appeared may hide one further along the include path, and one that has gone may

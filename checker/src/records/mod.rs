@@ -1,6 +1,7 @@
 //! The TableGen evaluator. It loads only the statements that can contribute what is wanted.
 
 mod evaluator;
+mod excerpt;
 mod fault;
 mod graph;
 mod limits;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use excerpt::{Excerpt, ExcerptRequest};
 pub use loader::{Forecast, Loader};
 pub use record::{Origin, Record, RecordId};
 pub use value::{Dag, DagArgument, Data, Value};
@@ -48,6 +50,7 @@ pub struct Records {
     /// In the order of definition.
     order: Vec<RecordId>,
     names: FxHashMap<Name, RecordId>,
+    pub excerpts: Vec<Arc<Excerpt>>,
     pub findings: Vec<Finding>,
     /// The root and all that it includes, in the order of first inclusion.
     pub files: Vec<Arc<SourceFile>>,

@@ -1,17 +1,21 @@
-//! The backend as its TableGen describes it: registers, save lists and conventions.
+//! The backend as its TableGen describes it: registers, save lists, conventions and subtargets.
 
 mod build;
 mod convention;
 mod dump;
 mod register;
 mod register_name;
+mod subtarget;
 mod units;
 
-pub use build::{Build, CLASSES};
+pub use build::{Build, CLASSES, EXCERPTS};
 pub use convention::{Action, Convention, ConventionId, Conversion, Guard, Rule, RuleId, Slot, Test};
-pub use register::{Register, RegisterClass, RegisterId, SaveList};
+pub use register::{ClassInMode, Register, RegisterClass, RegisterId, SaveList};
 pub use register_name::RegisterName;
+pub use subtarget::{Feature, HwMode, Processor, Subtargets};
 pub use units::UnitSet;
+
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -29,6 +33,7 @@ pub struct Target {
     pub conventions: Vec<Convention>,
     /// The types in use here that are only a name and a size, such as `x86mmx`.
     pub opaque_types: Vec<ValueType>,
+    pub subtarget: Arc<Subtargets>,
 }
 
 impl Target {
@@ -38,6 +43,18 @@ impl Target {
 
     pub fn convention_ids(&self) -> impl DoubleEndedIterator<Item = ConventionId> + use<> {
         (0..self.conventions.len() as u32).map(ConventionId)
+    }
+
+    /// An index into `classes`.
+    pub fn class_named(&self, name: &str) -> Option<usize> {
+        self.classes.iter().position(|class| &*class.name == name)
+    }
+
+    /// The width under a hardware mode, where `None` is the default one. The widest class counts,
+    /// since a vector register is often in a class of scalars too.
+    pub fn register_bits(&self, register: RegisterId, mode: Option<Name>) -> Option<u32> {
+        let Register { classes, bits, .. } = &self[register];
+        classes.iter().filter_map(|&class| self.classes[class].width_in(mode)).max().or(*bits)
     }
 
     /// Whether LLVM takes the two for overlapping storage.

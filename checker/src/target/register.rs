@@ -15,6 +15,8 @@ pub struct Register {
     pub span: Span,
     pub assembly_name: String,
     pub dwarf_numbers: Vec<i64>,
+    /// `HWEncoding`
+    pub encoding: u32,
     /// Transitive.
     pub sub_registers: Vec<RegisterId>,
     /// The bit at which each direct sub-register starts, if the indices tell them apart.
@@ -40,7 +42,32 @@ pub struct RegisterClass {
     pub types: Vec<ValueType>,
     /// The spill size under each hardware mode, the default one first.
     pub sizes: Vec<u32>,
+    /// The default mode first, then those that it names.
+    pub by_mode: Vec<ClassInMode>,
     pub is_allocatable: bool,
+}
+
+/// What a class is under one hardware mode.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ClassInMode {
+    /// `None` is the default mode.
+    pub mode: Option<Name>,
+    /// In bits; 0 if nothing tells.
+    pub spill_size: u32,
+    pub types: Vec<ValueType>,
+}
+
+impl RegisterClass {
+    /// Under a mode that it does not name, it is as under the default one.
+    pub fn in_mode(&self, mode: Option<Name>) -> &ClassInMode {
+        self.by_mode.iter().find(|it| it.mode == mode).unwrap_or(&self.by_mode[0])
+    }
+
+    /// The spill size, unless it is that of `untyped`, whose 8 means nothing.
+    pub(super) fn width_in(&self, mode: Option<Name>) -> Option<u32> {
+        let is_untyped = |bits| self.types.first() == Some(&ValueType::from_record("untyped", bits));
+        Some(self.in_mode(mode).spill_size).filter(|&bits| bits > 0 && !is_untyped(bits))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

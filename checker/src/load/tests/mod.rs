@@ -5,6 +5,7 @@ mod registers;
 mod reuse;
 mod roots;
 mod snippets;
+mod subtargets;
 
 use std::fs;
 

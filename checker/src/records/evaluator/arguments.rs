@@ -30,7 +30,7 @@ type Given = Vec<Option<Binding>>;
 impl Evaluator<'_> {
     /// Evaluates at once what can be. llvm-tblgen, too, leaves the rest until the record is complete.
     pub(super) fn bind(&mut self, bound: &Bound, scope: &Scope, ty: &Type) -> Binding {
-        if !bound.is_late {
+        if !bound.is_late && self.lazy_owner != Some(self.owner) {
             let outer = self.attempt.replace(Attempt::Sound);
             let value = self.eval_as(&bound.expr, scope, ty);
             if std::mem::replace(&mut self.attempt, outer) == Some(Attempt::Sound) {

@@ -11,15 +11,16 @@ use crate::finding::Finding;
 use crate::records::fault::Fault;
 use crate::records::graph::{Content, Node, NodeId};
 
-use crate::records::{Data, Origin, Record, Records, Value};
+use crate::records::{Data, ExcerptRequest, Origin, Record, Records, Value};
 use crate::span::Name;
 
 impl Evaluator<'_> {
-    pub fn collect(mut self, on_parsed: impl FnOnce()) -> Records {
+    pub fn collect(mut self, excerpts: ExcerptRequest, on_parsed: impl FnOnce()) -> Records {
         let program = self.program;
         let units = program.select(self.request.wanted);
-        self.parses
-            .prepare(program, units.iter().copied().filter(|unit| !self.graph.units.contains_key(unit)));
+        let excerpted = program.deriving(excerpts.classes);
+        let fresh = units.iter().chain(&excerpted).filter(|unit| !self.graph.units.contains_key(unit));
+        self.parses.prepare(program, fresh.copied());
         on_parsed();
         let wanted = self.request.wanted.iter().copied().map(Name::from).collect_vec();
         let mut needed = Needed::default();
@@ -34,7 +35,8 @@ impl Evaluator<'_> {
                 [id].into_iter().chain(self.defs_of(id).iter().copied().filter(is_wanted)).collect_vec();
             roots.into_iter().for_each(|root| self.require(root, &mut needed));
         }
-        self.gather(needed.nodes)
+        let records = self.gather(needed.nodes);
+        Records { excerpts: self.excerpts(&excerpted, excerpts), ..records }
     }
 
     /// Builds a node and all that it uses.
@@ -48,7 +50,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn gather(mut self, mut nodes: Vec<NodeId>) -> Records {
+    fn gather(&mut self, mut nodes: Vec<NodeId>) -> Records {
         let program = self.program;
         nodes.sort_by_key(|&id| (self.graph[id].moment, self.graph[id].span.end));
         let mut records = Records {

@@ -58,6 +58,16 @@ impl Evaluator<'_> {
         });
     }
 
+    /// Those of these fields that a record has. It is not built.
+    pub(super) fn some_fields(&mut self, pending: &Arc<Pending>, names: &[Name]) -> Vec<(Name, Value)> {
+        let span = self.graph[self.owner].span;
+        self.with_draft(pending.clone(), |this| {
+            pending.layers.iter().for_each(|layer| this.add_layer(layer));
+            this.drafts[this.draft].is_filled = true;
+            names.iter().filter_map(|&name| Some((name, this.own_field(name, span).ok()?))).collect()
+        })
+    }
+
     /// `Class<…>`
     pub(super) fn instantiate(
         &mut self,

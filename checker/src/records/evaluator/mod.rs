@@ -6,6 +6,7 @@ mod collect;
 mod convert;
 mod display;
 mod draft;
+mod excerpts;
 mod expression;
 mod field;
 mod lookup;
@@ -46,6 +47,8 @@ pub struct Evaluator<'a> {
     parses: &'a mut ParseCache,
     /// The unit or named record being evaluated, which findings and uses are charged to.
     owner: NodeId,
+    /// An excerpt's node, whose template arguments wait until a field reads them.
+    lazy_owner: Option<NodeId>,
     /// The records being built, and the one whose fields are in scope.
     drafts: Vec<Draft>,
     draft: usize,
@@ -76,6 +79,7 @@ impl<'a> Evaluator<'a> {
             graph,
             parses,
             owner: RecordId(u32::MAX),
+            lazy_owner: None,
             drafts: Vec::new(),
             draft: 0,
             name_variable: Name::from("NAME"),

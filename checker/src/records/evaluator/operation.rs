@@ -214,7 +214,7 @@ impl Evaluator<'_> {
         self.graph[self.owner].is_volatile = true;
         let (program, now) = (self.program, self.now());
         let mut found = Vec::new();
-        for unit in program.deriving(class).into_iter().filter(|&unit| program.position(unit) <= now.0) {
+        for unit in program.deriving(&[&class]).into_iter().filter(|&unit| program.position(unit) <= now.0) {
             let id = self.run(unit);
             found.extend(self.defs_of(id).iter().map(|&id| (self.identity(id).0, id)));
         }

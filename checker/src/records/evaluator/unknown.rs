@@ -104,7 +104,7 @@ impl Evaluator<'_> {
             nearest(&name, program.names_of(units.into_iter(), kinds))
         };
         nearest(&name, records.all().filter(fits).map(|record| record.name.as_ref()))
-            .or_else(|| among(program.deriving(class?), &[EntryKind::Def]))
+            .or_else(|| among(program.deriving(&[&class?]), &[EntryKind::Def]))
             .or_else(|| {
                 let neighbours = program.units().filter(|&unit| program.file(unit).source.id == span.file);
                 let near =

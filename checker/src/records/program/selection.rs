@@ -6,7 +6,6 @@ use rustc_hash::FxHashSet;
 
 use super::index::Key;
 use super::{IndexedFile, Namespace, Program, Unit, key};
-use crate::span::Name;
 use crate::spelling::nearest;
 
 impl Program {
@@ -27,9 +26,9 @@ impl Program {
         units
     }
 
-    /// The units in which something derives from a class, in order.
-    pub fn deriving(&self, class: Name) -> Vec<Unit> {
-        let (mut units, _) = self.deriving_from(&[class.as_ref()]);
+    /// The units in which something derives from one of these classes, in order.
+    pub fn deriving(&self, classes: &[&str]) -> Vec<Unit> {
+        let (mut units, _) = self.deriving_from(classes);
         units.sort_by_cached_key(|&unit| self.position(unit));
         units.dedup();
         units

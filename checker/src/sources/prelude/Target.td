@@ -1,10 +1,36 @@
 // Stands in for LLVM's header of this name when no LLVM tree is at hand. It has only what
-// registers and calling conventions need, and accepts the spellings of LLVM 10 to 22.
+// registers, calling conventions and subtargets need, and accepts the spellings of LLVM 10 to 22.
 
 #ifndef CCLINT_TARGET
 #define CCLINT_TARGET
 
 include "llvm/CodeGen/ValueTypes.td"
+
+// The backend itself. The generated classes take their names from its one record.
+class Target;
+
+// What `-mattr=+name` turns on: it sets the subtarget's `member` to `value`, and turns on `implies`.
+class SubtargetFeature<string name, string member, string value, string description,
+                       list<SubtargetFeature> implies = []> {
+  string Name = name;
+  string FieldName = member;
+  string Value = value;
+  string Desc = description;
+  list<SubtargetFeature> Implies = implies;
+}
+
+// What `-mcpu=name` chooses: the features that it has, and those that only tune code for it.
+class Processor<string name, AnyValue itineraries, list<SubtargetFeature> features,
+                list<SubtargetFeature> tuneFeatures = []> {
+  string Name = name;
+  list<SubtargetFeature> Features = features;
+  list<SubtargetFeature> TuneFeatures = tuneFeatures;
+}
+
+// A processor with a scheduling model in place of itineraries.
+class ProcessorModel<string name, AnyValue model, list<SubtargetFeature> features,
+                     list<SubtargetFeature> tuneFeatures = []>
+    : Processor<name, ?, features, tuneFeatures>;
 
 // A C++ condition on the subtarget.
 class Predicate<string condition> {
@@ -13,7 +39,10 @@ class Predicate<string condition> {
 
 // A variant of the hardware, such as 32 or 64 bits, that types and register sizes can depend on.
 // It is chosen by a feature string, a list of predicates or both, depending on LLVM's version.
-class HwMode<AnyValue features, AnyValue predicates = ?>;
+class HwMode<AnyValue features, AnyValue predicates = ?> {
+  AnyValue Features = features;
+  AnyValue Predicates = predicates;
+}
 
 // The mode in force when no other is.
 def DefaultMode : HwMode<"">;

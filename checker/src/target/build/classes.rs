@@ -5,12 +5,11 @@ use rustc_hash::FxHashSet;
 
 use super::invalid;
 use super::sets::Sets;
-use super::value_types::{by_mode, default_mode, types_of};
+use super::value_types::{by_mode, default_mode, modes, selected, type_in, types_of};
 use crate::finding::Finding;
 use crate::records::{Record, Records, Value};
 use crate::span::Name;
-use crate::target::{RegisterClass, Target};
-use crate::types::ValueType;
+use crate::target::{ClassInMode, RegisterClass, Target};
 
 /// Adds the classes, and tells each register its classes and its width.
 pub fn add(records: &Records, sets: &mut Sets, target: &mut Target, findings: &mut Vec<Finding>) {
@@ -26,9 +25,10 @@ pub fn add(records: &Records, sets: &mut Sets, target: &mut Target, findings: &m
             members: names.iter().filter_map(|name| target.register_ids.get(name).copied()).collect(),
             sizes: sizes(records, record),
             types,
+            by_mode: in_each_mode(records, record),
             is_allocatable: record.int("isAllocatable") != Some(0),
         };
-        let bits = width(&class);
+        let bits = class.width_in(None);
         for member in class.members.iter().map(|id| id.0 as usize) {
             target.registers[member].classes.push(index);
             narrowest[member] = narrowest[member].into_iter().chain(bits).min();
@@ -67,8 +67,18 @@ fn sizes(records: &Records, record: &Record) -> Vec<u32> {
     sizes
 }
 
-/// `untyped` has a size of 8 that means nothing.
-fn width(class: &RegisterClass) -> Option<u32> {
-    let is_untyped = |bits| class.types.first() == Some(&ValueType::from_record("untyped", bits));
-    class.sizes.first().copied().filter(|&bits| bits > 0 && !is_untyped(bits))
+fn in_each_mode(records: &Records, record: &Record) -> Vec<ClassInMode> {
+    let infos = record.field("RegInfos").and_then(|infos| records.of(infos));
+    let listed = record.list("RegTypes");
+    let selections = listed.iter().filter_map(|ty| records.of(ty)).chain(infos);
+    let named = selections.flat_map(|selection| modes(records, selection)).unique();
+    let in_mode = |mode| {
+        let types = listed.iter().filter_map(|ty| type_in(records, ty, mode)).unique().collect_vec();
+        let size = infos.and_then(|infos| selected(records, infos, mode)?.int("SpillSize"));
+        let size = size.or(record.int("Size").filter(|&size| size > 0)).and_then(|it| it.try_into().ok());
+        let first = || types.first().copied().or_else(|| types_of(records, listed.first()?).first().copied());
+        let spill_size = size.or_else(|| first()?.bits().try_into().ok()).unwrap_or(0);
+        ClassInMode { mode, spill_size, types }
+    };
+    [None].into_iter().chain(named.map(Some)).map(in_mode).collect()
 }

@@ -8,11 +8,14 @@ mod overlap;
 mod registers;
 mod save_lists;
 mod sets;
+mod subtargets;
 mod value_types;
 
 use std::sync::Arc;
 
 use itertools::Itertools;
+
+pub use self::subtargets::EXCERPTS;
 
 use self::registers::Coverage;
 use super::{Action, Target, Test};
@@ -45,8 +48,13 @@ impl Build {
                     && records.unchanged_since(&earlier.records, classes)
             })
         };
+        let subtarget = Arc::new(subtargets::build(&records));
         if let Some(earlier) = unchanged(CLASSES) {
-            return Self { records, ..earlier.clone() };
+            let mut build = Self { records, ..earlier.clone() };
+            if build.target.subtarget != subtarget {
+                Arc::make_mut(&mut build.target).subtarget = subtarget;
+            }
+            return build;
         }
         // Inferred registers take their widths from the rules, so any edit may change them.
         let (mut target, coverage, register_findings) = match unchanged(REGISTER_CLASSES) {
@@ -62,6 +70,8 @@ impl Build {
         let mut findings = register_findings.clone();
         target.save_lists = save_lists::build(&records, &target, &coverage, &mut findings);
         target.conventions = conventions::build(&records, &target, &mut findings);
+        let earlier_subtarget = earlier.map(|earlier| earlier.target.subtarget.clone());
+        target.subtarget = earlier_subtarget.filter(|earlier| *earlier == subtarget).unwrap_or(subtarget);
         target.opaque_types = opaque_types(&target);
         // A fault in a class or a loop shows in every record that comes of it.
         let findings = findings.into_iter().unique_by(|finding| finding.span).collect();

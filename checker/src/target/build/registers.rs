@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::sets::Sets;
 use super::{classes, inference, invalid, order, overlap};
 use crate::finding::Finding;
-use crate::records::{Origin, Record, Records, Value};
+use crate::records::{Data, Origin, Record, Records, Value};
 use crate::span::{Name, Span};
 use crate::target::{Register, RegisterId, Target, UnitSet};
 
@@ -27,6 +27,7 @@ impl Draft {
             span,
             assembly_name: String::new(),
             dwarf_numbers: Vec::new(),
+            encoding: 0,
             sub_registers: Vec::new(),
             sub_register_offsets: Vec::new(),
             units: UnitSet::default(),
@@ -75,6 +76,7 @@ fn draft(records: &Records, record: &Record, findings: &mut Vec<Finding>) -> Dra
     let numbered = record.field("DwarfAlias").and_then(|alias| records.of(alias)).unwrap_or(record);
     draft.register.dwarf_numbers = numbered.list("DwarfNumbers").iter().filter_map(Value::as_int).collect();
     draft.register.assembly_name = record.string("AsmName").unwrap_or_default().to_owned();
+    draft.register.encoding = encoding(record);
     draft.register.is_constant = record.flag("isConstant");
     draft.parts = names("SubRegs");
     draft.aliases = names("Aliases");
@@ -82,6 +84,16 @@ fn draft(records: &Records, record: &Record, findings: &mut Vec<Finding>) -> Dra
     draft.position = record.int("PositionOrder").unwrap_or(0);
     findings.extend(index_fault(records, record));
     draft
+}
+
+/// A bit that is not set counts as 0, as it does for llvm-tblgen.
+fn encoding(record: &Record) -> u32 {
+    match record.field("HWEncoding").map(|value| &value.data) {
+        Some(Data::Bits(bits)) => {
+            bits.iter().rev().fold(0, |sum, &bit| sum << 1 | u32::from(bit == Some(true)))
+        }
+        _ => 0,
+    }
 }
 
 fn index_fault(records: &Records, record: &Record) -> Option<Finding> {
@@ -129,6 +141,7 @@ fn add_tuples(records: &Records, sets: &Sets, drafts: &mut Vec<Draft>, findings:
             let mut draft = Draft { parts: tuple.members.clone(), is_covered: true, position, ..plain };
             draft.register.assembly_name =
                 names.get(row).and_then(Value::as_str).unwrap_or_default().to_owned();
+            draft.register.encoding = records.named(&tuple.members[0]).map_or(0, encoding);
             draft.register.is_tuple = true;
             drafts.push(draft);
         }

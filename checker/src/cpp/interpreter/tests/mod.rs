@@ -30,6 +30,7 @@ fn toy_target() -> Target {
             name: name.into(),
             span: Span::new(FileId::new(Path::new("Toy.td")), 0..0),
             assembly_name: String::new(),
+            encoding: 0,
             dwarf_numbers: Vec::new(),
             sub_registers: Vec::new(),
             sub_register_offsets: Vec::new(),
