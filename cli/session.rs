@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
 use cclint_checker::backend::Backend;
-use cclint_checker::config::Config;
+use cclint_checker::config::{Config, MachineChoice};
 use cclint_checker::finding::{Finding, Level};
 use cclint_checker::lints;
 use cclint_checker::sources::Sources;
@@ -53,6 +53,12 @@ impl Session {
 
     /// What a configuration file says, under the flags.
     pub fn config(&self, file: Option<FileId>) -> Result<Config> {
+        let config = self.read_config(file)?;
+        config.chosen_machines(&MachineChoice::default()).map_err(anyhow::Error::msg)?;
+        Ok(config)
+    }
+
+    fn read_config(&self, file: Option<FileId>) -> Result<Config> {
         let Some(file) = file else { return Ok(Config::default().overridden_by(&self.flags)) };
         let config =
             Config::read(&self.sources, file, &lints::names()).map_err(|error| match error.span {

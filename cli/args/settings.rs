@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use cclint_checker::call::{Assumption, Role, VaList};
+use cclint_checker::call::{Assumption, Machine, Role, VaList};
 use cclint_checker::config::values::{self, Choices, ROLES, VA_LISTS};
-use cclint_checker::config::{Config, Settings};
+use cclint_checker::config::{Config, MachineChoice, Settings};
 use cclint_checker::types::{DataLayout, ValueType};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
@@ -30,6 +30,21 @@ pub struct SettingsArgs {
     /// The file that llvm-tblgen is run on
     #[arg(long, value_name = "FILE")]
     root: Option<PathBuf>,
+    /// The target triple, as llc's -mtriple
+    #[arg(long, value_parser = values::machine_word)]
+    triple: Option<String>,
+    /// The processor, as llc's -mcpu
+    #[arg(long, value_parser = values::machine_word)]
+    cpu: Option<String>,
+    /// Features to turn on or off, as llc's -mattr: +a,-b
+    #[arg(long, allow_hyphen_values = true, value_parser = values::features)]
+    features: Vec<String>,
+    /// The name of the ABI, as llc's -target-abi
+    #[arg(long, value_name = "NAME", value_parser = values::machine_word)]
+    abi: Option<String>,
+    /// One of the machines that cclint.toml names
+    #[arg(long, value_name = "NAME")]
+    machine: Option<String>,
     /// The legal types, such as i32,f32,v4f32
     #[arg(long, value_name = "TYPES", value_delimiter = ',', value_parser = values::legal_type)]
     legal: Option<Vec<ValueType>>,
@@ -72,6 +87,12 @@ impl SettingsArgs {
             role: self.role,
             callee_saved: self.callee_saved.clone(),
         };
+        let given = Machine {
+            triple: self.triple.clone().unwrap_or_default(),
+            cpu: self.cpu.clone().unwrap_or_default(),
+            features: self.features.join(","),
+            abi: self.abi.clone().unwrap_or_default(),
+        };
         // A build passes llvm-tblgen folders that may not exist yet.
         let include = self.include.iter().map(|path| paths::resolved(path));
         Ok(Config {
@@ -79,6 +100,7 @@ impl SettingsArgs {
             define: self.define.clone(),
             root: self.root.as_deref().map(paths::existing).transpose()?,
             settings,
+            machine: MachineChoice { name: self.machine.clone(), given },
             ..Config::default()
         })
     }

@@ -89,6 +89,10 @@ fn a_faulty_flag_is_refused() {
         ("--assume=a && b", "is not a query"),
         ("--calling-conv=a b", "is not a calling convention's id"),
         ("--stack-start=-1", "is not a number of bytes"),
+        ("--features=+a,b", "`b` needs a sign"),
+        ("--features=--abi", "is not a feature"),
+        ("--triple=a b", "is not a name"),
+        ("--machine=big", "unknown machine `big`; add a [machines.big] table"),
         ("--va-list=array", "pointer, struct, none"),
         ("--fail-on=fatal", "note, warning, error"),
         ("--config=none.toml", "`none.toml` does not exist"),
@@ -96,6 +100,21 @@ fn a_faulty_flag_is_refused() {
         ("--unsafe-fixes", "needs --fix or --diff"),
     ] {
         project.run(&[flag]).refuses(reason);
+    }
+}
+
+#[test]
+fn every_command_takes_a_machine() {
+    let project = Project::toy(CLEAN).with("cclint.toml", "[machines.small]\ntriple = 'toy'");
+    project.write(
+        "Toy.td",
+        format!("{}def F : SubtargetFeature<\"f\", \"HasF\", \"true\", \"\">;", project.text("Toy.td")),
+    );
+    for command in [&["check"][..], &["layout", ".", "i32"], &["diff", ".", "."], &["dump", "."]] {
+        project
+            .run(&[command, &["--machine", "small", "--features", "-f", "--features", "+f"]].concat())
+            .exits(0);
+        project.run(&[command, &["--machine", "smal"]].concat()).refuses("did you mean `small`?");
     }
 }
 

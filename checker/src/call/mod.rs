@@ -1,10 +1,12 @@
 //! What a convention may ask about the call, as opposed to the value at hand.
 
 mod condition;
+mod machine;
 
 use std::fmt;
 
 pub use condition::Condition;
+pub use machine::Machine;
 
 use crate::span::Name;
 

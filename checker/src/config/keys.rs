@@ -6,6 +6,7 @@ use super::read::{Entry, Problem};
 use super::schema::{list, one_of, table, text};
 use super::values::{self, LEVELS, LINT_LEVELS, MAX_STACK_START, ROLES, VA_LISTS};
 use super::{Config, Exclusion, Settings};
+use crate::call::Machine;
 
 pub(super) struct Key<T> {
     pub name: &'static str,
@@ -85,6 +86,33 @@ pub(super) const SETTINGS: &[Key<Settings>] = &[
     },
 ];
 
+pub(super) const MACHINE: &[Key<Machine>] = &[
+    Key {
+        name: "triple",
+        description: "The target triple, as llc's -mtriple.",
+        schema: |_| text(),
+        read: |machine, entry| entry.text(values::machine_word).map(|triple| machine.triple = triple),
+    },
+    Key {
+        name: "cpu",
+        description: "The processor, as llc's -mcpu.",
+        schema: |_| text(),
+        read: |machine, entry| entry.text(values::machine_word).map(|cpu| machine.cpu = cpu),
+    },
+    Key {
+        name: "features",
+        description: "Features to turn on or off, such as +a and -b, as llc's -mattr.",
+        schema: |_| list(),
+        read: |machine, entry| entry.list(values::features).map(|lists| machine.features = lists.join(",")),
+    },
+    Key {
+        name: "abi",
+        description: "The name of the ABI, as llc's -target-abi.",
+        schema: |_| text(),
+        read: |machine, entry| entry.text(values::machine_word).map(|abi| machine.abi = abi),
+    },
+];
+
 pub(super) const PROJECT: &[Key<Config>] = &[
     Key {
         name: "include",
@@ -140,6 +168,28 @@ pub(super) const PROJECT: &[Key<Config>] = &[
             for (name, level) in entry.table()? {
                 let lint = values::lint(name, entry.lints).map_err(|message| level.bad_key(message))?;
                 config.lints.insert(lint, level.choice(LINT_LEVELS)?);
+            }
+            Ok(())
+        },
+    },
+    Key {
+        name: "machine",
+        description: "The one of the machines to keep to.",
+        schema: |_| text(),
+        read: |config, entry| {
+            entry.text(|name| Ok(name.to_owned())).map(|name| config.machine.name = Some(name))
+        },
+    },
+    Key {
+        name: "machines",
+        description: "The machines that the project ships, by name.",
+        schema: |lints| {
+            let machine = table(MACHINE.iter().map(|key| key.property(lints)));
+            json!({"type": "object", "additionalProperties": machine})
+        },
+        read: |config, entry| {
+            for (name, table) in entry.table()? {
+                config.machines.insert(name.to_owned(), table.machine()?);
             }
             Ok(())
         },

@@ -1,6 +1,7 @@
 //! Settings, from flags, an editor or cclint.toml. Each overrides what would be inferred.
 
 mod keys;
+mod machines;
 mod read;
 mod schema;
 #[cfg(test)]
@@ -10,10 +11,11 @@ pub mod values;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+pub use machines::MachineChoice;
 pub use read::ConfigError;
 pub use schema::schema;
 
-use crate::call::{Assumption, Role, VaList};
+use crate::call::{Assumption, Machine, Role, VaList};
 use crate::finding::Level;
 use crate::sources::Sources;
 use crate::span::FileId;
@@ -68,6 +70,8 @@ pub struct Config {
     pub root: Option<PathBuf>,
     pub settings: Settings,
     pub conventions: BTreeMap<String, Settings>,
+    pub machine: MachineChoice,
+    pub machines: BTreeMap<String, Machine>,
     /// `None` turns a lint off.
     pub lints: BTreeMap<String, Option<Level>>,
     pub exclude: Vec<Exclusion>,
@@ -100,6 +104,11 @@ impl Config {
         for (name, own) in &stronger.conventions {
             let settings = self.conventions.entry(name.clone()).or_default();
             *settings = settings.overridden_by(own);
+        }
+        self.machine = self.machine.overridden_by(&stronger.machine);
+        for (name, own) in &stronger.machines {
+            let machine = self.machines.entry(name.clone()).or_default();
+            *machine = machine.overridden_by(own);
         }
         self.include.splice(..0, stronger.include.iter().cloned());
         self.define.extend_from_slice(&stronger.define);

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use toml::de::{DeTable, DeValue};
 
-use super::keys::{PROJECT, SETTINGS};
+use super::keys::{Key, MACHINE, PROJECT, SETTINGS};
 use super::values::{self, Choices};
 use super::{Config, Settings};
+use crate::call::Machine;
 use crate::sources::Sources;
 use crate::span::{FileId, Span};
 
@@ -86,34 +87,36 @@ impl<'a> Entry<'a> {
     fn config(&self) -> Result<Config, Problem> {
         let mut config = Config::default();
         for (name, entry) in self.table()? {
-            match PROJECT.iter().find(|key| key.name == name) {
-                Some(key) => (key.read)(&mut config, &entry)?,
-                None => entry.setting(name, &mut config.settings, PROJECT.iter().map(|key| key.name))?,
+            match (find(PROJECT, name), find(MACHINE, name), find(SETTINGS, name)) {
+                (Some(key), ..) => (key.read)(&mut config, &entry)?,
+                (_, Some(key), _) => (key.read)(&mut config.machine.given, &entry)?,
+                (.., Some(key)) => (key.read)(&mut config.settings, &entry)?,
+                _ => return Err(entry.bad_key(values::unknown("key", name, top_keys()))),
             }
         }
         Ok(config)
     }
 
     pub fn convention(&self) -> Result<Settings, Problem> {
-        let mut settings = Settings::default();
-        for (name, entry) in self.table()? {
-            if PROJECT.iter().any(|key| key.name == name) {
-                return Err(entry.bad_key(format!("`{name}` belongs at the top, before any [table]")));
-            }
-            entry.setting(name, &mut settings, std::iter::empty())?;
-        }
-        Ok(settings)
+        self.inner_table(SETTINGS)
     }
 
-    fn setting(
-        &self,
-        name: &str,
-        settings: &mut Settings,
-        other_keys: impl Iterator<Item = &'static str> + Clone,
-    ) -> Result<(), Problem> {
-        let known = SETTINGS.iter().map(|key| key.name).chain(other_keys);
-        let key = SETTINGS.iter().find(|key| key.name == name);
-        (key.ok_or_else(|| self.bad_key(values::unknown("key", name, known)))?.read)(settings, self)
+    pub fn machine(&self) -> Result<Machine, Problem> {
+        self.inner_table(MACHINE)
+    }
+
+    fn inner_table<T: Default>(&self, keys: &[Key<T>]) -> Result<T, Problem> {
+        let mut value = T::default();
+        for (name, entry) in self.table()? {
+            let key = find(keys, name).ok_or_else(|| {
+                entry.bad_key(match top_keys().any(|key| key == name) {
+                    true => format!("`{name}` belongs at the top, before any [table]"),
+                    false => values::unknown("key", name, names(keys)),
+                })
+            })?;
+            (key.read)(&mut value, &entry)?;
+        }
+        Ok(value)
     }
 
     fn child(&self, step: String, value: &'a Value) -> Entry<'a> {
@@ -173,4 +176,16 @@ impl<'a> Entry<'a> {
     pub fn switch(&self) -> Result<bool, Problem> {
         self.value.as_bool().ok_or_else(|| self.bad_value("expected true or false"))
     }
+}
+
+fn find<'k, T>(keys: &'k [Key<T>], name: &str) -> Option<&'k Key<T>> {
+    keys.iter().find(|key| key.name == name)
+}
+
+fn names<T>(keys: &[Key<T>]) -> impl Iterator<Item = &'static str> + Clone {
+    keys.iter().map(|key| key.name)
+}
+
+fn top_keys() -> impl Iterator<Item = &'static str> + Clone {
+    names(SETTINGS).chain(names(MACHINE)).chain(names(PROJECT))
 }

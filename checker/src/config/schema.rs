@@ -2,12 +2,13 @@
 
 use serde_json::{Map, Value, json};
 
-use super::keys::{Key, PROJECT, SETTINGS};
+use super::keys::{Key, MACHINE, PROJECT, SETTINGS};
 use super::values::Choices;
 
 pub fn schema(lints: &[&str]) -> Value {
     let settings = SETTINGS.iter().map(|key| key.property(lints));
-    let mut schema = table(settings.chain(PROJECT.iter().map(|key| key.property(lints))));
+    let machine = MACHINE.iter().map(|key| key.property(lints));
+    let mut schema = table(settings.chain(machine).chain(PROJECT.iter().map(|key| key.property(lints))));
     schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");
     schema["title"] = json!(super::FILE_NAME);
     schema

@@ -48,6 +48,33 @@ fn a_convention_overrides_the_file_and_a_flag_overrides_both() {
 }
 
 #[test]
+fn machines_are_chosen_by_name_by_triple_or_all_together() {
+    let tables =
+        "[machines.wide]\ntriple = 'toy64'\nfeatures = ['+a', '+b']\n[machines.narrow]\ntriple = 'toy32'";
+    let chosen = |file: &str, flags| {
+        let flags = Config::from_json(&flags, Path::new("/"), LINTS).unwrap();
+        let file = read(file).unwrap();
+        let machines = file.chosen_machines(&flags.machine);
+        assert_eq!(machines, file.overridden_by(&flags).chosen_machines(&MachineChoice::default()));
+        machines.map_or_else(|error| error, |all| itertools::join(all.iter().map(Machine::flags), "; "))
+    };
+    for (top, flags, expected) in [
+        ("", json!({}), "--triple toy32; --triple toy64 --features +a,+b"),
+        ("abi = 'x'", json!({}), "--triple toy32 --abi x; --triple toy64 --features +a,+b --abi x"),
+        ("", json!({"triple": "other"}), "--triple other"),
+        ("machine = 'wide'", json!({"features": "-a"}), "--triple toy64 --features +a,+b,-a"),
+        ("machine = 'wide'", json!({"machine": "narrow"}), "--triple toy32"),
+        ("triple = 'other'\ncpu = 'its'", json!({"machine": "narrow"}), "--triple toy32"),
+        ("", json!({"machine": "wdie"}), "unknown machine `wdie`; did you mean `wide`?"),
+        ("", json!({"machine": "x"}), "unknown machine `x`; expected one of narrow, wide"),
+    ] {
+        assert_eq!(chosen(&format!("{top}\n{tables}"), flags), expected);
+    }
+    assert_eq!(chosen("cpu = 'x'", json!({})), "--cpu x");
+    assert_eq!(chosen("", json!({"triple": "", "features": [], "machines": {}})), "");
+}
+
+#[test]
 fn errors_point_at_the_fault() {
     for (text, at, message) in [
         ("stack_start = 4", "stack_start", "unknown key `stack_start`; did you mean `stack-start`?"),
@@ -58,6 +85,11 @@ fn errors_point_at_the_fault() {
         ("legal = ['i32', 'int']", "'int'", "`int` is not a value type such as i32, f64 or v4f32"),
         ("stack-start = -4", "-4", "`-4` is not a number of bytes from 0 to 4294967296"),
         ("consecutive-arrays = 'yes'", "'yes'", "expected true or false"),
+        ("features = ['+a', '-b,c']", "'-b,c'", "`c` needs a sign: `+c` turns it on, and `-c` off"),
+        ("cpu = 'a b'", "'a b'", "`a b` is not a name of letters, digits, `-`, `_` and `.`"),
+        ("[machines.a]\ntripel = 'x'", "tripel", "unknown key `tripel`; did you mean `triple`?"),
+        ("[machines.a]\nlegal = 'i8'", "legal", "`legal` belongs at the top, before any [table]"),
+        ("[conventions.A]\ncpu = 'x'", "cpu", "`cpu` belongs at the top, before any [table]"),
         ("root = 'a'\nroot = 'b'", "root", "duplicate key"),
     ] {
         let error = read(text).unwrap_err();

@@ -32,7 +32,7 @@ pub fn choice<T: Copy>(word: &str, choices: Choices<T>) -> Result<T, String> {
 }
 
 /// Refuses a word, with the nearest of the known ones or else all of them.
-pub(super) fn unknown<'a>(noun: &str, word: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+pub(crate) fn unknown<'a>(noun: &str, word: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
     match nearest(word, known.clone()) {
         Some(name) => format!("unknown {noun} `{word}`; did you mean `{name}`?"),
         None => format!("unknown {noun} `{word}`; expected one of {}", known.format(", ")),
@@ -49,6 +49,31 @@ pub fn lint(name: &str, lints: &[&str]) -> Result<String, String> {
 pub fn legal_type(name: &str) -> Result<ValueType, String> {
     ValueType::from_name(name.trim())
         .ok_or_else(|| format!("`{name}` is not a value type such as i32, f64 or v4f32"))
+}
+
+/// A triple, or the name of a CPU or an ABI. Whether the backend knows it is not asked here.
+pub fn machine_word(text: &str) -> Result<String, String> {
+    match is_machine_word(text.trim()) {
+        true => Ok(text.trim().to_owned()),
+        false => Err(format!("`{text}` is not a name of letters, digits, `-`, `_` and `.`")),
+    }
+}
+
+/// Reads `+a,-b`.
+pub fn features(text: &str) -> Result<String, String> {
+    let check = |feature: &str| match feature.strip_prefix(['+', '-']) {
+        Some(name) if !name.is_empty() && is_machine_word(name) => Ok(()),
+        None if is_machine_word(feature) => {
+            Err(format!("`{feature}` needs a sign: `+{feature}` turns it on, and `-{feature}` off"))
+        }
+        _ => Err(format!("`{feature}` is not a feature such as +a or -b")),
+    };
+    let mut features = text.split(',').map(str::trim).filter(|feature| !feature.is_empty());
+    features.clone().try_for_each(check).map(|()| features.join(","))
+}
+
+fn is_machine_word(text: &str) -> bool {
+    !text.starts_with(['-', '+']) && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.+".contains(c))
 }
 
 pub fn stack_start(text: &str) -> Result<u64, String> {

@@ -1,5 +1,6 @@
 //! The comments that speak to cclint: `allow`, `allow-file` and `expect`.
 
+mod machine;
 mod parse;
 mod scan;
 #[cfg(test)]
@@ -9,7 +10,7 @@ use std::ops::Range;
 
 pub(crate) use scan::Scanned;
 
-use crate::config::Settings;
+use crate::config::{MachineChoice, Settings};
 use crate::layout::Layout;
 use crate::sources::SourceFile;
 use crate::span::{Name, Span, Spanned};
@@ -47,6 +48,8 @@ pub struct Expectation {
     pub places_span: Span,
     /// The calling convention and the assumptions after `when`.
     pub settings: Settings,
+    /// The machine after `when`.
+    pub machine: MachineChoice,
 }
 
 impl Directives {

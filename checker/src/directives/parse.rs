@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Allow, Directives, Expectation, MARKER};
-use crate::config::Settings;
+use super::{Allow, Directives, Expectation, MARKER, machine};
 use crate::config::values::{self, is_identifier};
+use crate::config::{MachineChoice, Settings};
 use crate::sources::SourceFile;
 use crate::span::{Span, Spanned};
 use crate::spelling::nearest;
@@ -85,13 +85,15 @@ impl Reader<'_> {
         let rest = rest.split_once("//").map_or(rest, |(rest, _remark)| rest);
         let (places, conditions) = rest.split_once(" when ").unwrap_or((rest, ""));
         let places = places.trim();
+        let (settings, machine) = self.conditions(conditions.trim())?;
         Ok(Expectation {
             comment: self.comment,
             convention: self.spanned(convention.trim()),
             signature: self.spanned(signature),
             places: outer_items(places).map(|argument| self.places(argument)).collect::<Result<_, _>>()?,
             places_span: self.span(places),
-            settings: self.conditions(conditions.trim())?,
+            settings,
+            machine,
         })
     }
 
@@ -112,19 +114,21 @@ impl Reader<'_> {
         }
     }
 
-    /// A capitalized name is a calling convention, and anything else a query.
-    fn conditions(&self, text: &str) -> Result<Settings, Problem> {
-        let mut settings = Settings::default();
+    /// A capitalized name is a calling convention, and anything but that or a machine a query.
+    fn conditions(&self, text: &str) -> Result<(Settings, MachineChoice), Problem> {
+        let (mut settings, mut choice) = (Settings::default(), MachineChoice::default());
         for condition in outer_items(text) {
             let is_capitalized = condition.starts_with(|c: char| c.is_ascii_uppercase());
             match values::calling_conv(condition).ok().filter(|_| is_capitalized) {
                 Some(id) => settings.calling_conv = Some(id),
+                None if machine::is_about_machine(condition) => machine::read(condition, &mut choice)
+                    .map_err(|message| self.problem(condition, message))?,
                 None => settings
                     .assume
                     .push(values::assumption(condition).map_err(|message| self.problem(condition, message))?),
             }
         }
-        Ok(settings)
+        Ok((settings, choice))
     }
 }
 

@@ -48,6 +48,20 @@ fn an_expectation_is_read_with_its_spans() {
 }
 
 #[test]
+fn an_expectation_may_name_a_machine() {
+    for conditions in [
+        "Fast, --triple toy64 --features +a,-b --abi=lp64 --machine big, abi == X",
+        "machine=big, triple = \"toy64\", features=+a, -b, Fast, abi=lp64, abi == X",
+    ] {
+        let found = directives(&format!("// cclint: expect CC(i32) = R0 when {conditions}"));
+        let Expectation { machine, settings, .. } = &found.expectations[0];
+        assert_eq!(machine.given.flags(), "--triple toy64 --features +a,-b --abi lp64");
+        assert_eq!((machine.name.as_deref(), settings.calling_conv.as_deref()), (Some("big"), Some("Fast")));
+        assert_eq!(itertools::join(&settings.assume, "|"), "(abi == X)");
+    }
+}
+
+#[test]
 fn a_malformed_directive_says_what_is_wrong() {
     for (text, message) in [
         ("// cclint: alow(a)", "did you mean `allow`?"),
@@ -59,6 +73,9 @@ fn a_malformed_directive_says_what_is_wrong() {
         ("// cclint: expect CC(i32) R0", "needs `=`"),
         ("// cclint: expect CC(i32) = sp+4", "`sp+4` is not a place"),
         ("// cclint: expect CC(i32) = R0 when a && b", "is not a query"),
+        ("// cclint: expect CC(i32) = R0 when --tripel x", "did you mean `triple`?"),
+        ("// cclint: expect CC(i32) = R0 when --cpu", "`--cpu` needs a value"),
+        ("// cclint: expect CC(i32) = R0 when features=d", "needs a sign"),
     ] {
         let problem = &directives(text).malformed[0].value;
         assert!(problem.contains(message), "{text}: {problem}");
