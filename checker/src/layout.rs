@@ -1,6 +1,6 @@
 //! Where the arguments of one signature go.
 
-use crate::call::Assumption;
+use crate::call::{Assumption, Machine};
 use crate::span::{Name, Span};
 use crate::types::{Argument, LocInfo, Signature, ValueType};
 
@@ -8,6 +8,13 @@ use crate::types::{Argument, LocInfo, Signature, ValueType};
 pub struct Layout {
     pub convention: Name,
     pub calling_conv: Name,
+    pub machine: Option<Machine>,
+    /// The hardware mode that gives registers their widths; `None` is the default one.
+    pub hw_mode: Option<Name>,
+    /// The signature is what a function returns.
+    pub is_results: bool,
+    /// The results go through a hidden pointer, so none of them has parts.
+    pub is_demoted: bool,
     pub signature: Signature,
     pub arguments: Vec<PlacedArgument>,
     /// Bytes reserved before the first argument.
@@ -106,7 +113,26 @@ impl Layout {
     }
 
     /// The right-hand side of an `expect` comment: `X0, X1, stack+0 stack+8`.
+    /// Demoted results have no places, and are described instead.
     pub fn places(&self) -> String {
-        itertools::join(self.arguments.iter().map(PlacedArgument::places), ", ")
+        match self.is_demoted {
+            true => "through a hidden pointer".to_owned(),
+            false => itertools::join(self.arguments.iter().map(PlacedArgument::places), ", "),
+        }
+    }
+
+    /// The flags for its machine, if they say anything.
+    pub fn machine_flags(&self) -> Option<String> {
+        self.machine.as_ref().filter(|machine| !machine.is_empty()).map(Machine::flags)
+    }
+
+    /// ` when CallingConv::Fast, !hasFPU()`, or nothing. A machine stands in place of the assumptions.
+    pub fn when(&self, is_shown: impl Fn(&Assumption) -> bool) -> String {
+        let calling_conv =
+            (&*self.calling_conv != "C").then(|| format!("CallingConv::{}", self.calling_conv));
+        let assumed = || self.assumed.iter().filter(|it| is_shown(it)).map(ToString::to_string).collect();
+        let premises = self.machine_flags().map_or_else(assumed, |flags| vec![flags]);
+        let conditions = itertools::join(calling_conv.into_iter().chain(premises), ", ");
+        if conditions.is_empty() { conditions } else { format!(" when {conditions}") }
     }
 }

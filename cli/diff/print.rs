@@ -66,6 +66,9 @@ fn convention(comparison: &Comparison) -> String {
 fn side_by_side(Difference { old, new }: &Difference) -> String {
     let pairs = old.arguments.iter().zip(&new.arguments);
     let mut rows = pairs.map(|(old, new)| row(old, new)).collect_vec();
+    for (column, _) in [(1, old), (2, new)].into_iter().filter(|(_, layout)| layout.is_demoted) {
+        rows.iter_mut().for_each(|row| row[column] = render::HIDDEN_POINTER.to_owned());
+    }
     if rows.iter().all(|[_, old, new]| old == new) {
         rows.push(["stack size".to_owned(), old.stack_size.to_string(), new.stack_size.to_string()]);
     }
@@ -134,13 +137,17 @@ pub fn to_json(answer: &Answer) -> Value {
 
 fn convention_json(comparison: &Comparison) -> Value {
     let differences = comparison.differences.iter().map(|Difference { old, new }| {
-        json!({
+        let mut object = json!({
             "signature": new.signature.to_string(),
             "calling_conv": &*new.calling_conv,
             "assume": strings(&old.assumed.iter().chain(&new.assumed).unique().collect_vec()),
             "old": render::json(old),
             "new": render::json(new),
-        })
+        });
+        if let Some(machine) = &new.machine {
+            object["machine"] = json!(machine);
+        }
+        object
     });
     json!({
         "old": &*comparison.old,

@@ -33,12 +33,16 @@ fn finding(finding: &Finding, files: &Files) -> Value {
 }
 
 fn witness(layout: &Layout) -> Value {
-    json!({
+    let mut object = json!({
         "signature": layout.signature.to_string(),
         "calling_conv": &*layout.calling_conv,
         "assume": layout.assumed.iter().map(ToString::to_string).collect::<Value>(),
         "layout": render::json(layout),
-    })
+    });
+    if let Some(machine) = &layout.machine {
+        object["machine"] = json!(machine);
+    }
+    object
 }
 
 fn fix(fix: &Fix, files: &Files) -> Value {

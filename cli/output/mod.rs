@@ -10,6 +10,7 @@ mod text;
 use anyhow::Result;
 use cclint_checker::finding::Finding;
 use cclint_checker::layout::Layout;
+use cclint_checker::render;
 use cclint_checker::sources::Sources;
 use itertools::Itertools;
 
@@ -32,12 +33,7 @@ pub fn format(format: CheckFormat, findings: &[Finding], sources: &Sources) -> R
 
 /// `CC_Foo(i32, i64) when CallingConv::Fast, !hasFPU()`
 pub fn call(layout: &Layout) -> String {
-    let calling_conv =
-        (&*layout.calling_conv != "C").then(|| format!("CallingConv::{}", layout.calling_conv));
-    let conditions =
-        calling_conv.into_iter().chain(layout.assumed.iter().map(ToString::to_string)).join(", ");
-    let when = if conditions.is_empty() { "" } else { " when " };
-    format!("{}({}){when}{conditions}", layout.convention, layout.signature)
+    render::title(layout) + &layout.when(|_| true)
 }
 
 /// The message, the witness and the help, a line each, for formats that have one field for all.

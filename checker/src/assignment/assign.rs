@@ -54,6 +54,10 @@ pub fn lay_out(request: Request<'_>, signature: &Signature) -> Result<Layout, St
     Ok(Layout {
         convention: program.name(request.entry),
         calling_conv: request.calling_conv,
+        machine: None,
+        hw_mode: None,
+        is_results: false,
+        is_demoted: false,
         signature: signature.clone(),
         arguments: arguments.collect(),
         stack_start,

@@ -72,11 +72,7 @@ impl Directives {
 
 /// The comment that expects this layout.
 pub fn expect_comment(layout: &Layout) -> String {
-    let calling_conv =
-        (&*layout.calling_conv != "C").then(|| format!("CallingConv::{}", layout.calling_conv));
-    let assumed = layout.assumed.iter().filter(|assumption| assumption.holds).map(ToString::to_string);
-    let conditions = itertools::join(calling_conv.into_iter().chain(assumed), ", ");
-    let when = if conditions.is_empty() { "" } else { " when " };
+    let when = layout.when(|assumption| assumption.holds);
     let Layout { convention, signature, .. } = layout;
-    format!("// {MARKER} expect {convention}({signature}) = {}{when}{conditions}", layout.places())
+    format!("// {MARKER} expect {convention}({signature}) = {}{when}", layout.places())
 }

@@ -87,7 +87,8 @@ impl OpenFile {
         let target = &self.backend()?.target;
         let convention = target[target.convention_named(&layout.convention)?].definition;
         let comment = expect_comment(layout);
-        let is_new = layout.arguments.iter().all(|it| it.is_placed()) && !self.text().contains(&comment);
+        let has_places = !layout.is_demoted && layout.arguments.iter().all(|it| it.is_placed());
+        let is_new = has_places && !self.text().contains(&comment);
         (is_new && convention.file == self.id()).then(|| CodeAction {
             title: format!("Pin the layout of {}({})", layout.convention, layout.signature),
             kind: ActionKind::Pin,

@@ -7,6 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{OpenFile, lock};
 use crate::finding::{Finding, Level};
+use crate::render;
 use crate::report;
 
 const SYNTAX: &str = "syntax";
@@ -81,10 +82,10 @@ impl OpenFile {
 
 /// The finding's message, witness and help, as plain text.
 pub fn message(finding: &Finding) -> String {
-    let witness = finding
-        .witness
-        .iter()
-        .map(|it| format!("for example: {}({}) = {}", it.convention, it.signature, it.places()));
+    let witness = finding.witness.iter().map(|it| {
+        let machine = it.machine_flags().map(|flags| format!(" when {flags}")).unwrap_or_default();
+        format!("for example: {} = {}{machine}", render::title(it), it.places())
+    });
     let help = finding.help.iter().map(|help| format!("help: {help}"));
     itertools::join([finding.message.clone()].into_iter().chain(witness).chain(help), "\n")
 }

@@ -19,9 +19,10 @@ const REGISTERS_WIDTH: usize = 36;
 
 /// One line for a lone value; otherwise the picture, or the table if some value has no place in it.
 pub fn layout_at_a_glance(layout: &Layout, target: &Target) -> String {
-    let places = layout.arguments.iter().map(places).join(", ");
+    let places =
+        if layout.is_demoted { layout.places() } else { layout.arguments.iter().map(places).join(", ") };
     let drawing = match layout.arguments.iter().all(PlacedArgument::is_placed) {
-        true if layout.parts().count() == 1 => String::new(),
+        true if layout.is_demoted || layout.parts().count() == 1 => String::new(),
         true => picture(layout, target),
         false => columns([TABLE_HEADINGS.map(str::to_owned)].into_iter().chain(words::table_rows(layout)))
             .join("\n"),

@@ -9,7 +9,7 @@ pub fn json(layout: &Layout) -> Value {
     let arguments = layout.arguments.iter().map(|placed| {
         json!({"type": placed.argument.ty.to_string(), "parts": placed.parts.iter().map(part).collect_vec()})
     });
-    json!({
+    let mut object = json!({
         "convention": &*layout.convention,
         "signature": layout.signature.to_string(),
         "calling_conv": &*layout.calling_conv,
@@ -19,7 +19,14 @@ pub fn json(layout: &Layout) -> Value {
         "args": arguments.collect_vec(),
         "burned": strings(&layout.burned),
         "notes": layout.notes,
-    })
+    });
+    if let Some(machine) = &layout.machine {
+        object["machine"] = json!(machine);
+    }
+    if layout.is_demoted {
+        object["demoted"] = json!(true);
+    }
+    object
 }
 
 fn part(part: &PlacedPart) -> Value {

@@ -20,3 +20,4 @@ pub use markdown::{markdown, summary_markdown};
 pub use picture::{Cell, CellKind, Picture, Row};
 pub use svg::svg;
 pub use text::{table, trace};
+pub use words::{HIDDEN_POINTER, title};

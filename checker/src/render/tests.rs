@@ -5,8 +5,9 @@ use serde_json::json;
 
 use super::*;
 use crate::backend::Backend;
+use crate::call::Machine;
 use crate::config::{Config, Settings};
-use crate::layout::{Layout, Place};
+use crate::layout::{Layout, Place, PlacedArgument};
 use crate::sources::Sources;
 use crate::types::Signature;
 use crate::workspace::Workspace;
@@ -42,9 +43,13 @@ struct Toy {
 
 impl Toy {
     fn new() -> Self {
+        Self::of(TOY)
+    }
+
+    fn of(text: &str) -> Self {
         let mut sources = Sources::default();
         let file = sources.id(Path::new("/nowhere/Toy.td"));
-        sources.set_buffer(file, TOY.into());
+        sources.set_buffer(file, text.into());
         Self { backend: Workspace::default().backend(&sources, file, &Config::default()).unwrap(), sources }
     }
 
@@ -190,4 +195,56 @@ fn an_empty_signature_draws_nothing() {
     let layout = Layout { stack_start: 0, stack_size: 0, ..toy.lay_out("CC_Toy", "") };
     assert_eq!(picture(&layout, &toy.backend.target), "");
     assert!(!svg(&[layout], &toy.backend.target).contains("rx="));
+}
+
+#[test]
+fn registers_are_as_wide_as_the_hardware_mode_makes_them() {
+    let toy = Toy::of(
+        r#"include "llvm/Target/Target.td"
+        def Wide : HwMode<"+wide">;
+        def X : Register<"x">;
+        let RegInfos = RegInfoByHwMode<[DefaultMode, Wide], [RegInfo<32, 32, 32>, RegInfo<64, 64, 64>]> in
+        def GPR : RegisterClass<"Toy", [i32], 32, (add X)>;
+        def CC : CallingConv<[CCAssignToReg<[X]>]>;"#,
+    );
+    let width = |mode: Option<&str>| {
+        let layout = Layout { hw_mode: mode.map(Into::into), ..toy.lay_out("CC", "i32") };
+        Picture::new(&layout, &toy.backend.target).registers[0].bytes
+    };
+    assert_eq!((width(None), width(Some("Wide"))), (4, 8));
+}
+
+#[test]
+fn every_format_names_the_machine_and_shows_a_demoted_result() {
+    let toy = Toy::new();
+    let (plain, target) = (toy.lay_out("CC_Toy", "i128"), &toy.backend.target);
+    assert!(json(&plain).get("machine").is_none() && json(&plain).get("demoted").is_none());
+    let layout = Layout {
+        machine: Some(Machine { triple: "toy".into(), features: "+a,-b".into(), ..Machine::default() }),
+        is_results: true,
+        is_demoted: true,
+        arguments: vec![PlacedArgument { parts: Vec::new(), ..plain.arguments[0].clone() }],
+        stack_start: 0,
+        stack_size: 0,
+        burned: Vec::new(),
+        notes: Vec::new(),
+        ..plain
+    };
+    shows(
+        table(&layout),
+        "
+results of CC_Toy(i128)
+  #  Value  Place           Passed as
+  1  i128   hidden pointer  stored in the caller's memory
+  Demoted: the results go through a hidden pointer.
+  Machine: --triple toy --features +a,-b.
+",
+    );
+    assert_eq!(json(&layout)["machine"], json!({"triple": "toy", "cpu": "", "features": "+a,-b", "abi": ""}));
+    assert_eq!(json(&layout)["demoted"], true);
+    assert_eq!(layout.when(|_| true), " when --triple toy --features +a,-b");
+    for text in [markdown(&layout, target), layout_at_a_glance(&layout, target), svg(&[layout], target)] {
+        let words = ["results of CC_Toy", "hidden pointer", "--triple toy"];
+        assert!(words.iter().all(|word| text.contains(word)) && !text.contains("no known place"), "{text}");
+    }
 }

@@ -7,8 +7,12 @@ use crate::types::{Flags, LocInfo};
 
 pub const TABLE_HEADINGS: [&str; 4] = ["#", "Value", "Place", "Passed as"];
 
+pub const HIDDEN_POINTER: &str = "hidden pointer";
+
+/// `CC_Foo(i32, i64)`, or `results of RetCC_Foo(i64)`.
 pub fn title(layout: &Layout) -> String {
-    format!("{}({})", layout.convention, layout.signature)
+    let role = if layout.is_results { "results of " } else { "" };
+    format!("{role}{}({})", layout.convention, layout.signature)
 }
 
 /// People count arguments from 1.
@@ -36,7 +40,9 @@ pub fn table_rows(layout: &Layout) -> Vec<[String; 4]> {
         let (mut number, mut value) = ((index + 1).to_string(), format!("{unnamed}{}", placed.argument));
         let mut row =
             |place, how| rows.push([std::mem::take(&mut number), std::mem::take(&mut value), place, how]);
-        if placed.parts.is_empty() {
+        if layout.is_demoted {
+            row(HIDDEN_POINTER.into(), "stored in the caller's memory".into());
+        } else if placed.parts.is_empty() {
             row(String::new(), "nothing, being empty".into());
         }
         placed.parts.iter().for_each(|part| row(place(part), passed_as(placed, part)));
@@ -77,9 +83,11 @@ pub fn remarks(layout: &Layout, code: fn(&str) -> String, prose: fn(&str) -> Str
     };
     let calling_conv = Some(layout.calling_conv.to_string()).filter(|id| id != "C");
     let lists = [
+        layout.is_demoted.then(|| "Demoted: the results go through a hidden pointer.".to_owned()),
         stack,
         list("Burned", layout.burned.iter().map(ToString::to_string).collect()),
         list("Calling convention", Vec::from_iter(calling_conv)),
+        list("Machine", Vec::from_iter(layout.machine_flags())),
         list("Assuming", layout.assumed.iter().map(ToString::to_string).collect()),
     ];
     let reasons = layout.parts().filter_map(|part| match &part.place {

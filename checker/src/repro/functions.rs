@@ -27,7 +27,7 @@ impl<'a> Functions<'a> {
             calling_conv,
             values: layout.signature.arguments.iter().map(valid_in_ir).collect(),
             named: layout.signature.named,
-            are_results: backend.is_for_results(layout.convention),
+            are_results: layout.is_results || backend.is_for_results(layout.convention),
             has_generic_va_arg: backend.facts.variadics.generic_va_arg.is_some(),
         }
     }

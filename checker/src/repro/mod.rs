@@ -24,7 +24,8 @@ pub fn reproducer(finding: &Finding, backend: &Backend) -> Option<String> {
     let layout = finding.witness.as_deref()?;
     // What is read here is only a hint for llc, so unsaved buffers do not matter.
     let disk = Sources::default();
-    let id = selecting_id(layout, backend).unwrap_or(layout.calling_conv);
+    let id =
+        selecting_id(layout, backend).filter(|_| layout.machine.is_none()).unwrap_or(layout.calling_conv);
     let spelling = calling_convs::spelling(&id, || calling_conv_header(backend, &disk));
     let caveat =
         spelling.is_none().then(|| format!("Replace `ccc` by `cc` and the number of CallingConv::{id}."));
@@ -34,7 +35,7 @@ pub fn reproducer(finding: &Finding, backend: &Backend) -> Option<String> {
     let story = [format!("{}: {}", finding.lint, finding.message), String::new()];
     let story = story.into_iter().chain(table.lines().map(str::to_owned)).chain(caveat);
     let comment = story.map(|line| format!("; {}", one_line(&line)).trim_end().to_owned()).join("\n");
-    let command = ["llc".to_owned()].into_iter().chain(options::guess(layout, backend, &disk)).join(" ");
+    let command = ["llc".to_owned()].into_iter().chain(options::of(layout, backend, &disk)).join(" ");
     // After `END.` lit reads no more directives, whatever the message quotes.
     Some(format!("; RUN: {command} < %s\n; END.\n;\n{comment}\n\n{}", functions.module()))
 }
@@ -63,7 +64,9 @@ fn calling_conv_header(backend: &Backend, disk: &Sources) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
+    use crate::call::Machine;
     use crate::fixture::Fixture;
+    use crate::layout::Layout;
 
     #[test]
     fn a_convention_is_selected_by_its_own_id() {
@@ -79,5 +82,10 @@ mod tests {
         let gap = fixture.findings().into_iter().find(|finding| finding.lint == "no-location").unwrap();
         let text = super::reproducer(&gap, &fixture.backend).unwrap();
         assert!(text.contains("define arm_apcscc void @callee("), "{text}");
+
+        let machine = Machine { triple: "toy".into(), features: "+old".into(), ..Machine::default() };
+        let witness = Layout { machine: Some(machine), ..*gap.witness.clone().unwrap() };
+        let text = super::reproducer(&gap.shown_by(witness), &fixture.backend).unwrap();
+        assert!(text.starts_with("; RUN: llc -mtriple=toy -mattr=+old < %s\n"), "{text}");
     }
 }

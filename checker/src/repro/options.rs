@@ -1,4 +1,4 @@
-//! Guesses the options that give llc the subtarget of a witness.
+//! The options that give llc the subtarget of a witness: its machine, or else a guess.
 
 use itertools::Itertools;
 
@@ -7,7 +7,15 @@ use crate::call::Assumption;
 use crate::layout::Layout;
 use crate::sources::Sources;
 
-pub fn guess(layout: &Layout, backend: &Backend, disk: &Sources) -> Vec<String> {
+pub fn of(layout: &Layout, backend: &Backend, disk: &Sources) -> Vec<String> {
+    let Some(machine) = layout.machine.as_ref().filter(|machine| !machine.is_empty()) else {
+        return guess(layout, backend, disk);
+    };
+    let architecture = machine.triple.is_empty().then(|| architecture(layout, backend, disk)).flatten();
+    architecture.map(|name| format!("-march={name}")).into_iter().chain([machine.llc_flags()]).collect()
+}
+
+fn guess(layout: &Layout, backend: &Backend, disk: &Sources) -> Vec<String> {
     let files = &backend.loaded.records.files;
     let features = files.iter().flat_map(|file| features(&file.text)).collect_vec();
     let attributes =

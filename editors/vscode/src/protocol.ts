@@ -74,7 +74,14 @@ export interface Preview {
   convention: string;
   signature: string;
   examples: { title: string; signature: string }[];
-  layout: { stack_size: number; assumed: string[]; args: { parts: Part[] }[]; notes: string[] };
+  layout: {
+    stack_size: number;
+    assumed: string[];
+    args: { parts: Part[] }[];
+    notes: string[];
+    machine?: Record<"triple" | "cpu" | "features" | "abi", string>;
+    demoted?: boolean;
+  };
   picture: Picture;
   /** For each argument and each of its parts. */
   steps: Step[][][];

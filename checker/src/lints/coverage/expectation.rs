@@ -59,7 +59,9 @@ fn difference(expected: &Expectation, layout: Layout) -> Option<Finding> {
     {
         return Some(LINT.at(wanted.span, format!("this cannot be checked: {reason}")).level(Level::Note));
     }
-    let outcome = if actual.is_placed() {
+    let outcome = if layout.is_demoted {
+        format!("returns value {number} {places}")
+    } else if actual.is_placed() {
         format!("puts argument {number} in {}", actual.places())
     } else {
         format!("gives argument {number} no place")
@@ -68,13 +70,14 @@ fn difference(expected: &Expectation, layout: Layout) -> Option<Finding> {
         LINT.at(wanted.span, format!("`{name}` {outcome}, but {} is expected", wanted.value)).within(name);
     let deciding = actual.parts.first().and_then(|part| part.trace.last());
     let update = vec![Edit { span: expected.places_span, text: places.clone() }];
+    let update = Some(update).filter(|_| !places.contains('?') && !layout.is_demoted);
     let finding = deciding
         .into_iter()
         .fold(finding, |finding, step| {
             finding.label(step.rule, format!("here {} {}", actual.argument, step.effect))
         })
         .help(format!("the layout is {places}"))
-        .fix(Fix::changing_abi("Expect the present layout", Some(update).filter(|_| !places.contains('?'))));
+        .fix(Fix::changing_abi("Expect the present layout", update));
     Some(finding.shown_by(layout))
 }
 

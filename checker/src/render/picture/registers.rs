@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Cell, CellKind, Row, part_cells, with_holes};
 use crate::layout::{Layout, Place};
-use crate::span::Spanned;
+use crate::span::{Name, Spanned};
 use crate::target::{Register, RegisterId, Rule, Target};
 
 /// No register is drawn as a part of a wider one than this, where it would be a speck.
@@ -18,17 +18,18 @@ const USUAL_BYTES: u64 = 4;
 
 /// Banks come in the order of their first use.
 pub fn rows(layout: &Layout, target: &Target) -> Vec<Row> {
+    let mode = layout.hw_mode;
     let used = used_registers(layout, target);
     let lists = register_lists(layout, target);
     let listed = lists.iter().copied().flatten().map(|register| register.value);
-    let frames = listed.filter(|&id| bytes(target, id).is_some_and(|bytes| bytes <= WIDEST_FRAME));
+    let frames = listed.filter(|&id| bytes(target, mode, id).is_some_and(|bytes| bytes <= WIDEST_FRAME));
     let frames = frames.chain(used.iter().map(|&(id, _)| id)).unique().collect_vec();
 
     let mut framed: IndexMap<RegisterId, Vec<Cell>> = IndexMap::new();
     for (id, cell) in used {
-        let around = frames.iter().copied().filter(|&frame| contains(target, frame, id));
-        let frame = around.max_by_key(|&frame| bytes(target, frame)).unwrap_or(id);
-        framed.entry(frame).or_default().push(Cell { start: offset(target, frame, id), ..cell });
+        let around = frames.iter().copied().filter(|&frame| contains(target, mode, frame, id));
+        let frame = around.max_by_key(|&frame| bytes(target, mode, frame)).unwrap_or(id);
+        framed.entry(frame).or_default().push(Cell { start: offset(target, mode, frame, id), ..cell });
     }
     let mut banks = IndexSet::new();
     let ranks = framed.keys().map(|&frame| {
@@ -37,7 +38,7 @@ pub fn rows(layout: &Layout, target: &Target) -> Vec<Row> {
     });
     let ranks = ranks.collect_vec();
     let ranked = ranks.into_iter().zip(framed).sorted_by_key(|&(rank, _)| rank);
-    ranked.flat_map(|(_, (frame, cells))| frame_rows(target, frame, cells)).collect()
+    ranked.flat_map(|(_, (frame, cells))| frame_rows(target, mode, frame, cells)).collect()
 }
 
 /// Those that carry a part or are burned, with cells that start at 0.
@@ -51,7 +52,7 @@ fn used_registers(layout: &Layout, target: &Target) -> Vec<(RegisterId, Cell)> {
     let burned = layout.burned.iter().map(|&name| (name, Cell::empty(CellKind::Burned, 0, usual)));
     let cells = carrying.into_iter().chain(burned).filter_map(|(name, cell)| {
         let id = *target.register_ids.get(&name)?;
-        let whole = bytes(target, id).unwrap_or(cell.bytes);
+        let whole = bytes(target, layout.hw_mode, id).unwrap_or(cell.bytes);
         // A scalar in a vector register leaves the rest of it as a hole.
         let bytes = if cell.kind == CellKind::Burned { whole } else { whole.min(cell.bytes) };
         Some((id, Cell { name: name.to_string(), bytes: bytes.max(1), ..cell }))
@@ -79,8 +80,8 @@ fn place_in_lists(
 }
 
 /// One row, or more where values collide.
-fn frame_rows(target: &Target, frame: RegisterId, cells: Vec<Cell>) -> Vec<Row> {
-    let bytes = cells.iter().map(Cell::end).fold(bytes(target, frame).unwrap_or(0), u64::max);
+fn frame_rows(target: &Target, mode: Option<Name>, frame: RegisterId, cells: Vec<Cell>) -> Vec<Row> {
+    let bytes = cells.iter().map(Cell::end).fold(bytes(target, mode, frame).unwrap_or(0), u64::max);
     let mut layers: Vec<Vec<Cell>> = Vec::new();
     for cell in cells {
         let is_clear = |other: &Cell| other.end() <= cell.start || cell.end() <= other.start;
@@ -101,23 +102,20 @@ fn frame_rows(target: &Target, frame: RegisterId, cells: Vec<Cell>) -> Vec<Row> 
     layers.into_iter().map(row).collect()
 }
 
-/// The widest class counts, since a vector register is often in a class of scalars too.
-fn bytes(target: &Target, id: RegisterId) -> Option<u64> {
-    let Register { classes, bits, .. } = &target[id];
-    let sizes = classes.iter().filter_map(|&class| target.classes[class].sizes.first().copied());
-    sizes.chain(*bits).max().map(|bits| u64::from(bits).div_ceil(8)).filter(|&bytes| bytes > 0)
+fn bytes(target: &Target, mode: Option<Name>, id: RegisterId) -> Option<u64> {
+    target.register_bits(id, mode).map(|bits| u64::from(bits).div_ceil(8))
 }
 
-fn contains(target: &Target, outer: RegisterId, inner: RegisterId) -> bool {
-    target[outer].sub_registers.contains(&inner) && bytes(target, outer) > bytes(target, inner)
+fn contains(target: &Target, mode: Option<Name>, outer: RegisterId, inner: RegisterId) -> bool {
+    target[outer].sub_registers.contains(&inner) && bytes(target, mode, outer) > bytes(target, mode, inner)
 }
 
 /// The byte of `outer` at which `inner` starts.
-fn offset(target: &Target, mut outer: RegisterId, inner: RegisterId) -> u64 {
+fn offset(target: &Target, mode: Option<Name>, mut outer: RegisterId, inner: RegisterId) -> u64 {
     let holds_inner =
         |&(piece, _): &(RegisterId, u64)| piece == inner || target[piece].sub_registers.contains(&inner);
     let mut offset = 0;
-    while let Some((piece, start)) = pieces(target, outer).into_iter().find(holds_inner) {
+    while let Some((piece, start)) = pieces(target, mode, outer).into_iter().find(holds_inner) {
         (outer, offset) = (piece, offset + start);
     }
     offset
@@ -125,15 +123,16 @@ fn offset(target: &Target, mut outer: RegisterId, inner: RegisterId) -> u64 {
 
 /// The direct sub-registers and their first bytes. Unless the indices say otherwise, they lie one
 /// after another.
-fn pieces(target: &Target, id: RegisterId) -> Vec<(RegisterId, u64)> {
+fn pieces(target: &Target, mode: Option<Name>, id: RegisterId) -> Vec<(RegisterId, u64)> {
     let Register { sub_registers, sub_register_offsets, .. } = &target[id];
-    if !sub_register_offsets.is_empty() {
+    // The indices' offsets are those of the default mode.
+    if !sub_register_offsets.is_empty() && bytes(target, mode, id) == bytes(target, None, id) {
         let inside = sub_register_offsets.iter().filter(|(piece, _)| sub_registers.contains(piece));
         return inside.map(|&(piece, bit)| (piece, u64::from(bit / 8))).collect();
     }
     let nested: FxHashSet<_> = sub_registers.iter().flat_map(|&piece| &target[piece].sub_registers).collect();
     let place = |end: &mut u64, &piece| {
-        Some((piece, std::mem::replace(end, *end + bytes(target, piece).unwrap_or(0))))
+        Some((piece, std::mem::replace(end, *end + bytes(target, mode, piece).unwrap_or(0))))
     };
     sub_registers.iter().filter(|piece| !nested.contains(piece)).scan(0, place).collect()
 }

@@ -24,8 +24,11 @@ function show(view: View): void {
 }
 
 function draw(preview: Preview): HTMLElement[] {
-  const { stack_size, assumed, notes } = preview.layout;
-  const remarks = assumed.length > 0 ? [...notes, `Assuming ${assumed.join(", ")}.`] : notes;
+  const { stack_size, assumed, notes, machine } = preview.layout;
+  const said = Object.entries(machine ?? {}).filter(([, value]) => value !== "");
+  const remarks = [...notes];
+  if (said.length > 0) remarks.push(`Machine: ${said.map((pair) => `--${pair.join(" ")}`).join(" ")}.`);
+  if (assumed.length > 0) remarks.push(`Assuming ${assumed.join(", ")}.`);
   return [
     drawPicture(preview.picture, stack_size),
     drawTable(preview),

@@ -10,7 +10,8 @@ export function drawTable({ layout, picture, steps }: Preview): HTMLElement {
     const rows = parts.map((part, at) =>
       element("tr", {}, drawPlace(part), drawSteps(steps[index]?.[at] ?? [])),
     );
-    const first = rows[0] ?? element("tr", {}, element("td", { colSpan: 2 }, "takes no room"));
+    const absence = layout.demoted ? "goes through a hidden pointer" : "takes no room";
+    const first = rows[0] ?? element("tr", {}, element("td", { colSpan: 2 }, absence));
     const number = tint(element("span", { className: "number" }, `#${index + 1}`), index);
     const type = element("code", {}, picture.arguments[index] ?? "");
     first.prepend(element("th", { scope: "row", rowSpan: Math.max(1, rows.length) }, number, type));
