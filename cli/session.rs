@@ -74,11 +74,15 @@ impl Session {
 
     /// The backends of a file, one for each root.
     pub fn backends(&self, file: FileId, config: &Config) -> Result<Vec<Arc<Backend>>> {
-        self.workspace.backends(&self.sources, file, config).with_context(|| cannot_read(file))
+        let backends =
+            self.workspace.backends(&self.sources, file, config).with_context(|| cannot_read(file))?;
+        backends.into_iter().map(|backend| knowing_types(backend, config)).collect()
     }
 
     pub fn backend(&self, root: FileId, config: &Config) -> Result<Arc<Backend>> {
-        self.workspace.backend(&self.sources, root, config).with_context(|| cannot_read(root))
+        let backend =
+            self.workspace.backend(&self.sources, root, config).with_context(|| cannot_read(root))?;
+        knowing_types(backend, config)
     }
 
     /// The one backend that a file or a folder stands for. Its front-end errors are shown, as they
@@ -120,6 +124,14 @@ impl Session {
             }
         }
     }
+}
+
+/// A file that is no backend has no types, and is not asked about any.
+fn knowing_types(backend: Arc<Backend>, config: &Config) -> Result<Arc<Backend>> {
+    if backend.loaded.is_snippet || backend.loaded.folder.is_some() {
+        backend.target.check_types_in(config).map_err(anyhow::Error::msg)?;
+    }
+    Ok(backend)
 }
 
 pub fn has_errors(backend: &Backend) -> bool {

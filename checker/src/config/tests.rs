@@ -82,7 +82,7 @@ fn errors_point_at_the_fault() {
         ("[conventions.A]\nroot = 'A.td'", "root", "`root` belongs at the top, before any [table]"),
         ("lints.no-locaton = 'note'", "no-locaton", "unknown lint `no-locaton`; did you mean `no-location`?"),
         ("va-list = 'ptr'", "'ptr'", "unknown value `ptr`; expected one of pointer, struct, none"),
-        ("legal = ['i32', 'int']", "'int'", "`int` is not a value type such as i32, f64 or v4f32"),
+        ("legal = ['i32', 'i8*']", "'i8*'", "`i8*` is not a value type such as i32, f64 or v4f32"),
         ("stack-start = -4", "-4", "`-4` is not a number of bytes from 0 to 4294967296"),
         ("consecutive-arrays = 'yes'", "'yes'", "expected true or false"),
         ("features = ['+a', '-b,c']", "'-b,c'", "`c` needs a sign: `+c` turns it on, and `-c` off"),

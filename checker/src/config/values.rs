@@ -46,8 +46,11 @@ pub fn lint(name: &str, lints: &[&str]) -> Result<String, String> {
     }
 }
 
+/// Any other name may be one of the backend's own types, and has no size until that is loaded.
 pub fn legal_type(name: &str) -> Result<ValueType, String> {
-    ValueType::from_name(name.trim())
+    let word = name.trim();
+    is_identifier(word)
+        .then(|| ValueType::from_record(word, 0))
         .ok_or_else(|| format!("`{name}` is not a value type such as i32, f64 or v4f32"))
 }
 

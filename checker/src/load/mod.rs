@@ -13,10 +13,10 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use crate::config::Config;
-use crate::finding::Finding;
+use crate::finding::{Finding, Level};
 use crate::records::{self, Forecast, Records, Request};
 use crate::sources::{self, Discovery, IncludeCache, RootKind, Sources, prelude};
-use crate::span::{BUILTIN_FOLDER, FileId};
+use crate::span::{BUILTIN_FOLDER, FileId, Span};
 use crate::target::{self, Build, Target};
 
 /// The roots whose targets are kept.
@@ -108,8 +108,11 @@ impl Loader {
             RootKind::Snippet | RootKind::Backend => {
                 let build = self.build(root, records.clone());
                 let note = (kind == RootKind::Snippet).then(|| snippet::note(root, &build.target));
-                let problems = records.findings.iter().chain(&build.findings).cloned().chain(note).collect();
-                (build.target.clone(), problems)
+                let unknown_type = build.target.check_types_in(config).err().map(|message| {
+                    Finding::new("undefined-name", Level::Error, Span::new(root, 0..0), message)
+                });
+                let problems = records.findings.iter().chain(&build.findings).cloned();
+                (build.target.clone(), problems.chain(note).chain(unknown_type).collect())
             }
         };
         Ok(Loaded {

@@ -3,6 +3,7 @@
 mod build;
 mod convention;
 mod dump;
+mod own_types;
 mod register;
 mod register_name;
 mod subtarget;

@@ -149,3 +149,20 @@ fn a_set_that_doubles_at_each_step_is_refused() {
     let loaded = backend(&format!("defvar s0 = (add R0);\n{steps}def Saved : CalleeSavedRegs<s59>;"));
     assert!(loaded.problems.iter().any(|problem| problem.level == crate::finding::Level::Error));
 }
+
+#[test]
+fn a_type_that_the_backend_adds_gets_its_size() {
+    let text = r#"def cap128 : ValueType<128, 250>; def C0 : Register<"c0">;
+        def CAP : RegisterClass<"T", [cap128], 128, (add C0)>;"#;
+    let mut project = Project::new(&[("T.td", &format!("{HEADER}{text}"))]);
+    let mut with_legal = |names: [&str; 2]| {
+        project.config.settings.legal =
+            Some(names.map(|name| crate::config::values::legal_type(name).unwrap()).into());
+        let loaded = project.load("T.td");
+        let legal = loaded.target.resolve_types_in(project.config.clone()).settings.legal.unwrap();
+        (legal.iter().map(|ty| ty.bits()).collect_vec(), loaded.problems)
+    };
+    assert_eq!(with_legal(["i64", "cap128"]), (vec![64, 128], vec![]));
+    let (sizes, problems) = with_legal(["i64", "cap182"]);
+    assert!(sizes == [64] && problems[0].message.ends_with("did you mean `cap128`?"), "{problems:?}");
+}

@@ -133,6 +133,8 @@ impl Parser<'_> {
         let Some(ty) = self.named_type(word) else {
             let common = ["i8", "i16", "i32", "i64", "f32", "f64", "ptr", "bool", "size_t"];
             let known = IR_FLOATS.iter().map(|(name, _)| *name).chain(c_types::SPECIFIERS).chain(common);
+            let own: Vec<String> = self.opaque_types.iter().map(ToString::to_string).collect();
+            let known = known.map(|name| -> &str { name }).chain(own.iter().map(String::as_str));
             return Err(self.tokens.refuse(range, &format!("is not a type{}", did_you_mean(word, known))));
         };
         self.within_size(ty, range.start)
