@@ -126,9 +126,9 @@ impl Session {
     }
 }
 
-/// A file that is no backend has no types, and is not asked about any.
+/// An unknown legal type is a mistake in the settings, unless another error may have cost the type.
 fn knowing_types(backend: Arc<Backend>, config: &Config) -> Result<Arc<Backend>> {
-    if backend.loaded.is_snippet || backend.loaded.folder.is_some() {
+    if errors(&backend).exactly_one().is_ok_and(|error| error.span.range().is_empty()) {
         backend.target.check_types_in(config).map_err(anyhow::Error::msg)?;
     }
     Ok(backend)
