@@ -1,4 +1,4 @@
-//! The acceptance cases of tests/cases, whose manifest explains its keys.
+//! The acceptance cases of tests/cases, whose keys cases.toml explains.
 
 use std::path::Path;
 use std::process::Command;
@@ -13,18 +13,24 @@ const LLVM_HEADERS: &str = "/usr/lib/llvm-22/include";
 
 #[test]
 fn cases_hold_with_the_built_in_prelude() {
-    assert_cases_hold(&[]);
+    assert_cases_hold("cases.toml", &[]);
+}
+
+#[test]
+#[ignore = "needs layouts that run the lowering code"]
+fn machine_cases_hold() {
+    assert_cases_hold("machines.toml", &[]);
 }
 
 #[test]
 #[ignore = "needs llvm-22-dev"]
 fn llvm_cases_hold_with_its_own_headers() {
     assert!(Path::new(LLVM_HEADERS).join("llvm/Target/Target.td").exists(), "install llvm-22-dev");
-    assert_cases_hold(&["-I", LLVM_HEADERS]);
+    assert_cases_hold("cases.toml", &["-I", LLVM_HEADERS]);
 }
 
-fn assert_cases_hold(flags: &[&str]) {
-    let manifest = std::fs::read_to_string(in_repository("tests/cases/cases.toml")).unwrap();
+fn assert_cases_hold(manifest: &str, flags: &[&str]) {
+    let manifest = std::fs::read_to_string(in_repository("tests/cases").join(manifest)).unwrap();
     let manifest: Value = toml::from_str(&manifest).unwrap();
     let cases = items(&manifest["case"]);
     assert!(!cases.is_empty());
@@ -38,19 +44,36 @@ fn assert_cases_hold(flags: &[&str]) {
 fn problems(case: &Value, flags: &[&str]) -> Vec<String> {
     let file = in_repository("tests/cases").join(text(&case["file"]));
     let run = |command: &str, args: &[&str]| {
-        Run::of(
-            Command::new(CCLINT).arg(command).arg(&file).args(args).args(flags).args(["--format", "json"]),
-        )
+        let flags = flags.iter().copied().chain(flags_of(case)).chain(["--format", "json"]);
+        let run = Run::of(Command::new(CCLINT).arg(command).arg(&file).args(args).args(flags));
+        if matches!(run.status, Some(0 | 1)) { Ok(run) } else { Err(run.stderr) }
     };
-    let mut problems = finding_problems(case, &run("check", &[]).findings());
+    let mut problems =
+        run("check", &[]).map_or_else(|error| vec![error], |run| finding_problems(case, &run.findings()));
     for want in items(&case["layouts"]) {
         let signature = text(&want["signature"]);
-        let found = Value::from(places(&run("layout", &[signature, "--cc", text(&want["cc"])]).json()));
-        if found != want["places"] {
-            problems.push(format!("({signature}) is {found}, not {}", want["places"]));
-        }
+        let convention = want["cc"].as_str().into_iter().flat_map(|name| ["--cc", name]);
+        let args: Vec<_> = [signature].into_iter().chain(convention).chain(flags_of(want)).collect();
+        let problem = run("layout", &args).map_or_else(Some, |run| layout_problem(want, &run.json()));
+        problems.extend(problem.map(|problem| format!("({signature}): {problem}")));
     }
     problems
+}
+
+fn flags_of(table: &Value) -> impl Iterator<Item = &str> {
+    items(&table["flags"]).iter().map(text)
+}
+
+fn layout_problem(want: &Value, layout: &Value) -> Option<String> {
+    let found = Value::from(places(layout));
+    match (layout["demoted"] == true, want["demoted"] == true) {
+        (true, false) => Some("is demoted".to_owned()),
+        (false, true) => Some(format!("is {found}, not demoted")),
+        _ => want
+            .get("places")
+            .filter(|&places| *places != found)
+            .map(|places| format!("is {found}, not {places}")),
+    }
 }
 
 fn finding_problems(case: &Value, findings: &[Value]) -> Vec<String> {
