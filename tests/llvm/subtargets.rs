@@ -65,11 +65,11 @@ fn generated_facts(code: &str) -> BTreeSet<String> {
     );
     let features = all(&format!(r#"(?m)^  \{{ "([^"]+)", ".*", \w+::(\w+), {BITS}"#), code);
     facts.extend(features.map(|[key, name, implies]| format!("{name} is {key}: {}", members(implies))));
-    let effects = all(r"(?m)^  if \(Bits\[\w+::(\w+)\].*\) (\S*) = (.*);$", code);
+    let effects = all(r"(?m)^  if \(Bits\[\w+::(\w+)\].*\) (.*) = (.*);$", code);
     facts.extend(effects.map(|[name, field, value]| format!("{name} sets {field} = {value}")));
     let processors = all(&format!(r#"(?m)^ \{{ "([^"]*)", {BITS}, {BITS}"#), code);
     facts.extend(processors.map(|[name, has, tune]| format!("{name}: {}; {}", members(has), members(tune))));
-    let modes = all(r#"checkFeatures\("([^"]*)"\)"#, code).enumerate();
+    let modes = all(r#"checkFeatures\("([^"]*)"\)"#, code).unique().enumerate();
     facts.extend(modes.map(|(index, [features])| format!("mode {index} {features}")));
     facts
 }
