@@ -6,11 +6,14 @@
 //!
 //! `CCLINT_SEED` picks other random cases.
 
+mod abis;
 mod ccstate;
 mod evaluator;
 mod findings;
 mod layouts;
+mod mir;
 mod model;
+mod place;
 mod reproducers;
 mod subtargets;
 mod tools;

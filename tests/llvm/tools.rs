@@ -44,6 +44,10 @@ pub fn run(command: &mut Command, input: &str) -> String {
 
 /// What `cclint layout` makes of each signature.
 pub fn lay_out(file: &Path, options: &[String], signatures: &[String]) -> Vec<Value> {
+    try_lay_out(file, options, signatures).unwrap_or_else(|error| panic!("{error}"))
+}
+
+pub fn try_lay_out(file: &Path, options: &[String], signatures: &[String]) -> Result<Vec<Value>, String> {
     let listing = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&listing, signatures.join("\n")).unwrap();
     let mut command = cclint();
@@ -51,8 +55,10 @@ pub fn lay_out(file: &Path, options: &[String], signatures: &[String]) -> Vec<Va
     let output = attempt(command.arg("--signatures").arg(listing.path()), "");
     let layouts = serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap);
     let layouts: Vec<Value> = layouts.collect();
-    assert_eq!(layouts.len(), signatures.len(), "{command:?}:\n{}", String::from_utf8_lossy(&output.stderr));
-    layouts
+    match layouts.len() == signatures.len() {
+        true => Ok(layouts),
+        false => Err(format!("{command:?}:\n{}", String::from_utf8_lossy(&output.stderr))),
+    }
 }
 
 /// The elements of a JSON array.

@@ -7,10 +7,9 @@ use std::path::Path;
 
 use itertools::Itertools;
 use serde::Deserialize;
-use serde_json::Value;
 
+use crate::place::Place;
 use crate::tools::{fixture, items, lay_out, llvm_targets, pick, rng};
-use llc::Place;
 
 const SIGNATURES: usize = 60;
 
@@ -59,7 +58,7 @@ fn differences(profile: &Profile, folder: &Path) -> Vec<String> {
     let layouts = lay_out(&folder.join(&profile.file), &options, &texts);
     let cases = itertools::multizip((texts, llc::places(profile, &signatures), layouts));
     let differences = cases.filter_map(|(text, expected, layout)| {
-        let mut pairs = expected.iter().zip_eq(items(&layout["args"]).iter().map(place)).enumerate();
+        let mut pairs = expected.iter().zip_eq(items(&layout["args"]).iter().map(Place::of)).enumerate();
         let (index, (theirs, ours)) = pairs.find(|(_, (theirs, ours))| !theirs.agrees_with(ours))?;
         Some(format!("({text}), argument {}: llc has {theirs:?}, cclint {ours:?}", index + 1))
     });
@@ -75,14 +74,4 @@ fn random_signatures(pool: &[String]) -> Vec<Vec<String>> {
         (0..rng.usize(1..=16)).map(|_| pick(&mut rng, &types)).collect()
     };
     (0..SIGNATURES).map(signature).collect()
-}
-
-fn place(argument: &Value) -> Place {
-    let parts = items(&argument["parts"]);
-    let slots =
-        parts.iter().filter_map(|part| part["stack"]["offset"].as_i64().zip(part["stack"]["size"].as_i64()));
-    Place {
-        registers: parts.iter().filter_map(|part| part["reg"].as_str()).map(str::to_uppercase).collect(),
-        slots: slots.map(|(offset, size)| offset..offset + size).collect(),
-    }
 }
