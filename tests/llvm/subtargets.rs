@@ -13,6 +13,7 @@ use regex::Regex;
 use crate::tools::{llvm_targets, run};
 
 /// `CCLINT_TBLGEN` names an llvm-tblgen that accepts the checkout; the default suits LLVM 19.
+/// LLVM 14's sorts the mode `Hvx128` before `Hvx64`, which this test reports.
 #[test]
 #[ignore = "needs an LLVM checkout in CCLINT_LLVM"]
 fn corpus_subtargets_equal_tblgens() {
