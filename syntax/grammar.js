@@ -1,11 +1,15 @@
 /**
- * @file TableGen, as of LLVM 22.
+ * @file TableGen, from LLVM 10 to 23.
  * After a change, run `tree-sitter generate` and `tree-sitter test`, and commit src/.
  */
 
 const commas = (rule) => seq(rule, repeat(seq(',', rule)));
 const commasWithTrailing = (rule) => seq(commas(rule), optional(','));
-const paste = (operand) => prec.right(seq(operand, '#', repeat(seq(operand, '#')), optional(operand)));
+// LLVM 10 ignores a `#` before a value, so one may come first or follow another.
+const paste = (operand) => prec.right(seq(
+  optional(operand), '#', repeat(choice('#', seq(operand, '#'))), optional(operand),
+));
+const letMode = choice('append', 'prepend');
 const fieldAccess = ($, base) => seq(field('base', base), '.', field('name', $.identifier));
 const listSlice = ($, base) => seq(field('base', base), '[', commasWithTrailing($._range_piece), ']');
 
@@ -89,7 +93,8 @@ module.exports = grammar({
     ),
 
     binding: ($) => seq(
-      field('name', $.identifier), optional(field('bits', $.bit_selection)), '=', field('value', $._value),
+      optional(field('mode', letMode)), field('name', choice($.identifier, alias(letMode, $.identifier))),
+      optional(field('bits', $.bit_selection)), '=', field('value', $._value),
     ),
     bit_selection: ($) => choice(
       seq('{', commas($._range_piece), '}'),

@@ -40,6 +40,7 @@
   (#eq? @variable.builtin "NAME"))
 
 ["assert" "class" "def" "defm" "defset" "deftype" "defvar" "dump" "field" "in" "let" "multiclass"] @keyword
+["append" "prepend"] @keyword
 ["if" "then" "else"] @keyword.conditional
 "foreach" @keyword.repeat
 "include" @keyword.import

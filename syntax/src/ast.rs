@@ -128,11 +128,20 @@ pub struct Declaration {
 /// `name = value`, `name{bits} = value` or `name<bits> = value`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Binding {
+    pub mode: LetMode,
     pub name: Identifier,
     /// Empty when the whole field is set.
     pub bits: Vec<RangePiece>,
     pub value: Value,
     pub range: Range,
+}
+
+/// What a `let` does with the value that the field has so far.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LetMode {
+    Replace,
+    Append,
+    Prepend,
 }
 
 /// `Name` or `Name<arguments>`.
@@ -212,13 +221,14 @@ pub enum ValueKind {
     /// `Class<arguments>`
     Instance(Box<ClassRef>),
     /// `!name<Type>(operands)`, without the `!`. The operands of `!cond` alternate between a
-    /// condition and its value.
+    /// condition and its value, as do those of `!switch` between its key and its default.
     Operator {
         name: Identifier,
         ty: Option<Box<Type>>,
         operands: Vec<Value>,
     },
-    /// `a # b # c`, which TableGen groups from the right. A trailing `#` pastes an empty string.
+    /// `a # b # c`, which TableGen groups from the right. A trailing `#` pastes an empty string,
+    /// and a leading or doubled one means nothing.
     Paste(Vec<Value>),
     /// `base.name`
     Field {

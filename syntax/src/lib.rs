@@ -18,6 +18,9 @@ pub use skim::{Entry, EntryKind, NamePiece, Skim, identifiers, name_pieces};
 /// How deeply statements, values and types may nest. Anything deeper is a syntax error.
 pub const MAX_NESTING: usize = 200;
 
+/// The elements of a list or a dag, nested ones included. A longer literal is a syntax error.
+pub const MAX_ELEMENTS: usize = 1_000_000;
+
 pub const HIGHLIGHTS_QUERY: &str = include_str!("../queries/highlights.scm");
 
 /// The tree-sitter grammar.

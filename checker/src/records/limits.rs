@@ -19,7 +19,7 @@ pub const MAX_ANCESTORS: usize = 500;
 pub const MAX_VALUE_NESTING: usize = 500;
 
 /// The elements of a list, dag, range or loop, nested ones included.
-pub const MAX_ELEMENTS: usize = 1_000_000;
+pub const MAX_ELEMENTS: usize = cclint_syntax::MAX_ELEMENTS;
 
 /// The width of a `bits` value.
 pub const MAX_BITS: usize = 65_536;

@@ -8,6 +8,7 @@ mod limits;
 mod loader;
 mod lower;
 mod operators;
+pub(crate) mod order;
 mod parsing;
 mod program;
 mod record;
@@ -32,7 +33,7 @@ use crate::span::{FileId, Name, Span};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Request {
     pub root: FileId,
-    /// Searched after the folder of the including file.
+    /// Searched after the root's folder, and before that of the including file.
     pub include_dirs: Vec<PathBuf>,
     pub defines: Vec<String>,
     /// Every record that derives from one of these classes is loaded. With none, all are.

@@ -70,6 +70,8 @@ pub struct Pending {
     pub definition: Span,
     /// The `def`, then each `defm` around it.
     pub layers: Chain<Layer>,
+    /// The variables of the loops around those.
+    pub iterators: Chain<(Name, Value)>,
 }
 
 impl Pending {

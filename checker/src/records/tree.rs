@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use cclint_syntax::ast::LetMode;
+
 use super::Data;
 use super::operators::Operator;
 use super::program::{Position, Unit};
@@ -99,7 +101,7 @@ pub struct Instance {
     pub arguments: Vec<Argument>,
 }
 
-/// `!foreach`, `!filter` or `!foldl`.
+/// `!foreach`, `!filter`, `!sort` or `!foldl`.
 #[derive(Debug)]
 pub struct Iteration {
     pub kind: IterationKind,
@@ -112,6 +114,7 @@ pub struct Iteration {
 pub enum IterationKind {
     Map,
     Filter,
+    Sort,
     Fold { accumulator: Name, start: Expr },
 }
 
@@ -153,14 +156,22 @@ pub struct Parent<T> {
 /// `let name{bits} = value`
 #[derive(Debug)]
 pub struct Assignment {
+    pub mode: LetMode,
     pub name: Spanned<Name>,
     pub bits: Vec<Piece>,
     pub value: Expr,
 }
 
+#[derive(Clone, Debug)]
+pub struct FieldType {
+    pub ty: Type,
+    /// It is declared with `field`.
+    pub may_stay_unresolved: bool,
+}
+
 #[derive(Debug)]
 pub enum Item {
-    Field(Type, Arc<Assignment>),
+    Field(FieldType, Arc<Assignment>),
     Let(Arc<Assignment>),
     Variable(Name, Bound),
     Check(Arc<Check>),

@@ -8,6 +8,8 @@ pub struct Excerpt {
     /// Where it begins in the file.
     start: usize,
     insertions: Vec<Insertion>,
+    /// Where in the file the literals begin that were emptied for their length. Sorted.
+    pub refused: Vec<u32>,
 }
 
 #[derive(Clone)]
@@ -22,7 +24,8 @@ impl Excerpt {
     /// Copies `range` of `file`, with spaces in place of the `inactive` text.
     pub fn new(file: &str, range: Range, inactive: &[Range]) -> Self {
         let text = range.of(file).to_owned();
-        let mut excerpt = Self { text, start: range.start as usize, insertions: Vec::new() };
+        let mut excerpt =
+            Self { text, start: range.start as usize, insertions: Vec::new(), refused: Vec::new() };
         let first = inactive.partition_point(|skipped| skipped.end <= range.start);
         for skipped in inactive[first..].iter().take_while(|skipped| skipped.start < range.end) {
             let start = skipped.start.saturating_sub(range.start);
@@ -44,6 +47,11 @@ impl Excerpt {
         let blank = |byte| if byte == b'\n' { '\n' } else { ' ' };
         let blanks: String = range.of(&self.text).bytes().map(blank).collect();
         self.text.replace_range(range.bytes(), &blanks);
+    }
+
+    /// Puts `text` in the place of as many erased bytes.
+    pub fn overwrite(&mut self, offset: usize, text: &str) {
+        self.text.replace_range(offset..offset + text.len(), text);
     }
 
     /// Inserts each text at its offset. The offsets must be in order, and this the first insertion.

@@ -67,6 +67,10 @@ impl<'a> Lowering<'a> {
         self.excerpt.in_file(node.byte_range())
     }
 
+    pub(super) fn is_refused(&self, node: Node) -> bool {
+        self.excerpt.refused.binary_search(&self.range(node).start).is_ok()
+    }
+
     pub(super) fn text(&self, node: Node) -> &'a str {
         &self.excerpt.text()[node.byte_range()]
     }

@@ -7,6 +7,7 @@ mod excerpt;
 mod literals;
 mod lower;
 mod mend;
+mod oversized;
 mod records;
 mod tokens;
 mod tree;
@@ -54,7 +55,10 @@ pub fn parse_entry(text: &str, entry: &Entry, inactive: &[Range]) -> (Statement,
 
 /// Like [`parse_entry`], but leaves out the nested statements, so that each can be parsed if needed.
 pub fn parse_header(text: &str, entry: &Entry, inactive: &[Range]) -> (Statement, Vec<SyntaxError>) {
-    let (kind, mut errors) = header(Excerpt::new(text, entry.header(), inactive), entry);
+    let mut excerpt = Excerpt::new(text, entry.header(), inactive);
+    let refusals = oversized::refuse(&mut excerpt);
+    let (kind, mut errors) = header(excerpt, entry);
+    errors.extend(refusals);
     errors.extend(entry.flaw.map(|flaw| flaw_error(text, entry, flaw)));
     (Statement { kind, range: entry.range }, first_of_each_line(text, errors))
 }

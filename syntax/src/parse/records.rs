@@ -73,7 +73,13 @@ impl Lowering<'_> {
 
     pub(super) fn binding(&mut self, node: Node) -> Option<Binding> {
         let bits = node.child_by_field_name("bits").map(parts).unwrap_or_default();
+        let mode = match node.child_by_field_name("mode").map(|mode| mode.kind()) {
+            Some("append") => LetMode::Append,
+            Some(_) => LetMode::Prepend,
+            None => LetMode::Replace,
+        };
         Some(Binding {
+            mode,
             name: self.name(node)?,
             bits: self.range_pieces(&bits),
             value: self.value_of(node, "value")?,

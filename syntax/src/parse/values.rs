@@ -14,6 +14,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn value(&mut self, node: Node) -> Value {
+        let node = without_leading_paste(node);
         let kind = self.nested(node, |this| this.value_kind(node)).unwrap_or(ValueKind::Error);
         Value { kind, range: self.range(node) }
     }
@@ -24,13 +25,14 @@ impl Lowering<'_> {
 
     fn value_kind(&mut self, node: Node) -> Option<ValueKind> {
         match node.kind() {
+            "list" | "dag" if self.is_refused(node) => None,
             "identifier" => Some(ValueKind::Identifier(self.text(node).to_owned())),
             "instance" => self.class_ref(node).map(|class| ValueKind::Instance(Box::new(class))),
             "bits" => Some(ValueKind::Bits(self.values(&parts(node)))),
             "list" => Some(self.list(node)),
             "dag" => self.dag(node),
             "operation" => self.operation(node),
-            "paste" => Some(self.paste(node)),
+            "paste" => self.paste(node),
             "field_access" | "bit_slice" | "list_slice" => self.suffixed(node),
             "range" => {
                 self.error(node.byte_range(), "expected a value, not a range");
@@ -99,30 +101,39 @@ impl Lowering<'_> {
         let name = self.name(node)?;
         let ty = self.type_of(node).map(Box::new);
         let mut operands = Vec::new();
-        for part in parts(node).into_iter().skip(1 + usize::from(ty.is_some())) {
-            match (name.text == "cond", part.kind() == "clause") {
-                (true, true) => {
-                    operands.extend([self.value_of(part, "condition")?, self.value_of(part, "value")?])
-                }
-                (false, false) => operands.push(self.value(part)),
-                (is_cond, _) => {
-                    let message =
-                        if is_cond { "expected `condition: value`" } else { "only `!cond` takes a `:`" };
-                    self.error(part.byte_range(), message);
-                    return None;
-                }
+        let written = parts(node).split_off(1 + usize::from(ty.is_some()));
+        for (index, &part) in written.iter().enumerate() {
+            let is_clause = part.kind() == "clause";
+            let (needs_clause, complaint) = match &*name.text {
+                "cond" => (true, "expected `condition: value`"),
+                "switch" if index == 0 => (false, "expected the key before the cases"),
+                "switch" if index + 1 == written.len() => (false, "expected a default value after this case"),
+                "switch" => (true, "expected `case: value`"),
+                _ => (false, "only `!cond` and `!switch` take a `:`"),
+            };
+            if is_clause != needs_clause {
+                self.error(part.byte_range(), complaint);
+                return None;
+            }
+            match is_clause {
+                true => operands.extend([self.value_of(part, "condition")?, self.value_of(part, "value")?]),
+                false => operands.push(self.value(part)),
             }
         }
         Some(ValueKind::Operator { name, ty, operands })
     }
 
-    fn paste(&mut self, node: Node) -> ValueKind {
+    fn paste(&mut self, node: Node) -> Option<ValueKind> {
         let mut operands = self.values(&parts(node));
+        if operands.is_empty() {
+            self.error(node.byte_range(), "expected a value after `#`");
+            return None;
+        }
         if ends_with(node, 1, "#") {
             let end = self.range(node).end;
             operands.push(Value { kind: ValueKind::String(String::new()), range: Range { start: end, end } });
         }
-        ValueKind::Paste(operands)
+        Some(ValueKind::Paste(operands))
     }
 
     fn suffixed(&mut self, node: Node) -> Option<ValueKind> {
@@ -156,6 +167,17 @@ impl Lowering<'_> {
         };
         Value { kind: ValueKind::Ranges(self.range_pieces(&pieces)), range: self.range(node) }
     }
+}
+
+/// `#a` is `a` itself, not a string.
+fn without_leading_paste(node: Node) -> Node {
+    if node.kind() == "paste"
+        && let [only] = parts(node)[..]
+        && !ends_with(node, 1, "#")
+    {
+        return only;
+    }
+    node
 }
 
 /// Whether the child that is `place`th from the end, comments aside, is this mark.

@@ -1,7 +1,7 @@
 //! Huge input is read, or refused with a located error.
 
 use cclint_syntax::ast::{StatementKind, ValueKind};
-use cclint_syntax::{MAX_NESTING, parse};
+use cclint_syntax::{MAX_ELEMENTS, MAX_NESTING, parse};
 
 const HUGE: usize = 50_000;
 
@@ -51,5 +51,17 @@ fn a_flood_of_one_mistake_is_an_error() {
     for unit in ["[{", "\"\n", "/*", "a ", "= ", "> ", ": ", "\0", "; a", "int ", "#"] {
         let parsed = parse(&format!("def A : B<[{}", unit.repeat(HUGE / 5)), &[]);
         assert!(!parsed.errors.is_empty(), "{unit}");
+    }
+}
+
+#[test]
+fn a_literal_past_the_limit_is_refused_unread() {
+    let half = "1,".repeat(MAX_ELEMENTS / 2);
+    for literal in
+        [format!("[{half}{half}1]"), format!("[[{half}1], [{half}1]]"), format!("(a {half}{half}1)")]
+    {
+        let (tree, errors) = crate::show::parsed(&format!("def A : B<{literal}, 2>;"));
+        assert_eq!(errors, ["1:11 this has more than 1000000 elements, the limit"]);
+        assert_eq!(tree, "def(A:B<ERROR 2>{})");
     }
 }

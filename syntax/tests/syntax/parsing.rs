@@ -23,6 +23,10 @@ fn statements() {
         ("multiclass M<dag d> { defm \"\" : N; }", "multiclass(M<Dag d>:{defm('':N<>{})})"),
         ("multiclass M : N;", "multiclass(M<>:N<>{})"),
         ("let a = {0, 1}, b<1...0> = c{1} in def A;", "let(a={0 1} b{1..0}=c{1}{def(A:{})})"),
+        ("let append a = b, prepend c = d in {}", "let(Append a=b Prepend c=d{})"),
+        ("def { let append append = a; let prepend = b; }", "def(:{let(Append append=a) let(prepend=b)})"),
+        ("let appendix = append in {}", "let(appendix=append{})"),
+        ("def #NAME#a : B<#I, c##d>;", "def(#(NAME a):B<I #(c d)>{})"),
         ("foreach i = 0-3 in {}", "foreach(i=ranges(0..3){})"),
         ("foreach i = {0...n, 7} in {}", "foreach(i=ranges(0..n 7){})"),
         ("foreach i = 4 in {}", "foreach(i=ranges(4){})"),
@@ -45,6 +49,8 @@ fn values() {
         ("[?, false, /* c */ []</* d */ bit>]", "[? false []<Bit>]"),
         ("(op:$o A:$a, $b, (x), -1)", "(op:o|A:a ?:b (x|) -1)"),
         ("!cond(a : 1, true : 2,)", "cond(a 1 true 2)"),
+        ("!switch(k, a : 1, b : 2, 3)", "switch(k a 1 b 2 3)"),
+        ("[#a, ##b.c, (op #d), (op e, #f)]", "[a b.c (#(op d)|) (op|e f)]"),
         ("!brand_new<list<int>>(a, b)", "brand_new<List(Int)>(a b)"),
         ("a.b[1]{7-4}.c", "a.b[1]{7..4}.c"),
         ("a[1,][2 - 3]", "a[1,][2..3]"),
@@ -76,5 +82,18 @@ fn the_queries_fit_the_grammar() {
     let others = [include_str!("../../queries/folds.scm"), include_str!("../../queries/injections.scm")];
     for source in others.into_iter().chain([HIGHLIGHTS_QUERY]) {
         assert!(tree_sitter::Query::new(&language(), source).unwrap().pattern_count() > 0);
+    }
+}
+
+#[test]
+fn a_misplaced_clause_or_paste_is_named() {
+    for (text, error) in [
+        ("dump !switch(k, a : 1);", "1:17 expected a default value after this case"),
+        ("dump !switch(k, a, 1);", "1:17 expected `case: value`"),
+        ("dump !switch(a : 1, 2);", "1:14 expected the key before the cases"),
+        ("dump [#];", "1:7 expected a value after `#`"),
+        ("let append a = [b in {}", "1:18 expected `]`"),
+    ] {
+        assert_eq!(show::parsed(text).1, [error], "{text}");
     }
 }

@@ -71,7 +71,8 @@ fn declaration(declared: &Declaration) -> String {
 fn binding(binding: &Binding) -> String {
     let bits =
         if binding.bits.is_empty() { String::new() } else { format!("{{{}}}", join(&binding.bits, piece)) };
-    format!("{}{bits}={}", binding.name.text, value(&binding.value))
+    let mode = if binding.mode == LetMode::Replace { String::new() } else { format!("{:?} ", binding.mode) };
+    format!("{mode}{}{bits}={}", binding.name.text, value(&binding.value))
 }
 
 fn class_ref(class: &ClassRef) -> String {

@@ -26,3 +26,22 @@ def Newer {
   bit guarded = Guarded<[]>.ret;
 }
 def Late : Base;
+
+foreach i = [10, 9, 100] in def Numbered#i : Base;
+def Posix {
+  list<Base> numbered = !instances<Base>("^Numbered");
+  list<bit> literal = [!match("d", "\\d"), !match("1", "\\d"), !match("a{b", "a{b"), !match("n", "\\n")];
+  list<bit> brackets = [!match("\\", "[\\w]"), !match("]", "[]a]"), !match("&", "[a&&b]"), !match("ba", "[[:<:]]a")];
+}
+
+multiclass Unfinished {
+  def a : Base;
+  if !exists<Base>(NAME#"a") then def seen; else def unseen;
+  def b { bit later = !exists<Base>(NAME#"a"); }
+}
+defm Alone : Unfinished;
+foreach i = [0] in defm Looped#i : Unfinished;
+foreach i = [0] in {
+  def Turn#i : Base;
+  if !exists<Base>("Turn"#i) then def TurnSeen;
+}

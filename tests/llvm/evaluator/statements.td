@@ -143,3 +143,18 @@ def Partly {
     3];
 }
 include "included.td"
+
+// A loop's variable takes the place of a field of its name, but a `defvar` does not.
+class Slotted { int Slot = 7; int inherited = Slot; }
+multiclass SlottedPair { def _x : Slotted { int own = Slot; } }
+foreach Slot = [1, 2] in {
+  def Slotted#Slot : Slotted { int own = !add(Slot, 10); }
+  defm SlottedPair#Slot : SlottedPair;
+  foreach Slot = [3] in def : Slotted;
+}
+foreach turn = [1] in {
+  defvar Slot = 5;
+  def SlottedByVariable : Slotted { int own = Slot; }
+}
+
+def LeftOpen { field int given = ?; field int sum = !add(given, 1); }

@@ -18,8 +18,8 @@ const ITEMS: &str = "assert bit bits code dag defvar dump int let list string";
 const SET_OPERATORS: &str = "add and decimate interleave rotl rotr sequence shl sub trunc";
 const OPERATORS: &str = "add and cast con cond dag div empty eq exists filter find foldl foreach ge getdagarg \
     getdagname getdagop gt head if initialized instances interleave isa le listconcat listflatten listremove \
-    listsplat logtwo lt match mul ne not or range repr setdagarg setdagname setdagop shl size sra srl \
-    strconcat sub subst substr tail tolower toupper xor";
+    listsplat logtwo lt match mul ne not or range repr setdagarg setdagname setdagop shl size sort sra srl \
+    strconcat sub subst substr switch tail tolower toupper xor";
 
 impl OpenFile {
     pub(super) fn in_code(&self, cursor: &Cursor) -> Vec<Completion> {
@@ -31,7 +31,7 @@ impl OpenFile {
                 Some(("defm" | "multiclass", _)) => templates(self.globals(), EntryKind::Multiclass),
                 _ => templates(self.globals(), EntryKind::Class),
             },
-            ("let", Some(Bracket::Body)) => self.fields(cursor),
+            ("let" | "append" | "prepend", Some(Bracket::Body)) => self.fields(cursor),
             (";" | "{" | "}", Some(Bracket::Body)) => keywords(ITEMS),
             ("" | ";" | "{" | "}" | "in" | "then" | "else", None | Some(Bracket::Block)) => {
                 keywords(STATEMENTS)

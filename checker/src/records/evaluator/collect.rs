@@ -10,14 +10,14 @@ use super::{Evaluator, already_defined};
 use crate::finding::Finding;
 use crate::records::fault::Fault;
 use crate::records::graph::{Content, Node, NodeId};
-
+use crate::records::program::Selection;
 use crate::records::{Data, ExcerptRequest, Origin, Record, Records, Value};
 use crate::span::Name;
 
 impl Evaluator<'_> {
     pub fn collect(mut self, excerpts: ExcerptRequest, on_parsed: impl FnOnce()) -> Records {
         let program = self.program;
-        let units = program.select(self.request.wanted);
+        let Selection { units, orphans } = program.select(self.request.wanted);
         let excerpted = program.deriving(excerpts.classes);
         let fresh = units.iter().chain(&excerpted).filter(|unit| !self.graph.units.contains_key(unit));
         self.parses.prepare(program, fresh.copied());
@@ -29,6 +29,9 @@ impl Evaluator<'_> {
                 break;
             }
             let id = self.run(unit);
+            if orphans.contains(&unit) && !self.misnames_parent(id) {
+                continue;
+            }
             let is_wanted =
                 |&def: &NodeId| wanted.is_empty() || wanted.iter().any(|&class| self.is_a(def, class));
             let roots =
@@ -37,6 +40,13 @@ impl Evaluator<'_> {
         }
         let records = self.gather(needed.nodes);
         Records { excerpts: self.excerpts(&excerpted, excerpts), ..records }
+    }
+
+    /// Otherwise an orphan is about something else, and may be in a newer TableGen than we know.
+    fn misnames_parent(&self, id: NodeId) -> bool {
+        let Node { unit, problems, .. } = &self.graph[id];
+        let parents = self.program.parents_within(*unit);
+        problems.iter().any(|problem| parents.contains(&problem.finding.span))
     }
 
     /// Builds a node and all that it uses.
@@ -100,8 +110,10 @@ impl Evaluator<'_> {
     fn clash(&self, name: Name, id: NodeId) -> Option<Finding> {
         let rivals = self.graph.declared(name);
         // A record may hide a variable, but nothing may hide a record.
-        let counts = |&&rival: &&NodeId| self.is_record(rival) || !self.is_record(id);
-        let first = rivals.iter().find(counts).filter(|&&first| first != id && rivals.contains(&id))?;
+        let counts =
+            |&&rival: &&NodeId| !self.is_builtin(rival) && (self.is_record(rival) || !self.is_record(id));
+        let first = rivals.iter().find(counts).filter(|&&first| first != id && rivals.contains(&id));
+        let first = first.filter(|_| !self.is_builtin(id))?;
         let (span, first) = (self.graph[id].span, &self.graph[*first]);
         Some(match &first.content {
             Content::Record(record) if record.origin == Origin::Inferred => {

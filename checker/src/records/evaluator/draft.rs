@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use cclint_syntax::ast::LetMode;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
@@ -16,7 +17,7 @@ use crate::records::fault::{Fault, Outcome};
 use crate::records::graph::Content;
 use crate::records::limits::STEPS_PER_RECORD;
 use crate::records::scope::{Chain, Layer, Pending, Scope};
-use crate::records::tree::{Argument, Assignment, Body, Check, Class, Instance, Item, Type};
+use crate::records::tree::{Argument, Assignment, Body, Check, Class, FieldType, Instance, Item, Type};
 use crate::records::{Data, Origin, Record, RecordId, Value};
 use crate::span::{Name, Span, Spanned};
 
@@ -29,8 +30,8 @@ pub struct Draft {
 }
 
 pub struct Field {
-    pub ty: Type,
-    /// The last that set all of it, then those that set some of its bits.
+    pub declared: FieldType,
+    /// The last that replaced all of it, then those that added to it or set some of its bits.
     pub assignments: Assignments,
     pub state: State,
 }
@@ -123,6 +124,7 @@ impl Evaluator<'_> {
             origin: Origin::Anonymous,
             definition: call.span,
             layers: Chain::default().with(layer),
+            iterators: Chain::default(),
         };
         self.with_draft(Arc::new(pending), |this| {
             let scope = this.bind_parameters(&call, arguments, Scope::default());
@@ -163,8 +165,7 @@ impl Evaluator<'_> {
         let span = self.graph[id].span;
         let (classes, is_incomplete) = (pending.classes().collect(), pending.is_incomplete());
         let names = fields.keys().copied().collect_vec();
-        let evaluate =
-            |(index, name)| (name, self.field_at(index, span).unwrap_or_else(|fault| self.postpone(fault)));
+        let evaluate = |(index, name)| (name, self.final_value(index, span));
         let fields = names.into_iter().enumerate().map(evaluate).collect();
         let is_incomplete = is_incomplete || self.is_halted;
         let record = Arc::new(Record { id, name, origin, span, definition, classes, fields, is_incomplete });
@@ -213,8 +214,8 @@ impl Evaluator<'_> {
     }
 
     /// A field that is declared again keeps its first type.
-    fn add_field(&mut self, ty: &Type, assignment: &Arc<Assignment>, scope: &Scope) {
-        let new = || Field { ty: ty.clone(), assignments: SmallVec::new(), state: State::Waiting };
+    fn add_field(&mut self, ty: &FieldType, assignment: &Arc<Assignment>, scope: &Scope) {
+        let new = || Field { declared: ty.clone(), assignments: SmallVec::new(), state: State::Waiting };
         let field = self.drafts[self.draft].fields.entry(assignment.name.value).or_insert_with(new);
         field.assignments = smallvec![(assignment.clone(), scope.clone())];
     }
@@ -230,7 +231,7 @@ impl Evaluator<'_> {
             let fault = self.no_such_field(record, is_incomplete, &names, assignment.name);
             return self.raise(fault);
         };
-        if assignment.bits.is_empty() {
+        if assignment.bits.is_empty() && assignment.mode == LetMode::Replace {
             field.assignments.clear();
         }
         field.assignments.push((assignment.clone(), scope.clone()));

@@ -1,11 +1,12 @@
 //! Evaluates expressions.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::Evaluator;
 use crate::records::fault::{Fault, Outcome, check_length};
 use crate::records::limits::{BYTES_PER_STEP, ELEMENTS_PER_STEP, MAX_VALUE_NESTING};
-use crate::records::operators::{lists, strings};
+use crate::records::operators::{lists, numbers, strings};
 use crate::records::scope::{Binding, Scope};
 use crate::records::tree::{Expr, ExprKind, Iteration, IterationKind, Piece, Type};
 use crate::records::{Dag, DagArgument, Data, Value};
@@ -42,7 +43,7 @@ impl Evaluator<'_> {
                 self.note_use(id);
                 return Ok(self.value_of(id, span));
             }
-            ExprKind::Field(name) => return self.own_field(*name, span),
+            ExprKind::Field(name) => return self.field_or_iterator(*name, span),
             ExprKind::RecordName => Data::String(Arc::from(&*self.drafts[self.draft].pending.name)),
             ExprKind::Global(global) => return Ok(self.global(global, span, expected)),
             ExprKind::List(elements, Some(ty)) => {
@@ -200,6 +201,14 @@ impl Evaluator<'_> {
                     }
                 }
                 self.work += sequence.expect_list()?.len();
+            }
+            IterationKind::Sort => {
+                let keyed = |element| (self.eval(body, &with(scope, element), &Type::Any), element);
+                let mut keyed: Vec<_> = sequence.expect_list()?.iter().map(keyed).collect();
+                keyed.iter().try_for_each(|(key, _)| numbers::order(&keyed[0].0, key).map(drop))?;
+                self.charge(keyed.len(), span)?;
+                keyed.sort_by(|(left, _), (right, _)| numbers::order(left, right).unwrap_or(Ordering::Equal));
+                elements.extend(keyed.into_iter().map(|(_, element)| element.clone()));
             }
             IterationKind::Fold { accumulator, start } => {
                 let start = self.eval(start, scope, expected);

@@ -1,13 +1,17 @@
 //! Reads fields, evaluating those of an unfinished record the first time that they are asked for.
 
+use cclint_syntax::ast::LetMode;
 use itertools::Itertools;
 
 use super::Evaluator;
 use super::draft::{Draft, State};
 use super::unknown::{hint, is_slip};
-use crate::records::Value;
 use crate::records::fault::{Fault, Outcome, UNDEFINED_NAME, error};
 use crate::records::graph::Content;
+use crate::records::operators::{Operator, compute};
+use crate::records::scope::Scope;
+use crate::records::tree::{Assignment, Type};
+use crate::records::{Data, Value};
 use crate::span::{Name, Span, Spanned};
 use crate::spelling::nearest;
 
@@ -44,16 +48,67 @@ impl Evaluator<'_> {
             State::Evaluating => return Err(Fault::new(span, format!("`{name}` depends on itself"))),
             State::Waiting => field.state = State::Evaluating,
         }
-        let (ty, assignments) = (field.ty.clone(), std::mem::take(&mut field.assignments));
+        let (ty, assignments) = (field.declared.ty.clone(), std::mem::take(&mut field.assignments));
         let (whole, scope) = &assignments[0];
         let mut value = self.eval_as(&whole.value, scope, &ty);
         for (assignment, scope) in &assignments[1..] {
-            // One bit may be set from another of the same field.
-            self.drafts[self.draft].fields[index].state = State::Done(value.clone());
-            value = self.set_bits(&value, assignment, scope).unwrap_or_else(|fault| self.postpone(fault));
+            let changed = if assignment.mode == LetMode::Replace {
+                // One bit may be set from another of the same field.
+                self.drafts[self.draft].fields[index].state = State::Done(value.clone());
+                self.set_bits(&value, assignment, scope)
+            } else {
+                self.extend(value, assignment, scope, &ty)
+            };
+            value = changed.unwrap_or_else(|fault| self.postpone(fault));
         }
         self.drafts[self.draft].fields[index].state = State::Done(value.clone());
         Ok(value)
+    }
+
+    /// `let append` or `let prepend`
+    fn extend(&mut self, old: Value, assignment: &Assignment, scope: &Scope, ty: &Type) -> Outcome<Value> {
+        let new = self.eval_as(&assignment.value, scope, ty);
+        let span = new.span;
+        let operator = match ty {
+            _ if old.is_unset() => return Ok(new),
+            Type::List(_) => Operator::ListConcat,
+            Type::String => Operator::StrConcat,
+            Type::Dag => Operator::Con,
+            Type::Any => return Err(Fault::silent(span)),
+            _ => {
+                let Spanned { value: name, span } = assignment.name;
+                let message =
+                    format!("only a list, a string or a dag can be added to, and `{name}` is `{ty}`");
+                return Err(Fault::new(span, message));
+            }
+        };
+        let operands = if assignment.mode == LetMode::Append { [old, new] } else { [new, old] };
+        self.admit(compute(operator, &operands, span)?, span)
+    }
+
+    /// What a finished record holds in a field.
+    pub(super) fn final_value(&mut self, index: usize, span: Span) -> Value {
+        let value = self.field_at(index, span).unwrap_or_else(|fault| self.postpone(fault));
+        let may_stay_unresolved = self.drafts[self.draft].fields[index].declared.may_stay_unresolved;
+        if may_stay_unresolved && self.is_unresolved(&value) {
+            Value { data: Data::Unset, ..value }
+        } else {
+            value
+        }
+    }
+
+    fn is_unresolved(&self, value: &Value) -> bool {
+        match value.data {
+            Data::Error => self.graph.latent.contains_key(&value.span),
+            _ => value.children().any(|child| super::with_stack(|| self.is_unresolved(child))),
+        }
+    }
+
+    /// llvm-tblgen unrolls a loop by replacing its variable's name throughout the record, even where the
+    /// name meant a field, and even in what the record inherits.
+    pub(super) fn field_or_iterator(&mut self, name: Name, span: Span) -> Outcome<Value> {
+        let iterator = self.drafts[self.draft].pending.iterators.iter().find(|(own, _)| *own == name);
+        iterator.map(|(_, value)| value.clone()).map_or_else(|| self.own_field(name, span), Ok)
     }
 
     /// `base.name`

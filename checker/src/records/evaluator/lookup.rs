@@ -23,22 +23,27 @@ impl Evaluator<'_> {
     /// The record or global variable of that name, if it is defined by `moment`.
     pub(super) fn find_value(&mut self, name: Name, moment: Moment, span: Span) -> Option<NodeId> {
         let found = self.search(name, moment, span);
-        match found {
-            Some(id) => self.note_use(id),
-            None => self.note_miss(name),
+        found.inspect(|&id| self.note_use(id));
+        if found.is_none_or(|id| self.is_builtin(id)) {
+            self.note_miss(name);
         }
         found
     }
 
-    /// A record hides an earlier variable of its name.
+    /// The prelude merges versions of LLVM, so a backend may well use one of its names for something else.
+    pub(super) fn is_builtin(&self, id: NodeId) -> bool {
+        self.graph[id].span.file.is_builtin()
+    }
+
+    /// A record hides an earlier variable of its name, and either hides the prelude's.
     pub(super) fn search(&mut self, name: Name, moment: Moment, span: Span) -> Option<NodeId> {
         let program = self.program;
         let known = |this: &Self| {
             let in_time =
                 this.graph.declared(name).iter().copied().filter(|&id| this.graph[id].moment <= moment);
-            in_time.min_by_key(|&id| !this.is_record(id))
+            in_time.min_by_key(|&id| (this.is_builtin(id), !this.is_record(id)))
         };
-        if let Some(record) = known(self).filter(|&id| self.is_record(id)) {
+        if let Some(record) = known(self).filter(|&id| self.is_record(id) && !self.is_builtin(id)) {
             return Some(record);
         }
         let is_in_time = |unit: &Unit| program.position(*unit) <= moment.0;
@@ -47,7 +52,7 @@ impl Evaluator<'_> {
             .defining(Namespace::Value, &name)
             .into_iter()
             .filter(is_in_time)
-            .take(2)
+            .take(3)
             .for_each(|unit| _ = self.run(unit));
         if known(self).is_some() || !self.spend(program.generator_count() / 8, span) {
             return known(self);
@@ -63,7 +68,20 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn global(&mut self, global: &Global, span: Span, expected: &Type) -> Value {
-        match self.find_value(global.name, (global.position, u32::MAX), span) {
+        let moment = (global.position, u32::MAX);
+        let mut found = self.find_value(global.name, moment, span);
+        // Looking for a computed name is slow, so the prelude's record is doubted only where it does not fit.
+        if let (Some(id), &Type::Class(class)) = (found, expected)
+            && self.is_builtin(id)
+            && !self.is_a(id, class)
+            && self.spend(self.program.generator_count() / 8, span)
+        {
+            let program = self.program;
+            let units = program.generating(&global.name).into_iter();
+            units.filter(|&unit| program.position(unit) <= moment.0).for_each(|unit| _ = self.run(unit));
+            found = self.find_value(global.name, moment, span);
+        }
+        match found {
             Some(id) => self.value_of(id, span),
             None if global.may_be_inherited => Value::error(span),
             None => match self.unknown_value(global.name, span, expected) {

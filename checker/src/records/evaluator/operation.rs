@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use cclint_syntax::EntryKind;
+
 use super::Evaluator;
 use crate::records::fault::{Fault, Outcome};
 use crate::records::graph::Content;
 use crate::records::limits::{BYTES_PER_STEP, STEPS_PER_PATTERN};
-use crate::records::operators::{Operator, compute, dags, lists, strings};
+use crate::records::operators::{Operator, compute, dags, lists, posix, strings};
+use crate::records::order::record_key;
 use crate::records::scope::Scope;
 use crate::records::tree::{Expr, Type};
 use crate::records::{Data, Origin, RecordId, Value};
@@ -34,6 +37,16 @@ impl Evaluator<'_> {
                     }
                 }
                 Err(Fault::new(span, "none of the conditions of this `!cond` holds"))
+            }
+            Operator::Switch => {
+                let key = self.eval(&operands[0], scope, &Type::Any);
+                for case in operands[1..].chunks_exact(2) {
+                    let label = self.eval(&case[0], scope, &Type::Any);
+                    if self.equals(&key, &label)? {
+                        return Ok(self.eval(&case[1], scope, expected));
+                    }
+                }
+                Ok(self.eval(&operands[operands.len() - 1], scope, expected))
             }
             Operator::And => self.fold_until(0, |left, right| left & right, operands, scope, span),
             Operator::Or => self.fold_until(-1, |left, right| left | right, operands, scope, span),
@@ -92,7 +105,7 @@ impl Evaluator<'_> {
             (Operator::IsA, [value]) if value.is_error() => return Err(Fault::silent(value.span)),
             (Operator::IsA, [value]) => flag(!value.is_unset() && self.is_of_type(value, ty)),
             (Operator::Exists, [name]) => {
-                let found = self.find_record(name.expect_string()?, span);
+                let found = self.find_record(name.expect_string()?, span).filter(|&id| self.is_finished(id));
                 if found.is_none() {
                     self.try_later();
                 }
@@ -118,6 +131,12 @@ impl Evaluator<'_> {
     fn find_record(&mut self, name: &str, span: Span) -> Option<RecordId> {
         let found = self.find_value(Name::from(name), self.now(), span);
         found.filter(|&id| self.is_record(id))
+    }
+
+    /// A `defm` outside any loop settles all its conditions before it defines the first of its records.
+    fn is_finished(&self, id: RecordId) -> bool {
+        let unit = self.graph[id].unit;
+        self.program.kind(unit) != EntryKind::Defm || self.graph.units.get(&unit) != Some(&self.owner)
     }
 
     fn cast(&mut self, value: &Value, ty: &Type, span: Span) -> Outcome<Value> {
@@ -210,7 +229,7 @@ impl Evaluator<'_> {
     fn instances(&mut self, ty: &Type, pattern: Option<&Value>, span: Span) -> Outcome<Data> {
         let &Type::Class(class) = ty else { return Err(Fault::new(span, "`!instances` needs a class")) };
         self.charge(STEPS_PER_PATTERN + self.program.generator_count(), span)?;
-        let pattern = pattern.map(strings::pattern).transpose()?;
+        let pattern = pattern.map(posix::compile).transpose()?;
         self.graph[self.owner].is_volatile = true;
         let (program, now) = (self.program, self.now());
         let mut found = Vec::new();
@@ -222,9 +241,9 @@ impl Evaluator<'_> {
         found.retain(|&(name, id)| {
             self.graph[id].moment < now
                 && self.is_a(id, class)
-                && pattern.as_ref().is_none_or(|pattern| pattern.is_match(&name))
+                && pattern.as_ref().is_none_or(|pattern| pattern.is_match(name.as_bytes()))
         });
-        found.sort_by_key(|&(name, id)| (name, self.graph[id].moment));
+        found.sort_by_cached_key(|&(name, id)| (record_key(name.as_ref()), self.graph[id].moment));
         self.graph[self.owner].uses.extend(found.iter().map(|&(_, id)| id));
         Ok(Data::List(found.into_iter().map(|(_, id)| Value { data: Data::Record(id), span }).collect()))
     }

@@ -21,6 +21,8 @@ struct Context {
     lets: Lets,
     /// The `defm`s around this, the innermost first.
     layers: Chain<Layer>,
+    /// The variables of the loops around this and around those.
+    iterators: Chain<(Name, Value)>,
     /// The name of the outermost `defm`, and the whole of it.
     site: Option<(Span, Span)>,
     /// The name of the innermost.
@@ -92,7 +94,7 @@ impl Evaluator<'_> {
         let namesakes = self.program.defining(Namespace::Value, &name);
         self.work += rivals.len() + namesakes.len() + self.program.inclusions.len() / 16;
         // An earlier statement of this name makes this one an error, even if nothing else needs it.
-        let first = namesakes.first().copied();
+        let first = namesakes.into_iter().find(|&unit| !self.program.file(unit).source.id.is_builtin());
         if let Some(first) =
             first.filter(|&first| self.program.position(first) < self.program.position(self.graph[id].unit))
         {
@@ -128,6 +130,7 @@ impl Evaluator<'_> {
                     scope: context.scope.clone(),
                     lets: Lets::default(),
                     layers,
+                    iterators: context.iterators.clone(),
                     site,
                     prefix: Some(name),
                 };
@@ -167,7 +170,8 @@ impl Evaluator<'_> {
         for element in elements {
             self.charge(1, values.span)?;
             let scope = context.scope.with((variable, Binding::Value(element.clone())));
-            self.block(body, Context { scope, ..context.clone() }, defs);
+            let iterators = context.iterators.with((variable, element.clone()));
+            self.block(body, Context { scope, iterators, ..context.clone() }, defs);
         }
         Ok(())
     }
@@ -188,7 +192,8 @@ impl Evaluator<'_> {
             || (anonymous_name(id), Origin::Anonymous),
             |name| (Name::from(&*name), Origin::Named),
         );
-        let pending = Pending { name, origin, definition, layers: context.layers_with(body) };
+        let (layers, iterators) = (context.layers_with(body), context.iterators.clone());
+        let pending = Pending { name, origin, definition, layers, iterators };
         self.graph[id].content = Content::Pending(Arc::new(pending));
         self.graph[id].uses.push(self.owner);
         if origin == Origin::Anonymous || self.declare(name, id) {

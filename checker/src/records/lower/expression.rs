@@ -149,7 +149,11 @@ impl Lowerer<'_, '_> {
             return Some(Iteration { kind, variable, sequence: self.expr(sequence), body });
         }
         let variable = self.loop_variable(&operands[0])?;
-        let kind = if form == Form::Filter { IterationKind::Filter } else { IterationKind::Map };
+        let kind = match form {
+            Form::Filter => IterationKind::Filter,
+            Form::Sort => IterationKind::Sort,
+            _ => IterationKind::Map,
+        };
         let body = self.with_locals(&[variable], |this| this.expr(&operands[2]));
         Some(Iteration { kind, variable, sequence: self.expr(&operands[1]), body })
     }

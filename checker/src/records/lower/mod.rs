@@ -6,7 +6,7 @@ mod record;
 use std::sync::Arc;
 
 use cclint_syntax::Range;
-use cclint_syntax::ast::{self, StatementKind, TypeKind};
+use cclint_syntax::ast::{self, LetMode, StatementKind, TypeKind};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
@@ -177,7 +177,11 @@ impl<'e, 'a> Lowerer<'e, 'a> {
 
     fn assignment(&mut self, binding: &ast::Binding) -> Arc<Assignment> {
         let (name, bits) = (self.name(&binding.name), self.pieces(&binding.bits));
-        Arc::new(Assignment { name, bits, value: self.expr(&binding.value) })
+        if binding.mode != LetMode::Replace && !bits.is_empty() {
+            self.evaluator
+                .invalid(name.span, "`append` and `prepend` take a whole field, not some of its bits");
+        }
+        Arc::new(Assignment { mode: binding.mode, name, bits, value: self.expr(&binding.value) })
     }
 
     fn variable(&mut self, defvar: &ast::Defvar) -> (Name, super::tree::Bound) {

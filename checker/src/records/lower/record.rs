@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use cclint_syntax::ast::{self, ItemKind};
+use cclint_syntax::ast::{self, ItemKind, LetMode};
 
 use super::{Local, Lowerer, RecordScope};
 use crate::records::Data;
 use crate::records::limits::MAX_ANCESTORS;
 use crate::records::tree::{
-    Argument, Assignment, Body, Check, Class, Expr, ExprKind, Heading, Item, Multiclass, Parameter, Parent,
-    Statement,
+    Argument, Assignment, Body, Check, Class, Expr, ExprKind, FieldType, Heading, Item, Multiclass,
+    Parameter, Parent, Statement,
 };
 use crate::span::{Name, Span, Spanned};
 
@@ -183,7 +183,9 @@ impl Lowerer<'_, '_> {
         self.record.iter_mut().for_each(|record| _ = record.fields.insert(name.value));
         let unset = Expr { kind: ExprKind::Constant(Data::Unset), span: name.span };
         let value = declaration.value.as_ref().map_or(unset, |value| self.expr(value));
-        Item::Field(self.ty(&declaration.ty), Arc::new(Assignment { name, bits: Vec::new(), value }))
+        let ty =
+            FieldType { ty: self.ty(&declaration.ty), may_stay_unresolved: declaration.has_field_keyword };
+        Item::Field(ty, Arc::new(Assignment { mode: LetMode::Replace, name, bits: Vec::new(), value }))
     }
 
     /// What an identifier means, if it is not a global.

@@ -1,8 +1,9 @@
-//! The bang operators of LLVM 22: their names and operands, and those that need nothing but values.
+//! The bang operators of LLVM 10 to 23: their names and operands, and those that need nothing but values.
 
 pub mod dags;
 pub mod lists;
-mod numbers;
+pub mod numbers;
+pub mod posix;
 pub mod strings;
 
 use super::fault::Outcome;
@@ -13,7 +14,7 @@ use crate::span::Span;
 #[rustfmt::skip]
 pub enum Operator {
     Add, Sub, Mul, Div, And, Or, Xor, Not, Shl, Sra, Srl, LogTwo,
-    Eq, Ne, Lt, Le, Gt, Ge, If, Cond,
+    Eq, Ne, Lt, Le, Gt, Ge, If, Cond, Switch,
     StrConcat, Interleave, Subst, Substr, Find, ToLower, ToUpper, Match, Repr,
     ListConcat, ListSplat, ListRemove, ListFlatten, Range, Head, Tail, Size, Empty,
     Con, Dag, GetDagOp, SetDagOp, GetDagOpName, SetDagOpName, GetDagArg, SetDagArg, GetDagName, SetDagName,
@@ -26,6 +27,7 @@ pub enum Form {
     // These bind variables.
     Map,
     Filter,
+    Sort,
     Fold,
 }
 
@@ -108,12 +110,14 @@ const SIGNATURES: &[Signature] = &[
     plain("setop", Operator::SetDagOp, 2, 2),
     plain("shl", Operator::Shl, 2, 2),
     plain("size", Operator::Size, 1, 1),
+    binder("sort", Form::Sort, 3),
     plain("sra", Operator::Sra, 2, 2),
     plain("srl", Operator::Srl, 2, 2),
     plain("strconcat", Operator::StrConcat, 2, MANY),
     plain("sub", Operator::Sub, 2, 2),
     plain("subst", Operator::Subst, 3, 3),
     plain("substr", Operator::Substr, 2, 3),
+    plain("switch", Operator::Switch, 2, MANY),
     plain("tail", Operator::Tail, 1, 1),
     plain("tolower", Operator::ToLower, 1, 1),
     plain("toupper", Operator::ToUpper, 1, 1),
@@ -166,7 +170,7 @@ pub fn compute(operator: Operator, operands: &[Value], span: Span) -> Outcome<Da
         Op::Find => strings::find(first, &operands[1], third),
         Op::ToLower => Ok(Data::String(first.expect_string()?.to_ascii_lowercase().into())),
         Op::ToUpper => Ok(Data::String(first.expect_string()?.to_ascii_uppercase().into())),
-        Op::Match => Ok(flag(strings::pattern(&operands[1])?.is_match(first.expect_string()?))),
+        Op::Match => Ok(flag(posix::compile(&operands[1])?.is_match(first.expect_string()?.as_bytes()))),
         Op::ListConcat => lists::concatenate(operands, span),
         Op::ListSplat => lists::splat(first, &operands[1], span),
         Op::ListFlatten => lists::flatten(first, span),

@@ -1,9 +1,6 @@
 //! Operators on strings.
 
-use regex::{Regex, RegexBuilder};
-
 use crate::records::fault::{Fault, Outcome, check_string_size};
-use crate::records::limits::MAX_PATTERN_BYTES;
 use crate::records::{Data, Value};
 use crate::span::Span;
 
@@ -52,11 +49,6 @@ pub fn find(text: &Value, needle: &Value, start: Option<&Value>) -> Outcome<Data
     let start = start.map_or(Ok(0), |start| offset(text, start))?;
     let found = memchr::memmem::find(&text[start..], needle.expect_string()?.as_bytes());
     Ok(Data::Int(found.map_or(-1, |index| (start + index) as i64)))
-}
-
-pub fn pattern(source: &Value) -> Outcome<Regex> {
-    let compiled = RegexBuilder::new(source.expect_string()?).size_limit(MAX_PATTERN_BYTES).build();
-    compiled.map_err(|_| Fault::new(source.span, "this regular expression is invalid, or too large"))
 }
 
 fn offset(text: &[u8], position: &Value) -> Outcome<usize> {

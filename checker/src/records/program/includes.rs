@@ -95,8 +95,10 @@ impl Reader<'_> {
         Some(id)
     }
 
+    /// llvm-tblgen never looks beside the including file, so that is the last resort.
     fn folders(&self, from: FileId) -> impl Iterator<Item = &Path> {
-        from.path().parent().into_iter().chain(self.request.include_dirs.iter().map(|folder| &**folder))
+        let given = self.request.include_dirs.iter().map(|folder| &**folder);
+        self.request.root.path().parent().into_iter().chain(given).chain(from.path().parent())
     }
 
     fn not_found(&self, span: Span, path: &str) -> Finding {

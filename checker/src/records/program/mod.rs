@@ -12,6 +12,7 @@ use cclint_syntax::{Entry, EntryKind, Range, identifiers};
 
 pub use includes::{IndexCache, Reader, Resolutions, lock};
 pub use index::{IndexedFile, Namespace, key};
+pub use selection::Selection;
 
 use crate::finding::Finding;
 use crate::sources::SourceFile;

@@ -1,29 +1,65 @@
 //! Picks the statements that can contribute a record of a wanted class.
 
-use cclint_syntax::EntryKind;
+use cclint_syntax::{EntryKind, identifiers};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::index::Key;
 use super::{IndexedFile, Namespace, Program, Unit, key};
+use crate::span::Span;
 use crate::spelling::nearest;
 
+/// The statements whose loss could cost a wanted record.
+const KEYWORDS: [&str; 8] = ["include", "class", "def", "multiclass", "defm", "defvar", "let", "foreach"];
+
+pub struct Selection {
+    /// In order.
+    pub units: Vec<Unit>,
+    /// Those that are there only because a parent of theirs does not exist.
+    pub orphans: FxHashSet<Unit>,
+}
+
 impl Program {
-    /// In order. With no wanted class, every unit.
-    pub fn select(&self, wanted: &[&str]) -> Vec<Unit> {
+    /// With no wanted class, every unit.
+    pub fn select(&self, wanted: &[&str]) -> Selection {
+        let mut orphans = FxHashSet::default();
         let mut units: Vec<Unit> = if wanted.is_empty() {
             self.units().collect()
         } else {
             let (mut units, family) = self.deriving_from(wanted);
             let hosts: FxHashSet<u32> = units.iter().map(|unit| unit.inclusion).collect();
-            units.extend(self.orphans(&hosts, &family));
-            units.extend(self.gather(|file| file.index.opaque.iter().copied()));
+            let opaque = self.gather(|file| file.index.opaque.iter().copied());
+            units.extend(
+                opaque.filter(|&unit| hosts.contains(&unit.inclusion) || !self.is_foreign(unit, &family)),
+            );
             units.extend(&self.malformed_includes);
-            units
+            orphans.extend(self.orphans(&hosts, &family));
+            units.iter().for_each(|unit| _ = orphans.remove(unit));
+            units.into_iter().chain(orphans.iter().copied()).collect()
         };
         units.sort_by_cached_key(|&unit| self.position(unit));
         units.dedup();
-        units
+        Selection { units, orphans }
+    }
+
+    /// Whether it could be a kind of statement that we do not know, about nothing that we want.
+    fn is_foreign(&self, unit: Unit, family: &[&str]) -> bool {
+        let (file, entry) = (self.file(unit), self.entry(unit));
+        let mut words = identifiers(&file.source.text, entry.range).peekable();
+        let keyword = words.peek().filter(|word| word.start == entry.range.start);
+        entry.kind == EntryKind::Junk
+            && keyword.is_some_and(|&word| nearest(file.text(word), KEYWORDS).is_none())
+            && !words.any(|word| family.contains(&file.text(word)))
+    }
+
+    /// The names of the parents in a unit, and in the statements nested in it.
+    pub fn parents_within(&self, unit: Unit) -> Vec<Span> {
+        let (file, mut entries, mut parents) = (self.file(unit), vec![self.entry(unit)], Vec::new());
+        while let Some(entry) = entries.pop() {
+            parents.extend(file.skim.parents(entry).iter().map(|&name| file.span(name)));
+            entries.extend(&entry.children);
+        }
+        parents
     }
 
     /// The units in which something derives from one of these classes, in order.

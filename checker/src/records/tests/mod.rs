@@ -4,6 +4,7 @@ mod edits;
 mod findings;
 mod limits;
 mod selection;
+mod versions;
 
 use std::path::Path;
 

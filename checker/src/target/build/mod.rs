@@ -3,7 +3,6 @@
 mod classes;
 mod conventions;
 mod inference;
-mod order;
 mod overlap;
 mod registers;
 mod save_lists;

@@ -4,9 +4,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::sets::Sets;
-use super::{classes, inference, invalid, order, overlap};
+use super::{classes, inference, invalid, overlap};
 use crate::finding::Finding;
-use crate::records::{Data, Origin, Record, Records, Value};
+use crate::records::{Data, Origin, Record, Records, Value, order};
 use crate::span::{Name, Span};
 use crate::target::{Register, RegisterId, Target, UnitSet};
 

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::order::record_key;
 use super::value_types::DEFAULT_MODE;
+use crate::records::order::record_key;
 use crate::records::{Excerpt, ExcerptRequest, RecordId, Records};
 use crate::target::{Feature, HwMode, Processor, Subtargets};
 

@@ -164,7 +164,8 @@ impl<'a> Mender<'a> {
     /// Puts in the mark that is missing between the last value and the one that `piece` begins.
     fn separate(&mut self, piece: Piece) {
         let joins_strings = self.last.text.starts_with('"') && piece.text.starts_with('"');
-        if !self.is_after_value() || joins_strings {
+        let follows_let_mode = self.open.is_empty() && matches!(self.last.text, "append" | "prepend");
+        if !self.is_after_value() || joins_strings || follows_let_mode && self.kind == EntryKind::Let {
             return;
         }
         match self.open.last_mut() {

@@ -1,4 +1,4 @@
-//! The orders in which llvm-tblgen numbers registers. Handlers do arithmetic on those numbers.
+//! The orders in which llvm-tblgen lists records and numbers registers. Handlers do arithmetic on those numbers.
 
 /// A run of digits, which compares as a number of any length.
 type Number = (usize, &'static [u8]);
