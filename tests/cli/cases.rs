@@ -17,6 +17,11 @@ fn cases_hold_with_the_built_in_prelude() {
 }
 
 #[test]
+fn tablegen_of_every_version_is_read() {
+    assert_cases_hold("tablegen.toml", &[]);
+}
+
+#[test]
 #[ignore = "needs layouts that run the lowering code"]
 fn machine_cases_hold() {
     assert_cases_hold("machines.toml", &[]);

@@ -66,7 +66,10 @@ impl<'a> Discovery<'a> {
         for folder in file.path().ancestors().skip(1).take(1 + MAX_LEVELS) {
             self.list(folder);
             let roots = self.outermost(file).into_iter().filter(|&top| self.includes_target_header(top));
-            let roots = roots.collect_vec();
+            let mut roots = roots.collect_vec();
+            if roots.is_empty() {
+                roots = self.roots_through_subfolders(folder, file);
+            }
             if !roots.is_empty() {
                 return roots;
             }
@@ -140,6 +143,15 @@ impl<'a> Discovery<'a> {
         tops
     }
 
+    /// The roots in a listed folder that reach `file` only through folders that are not listed.
+    fn roots_through_subfolders(&self, folder: &Path, file: FileId) -> Vec<FileId> {
+        let header = TARGET_HEADER.rsplit('/').next().unwrap_or(TARGET_HEADER);
+        let backends = self.mentions.get(header).into_iter().flatten().map(|&(backend, _)| backend);
+        let near = backends.filter(|backend| backend.path().parent() == Some(folder));
+        let roots = near.flat_map(|backend| self.outermost(backend));
+        roots.filter(|&root| self.reaches(root, file)).sorted().dedup().collect()
+    }
+
     fn includers(&self, file: FileId) -> impl Iterator<Item = FileId> {
         let name = file.path().file_name().unwrap_or_default().to_string_lossy();
         let names_it = move |&&(outer, ref path): &&(FileId, String)| {
@@ -177,12 +189,13 @@ impl<'a> Discovery<'a> {
         let mut last: Option<Arc<SourceFile>> = None;
         std::iter::from_fn(move || {
             if let Some(file) = last.take() {
-                let folders = || [file.id, root].into_iter().filter_map(|id| id.path().parent());
+                let resolve = |path: &String| {
+                    self.resolve(path, root.path().parent().into_iter(), dirs)
+                        .or_else(|| self.resolve(path, file.id.path().parent().into_iter(), &[]))
+                };
                 let includes = self.cache.of(&file);
                 let own = includes.iter().rev().filter(|path| !path.starts_with("llvm/"));
-                pending.extend(
-                    own.filter_map(|path| self.resolve(path, folders(), dirs)).filter(|&id| seen.insert(id)),
-                );
+                pending.extend(own.filter_map(resolve).filter(|&id| seen.insert(id)));
             }
             last = std::iter::from_fn(|| pending.pop()).find_map(|id| self.sources.read(id).ok());
             last.clone()

@@ -17,11 +17,13 @@ pub fn include_dirs(sources: &Sources, root: FileId, given: &[PathBuf]) -> Vec<P
         own.find(|command| sources.id(&command.file) == root).into_iter().flat_map(|own| own.includes),
     );
     dirs.extend(root.path().parent().map(Path::to_owned));
+    let tree = enclosing_tree(root);
     if target_header(sources, &dirs).is_none() {
-        dirs.extend(
-            enclosing_tree(root).into_iter().flat_map(|tree| [tree.join("include"), tree.join("lib/Target")]),
-        );
+        dirs.extend(tree.iter().map(|tree| tree.join("include")));
     }
+    // LLVM's build passes this folder to every backend, but leaves it out of the compile commands.
+    let tree = tree.or_else(|| enclosing_tree(target_header(sources, &dirs)?));
+    dirs.extend(tree.map(|tree| tree.join("lib/Target")));
     dirs
 }
 
@@ -60,7 +62,7 @@ pub fn compile_commands(sources: &Sources, file: FileId) -> Vec<CompileCommand> 
 /// CMake writes one key a line and escapes nothing, so on Windows this is not even YAML.
 fn parse_commands(text: &str, folder: &Path) -> Vec<CompileCommand> {
     let mut commands: Vec<CompileCommand> = Vec::new();
-    for (key, value) in text.lines().filter_map(|line| line.split_once(':')) {
+    for (key, value) in text.split(['\n', '\r']).filter_map(|line| line.split_once(':')) {
         let value = value.trim().trim_matches(['"', '\'']);
         match (key.trim(), commands.last_mut()) {
             ("filepath", _) => {

@@ -128,3 +128,58 @@ fn a_folder_has_backends_and_snippets() {
     let roots = project.loader.roots_in(&project.sources, project.folder.path(), &project.config);
     assert_eq!(roots.into_iter().map(|root| project.name(root)).collect_vec(), ["a/A.td", "b/Loose.td"]);
 }
+
+#[test]
+fn an_include_is_looked_for_beside_its_file_only_as_a_last_resort() {
+    let mut project = Project::new(&[
+        ("t/A.td", &root("include \"abi/All.td\"")),
+        ("t/abi/All.td", "include \"Own.td\" include \"Given.td\" include \"Near.td\""),
+        ("t/Own.td", RULES),
+        ("given/Own.td", ""),
+        ("given/Given.td", ""),
+        ("t/abi/Own.td", ""),
+        ("t/abi/Given.td", ""),
+        ("t/abi/Near.td", ""),
+    ]);
+    project.config.include = vec![project.folder.path().join("given")];
+    let own = project.load("t/A.td").files.into_iter().filter(|file| !file.is_builtin());
+    let names = own.skip(2).map(|file| project.name(file)).collect_vec();
+    assert_eq!(names, ["t/Own.td", "given/Given.td", "t/abi/Near.td"]);
+    assert_eq!(project.roots("t/Own.td"), ["t/A.td"]);
+}
+
+#[test]
+fn the_folder_of_all_targets_is_searched_whatever_gave_the_headers() {
+    let text = root("include \"Common/Shared.td\"");
+    let commands = "--- !FileInfo:\n  filepath: \"llvm/lib/Target/T/T.td\"\n  includes: \"llvm/include\"\n";
+    let mut project = Project::new(&[
+        ("in/llvm/lib/Target/T/T.td", &text),
+        ("in/llvm/lib/Target/Common/Shared.td", ""),
+        ("in/llvm/include/llvm/Target/Target.td", ""),
+        ("in/tablegen_compile_commands.yml", commands),
+        ("out/T.td", &text),
+    ]);
+    assert_eq!(problems(&project.load("in/llvm/lib/Target/T/T.td")), [""; 0]);
+    project.config.include = vec![project.folder.path().join("in/llvm/include")];
+    assert_eq!(problems(&project.load("out/T.td")), [""; 0]);
+}
+
+#[test]
+fn a_backend_may_take_a_name_of_the_prelude() {
+    for definition in [
+        "def c64 : Slot<8>;",
+        "foreach i = [64] in def c#i : Slot<8>;",
+        "defvar c64 = Slot<8>;",
+        "defm c : Slots;",
+    ] {
+        let text = format!(
+            "class Slot<int n> {{ int N = n; }} multiclass Slots {{ def \"64\" : Slot<8>; }}
+            class Use<Slot slot> : CCAssignToStack<slot.N, 4>;
+            {definition}
+            def CC : CallingConv<[Use<c64>]>;"
+        );
+        assert_eq!(problems(&file(&root(&text))), [""; 0], "{definition}");
+    }
+    let twice = root("def c64 : Register<\"a\">; def c64 : Register<\"b\">;");
+    assert_eq!(problems(&file(&twice)), ["invalid-definition: c64"]);
+}
