@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 
 use super::{IrType, Scalar, ValueType};
 
+/// External state, unstable, a null of zeros or of ones, and CHERI's fat. None moves an argument.
+const POINTER_FLAGS: &str = "euzof";
+
 /// Alignments are the ABI's, in bytes, by the type's width in bits.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct DataLayout {
@@ -11,6 +14,7 @@ pub struct DataLayout {
     integers: BTreeMap<u64, u64>,
     floats: BTreeMap<u64, u64>,
     vectors: BTreeMap<u64, u64>,
+    aligns_vectors_as_elements: bool,
     /// By address space. Space 0 is always there, and stands in for the others.
     pointers: BTreeMap<u32, Pointer>,
     aggregate_align: u64,
@@ -46,6 +50,7 @@ impl DataLayout {
             integers: [1, 8, 16, 32, 64, 128].map(|bits| (bits, natural_align(bits))).into(),
             floats: BTreeMap::new(),
             vectors: BTreeMap::new(),
+            aligns_vectors_as_elements: false,
             pointers: [(0, pointer)].into(),
             aggregate_align: 1,
             stack_align: None,
@@ -54,6 +59,9 @@ impl DataLayout {
 
     fn apply(&mut self, item: &str) -> Result<(), &'static str> {
         let (head, tail) = item.split_once(':').unwrap_or((item, ""));
+        // The name of an address space, as in `p1(global)`, is only another way to write its number.
+        let named = head.strip_suffix(')').and_then(|head| head.split_once('('));
+        let head = named.filter(|_| head.starts_with('p')).map_or(head, |(head, _)| head);
         let (kind, number) = head.split_at(head.find(|c: char| c.is_ascii_digit()).unwrap_or(head.len()));
         let field = |index| tail.split(':').nth(index).unwrap_or_default();
         match kind {
@@ -62,14 +70,18 @@ impl DataLayout {
             "f" => _ = self.floats.insert(width(number)?.into(), alignment(field(0))?),
             "v" => _ = self.vectors.insert(width(number)?.into(), alignment(field(0))?),
             "a" => self.aggregate_align = if field(0) == "0" { 1 } else { alignment(field(0))? },
-            "p" | "pe" | "pu" | "pf" => {
+            "ve" => self.aligns_vectors_as_elements = true,
+            _ if kind
+                .strip_prefix('p')
+                .is_some_and(|flags| flags.chars().all(|c| POINTER_FLAGS.contains(c))) =>
+            {
                 let space = if number.is_empty() { Ok(0) } else { number.parse() };
                 let pointer = Pointer { bits: width(field(0))?, align: alignment(field(1))? };
                 self.pointers.insert(space.map_err(|_| "needs an address space")?, pointer);
             }
             "S" => self.stack_align = alignment(number).ok(),
             // Mangling, native widths and default address spaces place no argument.
-            "m" | "n" | "ni" | "s" | "P" | "A" | "G" | "Fi" | "Fn" | "ve" => {}
+            "m" | "n" | "ni" | "s" | "P" | "A" | "G" | "Fi" | "Fn" => {}
             _ => return Err("is of no known kind"),
         }
         Ok(())
@@ -94,7 +106,10 @@ impl DataLayout {
     pub fn align_of(&self, ty: ValueType) -> u64 {
         let bits = ty.bits();
         let stated = match ty.element {
-            _ if ty.is_vector() => self.vectors.get(&bits),
+            _ if ty.is_vector() => match self.vectors.get(&bits) {
+                None if self.aligns_vectors_as_elements => return self.align_of(ty.element_type()),
+                stated => stated,
+            },
             Scalar::Opaque(..) => self.vectors.get(&bits),
             Scalar::Float(_) => self.floats.get(&bits),
             // An unlisted integer goes by the next wider one, or else by the widest.
@@ -191,6 +206,17 @@ mod tests {
         assert_eq!(measured, [(12, 4), (16, 16), (4, 4), (8, 8), (4, 4), (12, 4), (9, 1)]);
         assert_eq!(measure("E-p:16:8-a:32", "int, {i8}, [3 x i8]"), [(2, 2), (4, 4), (3, 1)]);
         assert!("E".parse::<DataLayout>().unwrap().is_big_endian());
+    }
+
+    #[test]
+    fn reads_flags_and_names_of_address_spaces() {
+        let layout = "p(flat):32:32-p1(global):16:16-peu200:128:128:128:64-po3(lds2):8:8";
+        let measured = measure(layout, "ptr, ptr addrspace(1), ptr addrspace(200), ptr addrspace(3)");
+        assert_eq!(measured, [(4, 4), (2, 2), (16, 16), (1, 1)]);
+        assert_eq!(measure("ve-v64:64", "v4f32, v2f32"), [(16, 4), (8, 8)]);
+        assert!(
+            ["pq1:32:32", "p1(a:32:32", "i8(a):8"].iter().all(|text| text.parse::<DataLayout>().is_err())
+        );
     }
 
     #[test]
