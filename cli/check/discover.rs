@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use cclint_checker::config::Config;
-use cclint_checker::sources::{decode, is_tablegen};
+use cclint_checker::sources::{decode, tablegen_files};
 use cclint_checker::span::FileId;
 use cclint_checker::spelling::nearest;
 use clap::CommandFactory;
-use ignore::{DirEntry, WalkBuilder};
 
 use crate::args::{CheckArgs, Cli};
 use crate::session::Session;
@@ -85,7 +84,11 @@ fn projects(session: &Session, paths: &[PathBuf]) -> Result<Vec<Project>> {
     let mut projects: BTreeMap<Option<FileId>, Project> = BTreeMap::new();
     for path in paths {
         let is_folder = path.is_dir();
-        for file in if is_folder { tablegen_files(session, path) } else { vec![FileId::new(path)] } {
+        let files = match is_folder {
+            true => tablegen_files(&session.sources, path, terminal::warning),
+            false => vec![FileId::new(path)],
+        };
+        for file in files {
             let folder = file.path().parent().unwrap_or(path);
             let config_file = *config_files.entry(folder).or_insert_with(|| session.config_file(folder));
             let project = projects.entry(config_file).or_default();
@@ -100,12 +103,4 @@ fn projects(session: &Session, paths: &[PathBuf]) -> Result<Vec<Project>> {
         Ok(project)
     });
     configured.collect()
-}
-
-/// Leaves out what is hidden, what Git ignores, and LLVM's own headers.
-fn tablegen_files(session: &Session, folder: &Path) -> Vec<FileId> {
-    let walk = WalkBuilder::new(folder).require_git(paths::repository(folder).is_some()).build();
-    let paths = walk.filter_map(|entry| entry.map_err(terminal::warning).ok()).map(DirEntry::into_path);
-    let files = paths.filter(|path| is_tablegen(path) && path.is_file());
-    files.map(|path| session.sources.id_in_listing(&path)).filter(|file| !file.is_llvm_header()).collect()
 }

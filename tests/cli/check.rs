@@ -78,6 +78,16 @@ fn a_tree_is_checked_in_order_without_what_is_ignored() {
 }
 
 #[test]
+fn what_git_tracks_is_checked_whatever_its_patterns_say() {
+    let project = Project::empty().with_backend("lib/target", DEAD_RULE).with_backend("build", DEAD_RULE);
+    project.write(".gitignore", "target/\nbuild/\n");
+    project.git(&["init", "--quiet"]);
+    project.git(&["add", "--force", "lib"]);
+    assert_eq!(project.check(&[]).faults(), [format!("lib/target/{DEAD}")]);
+    project.run(&["layout", "lib", "i32"]).exits(0).prints("R0");
+}
+
+#[test]
 fn a_folder_stands_for_all_that_its_root_includes() {
     for (included, file) in [("../shared/Rules.td", "shared/Rules.td"), ("Rules.inc", "toy/Rules.inc")] {
         let project =

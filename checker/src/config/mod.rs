@@ -1,5 +1,6 @@
 //! Settings, from flags, an editor or cclint.toml. Each overrides what would be inferred.
 
+mod exclusion;
 mod keys;
 mod machines;
 mod read;
@@ -11,6 +12,7 @@ pub mod values;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+pub use exclusion::Exclusion;
 pub use machines::MachineChoice;
 pub use read::ConfigError;
 pub use schema::schema;
@@ -122,39 +124,6 @@ impl Config {
     }
 
     pub fn excludes(&self, path: &Path) -> bool {
-        self.exclude.iter().any(|exclusion| exclusion.matches(path))
+        exclusion::excludes(&self.exclude, path)
     }
 }
-
-/// A pattern as in .gitignore: with a slash it starts at its folder, without one at any depth.
-#[derive(Clone, Debug)]
-pub struct Exclusion {
-    folder: PathBuf,
-    matcher: globset::GlobMatcher,
-}
-
-impl Exclusion {
-    pub fn new(pattern: &str, folder: &Path) -> Result<Self, String> {
-        let trimmed = pattern.trim_end_matches('/');
-        let anchored = match trimmed.contains('/') {
-            true => trimmed.trim_start_matches("./").trim_start_matches('/').to_owned(),
-            false => format!("**/{trimmed}"),
-        };
-        let glob = globset::GlobBuilder::new(&anchored).literal_separator(true).build();
-        let glob = glob.map_err(|error| format!("`{pattern}` is not a pattern: {}", error.kind()))?;
-        Ok(Self { folder: folder.to_owned(), matcher: glob.compile_matcher() })
-    }
-
-    fn matches(&self, path: &Path) -> bool {
-        let matches = |part: &Path| !part.as_os_str().is_empty() && self.matcher.is_match(part);
-        path.strip_prefix(&self.folder).is_ok_and(|inside| inside.ancestors().any(matches))
-    }
-}
-
-impl PartialEq for Exclusion {
-    fn eq(&self, other: &Self) -> bool {
-        self.folder == other.folder && self.matcher.glob() == other.matcher.glob()
-    }
-}
-
-impl Eq for Exclusion {}

@@ -141,3 +141,19 @@ fn exclusions_work_as_in_gitignore() {
         assert_eq!(config.excludes(Path::new(path)), is_excluded, "{path}");
     }
 }
+
+#[test]
+fn a_negated_exclusion_takes_back_an_earlier_one() {
+    for (patterns, path, is_excluded) in [
+        ("'*.td', '!Keep.td'", "a/Keep.td", false),
+        ("'*.td', '!Keep.td'", "a/Other.td", true),
+        ("'!Keep.td', '*.td'", "a/Keep.td", true),
+        ("'lib/*', '!lib/Toy/'", "lib/Toy/a/X.td", false),
+        ("'lib/*', '!lib/Toy/'", "lib/X86/X.td", true),
+        ("'lib/', '!lib/Keep.td'", "lib/Keep.td", true),
+        ("'X.td/'", "X.td", false),
+    ] {
+        let config = read(&format!("exclude = [{patterns}]")).unwrap();
+        assert_eq!(config.excludes(&Path::new("/project").join(path)), is_excluded, "{patterns}: {path}");
+    }
+}

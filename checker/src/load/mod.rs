@@ -128,11 +128,8 @@ impl Loader {
 
     /// The roots of the registers and conventions in or under a folder, snippets included. Sorted.
     pub fn roots_in(&self, sources: &Sources, folder: &Path, config: &Config) -> Vec<FileId> {
-        let exclusions = config.clone();
-        let mut walk = ignore::WalkBuilder::new(sources.id(folder).path());
-        walk.parents(false).filter_entry(move |entry| !exclusions.excludes(entry.path()));
-        let entries = walk.build().flatten().filter(|entry| sources::is_tablegen(entry.path()));
-        let files = entries.map(|entry| sources.id_in_listing(entry.path())).collect_vec();
+        let mut files = sources::tablegen_files(sources, sources.id(folder).path(), drop);
+        files.retain(|file| !config.excludes(file.path()));
         self.roots_among(sources, &files, config)
     }
 

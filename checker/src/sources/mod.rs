@@ -5,8 +5,10 @@ mod include_path;
 pub mod prelude;
 mod scan;
 mod store;
+mod walk;
 
 pub use discovery::{Discovery, IncludeCache, RootKind, is_tablegen};
 pub use include_path::{include_dirs, target_header};
 pub use scan::uses_backend_classes;
 pub use store::{SourceFile, Sources, decode};
+pub use walk::tablegen_files;
