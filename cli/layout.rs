@@ -71,6 +71,7 @@ fn read(sources: &Sources, path: &Path) -> Result<String> {
 
 /// Skips empty lines and comments.
 fn lay_out_lines(backend: &Backend, setup: &Setup, path: &Path, text: &str) -> Result<Vec<Layout>> {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let lines =
         text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty() && !line.starts_with(['#', ';']));
     let layouts: Vec<_> = lines

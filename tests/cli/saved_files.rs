@@ -77,6 +77,16 @@ fn a_configuration_may_have_a_mark_and_crlf() {
 }
 
 #[test]
+fn signatures_may_have_any_line_ends() {
+    for ending in ["\n", "\r\n", "\r"] {
+        let project = Project::toy(CLEAN).with("good", ["# two", "i32", "", "i32, i32"].join(ending));
+        project.run(&["layout", ".", "--signatures", "good"]).exits(0).prints("R1");
+        project.write("bad", ["i32", "", "nonsense"].join(ending));
+        project.run(&["layout", ".", "--signatures", "bad"]).refuses("bad:3");
+    }
+}
+
+#[test]
 fn paths_may_have_spaces_and_any_letters() {
     let project = Project::empty().with_backend("mes cibles/寄存 é", DEAD_RULE);
     for path in [".", "mes cibles/寄存 é/ToyCallingConv.td"] {

@@ -53,8 +53,10 @@ fn fence_around(text: &str, shortest: usize) -> String {
     "`".repeat(shortest.max(longest_run + 1))
 }
 
+/// XML has no way to write U+FFFE or U+FFFF, not even as a reference.
 pub(super) fn escape_xml(text: &str) -> String {
-    one_line(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    let legal = one_line(text).replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}");
+    legal.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
 #[cfg(test)]
@@ -66,6 +68,7 @@ mod tests {
         assert_eq!(escape_markdown("<script>*a*|[b](c)\n# d."), r"&lt;script&gt;\*a\*\|\[b\](c)\\n\# d.");
         assert_eq!(escape_markdown("    12. a - b"), r"12\. a - b");
         assert_eq!(escape_xml("<a b=\"&\">\0"), r"&lt;a b=&quot;&amp;&quot;&gt;\u{0}");
+        assert_eq!(escape_xml("a\u{FFFE}\u{FFFF}"), "a\u{FFFD}\u{FFFD}");
     }
 
     #[test]
