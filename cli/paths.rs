@@ -35,10 +35,15 @@ pub fn repository(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
-/// A path as code hosts want it: from the top of the current repository, or else the current folder.
-pub fn in_repository(path: &Path) -> Option<String> {
-    static TOP: LazyLock<&Path> = LazyLock::new(|| repository(current_folder()).unwrap_or(current_folder()));
-    path.starts_with(*TOP).then(|| relative(&TOP, path))
+/// Where a code host's paths start for a file: the top of its own checkout, or else the current folder.
+/// A submodule is part of the repository around it, unless the current folder is in there too.
+pub fn source_root(path: &Path) -> Option<&Path> {
+    let is_submodule = |top: &Path| {
+        let link = std::fs::read_to_string(top.join(".git"));
+        link.is_ok_and(|link| link.contains("/modules/")) && !current_folder().starts_with(top)
+    };
+    let checkout = path.ancestors().find(|folder| folder.join(".git").exists() && !is_submodule(folder));
+    checkout.or(path.starts_with(current_folder()).then(current_folder))
 }
 
 /// Resolves a path that must exist, or suggests the one that was meant.

@@ -15,7 +15,11 @@ use rayon::prelude::*;
 use crate::{paths, terminal};
 
 /// The files that some spans lie in, made safe to show on a terminal.
-pub struct Files(HashMap<FileId, SimpleFile<String, String>>);
+pub struct Files {
+    texts: HashMap<FileId, SimpleFile<String, String>>,
+    /// Those of the findings. A label may lie in another repository, such as LLVM's.
+    source_roots: Vec<&'static Path>,
+}
 
 /// Lines and columns count from 1, columns in characters. The end is just past the last one.
 pub struct Location {
@@ -33,7 +37,7 @@ impl Files {
             (id, SimpleFile::new(terminal::one_line(&paths::shown(id.path())), text))
         };
         let ids = spans.into_iter().map(|span| span.file).unique().collect_vec();
-        Self(ids.into_par_iter().map(read).collect())
+        Self { texts: ids.into_par_iter().map(read).collect(), source_roots: Vec::new() }
     }
 
     /// The files that these findings point at.
@@ -41,7 +45,17 @@ impl Files {
         let labels = findings.iter().flat_map(|finding| &finding.related).map(|label| label.span);
         let edits = findings.iter().flat_map(|finding| &finding.fixes).flat_map(|fix| &fix.edits);
         let spans = findings.iter().map(|finding| finding.span);
-        Self::new(sources, spans.chain(labels).chain(edits.map(|edit| edit.span)))
+        let files = spans.clone().map(|span| span.file).unique();
+        Self {
+            source_roots: files.filter_map(|file| paths::source_root(file.path())).collect(),
+            ..Self::new(sources, spans.chain(labels).chain(edits.map(|edit| edit.span)))
+        }
+    }
+
+    /// A path as code hosts want it, if it is in a repository that the findings are about.
+    pub fn in_repository(&self, path: &Path) -> Option<String> {
+        let root = paths::source_root(path).filter(|root| self.source_roots.contains(root))?;
+        Some(paths::relative(root, path))
     }
 
     pub fn locate(&self, span: Span) -> Location {
@@ -60,7 +74,7 @@ impl Files {
     }
 
     fn get(&self, id: FileId) -> Result<&SimpleFile<String, String>, Error> {
-        self.0.get(&id).ok_or(Error::FileMissing)
+        self.texts.get(&id).ok_or(Error::FileMissing)
     }
 }
 

@@ -16,7 +16,7 @@ fn annotation(finding: &Finding, files: &Files) -> String {
         Level::Note => "notice",
     };
     let at = files.locate(finding.span);
-    let file = paths::in_repository(at.path).unwrap_or_else(|| paths::shown(at.path));
+    let file = files.in_repository(at.path).unwrap_or_else(|| paths::shown(at.path));
     let mut place = format!("file={},line={},endLine={}", property(&file), at.line, at.end_line);
     // GitHub refuses columns on a span of several lines.
     if at.line == at.end_line {

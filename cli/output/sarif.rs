@@ -10,7 +10,6 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::Files;
-use crate::paths;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 
@@ -74,18 +73,18 @@ fn fix(fix: &Fix, files: &Files) -> Value {
         let replacements = fix.edits.iter().filter(|edit| edit.span.file == file).map(
             |edit| json!({"deletedRegion": region(edit.span, files), "insertedContent": {"text": edit.text}}),
         );
-        json!({"artifactLocation": artifact(file.path()), "replacements": replacements.collect::<Value>()})
+        json!({"artifactLocation": artifact(file.path(), files), "replacements": replacements.collect::<Value>()})
     });
     json!({"description": {"text": plain(&fix.title)}, "artifactChanges": changes.collect::<Value>()})
 }
 
 fn location(span: Span, files: &Files) -> Value {
-    json!({"artifactLocation": artifact(span.file.path()), "region": region(span, files)})
+    json!({"artifactLocation": artifact(span.file.path(), files), "region": region(span, files)})
 }
 
-fn artifact(path: &Path) -> Value {
+fn artifact(path: &Path, files: &Files) -> Value {
     let encoded = |path: &str| utf8_percent_encode(path, ENCODED_IN_PATHS).to_string();
-    match paths::in_repository(path) {
+    match files.in_repository(path) {
         Some(inside) => json!({"uri": encoded(&inside), "uriBaseId": "%SRCROOT%"}),
         None => {
             let absolute = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");

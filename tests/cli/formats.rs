@@ -66,6 +66,22 @@ fn github_names_files_from_the_top_of_the_repository() {
 }
 
 #[test]
+fn paths_start_at_the_backends_own_checkout() {
+    for (marker, content, path) in [
+        ("toy/.git/HEAD", "", "lib/ToyCallingConv.td"),
+        ("toy/.git", "gitdir: /elsewhere/.git/worktrees/toy", "lib/ToyCallingConv.td"),
+        ("toy/.git", "gitdir: ../.git/modules/toy", "toy/lib/ToyCallingConv.td"),
+    ] {
+        let project = Project::empty().with_backend("toy/lib", DEAD_RULE).with(".git/HEAD", "");
+        project.write(marker, content);
+        format(&project, "github").prints(&format!(",file={path},"));
+        let log = format(&project, "sarif").json();
+        let location = &log["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
+        assert_eq!(location["artifactLocation"]["uri"], path);
+    }
+}
+
+#[test]
 fn github_gives_no_columns_for_several_lines() {
     let run = format(&Project::toy(DEAD_RULE.replace("], ", "],\n")), "github");
     run.prints("file=ToyCallingConv.td,line=4,endLine=5::");
