@@ -6,3 +6,10 @@
   files: \.td$
   # One process loads each backend once, and checks them in parallel.
   require_serial: true
+- id: cclint-installed
+  name: cclint
+  description: Check LLVM calling conventions with the cclint on PATH
+  entry: cclint check --quiet
+  language: system
+  files: \.td$
+  require_serial: true

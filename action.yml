@@ -18,30 +18,42 @@ inputs:
 runs:
   using: composite
   steps:
-    - name: Identify this version of cclint
+    - name: Download cclint
+      id: download
+      shell: bash
+      env:
+        CCLINT_RELEASES: ${{ github.server_url }}/${{ github.action_repository || github.repository }}/releases/download
+      run: |
+        set -eu
+        bash "$GITHUB_ACTION_PATH/.github/release/download.sh" "$CCLINT_RELEASES" "$RUNNER_TEMP/cclint/bin" >> "$GITHUB_OUTPUT"
+    # A binary needs a C library as new as the one that it was built with.
+    - name: Identify these sources and this system
       id: version
+      if: steps.download.outputs.found != 'true'
       shell: bash
       run: |
         set -eu
-        cd "$GITHUB_ACTION_PATH"
-        sum=$(find Cargo.toml Cargo.lock checker cli lsp syntax -type f -print0 | sort -z | xargs -0 cat | git hash-object --stdin)
-        echo "sum=$sum" >> "$GITHUB_OUTPUT"
+        sum=$(bash "$GITHUB_ACTION_PATH/.github/release/source-sum.sh")
+        system=$({ ldd --version || sw_vers -productVersion || true; } 2>&1 | git hash-object --stdin)
+        echo "key=$system-$sum" >> "$GITHUB_OUTPUT"
     - name: Restore cclint
       id: cache
-      uses: actions/cache/restore@v4
+      if: steps.download.outputs.found != 'true'
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/cclint
-        key: cclint-${{ runner.os }}-${{ runner.arch }}-${{ steps.version.outputs.sum }}
+        key: cclint-${{ runner.os }}-${{ runner.arch }}-${{ steps.version.outputs.key }}
     - name: Build cclint
-      if: steps.cache.outputs.cache-hit != 'true'
+      id: build
+      if: steps.download.outputs.found != 'true' && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       run: |
         set -eu
-        cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/cclint" --target-dir "$RUNNER_TEMP/cclint-build"
+        cargo install --locked --force --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/cclint" --target-dir "$RUNNER_TEMP/cclint-build"
     # Saved here, because a job that fails on its findings would not save it at the end.
     - name: Save cclint
-      if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      if: steps.build.outcome == 'success'
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/cclint
         key: ${{ steps.cache.outputs.cache-primary-key }}

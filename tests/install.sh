@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the committed cclint as a user would, and checks a backend with no LLVM in sight.
-# With --packages, it installs from the packaged crates and not from Git.
+# It installs from Git, or with --packages from the packaged crates, or with --wheel from a wheel.
 set -eu
 
 checkout=$(cd "$(dirname "$0")/.." && pwd)
@@ -20,6 +20,13 @@ if [ "${1:-}" = --packages ]; then
     [ "$name" = cclint-cli ] || set -- "$@" --config "patch.crates-io.$name.path='$scratch/$name'"
   done
   cargo install --quiet --debug --root installed --path cclint-cli "$@"
+elif [ "${1:-}" = --wheel ]; then
+  python3 -m venv builder
+  builder/bin/pip install --quiet --requirement "$checkout/.github/release/requirements.txt"
+  if [ "$(uname)" = Linux ]; then set -- --zig --compatibility manylinux2014; else set --; fi
+  (cd "$checkout" && PATH="$scratch/builder/bin:$PATH" maturin build --quiet --out "$scratch/wheels" "$@")
+  python3 -m venv installed
+  installed/bin/pip install --quiet --no-index wheels/*.whl
 else
   commit=$(git -C "$checkout" rev-parse HEAD)
   cargo install --quiet --debug --root installed --locked --git "file://$checkout" --rev "$commit" cclint-cli
