@@ -28,6 +28,8 @@ pub mod load;
 
 pub mod state;
 
+pub mod cxx;
+
 pub mod cpp;
 
 pub mod assignment;

@@ -1,0 +1,307 @@
+//! Calls of functions, methods and closures.
+
+use super::convert::Family;
+use super::heap::Cell;
+use super::statement::Flow;
+use super::{Arg, CellId, Evaluator, Host, Operand, Run, Val, Value};
+use crate::cxx::library::{FunctionId, Meaning};
+use crate::cxx::tree::{Expression, Form, Function, Path, Type};
+use crate::span::{Name, Span};
+
+impl<'a, H: Host> Evaluator<'a, H> {
+    pub(super) fn call(&mut self, callee: &Expression, written: &[Expression], span: Span) -> Run<Arg<H>> {
+        self.step()?;
+        match &callee.form {
+            Form::Name(path) if &*path.name == "assert" => {
+                self.assertion(written, span).map(|()| Value::Void.into())
+            }
+            Form::Name(path) => {
+                let (variable, arguments) = (self.variable(path)?, self.operands(written)?);
+                self.visit(span);
+                match variable {
+                    Some(variable) => self.invoke(variable.value, &arguments).map(Operand::from),
+                    None => self.call_named(path, &arguments, span),
+                }
+            }
+            Form::Member { object, member, is_arrow } => {
+                let (receiver, arguments) = (self.receiver(object, *is_arrow)?, self.operands(written)?);
+                self.visit(span);
+                self.call_member(receiver, member, *is_arrow, &arguments)
+            }
+            _ => {
+                let (callee, arguments) = (self.value(callee)?, self.operands(written)?);
+                self.visit(span);
+                self.invoke(callee, &arguments).map(Operand::from)
+            }
+        }
+    }
+
+    /// Calls a function pointer, a closure or the like.
+    pub fn invoke(&mut self, callee: Val<H>, arguments: &[Arg<H>]) -> Run<Val<H>> {
+        let result = match callee {
+            Value::Function(id) if self.library[id].parameters.len() >= arguments.len() => {
+                Some(self.run_function(id, &[], None, arguments, &[])?)
+            }
+            Value::Closure(id) => Some(self.run_closure(id, arguments)?),
+            Value::Object(object) => self.dispatch(object, "operator()".into(), arguments, &[])?,
+            Value::Host(item) => H::invoke(self, item, arguments)?,
+            _ => None,
+        };
+        result.map_or_else(|| self.call_unknown(arguments, callee.cause()), Ok)
+    }
+
+    /// `None` if the object has no such method with a body.
+    pub fn call_method(&mut self, object: CellId, name: &str, arguments: &[Val<H>]) -> Run<Option<Val<H>>> {
+        let arguments: Vec<Arg<H>> = arguments.iter().map(|&value| value.into()).collect();
+        self.dispatch(object, name.into(), &arguments, &[])
+    }
+
+    /// Calls the method of the object's own class, or else of its nearest base.
+    pub fn dispatch(
+        &mut self,
+        object: CellId,
+        name: Name,
+        arguments: &[Arg<H>],
+        types: &[Type],
+    ) -> Run<Option<Val<H>>> {
+        self.call_in_class(object, self.heap.class_of(object), name, arguments, types)
+    }
+
+    fn call_in_class(
+        &mut self,
+        object: CellId,
+        class: Name,
+        name: Name,
+        arguments: &[Arg<H>],
+        types: &[Type],
+    ) -> Run<Option<Val<H>>> {
+        let library = self.library;
+        if let Some(item) = self.heap.stands_for(object) {
+            return H::method(self, &Value::Host(item).into(), &Path::plain(name), arguments);
+        }
+        for candidates in library.methods(class, name) {
+            if let Some(chosen) = self.choose(candidates, arguments) {
+                self.finish(object)?;
+                return self.run_function(chosen, candidates, Some(object), arguments, types).map(Some);
+            }
+            // An override whose body is missing must not give way to the one that it replaces.
+            let is_override =
+                |&id: &FunctionId| library[id].is_virtual && library[id].parameters.len() == arguments.len();
+            if let Some(&missing) = candidates
+                .iter()
+                .find(|id| is_override(id))
+                .filter(|&&id| !library.is_built_in(library[id].span.file))
+            {
+                return self.call_unknown(arguments, Some(library[missing].name_span)).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    /// Calls a function that stands outside any class, or a static method.
+    pub fn call_function(&mut self, id: FunctionId, arguments: &[Arg<H>]) -> Run<Val<H>> {
+        self.run_function(id, &[], None, arguments, &[])
+    }
+
+    /// Calls one particular method, whatever overrides it.
+    pub fn call_on(&mut self, object: CellId, id: FunctionId, arguments: &[Arg<H>]) -> Run<Val<H>> {
+        self.finish(object)?;
+        self.run_function(id, &[], Some(object), arguments, &[])
+    }
+
+    fn call_named(&mut self, path: &Path, arguments: &[Arg<H>], span: Span) -> Run<Arg<H>> {
+        let library = self.library;
+        let is_free = |id: &FunctionId| !library.is_method(&library[*id]);
+        let meaning = library.meaning(path, self.surroundings(span));
+        let names_free_function = matches!(meaning, Meaning::Functions(all) if all.iter().all(is_free));
+        if !names_free_function && let Some(result) = self.call_on_this(path, arguments)? {
+            return Ok(result.into());
+        }
+        let ty = Type::from(Path::plain(path.name));
+        let mut prototypes: &[FunctionId] = &[];
+        match meaning {
+            _ if library.class(path.name).is_some() => {}
+            Meaning::Functions(candidates) => match self.choose(candidates, arguments) {
+                Some(id) => {
+                    return self
+                        .run_function(id, candidates, None, arguments, &path.arguments)
+                        .map(Operand::from);
+                }
+                None => prototypes = candidates,
+            },
+            &Meaning::Global(index) => {
+                let callee = self.global(index)?.value;
+                return self.invoke(callee, arguments).map(Operand::from);
+            }
+            _ => {}
+        }
+        if library.is_alias(path.name) || self.family(&ty) != Family::Foreign {
+            return self.construct(&path.clone().into(), arguments, false).map(Operand::from);
+        }
+        if let Some(result) = self.built_in_function(path, arguments)? {
+            return Ok(result);
+        }
+        if let Some(result) = H::function(self, path, arguments)? {
+            return Ok(result.into());
+        }
+        for function in prototypes.iter().map(|&id| &library[id]) {
+            let written = function
+                .parameters
+                .iter()
+                .zip(arguments)
+                .filter(|(it, _)| it.ty.is_reference && !it.ty.is_const);
+            let scalars = written.filter(|(_, given)| given.value.integer().is_some());
+            scalars
+                .filter_map(|(_, given)| given.place)
+                .for_each(|place| self.heap.set(place, Value::Unknown(self.site)));
+        }
+        self.call_unknown(arguments, None).map(Operand::from)
+    }
+
+    fn call_on_this(&mut self, path: &Path, arguments: &[Arg<H>]) -> Run<Option<Val<H>>> {
+        let (library, Some(this)) = (self.library, self.frame.this) else { return Ok(None) };
+        let actual = self.heap.class_of(this);
+        let class = match (path.qualifiers.last(), self.frame.scope.last()) {
+            _ if library.is_alias(path.name)
+                || self.family(&Path::plain(path.name).into()) != Family::Foreign =>
+            {
+                return Ok(None);
+            }
+            (Some(&base), _) if library.derives(actual, base) => base,
+            (Some(_), _) => return Ok(None),
+            (None, Some(&own)) => {
+                let mut known = library.methods(own, path.name).flatten().peekable();
+                if known.peek().is_none() || known.any(|&id| library[id].is_virtual) { actual } else { own }
+            }
+            (None, None) => actual,
+        };
+        self.call_in_class(this, class, path.name, arguments, &path.arguments)
+    }
+
+    fn call_member(
+        &mut self,
+        receiver: Arg<H>,
+        member: &Path,
+        is_arrow: bool,
+        arguments: &[Arg<H>],
+    ) -> Run<Arg<H>> {
+        let own = match receiver.value {
+            Value::Address(_) | Value::Null if !is_arrow => {
+                self.smart_pointer_method(receiver, member.name, arguments)
+            }
+            Value::Object(object) | Value::Address(object) => {
+                let class = member.qualifiers.last().copied().unwrap_or(self.heap.class_of(object));
+                match self.call_in_class(object, class, member.name, arguments, &member.arguments)? {
+                    None if self.library.field(class, member.name).is_some() => {
+                        let callee = self.field(receiver.value, member.name)?.value;
+                        Some(self.invoke(callee, arguments)?.into())
+                    }
+                    result => result.map(Operand::from),
+                }
+            }
+            Value::List(list) => self.list_method(list, member.name, arguments)?,
+            Value::Text(text) => {
+                self.text_method(receiver, text.as_ref(), member.name, arguments)?.map(Operand::from)
+            }
+            Value::Optional(held) => self.optional_method(receiver, held, member.name, arguments)?,
+            _ => None,
+        };
+        if let Some(result) = own {
+            return Ok(result);
+        }
+        if let Some(result) = H::method(self, &receiver, member, arguments)? {
+            return Ok(result.into());
+        }
+        if let Value::List(_) = receiver.value {
+            self.spoil(receiver.value, self.site)?;
+        }
+        self.call_unknown(arguments, receiver.value.cause()).map(Operand::from)
+    }
+
+    /// A call of something that has no definition.
+    pub fn call_unknown(&mut self, arguments: &[Arg<H>], cause: Option<Span>) -> Run<Val<H>> {
+        let cause = cause.unwrap_or(self.site);
+        arguments.iter().try_for_each(|argument| self.spoil(argument.value, cause))?;
+        Ok(Value::Unknown(cause))
+    }
+
+    /// `candidates` may hold a prototype with default arguments.
+    pub(super) fn run_function(
+        &mut self,
+        id: FunctionId,
+        candidates: &[FunctionId],
+        this: Option<CellId>,
+        arguments: &[Arg<H>],
+        types: &[Type],
+    ) -> Run<Val<H>> {
+        if let Some(result) = H::enters(self, id, arguments)? {
+            return Ok(result);
+        }
+        let function = &self.library[id];
+        let constants: Vec<Val<H>> = types.iter().map(|ty| self.template_argument(ty)).collect::<Run<_>>()?;
+        self.in_frame(Some(id), &function.scope, this, |run| {
+            let constants =
+                function.template.iter().zip(constants).filter(|(_, value)| value.cause().is_none());
+            constants.for_each(|(&name, value)| run.bind_value(name, value));
+            run.bind_parameters(function, arguments, |run, index| {
+                run.default_argument(function, candidates, index)
+            })?;
+            if let Some(object) = this.filter(|_| function.owner() == Some(function.name)) {
+                run.run_initializers(function, object)?;
+            }
+            run.run_body(function)
+        })
+    }
+
+    /// The value of a template's argument, which is unknown if it is a type.
+    pub fn template_argument(&mut self, ty: &Type) -> Run<Val<H>> {
+        match &ty.size {
+            Some(size) if !ty.is_array => self.value(size),
+            _ if self.family(ty) != Family::Foreign || ty.is_reference => Ok(self.unknown()),
+            _ => self.value(&Expression { form: Form::Name(ty.path.clone()), span: self.site }),
+        }
+    }
+
+    fn run_closure(&mut self, id: CellId, arguments: &[Arg<H>]) -> Run<Val<H>> {
+        let Cell::Closure(closure) = self.heap.cell(id).clone() else { return Ok(self.unknown()) };
+        let (library, function) = (self.library, &*closure.function);
+        let scope = closure.home.map_or(&[][..], |home| &library[home].scope);
+        self.in_frame(closure.home, scope, closure.this, |run| {
+            run.locals.extend(&closure.captured);
+            run.bind_parameters(function, arguments, |_, index| function.parameters.get(index))?;
+            run.run_body(function)
+        })
+    }
+
+    fn bind_parameters<'f>(
+        &mut self,
+        function: &Function,
+        arguments: &[Arg<H>],
+        with_default: impl Fn(&Self, usize) -> Option<&'f crate::cxx::tree::Variable>,
+    ) -> Run<()> {
+        for (index, parameter) in function.parameters.iter().enumerate() {
+            let initial = match arguments.get(index) {
+                Some(&given) => self.pass(given, &parameter.ty)?,
+                None => match with_default(self, index) {
+                    Some(declared) => self.initial(declared, false)?,
+                    None => Value::Unknown(parameter.span).into(),
+                },
+            };
+            self.bind(parameter, initial)?;
+        }
+        Ok(())
+    }
+
+    fn run_body(&mut self, function: &Function) -> Run<Val<H>> {
+        let flow = match (self.run_all(function.statements()), self.frame.may_have_returned) {
+            (Err(super::Halt::Abort { .. }), Some(_)) => Flow::Next,
+            (flow, _) => flow?,
+        };
+        match (flow, self.frame.may_have_returned, &function.result) {
+            (_, Some(cause), _) => Ok(Value::Unknown(cause)),
+            (Flow::Return(value), _, Some(ty)) => self.convert(value, ty),
+            (Flow::Return(value), _, None) => Ok(value),
+            _ => Ok(Value::Void),
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! Conversions to declared types, copies, and the first values of variables.
+
+use super::heap::Cell;
+use super::{Arg, Evaluator, Host, Integer, List, Operand, Place, Run, Val, Value};
+use crate::cxx::tree::{Form, Initializer, Type, Variable};
+
+/// The types that the evaluator itself provides.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Family {
+    Integer(Integer),
+    Text,
+    Optional,
+    Pointer,
+    /// It shares the items of what it is made from.
+    View,
+    Sequence,
+    Map,
+    Any,
+    Class,
+    /// The host's, or unknown.
+    Foreign,
+}
+
+impl<H: Host> Evaluator<'_, H> {
+    /// `ty` must not be an alias.
+    pub(super) fn family(&self, ty: &Type) -> Family {
+        match ty.name() {
+            _ if ty.pointers > 0 => Family::Pointer,
+            "auto" | "void" | "function" | "function_ref" => Family::Any,
+            "string" | "string_view" | "StringRef" | "StringLiteral" | "SmallString" | "Twine" => {
+                Family::Text
+            }
+            "optional" | "Optional" | "Expected" => Family::Optional,
+            "unique_ptr" | "shared_ptr" | "OwningPtr" => Family::Pointer,
+            "ArrayRef" | "MutableArrayRef" | "initializer_list" | "span" => Family::View,
+            "array" | "vector" | "deque" | "tuple" | "set" | "SmallVector" | "SmallVectorImpl"
+            | "SmallSet" | "DenseSet" | "SmallPtrSet" => Family::Sequence,
+            "map" | "unordered_map" | "StringMap" | "DenseMap" | "SmallDenseMap" => Family::Map,
+            name => match Integer::zero_of(name) {
+                Some(zero) => Family::Integer(zero),
+                None if self.library.class(ty.path.name).is_some() => Family::Class,
+                None if self.library.is_enumeration(ty.path.name) => Family::Any,
+                None => Family::Foreign,
+            },
+        }
+    }
+
+    /// Initializes something of this type. The result has a place only if it is a reference to it.
+    pub(super) fn pass(&mut self, given: Arg<H>, ty: &Type) -> Run<Arg<H>> {
+        let is_shared = matches!(given.value, Value::Object(_) | Value::List(_) | Value::Unknown(_));
+        if ty.is_reference && given.place.is_some() && (!ty.is_const || is_shared) {
+            return Ok(given);
+        }
+        Ok(self.convert(given.value, ty)?.into())
+    }
+
+    pub fn convert(&mut self, value: Val<H>, written: &Type) -> Run<Val<H>> {
+        let ty = self.library.unaliased(written);
+        let family = self.family(ty);
+        Ok(match (family, value) {
+            (_, Value::Unknown(_)) => value,
+            (Family::Pointer, Value::List(list)) => Value::Pointer(Place::Element(list, 0)),
+            (Family::Pointer, Value::Object(object)) => Value::Address(object),
+            (Family::Pointer, Value::Integer(Integer { value: 0, .. })) => Value::Null,
+            (Family::Pointer, Value::Host(_)) => H::convert(self, value, ty).unwrap_or(value),
+            (Family::Pointer, _) => value,
+            (Family::View, Value::List(list)) if self.heap.list(list).element.is_some() => value,
+            (Family::Sequence | Family::Map, Value::List(list))
+                if written.is_reference && self.heap.list(list).element.is_some() =>
+            {
+                value
+            }
+            (Family::View | Family::Sequence | Family::Map, Value::List(list)) => {
+                let List { items, open_end, keys, .. } = self.heap.list(list).clone();
+                let copy = self.list_of(ty, items)?;
+                let list = self.heap.list_mut(copy);
+                list.open_end = open_end;
+                list.keys = keys.or(list.keys.take());
+                Value::List(copy)
+            }
+            (Family::View, Value::Optional(None) | Value::Null) => Value::List(self.list_of(ty, Vec::new())?),
+            (Family::View | Family::Sequence, Value::Host(_)) => value,
+            (Family::View, _) => Value::List(self.list_of(ty, vec![value])?),
+            (Family::Class, Value::Object(object))
+                if self.library.derives(self.heap.class_of(object), ty.path.name) =>
+            {
+                if written.is_reference {
+                    value
+                } else {
+                    self.copy(value)?
+                }
+            }
+            (Family::Any | Family::Foreign, Value::Object(_) | Value::List(_)) if written.is_reference => {
+                value
+            }
+            (Family::Any, _) => self.copy(value)?,
+            (Family::Optional, _) => self.to_optional(value, ty.path.arguments.first())?,
+            (Family::Foreign, Value::List(list)) if self.heap.list(list).element.is_some() => {
+                self.copy(value)?
+            }
+            (_, Value::List(list)) => {
+                let items: Vec<Arg<H>> = self.heap.list(list).items.iter().map(|&item| item.into()).collect();
+                let made = self.construct_from_braces(ty, &items)?;
+                // A template's parameter names no type, and stands for that of the list.
+                if family == Family::Foreign && made.cause().is_some() { value } else { made }
+            }
+            (Family::Integer(zero), _) => self.to_integer(value, zero)?,
+            (Family::Text, Value::Integer(_)) => {
+                Self::concatenate("".into(), value).unwrap_or(self.unknown())
+            }
+            (Family::Class, Value::Host(_) | Value::Address(_)) => {
+                H::convert(self, value, ty).unwrap_or(value)
+            }
+            (Family::Class, _) => self.construct(ty, &[value.into()], false)?,
+            (Family::Foreign, _) => H::convert(self, value, ty).map_or_else(|| self.copy(value), Ok)?,
+            _ => value,
+        })
+    }
+
+    /// `zero` gives the type.
+    pub(super) fn to_integer(&mut self, value: Val<H>, zero: Integer) -> Run<Val<H>> {
+        Ok(match value {
+            Value::Enumerator(name, integer) if zero.bits() > 1 => {
+                Value::Enumerator(name, zero.with(integer.value))
+            }
+            Value::Integer(integer) => Value::Integer(zero.taking(integer)),
+            // The host may put off the question until something depends on the answer.
+            Value::Host(_) => {
+                let ty = Type::named(if zero.bits() == 1 { "bool" } else { "long" });
+                let converted = H::convert(self, value, &ty).unwrap_or(value);
+                converted.number().map_or(converted, |number| Value::Integer(zero.with(number)))
+            }
+            _ if zero.bits() == 1 => self.truth(value)?.map_or_else(Value::Unknown, Value::from),
+            Value::Optional(Some(cell)) => self.load(Place::Element(cell, 0))?.value,
+            _ => value,
+        })
+    }
+
+    pub(super) fn to_optional(&mut self, value: Val<H>, held: Option<&Type>) -> Run<Val<H>> {
+        let value = match value {
+            Value::Optional(None) => return Ok(value),
+            Value::List(list) if self.heap.list(list).items.is_empty() => return Ok(Value::Optional(None)),
+            Value::Optional(Some(cell)) => self.load(Place::Element(cell, 0))?.value,
+            _ => value,
+        };
+        let value = held.map_or(Ok(value), |ty| self.convert(value, ty))?;
+        Ok(Value::Optional(Some(self.heap.boxed(value))))
+    }
+
+    pub(super) fn copy(&mut self, value: Val<H>) -> Run<Val<H>> {
+        let (Value::Object(id) | Value::List(id)) = value else { return Ok(value) };
+        let mut cell = self.heap.cell(id).clone();
+        let copy = |run: &mut Self, inner: &mut Val<H>| -> Run<()> {
+            run.step()?;
+            *inner = stacker::maybe_grow(1 << 17, 1 << 21, || run.copy(*inner))?;
+            Ok(())
+        };
+        match &mut cell {
+            Cell::List(list) => list.items.iter_mut().try_for_each(|item| copy(self, item))?,
+            Cell::Object(object) => {
+                let is_own =
+                    |name| self.library.field(object.class, name).is_some_and(|it| !it.1.ty.is_reference);
+                let own: Vec<bool> = object.fields.iter().map(|field| is_own(field.0)).collect();
+                object
+                    .fields
+                    .iter_mut()
+                    .zip(own)
+                    .filter(|it| it.1)
+                    .try_for_each(|(field, _)| copy(self, &mut field.1))?;
+            }
+            Cell::Closure(_) => {}
+        }
+        let id = self.heap.add(cell);
+        Ok(if matches!(value, Value::List(_)) { Value::List(id) } else { Value::Object(id) })
+    }
+
+    /// What a variable starts as. With `defers`, a constructor waits until the object is used.
+    pub(super) fn initial(&mut self, variable: &Variable, defers: bool) -> Run<Arg<H>> {
+        let ty = &variable.ty;
+        match &variable.initializer {
+            Initializer::Value(expression) => {
+                if let (Form::Braces(items), false) = (&expression.form, ty.is_reference) {
+                    let items = self.operands(items)?;
+                    return Ok(self.construct_from_braces(ty, &items)?.into());
+                }
+                let given = self.operand(expression)?;
+                self.pass(given, ty)
+            }
+            other => {
+                let arguments = self.operands(other.expressions())?;
+                self.initialize(ty, &arguments, defers)
+            }
+        }
+    }
+
+    pub(super) fn initialize(&mut self, ty: &Type, arguments: &[Arg<H>], defers: bool) -> Run<Arg<H>> {
+        match *arguments {
+            [only] if ty.is_reference => self.pass(only, ty),
+            [] if ty.is_reference => Ok(self.unknown().into()),
+            _ => self.construct(ty, arguments, defers).map(Operand::from),
+        }
+    }
+
+    /// `T(arguments)`.
+    pub fn construct(&mut self, written: &Type, arguments: &[Arg<H>], defers: bool) -> Run<Val<H>> {
+        let ty = self.library.unaliased(written);
+        Ok(match (self.family(ty), arguments) {
+            (Family::Class, _) => self.construct_object(ty.path.name, arguments, defers)?,
+            (Family::View | Family::Sequence | Family::Map, _) => self.construct_list(ty, arguments)?,
+            (Family::Foreign, _) => match (H::function(self, &ty.path, arguments)?, arguments) {
+                (Some(made), _) => made,
+                (None, _) => self.call_unknown(arguments, None)?,
+            },
+            (_, [only]) => self.convert(only.value, ty)?,
+            (Family::Integer(zero), []) => Value::Integer(zero),
+            (Family::Text, []) => "".into(),
+            (Family::Optional, []) => Value::Optional(None),
+            (Family::Pointer, []) => Value::Null,
+            (Family::Any, []) if self.library.is_enumeration(ty.path.name) => Value::int(0),
+            _ => self.unknown(),
+        })
+    }
+
+    /// `T{items}`.
+    pub(super) fn construct_from_braces(&mut self, written: &Type, items: &[Arg<H>]) -> Run<Val<H>> {
+        let ty = self.library.unaliased(written);
+        let is_list =
+            |item: &Arg<H>| matches!(item.value, Value::List(list) if self.heap.list(list).element.is_some());
+        let are_items = match self.family(ty) {
+            Family::View | Family::Sequence => ty.is_array || !matches!(items, [only] if is_list(only)),
+            Family::Any => ty.name() == "auto" && items.len() > 1,
+            _ => false,
+        };
+        match are_items {
+            true => self.list_of(ty, items.iter().map(|item| item.value).collect()).map(Value::List),
+            false => self.construct(ty, items, false),
+        }
+    }
+}

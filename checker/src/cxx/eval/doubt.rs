@@ -1,0 +1,108 @@
+//! Branches on unknown values. Both arms run, and whatever one of them changes becomes unknown.
+
+use super::statement::Flow;
+use super::{CellId, Evaluator, Halt, Host, Place, Run, Val, Value};
+use crate::span::Span;
+
+/// The code that is running may not run in truth.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Doubt {
+    cause: Span,
+    /// The sizes of the stack and the cells when the doubt began. What is newer exists only if the
+    /// code does run, so it can be written outright.
+    floors: (usize, usize),
+}
+
+impl<H: Host> Evaluator<'_, H> {
+    /// A host calls this before it changes something of its own, which cannot become unknown.
+    pub fn be_certain(&self) -> Run<()> {
+        self.doubt.map_or(Ok(()), |doubt| Err(Halt::NeedsValue(doubt.cause)))
+    }
+
+    /// Why a change to this cell may not happen in truth.
+    pub fn doubt_about(&self, cell: CellId) -> Option<Span> {
+        self.doubt.filter(|doubt| (cell.0 as usize) < doubt.floors.1).map(|doubt| doubt.cause)
+    }
+
+    /// Writes a variable, or makes it unknown if the write is in doubt.
+    pub fn store(&mut self, place: Place, value: Val<H>) {
+        let cause = match place {
+            Place::Local(index) => self.doubt.filter(|it| (index as usize) < it.floors.0).map(|it| it.cause),
+            Place::Field(cell, _) | Place::Element(cell, _) => self.doubt_about(cell),
+        };
+        let old = cause.and_then(|_| self.heap.get(place));
+        self.heap.set(place, cause.filter(|_| old != Some(value)).map_or(value, Value::Unknown));
+    }
+
+    /// For what is evaluated late, and in truth happened before any doubt.
+    pub(super) fn without_doubt<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.doubt.take();
+        let result = body(self);
+        self.doubt = outer;
+        result
+    }
+
+    /// Gives `None` if the code aborts: a program that goes on has not run it.
+    pub(super) fn in_doubt<T>(
+        &mut self,
+        cause: Span,
+        body: impl FnOnce(&mut Self) -> Run<T>,
+    ) -> Run<Option<T>> {
+        let outer = self.doubt.replace(Doubt { cause, floors: self.heap.sizes() });
+        let result = body(self);
+        self.end_doubt(outer);
+        match result {
+            Err(Halt::Abort { .. }) => Ok(None),
+            result => result.map(Some),
+        }
+    }
+
+    /// Goes back to an earlier doubt, but for what a possible return has left.
+    pub(super) fn end_doubt(&mut self, outer: Option<Doubt>) {
+        self.doubt = outer;
+        if let Some(cause) = self.frame.may_have_returned {
+            self.add_doubt(cause, self.frame.floors);
+        }
+    }
+
+    fn add_doubt(&mut self, cause: Span, floors: (usize, usize)) {
+        let old = self.doubt.map_or(floors, |doubt| doubt.floors);
+        self.doubt = Some(Doubt { cause, floors: (floors.0.max(old.0), floors.1.max(old.1)) });
+    }
+
+    /// How to go on after arms of which an unknown one was taken. Those that abort are left out.
+    pub(super) fn join(&mut self, cause: Span, arms: &[Flow<H::Item>]) -> Flow<H::Item> {
+        match arms {
+            [] => return Flow::Next,
+            [first, rest @ ..] if rest.iter().all(|arm| arm == first) => return *first,
+            _ if arms.iter().all(|arm| matches!(arm, Flow::Return(_))) => {
+                return Flow::Return(Value::Unknown(cause));
+            }
+            _ => {}
+        }
+        if arms.iter().any(|arm| matches!(arm, Flow::Return(_))) {
+            self.frame.may_have_returned = Some(cause);
+            self.add_doubt(cause, self.frame.floors);
+        }
+        if arms.iter().any(|arm| matches!(arm, Flow::Break | Flow::Continue)) {
+            self.add_doubt(cause, self.heap.sizes());
+        }
+        Flow::Next
+    }
+
+    /// Code that cannot be run has been handed a value.
+    pub(super) fn spoil(&mut self, value: Val<H>, cause: Span) -> Run<()> {
+        match value {
+            Value::List(id) if !self.heap.list(id).is_const => {
+                let list = self.heap.list_mut(id);
+                list.items.clear();
+                list.keys.iter_mut().for_each(Vec::clear);
+                list.open_end = Some(cause);
+            }
+            Value::Pointer(Place::Element(id, _)) if self.heap.list(id).is_const => {}
+            Value::Pointer(place) => self.heap.set(place, Value::Unknown(cause)),
+            _ => {}
+        }
+        H::escapes(self, value)
+    }
+}

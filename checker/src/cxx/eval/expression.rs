@@ -1,0 +1,266 @@
+//! Expressions, and the names in them.
+
+use super::heap::{Cell, Closure};
+use super::{Arg, Evaluator, Host, Integer, List, Operand, Place, Run, Val, Value};
+use crate::cxx::library::Meaning;
+use crate::cxx::tree::{Binary, Expression, Form, Function, Path, Unary, Variable};
+use crate::span::Span;
+
+impl<H: Host> Evaluator<'_, H> {
+    pub(super) fn value(&mut self, expression: &Expression) -> Run<Val<H>> {
+        Ok(self.operand(expression)?.value)
+    }
+
+    pub(super) fn operands(&mut self, expressions: &[Expression]) -> Run<smallvec::SmallVec<[Arg<H>; 4]>> {
+        expressions.iter().map(|expression| self.operand(expression)).collect()
+    }
+
+    pub(super) fn operand(&mut self, expression: &Expression) -> Run<Arg<H>> {
+        match &expression.form {
+            &Form::Integer(integer) => Ok(Value::Integer(integer).into()),
+            Form::Name(path) => self.name(path, expression.span),
+            _ => stacker::maybe_grow(1 << 17, 1 << 21, || self.compound(expression)),
+        }
+    }
+
+    fn compound(&mut self, expression: &Expression) -> Run<Arg<H>> {
+        let span = expression.span;
+        let value = match &expression.form {
+            Form::Integer(_) | Form::Name(_) => return self.operand(expression),
+            &Form::Text(text) => Value::Text(text),
+            Form::Null => Value::Null,
+            Form::This => self.frame.this.map_or(Value::Unknown(span), Value::Address),
+            Form::Member { object, member, is_arrow } => {
+                let object = self.receiver(object, *is_arrow)?;
+                self.visit(span);
+                return self.field(object.value, member.name);
+            }
+            Form::Call(callee, arguments) => return self.call(callee, arguments, span),
+            Form::Index(list, index) => {
+                let (list, index) = (self.value(list)?, self.value(index)?);
+                self.visit(span);
+                return self.index(list, index);
+            }
+            Form::Unary(operator, inner) => {
+                let inner = self.operand(inner)?;
+                self.visit(span);
+                return self.unary(*operator, inner);
+            }
+            &Form::Step { ref target, by, is_postfix } => {
+                let target = self.operand(target)?;
+                let stepped = self.assign_with(Some(by), target, Value::int(1))?;
+                if is_postfix { target.value } else { return Ok(stepped) }
+            }
+            &Form::Binary(operator @ (Binary::And | Binary::Or), ref left, ref right) => {
+                self.logical(operator == Binary::Or, left, right)?
+            }
+            Form::Binary(operator, left, right) => {
+                let (left, right) = (self.value(left)?, self.value(right)?);
+                self.visit(span);
+                self.binary(*operator, left, right)?
+            }
+            Form::Assign(operator, target, value) => return self.assignment(*operator, target, value),
+            Form::Choice(parts) => return self.choice(parts),
+            Form::Cast(ty, inner) => {
+                let inner = self.operand(inner)?;
+                return self.pass(inner, ty);
+            }
+            Form::Braces(items) => {
+                let items = self.operands(items)?.iter().map(|item| item.value).collect();
+                Value::List(self.heap.add_list(List::of(items)))
+            }
+            Form::Construct { ty, arguments, is_new } => {
+                let arguments = self.operands(arguments)?;
+                self.visit(span);
+                if *is_new {
+                    self.allocate(ty, &arguments)?
+                } else {
+                    self.construct_from_braces(ty, &arguments)?
+                }
+            }
+            Form::SizeOf(inner) => self.size_of(inner)?,
+            Form::Lambda { function, copies, captures } => self.closure(function, *copies, captures)?,
+            Form::Opaque => Value::Unknown(span),
+        };
+        Ok(value.into())
+    }
+
+    /// What stands before `.` or `->`, with pointers followed.
+    pub(super) fn receiver(&mut self, object: &Expression, is_arrow: bool) -> Run<Arg<H>> {
+        let mut object = self.operand(object)?;
+        if is_arrow && let Value::Pointer(_) | Value::Optional(_) = object.value {
+            object = self.unary(Unary::Dereference, object)?;
+        }
+        Ok(object)
+    }
+
+    /// A local variable or a field of `this`.
+    pub(super) fn variable(&mut self, path: &Path) -> Run<Option<Arg<H>>> {
+        if let Some(place) = self.local(path.name).filter(|_| path.qualifiers.is_empty()) {
+            return self.load(place).map(Some);
+        }
+        let Some(this) = self.frame.this else { return Ok(None) };
+        let class = self.heap.class_of(this);
+        if path.qualifiers.last().is_some_and(|&base| !self.library.derives(class, base)) {
+            return Ok(None);
+        }
+        let place = Place::Field(this, path.name);
+        let exists = self.library.field(class, path.name).is_some() || self.heap.get(place).is_some();
+        exists.then(|| self.load(place)).transpose()
+    }
+
+    fn name(&mut self, path: &Path, span: Span) -> Run<Arg<H>> {
+        if let Some(variable) = self.variable(path)? {
+            return Ok(variable);
+        }
+        self.visit(span);
+        let library = self.library;
+        let value = match *library.meaning(path, self.surroundings(span)) {
+            Meaning::Global(index) => return self.global(index),
+            Meaning::Enumerator { enumeration, member } => Some(self.enumerator(enumeration, member)?),
+            Meaning::Functions(ref all) => {
+                let defined = all.iter().find(|&&id| library[id].body.is_some());
+                defined.map(|&id| Value::Function(id)).or_else(|| H::name(self, path))
+            }
+            Meaning::Nothing => H::name(self, path).or_else(|| self.built_in_name(path)),
+        };
+        Ok(value.unwrap_or(self.unknown()).into())
+    }
+
+    pub(super) fn global(&mut self, index: u32) -> Run<Arg<H>> {
+        let global = self.library.global(index);
+        let initial = |run: &mut Self| {
+            run.in_frame(None, &global.scope, None, |run| run.initial(&global.variable, true))
+        };
+        let place = self.static_place(&global.variable, |run| Ok(initial(run)?.value))?;
+        self.load(place)
+    }
+
+    pub(super) fn static_place(
+        &mut self,
+        variable: &Variable,
+        initial: impl FnOnce(&mut Self) -> Run<Val<H>>,
+    ) -> Run<Place> {
+        let key = (variable.span, variable.name);
+        if let Some(place) = self.heap.find_static(key) {
+            return Ok(place);
+        }
+        // An initializer that reads its own variable finds it unknown.
+        let place = self.heap.add_static(key, Value::Unknown(variable.span));
+        let value = self.without_doubt(initial)?;
+        self.heap.set(place, value);
+        Ok(place)
+    }
+
+    fn enumerator(&mut self, enumeration: u32, member: u32) -> Run<Val<H>> {
+        let enumeration = &self.library.enumerations[enumeration as usize];
+        let up_to = &enumeration.members[..=member as usize];
+        let (name, given) = (up_to[member as usize].0, up_to.iter().rposition(|member| member.1.is_some()));
+        let base = match given.and_then(|index| up_to[index].1.as_ref()) {
+            None => Value::int(0),
+            Some(expression) => {
+                let first = given.unwrap_or_default();
+                self.in_frame(None, &enumeration.scope, None, |run| {
+                    // The members of a scoped enumeration name each other without a qualifier.
+                    let earlier = up_to[..first].iter().enumerate().filter(|_| enumeration.is_scoped);
+                    for (index, (name, _)) in earlier.filter(|(_, it)| expression.mentions(&it.0)) {
+                        let own =
+                            run.library.enumerations.iter().position(|it| std::ptr::eq(it, enumeration));
+                        let value = run.enumerator(own.unwrap_or_default() as u32, index as u32)?;
+                        run.bind_value(*name, value);
+                    }
+                    run.step().and_then(|()| run.value(expression))
+                })?
+            }
+        };
+        let distance = i64::from(member) - given.unwrap_or(0) as i64;
+        Ok(match base.integer().map(Integer::promoted) {
+            Some(base) => Value::Enumerator(name, base.with(base.value.wrapping_add(distance))),
+            None if distance == 0 && base.cause().is_none() => base,
+            None => Value::Symbol(name),
+        })
+    }
+
+    /// `||` if `decisive` is true, else `&&`.
+    fn logical(&mut self, decisive: bool, left: &Expression, right: &Expression) -> Run<Val<H>> {
+        let left = self.value(left)?;
+        let right = |run: &mut Self| run.value(right).and_then(|value| run.truth(value));
+        let result = match self.truth(left)? {
+            Ok(holds) if holds == decisive => Ok(decisive),
+            Ok(_) => right(self)?,
+            Err(cause) => self.in_doubt(cause, right)?.filter(|it| *it == Ok(decisive)).unwrap_or(Err(cause)),
+        };
+        Ok(result.map_or_else(Value::Unknown, Value::from))
+    }
+
+    fn choice(&mut self, [condition, then, otherwise]: &[Expression; 3]) -> Run<Arg<H>> {
+        let condition = self.value(condition)?;
+        let cause = match self.truth(condition)? {
+            Ok(holds) => return self.operand(if holds { then } else { otherwise }),
+            Err(cause) => cause,
+        };
+        let first = self.in_doubt(cause, |run| run.value(then))?;
+        let second = self.in_doubt(cause, |run| run.value(otherwise))?;
+        Ok(first.filter(|_| first == second).unwrap_or(Value::Unknown(cause)).into())
+    }
+
+    fn assignment(
+        &mut self,
+        operator: Option<Binary>,
+        target: &Expression,
+        value: &Expression,
+    ) -> Run<Arg<H>> {
+        let value = self.value(value)?;
+        if let Form::Call(callee, targets) = &target.form
+            && callee.path().is_some_and(|path| &*path.name == "tie")
+        {
+            for (index, target) in targets.iter().enumerate() {
+                let (target, piece) = (self.operand(target)?, self.piece(value, index)?);
+                self.assign_with(None, target, piece.value)?;
+            }
+            return Ok(value.into());
+        }
+        let mut operand = self.operand(target)?;
+        // A class that is never declared still has the fields that its methods write.
+        if let (None, Form::Name(path), Some(this)) = (operand.place, &target.form, self.frame.this) {
+            operand.place = Some(Place::Field(this, path.name));
+        }
+        self.assign_with(operator, operand, value)
+    }
+
+    fn size_of(&mut self, inner: &Expression) -> Run<Val<H>> {
+        let named = inner
+            .path()
+            .and_then(|path| Integer::zero_of(self.library.unaliased(&path.clone().into()).name()));
+        let value = named.map_or_else(|| self.value(inner), |zero| Ok(Value::Integer(zero)))?;
+        let bytes = |value: Val<H>| value.integer().map(|integer| u64::from(integer.bits()).div_ceil(8));
+        let total = match value {
+            Value::List(list) => self.heap.list(list).items.iter().map(|&item| bytes(item)).sum(),
+            value => bytes(value),
+        };
+        Ok(total.map_or(Value::Unknown(inner.span), Value::size))
+    }
+
+    fn closure(
+        &mut self,
+        function: &std::sync::Arc<Function>,
+        copies: bool,
+        captures: &[Variable],
+    ) -> Run<Val<H>> {
+        let count = self.locals.len();
+        captures.iter().try_for_each(|capture| self.declare(capture))?;
+        let mut captured = self.locals[self.frame.first_local..].to_vec();
+        self.locals.truncate(count);
+        for (_, place) in captured.iter_mut().filter(|_| copies) {
+            let Operand { value, .. } = self.load(*place)?;
+            *place = Place::Element(self.heap.boxed(value), 0);
+        }
+        let closure = Closure {
+            function: function.clone(),
+            captured,
+            this: self.frame.this,
+            home: self.frame.function,
+        };
+        Ok(Value::Closure(self.heap.add(Cell::Closure(closure))))
+    }
+}

@@ -1,0 +1,226 @@
+//! Memory. A heap can be frozen, and any number of later runs then start from it without copying.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Value;
+use crate::cxx::library::FunctionId;
+use crate::cxx::tree::{Function, Type};
+use crate::span::{Name, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct CellId(pub(super) u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Place {
+    Local(u32),
+    Field(CellId, Name),
+    Element(CellId, i64),
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Cell<T> {
+    Object(Object<T>),
+    List(List<T>),
+    Closure(Closure),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Object<T> {
+    pub class: Name,
+    /// Only those that have been read or written.
+    pub fields: Vec<(Name, Value<T>)>,
+    /// The arguments of a constructor that has not run yet.
+    pub deferred: Option<Vec<Value<T>>>,
+    /// Why the fields that have not been written are unknown.
+    pub spoiled: Option<Span>,
+    /// The host's item that answers for all of its fields and methods.
+    pub stands_for: Option<T>,
+}
+
+#[derive(Clone, Debug)]
+pub struct List<T> {
+    pub items: Vec<Value<T>>,
+    /// Why it is unknown whether more items follow.
+    pub open_end: Option<Span>,
+    /// Code that cannot be run is trusted not to change it.
+    pub is_const: bool,
+    pub(super) element: Option<Arc<Type>>,
+    /// For a map, the key of each item.
+    pub(super) keys: Option<Vec<Value<T>>>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Closure {
+    pub function: Arc<Function>,
+    pub captured: Vec<(Name, Place)>,
+    pub this: Option<CellId>,
+    pub home: Option<FunctionId>,
+}
+
+/// A global or a static variable, by where it is declared.
+type Static = (Span, Name);
+
+#[derive(Debug)]
+pub struct Frozen<T> {
+    cells: Vec<Cell<T>>,
+    statics: FxHashMap<Static, Place>,
+}
+
+#[derive(Debug)]
+pub struct Heap<T> {
+    base: Option<Arc<Frozen<T>>>,
+    base_size: usize,
+    /// Copies of the frozen cells that have been written.
+    changed: FxHashMap<CellId, Cell<T>>,
+    cells: Vec<Cell<T>>,
+    stack: Vec<Value<T>>,
+    statics: FxHashMap<Static, Place>,
+}
+
+impl<T> List<T> {
+    pub fn of(items: Vec<Value<T>>) -> Self {
+        Self { items, open_end: None, is_const: false, element: None, keys: None }
+    }
+}
+
+impl<T: Copy> Heap<T> {
+    pub fn new(base: Option<Arc<Frozen<T>>>) -> Self {
+        let base_size = base.as_ref().map_or(0, |base| base.cells.len());
+        let (changed, statics) = Default::default();
+        Self { base, base_size, changed, cells: Vec::new(), stack: Vec::with_capacity(32), statics }
+    }
+
+    pub fn freeze(mut self) -> Arc<Frozen<T>> {
+        let mut cells = Vec::new();
+        if let Some(base) = &self.base {
+            cells.clone_from(&base.cells);
+            self.statics.extend(&base.statics);
+        }
+        self.changed.into_iter().for_each(|(id, cell)| cells[id.0 as usize] = cell);
+        cells.extend(self.cells);
+        Frozen { cells, statics: self.statics }.into()
+    }
+
+    /// Of the stack, and of the cells.
+    pub(super) fn sizes(&self) -> (usize, usize) {
+        (self.stack.len(), self.base_size + self.cells.len())
+    }
+
+    /// A variable that lasts until the function that is running returns.
+    pub fn push(&mut self, value: Value<T>) -> Place {
+        self.stack.push(value);
+        Place::Local(self.stack.len() as u32 - 1)
+    }
+
+    pub(super) fn pop_to(&mut self, size: usize) {
+        self.stack.truncate(size);
+    }
+
+    pub(super) fn add(&mut self, cell: Cell<T>) -> CellId {
+        self.cells.push(cell);
+        CellId((self.base_size + self.cells.len() - 1) as u32)
+    }
+
+    pub fn add_list(&mut self, list: List<T>) -> CellId {
+        self.add(Cell::List(list))
+    }
+
+    /// An object on which no constructor runs.
+    pub fn add_object(&mut self, class: Name, fields: Vec<(Name, Value<T>)>) -> CellId {
+        self.add(Cell::Object(Object { class, fields, deferred: None, spoiled: None, stands_for: None }))
+    }
+
+    /// An object on which methods can run, while the host answers whatever they ask of it.
+    pub fn add_stand_in(&mut self, class: Name, item: T) -> CellId {
+        let object = self.add_object(class, Vec::new());
+        self.object_mut(object).stands_for = Some(item);
+        object
+    }
+
+    pub fn stands_for(&self, object: CellId) -> Option<T> {
+        self.object(object).stands_for
+    }
+
+    /// A variable that lasts as long as the heap.
+    pub fn boxed(&mut self, value: Value<T>) -> CellId {
+        self.add_list(List::of(vec![value]))
+    }
+
+    pub(super) fn cell(&self, id: CellId) -> &Cell<T> {
+        match (&self.base, (id.0 as usize).checked_sub(self.base_size)) {
+            (Some(base), None) => self.changed.get(&id).unwrap_or(&base.cells[id.0 as usize]),
+            (_, own) => &self.cells[own.unwrap_or_default()],
+        }
+    }
+
+    pub(super) fn cell_mut(&mut self, id: CellId) -> &mut Cell<T> {
+        match (&self.base, (id.0 as usize).checked_sub(self.base_size)) {
+            (Some(base), None) => self.changed.entry(id).or_insert_with(|| base.cells[id.0 as usize].clone()),
+            (_, own) => &mut self.cells[own.unwrap_or_default()],
+        }
+    }
+
+    pub fn list(&self, id: CellId) -> &List<T> {
+        let Cell::List(list) = self.cell(id) else { unreachable!("only a list's value holds this id") };
+        list
+    }
+
+    pub fn list_mut(&mut self, id: CellId) -> &mut List<T> {
+        let Cell::List(list) = self.cell_mut(id) else { unreachable!("only a list's value holds this id") };
+        list
+    }
+
+    pub(super) fn object(&self, id: CellId) -> &Object<T> {
+        let Cell::Object(object) = self.cell(id) else {
+            unreachable!("only an object's value holds this id")
+        };
+        object
+    }
+
+    pub(super) fn object_mut(&mut self, id: CellId) -> &mut Object<T> {
+        let Cell::Object(object) = self.cell_mut(id) else {
+            unreachable!("only an object's value holds this id")
+        };
+        object
+    }
+
+    pub fn class_of(&self, object: CellId) -> Name {
+        self.object(object).class
+    }
+
+    /// `None` outside a list, and for a field that has not been touched.
+    pub fn get(&self, place: Place) -> Option<Value<T>> {
+        match place {
+            Place::Local(index) => self.stack.get(index as usize).copied(),
+            Place::Field(id, name) => self.object(id).fields.iter().rfind(|it| it.0 == name).map(|it| it.1),
+            Place::Element(id, index) => self.list(id).items.get(usize::try_from(index).ok()?).copied(),
+        }
+    }
+
+    pub fn set(&mut self, place: Place, value: Value<T>) {
+        let slot = match place {
+            Place::Local(index) => self.stack.get_mut(index as usize),
+            Place::Element(id, index) => self.list_mut(id).items.get_mut(index as usize),
+            Place::Field(id, name) => {
+                let fields = &mut self.object_mut(id).fields;
+                match fields.iter().rposition(|field| field.0 == name) {
+                    Some(index) => Some(&mut fields[index].1),
+                    None => return fields.push((name, value)),
+                }
+            }
+        };
+        slot.into_iter().for_each(|slot| *slot = value);
+    }
+
+    pub(super) fn find_static(&self, key: Static) -> Option<Place> {
+        self.statics.get(&key).or_else(|| self.base.as_ref()?.statics.get(&key)).copied()
+    }
+
+    pub(super) fn add_static(&mut self, key: Static, value: Value<T>) -> Place {
+        let place = Place::Element(self.boxed(value), 0);
+        self.statics.insert(key, place);
+        place
+    }
+}

@@ -1,0 +1,278 @@
+//! Runs C++ on values, some of which are unknown.
+//!
+//! What cannot be computed is `Value::Unknown`, which spreads to what depends on it and to nothing
+//! else. Fields, globals and the constructors of member objects are evaluated when first read.
+
+mod builtins;
+mod call;
+mod convert;
+mod doubt;
+mod expression;
+mod heap;
+mod idle;
+mod integer;
+mod lists;
+mod objects;
+mod operators;
+mod overloads;
+mod statement;
+mod text;
+mod value;
+
+use std::fmt::Debug;
+
+use doubt::Doubt;
+pub use heap::{CellId, Frozen, Heap, List, Place};
+pub use integer::Integer;
+pub use value::{Operand, Value};
+
+use super::library::{FunctionId, Library, Surroundings};
+use super::tree::{Binary, Expression, Path, Type};
+use crate::span::{Name, Span};
+
+const MAX_CALL_DEPTH: usize = 120;
+
+/// Why a run ended before its function returned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Halt {
+    /// The program ends itself.
+    Abort {
+        message: Name,
+        span: Span,
+    },
+    /// Something that is tracked depends on an expression whose value is unknown.
+    NeedsValue(Span),
+    Unsupported {
+        what: &'static str,
+        span: Span,
+    },
+    /// The host has seen all that it wanted.
+    Finished,
+}
+
+pub type Run<T> = Result<T, Halt>;
+pub type Val<H> = Value<<H as Host>::Item>;
+pub type Arg<H> = Operand<<H as Host>::Item>;
+
+/// Supplies what no file defines. `None` means that the host does not know it either.
+pub trait Host: Sized {
+    /// A value of one of the host's own types.
+    type Item: Copy + PartialEq + Debug;
+
+    fn name(run: &mut Evaluator<'_, Self>, path: &Path) -> Option<Val<Self>>;
+
+    /// A call of a function, of a method of `run.this()`, or of a type's constructor.
+    fn function(
+        run: &mut Evaluator<'_, Self>,
+        path: &Path,
+        arguments: &[Arg<Self>],
+    ) -> Run<Option<Val<Self>>>;
+
+    fn method(
+        run: &mut Evaluator<'_, Self>,
+        receiver: &Arg<Self>,
+        member: &Path,
+        arguments: &[Arg<Self>],
+    ) -> Run<Option<Val<Self>>>;
+
+    fn field(_: &mut Evaluator<'_, Self>, _object: Val<Self>, _name: Name) -> Option<Val<Self>> {
+        None
+    }
+
+    /// A call through a value of the host's.
+    fn invoke(_: &mut Evaluator<'_, Self>, _: Self::Item, _: &[Arg<Self>]) -> Run<Option<Val<Self>>> {
+        Ok(None)
+    }
+
+    /// At least one operand is the host's.
+    fn binary(_: &mut Evaluator<'_, Self>, _: Binary, _: Val<Self>, _: Val<Self>) -> Option<Val<Self>> {
+        None
+    }
+
+    fn truth(_: &mut Evaluator<'_, Self>, _: Self::Item) -> Option<bool> {
+        None
+    }
+
+    /// A conversion from or to a type of the host's. `None` leaves the value as it is.
+    fn convert(_: &mut Evaluator<'_, Self>, _: Val<Self>, _: &Type) -> Option<Val<Self>> {
+        None
+    }
+
+    /// A function is about to run. A result takes the place of running it.
+    fn enters(_: &mut Evaluator<'_, Self>, _: FunctionId, _: &[Arg<Self>]) -> Run<Option<Val<Self>>> {
+        Ok(None)
+    }
+
+    /// How well an item suits a parameter, for the choice among overloads: from -100 to 5.
+    fn fit(_: Self::Item, _: &Type) -> i32 {
+        0
+    }
+
+    /// Code that cannot be run is handed this value, and may do anything to it.
+    fn escapes(_: &mut Evaluator<'_, Self>, _: Val<Self>) -> Run<()> {
+        Ok(())
+    }
+
+    /// Whether the item stands for something that lives elsewhere, and so is its own address.
+    fn is_handle(_: Self::Item) -> bool {
+        true
+    }
+
+    /// Whether a call whose result is not used changes nothing that the host tracks.
+    fn ignores(_function: &str, _arguments: &[Expression]) -> bool {
+        false
+    }
+}
+
+/// What a run's result rests on.
+#[derive(Debug, Default)]
+pub struct Reads {
+    /// The marks of every integer that chose a branch or an item.
+    pub marks: u8,
+    /// The object whose fields are noted.
+    pub watched: Option<CellId>,
+    pub fields: Vec<Name>,
+    /// A string, and each one that it was compared with.
+    pub texts: Option<(Name, Vec<Name>)>,
+}
+
+pub struct Evaluator<'a, H: Host> {
+    pub library: &'a Library,
+    pub heap: &'a mut Heap<H::Item>,
+    pub host: H,
+    /// The steps that are left.
+    pub budget: usize,
+    /// The last place outside built-in files that the run came to.
+    pub site: Span,
+    /// Otherwise `assert` is skipped, as in a release build.
+    pub checks_assertions: bool,
+    pub reads: Reads,
+    locals: Vec<(Name, Place)>,
+    frame: Frame<'a>,
+    doubt: Option<Doubt>,
+    depth: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Frame<'a> {
+    function: Option<FunctionId>,
+    own_function: Option<FunctionId>,
+    scope: &'a [Name],
+    this: Option<CellId>,
+    first_local: usize,
+    /// The sizes of the heap's stack and cells on entry.
+    floors: (usize, usize),
+    /// A branch that may or may not have been taken has returned, for this cause.
+    may_have_returned: Option<Span>,
+}
+
+impl<'a, H: Host> Evaluator<'a, H> {
+    pub fn new(
+        library: &'a Library,
+        heap: &'a mut Heap<H::Item>,
+        host: H,
+        site: Span,
+        budget: usize,
+    ) -> Self {
+        let (locals, frame, reads) = (Vec::with_capacity(32), Frame::default(), Reads::default());
+        Self {
+            library,
+            heap,
+            host,
+            budget,
+            site,
+            checks_assertions: false,
+            reads,
+            locals,
+            frame,
+            doubt: None,
+            depth: 0,
+        }
+    }
+
+    /// The object whose method is running.
+    pub fn this(&self) -> Option<CellId> {
+        self.frame.this
+    }
+
+    /// The function that is running, or the last one that is not built in.
+    pub fn function(&self) -> Option<FunctionId> {
+        self.frame.own_function
+    }
+
+    pub fn unknown(&self) -> Val<H> {
+        Value::Unknown(self.site)
+    }
+
+    /// The halt for a value that must be known and is not.
+    pub fn needs(&self, value: Val<H>) -> Halt {
+        Halt::NeedsValue(value.cause().unwrap_or(self.site))
+    }
+
+    /// Evaluates an expression that stands in no function, with these variables.
+    pub fn evaluate_with(&mut self, expression: &Expression, variables: &[(Name, Val<H>)]) -> Run<Val<H>> {
+        self.in_frame(None, &[], None, |run| {
+            variables.iter().for_each(|&(name, value)| run.bind_value(name, value));
+            run.value(expression)
+        })
+    }
+
+    /// Evaluates an expression as if it stood in a method of the object.
+    pub fn evaluate_on(&mut self, object: CellId, expression: &Expression) -> Run<Val<H>> {
+        let scope = self.library.class(self.heap.class_of(object)).map_or(&[][..], |class| &class.scope);
+        self.in_frame(None, scope, Some(object), |run| run.value(expression))
+    }
+
+    fn step(&mut self) -> Run<()> {
+        let exhausted = Halt::Unsupported { what: "code that runs past the limit of steps", span: self.site };
+        self.budget = self.budget.checked_sub(1).ok_or(exhausted)?;
+        Ok(())
+    }
+
+    fn visit(&mut self, span: Span) {
+        if !self.library.is_built_in(span.file) {
+            self.site = span;
+        }
+    }
+
+    fn surroundings(&self, span: Span) -> Surroundings<'a> {
+        Surroundings {
+            scope: self.frame.scope,
+            file: Some(span.file).filter(|&file| !self.library.is_built_in(file)),
+        }
+    }
+
+    fn local(&self, name: Name) -> Option<Place> {
+        self.locals[self.frame.first_local..].iter().rfind(|local| local.0 == name).map(|local| local.1)
+    }
+
+    fn bind_value(&mut self, name: Name, value: Val<H>) {
+        let place = self.heap.push(value);
+        self.locals.push((name, place));
+    }
+
+    fn in_frame<T>(
+        &mut self,
+        function: Option<FunctionId>,
+        scope: &'a [Name],
+        this: Option<CellId>,
+        body: impl FnOnce(&mut Self) -> Run<T>,
+    ) -> Run<T> {
+        if self.depth >= MAX_CALL_DEPTH {
+            return Err(Halt::Unsupported { what: "calls that nest past the limit", span: self.site });
+        }
+        let (first_local, floors) = (self.locals.len(), self.heap.sizes());
+        let is_own = |&id: &FunctionId| !self.library.is_built_in(self.library[id].span.file);
+        let own_function = function.filter(is_own).or(self.frame.own_function);
+        let frame =
+            Frame { function, own_function, scope, this, first_local, floors, may_have_returned: None };
+        let outer = (std::mem::replace(&mut self.frame, frame), self.doubt, self.site);
+        self.depth += 1;
+        let result = body(self);
+        self.depth -= 1;
+        self.locals.truncate(first_local);
+        self.heap.pop_to(floors.0);
+        (self.frame, self.doubt, self.site) = outer;
+        result
+    }
+}

@@ -1,0 +1,320 @@
+//! The definitions of many files, found by name.
+//!
+//! Files are read one by one and not as translation units, so a name is looked up in all of them,
+//! and the nearest scope and the same file come first.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::tree::{Class, Enumeration, Function, Global, Path, Type, Unit, Variable};
+use crate::span::{FileId, Name, Span};
+
+/// The part of the standard library that is written in C++.
+pub const STANDARD_LIBRARY: &str = include_str!("standard.h");
+const MAX_ANCESTORS: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionId(u32);
+
+pub type Overloads = SmallVec<[FunctionId; 4]>;
+
+#[derive(Clone, Debug)]
+pub enum Meaning {
+    Nothing,
+    Global(u32),
+    Enumerator {
+        enumeration: u32,
+        member: u32,
+    },
+    /// With their prototypes, which hold the default arguments.
+    Functions(Overloads),
+}
+
+/// Where a name is written.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub scope: &'a [Name],
+    /// Code that is in no file may name the private things of any.
+    pub file: Option<FileId>,
+}
+
+#[derive(Debug, Default)]
+pub struct Library {
+    functions: Vec<Function>,
+    pub(super) globals: Vec<Global>,
+    pub(super) enumerations: Vec<Enumeration>,
+    classes: FxHashMap<Name, Class>,
+    /// Each class, and then all that it derives from, nearest first.
+    lineages: FxHashMap<Name, Vec<Name>>,
+    fields: FxHashMap<(Name, Name), u32>,
+    members: FxHashMap<(Name, Name), Overloads>,
+    aliases: FxHashMap<Name, Type>,
+    enumeration_names: FxHashSet<Name>,
+    names: FxHashMap<Name, SmallVec<[Entry; 2]>>,
+    /// Files that are not the user's, and that no message should point into.
+    pub built_in: Vec<FileId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Entry {
+    Function(FunctionId),
+    Global(u32),
+    Enumerator(u32, u32),
+}
+
+impl Library {
+    /// Of two classes of one name the earlier counts. A class whose methods are defined but which is
+    /// itself never declared derives from what its constructors initialize, and from what
+    /// `implied_bases` pairs with one of its methods.
+    pub fn new(units: Vec<Unit>, implied_bases: &[(&str, &str)]) -> Self {
+        let (mut library, mut namespaces) = (Self::default(), FxHashSet::default());
+        for unit in units {
+            library.functions.extend(unit.functions);
+            library.globals.extend(unit.globals);
+            library.enumerations.extend(unit.enumerations);
+            namespaces.extend(unit.namespaces);
+            unit.classes.into_iter().for_each(|class| _ = library.classes.entry(class.name).or_insert(class));
+            unit.aliases.into_iter().for_each(|(name, ty)| _ = library.aliases.entry(name).or_insert(ty));
+        }
+        library.add_undeclared_classes(&namespaces, implied_bases);
+        library.index();
+        library
+    }
+
+    fn add_undeclared_classes(&mut self, namespaces: &FxHashSet<Name>, implied_bases: &[(&str, &str)]) {
+        let is_undeclared = |owner: &Name| !namespaces.contains(owner) && !self.classes.contains_key(owner);
+        let methods = self
+            .functions
+            .iter()
+            .filter_map(|it| Some((it.owner().filter(is_undeclared)?, it)))
+            .into_group_map();
+        let classes = methods.iter().map(|(&name, own)| {
+            let initialized = own.iter().flat_map(|method| &method.initializers).map(|it| it.0);
+            let known = initialized.filter(|base| {
+                *base != name && (self.classes.contains_key(base) || methods.contains_key(base))
+            });
+            let implied =
+                implied_bases.iter().filter(|(method, _)| own.iter().any(|it| &*it.name == *method));
+            let bases = known.chain(implied.map(|&(_, base)| base.into())).unique().collect();
+            (
+                name,
+                Class {
+                    name,
+                    scope: own[0].scope.clone(),
+                    bases,
+                    fields: Vec::new(),
+                    span: own[0].name_span,
+                },
+            )
+        });
+        let classes = classes.collect_vec();
+        self.classes.extend(classes);
+    }
+
+    fn index(&mut self) {
+        for (function, id) in self.functions.iter().zip((0..).map(FunctionId)) {
+            self.names.entry(function.name).or_default().push(Entry::Function(id));
+            if let Some(owner) = function.owner().filter(|owner| self.classes.contains_key(owner)) {
+                self.members.entry((owner, function.name)).or_default().push(id);
+            }
+        }
+        for (global, index) in self.globals.iter().zip(0..) {
+            self.names.entry(global.variable.name).or_default().push(Entry::Global(index));
+        }
+        for (enumeration, index) in self.enumerations.iter().zip(0..) {
+            self.enumeration_names.insert(enumeration.name);
+            for ((name, _), member) in enumeration.members.iter().zip(0..) {
+                self.names.entry(*name).or_default().push(Entry::Enumerator(index, member));
+            }
+        }
+        for class in self.classes.values() {
+            self.fields
+                .extend(class.fields.iter().zip(0..).map(|(field, index)| ((class.name, field.name), index)));
+            let (mut lineage, mut next) = (vec![class.name], 0);
+            while let Some(name) = lineage.get(next).filter(|_| next < MAX_ANCESTORS) {
+                let bases = self.classes.get(name).into_iter().flat_map(|it| &it.bases);
+                let bases = bases.map(|base| self.aliases.get(base).map_or(*base, |ty| ty.path.name));
+                let new = bases.filter(|base| !lineage.contains(base)).collect_vec();
+                lineage.extend(new);
+                next += 1;
+            }
+            self.lineages.insert(class.name, lineage);
+        }
+    }
+
+    pub fn is_built_in(&self, file: FileId) -> bool {
+        self.built_in.contains(&file)
+    }
+
+    pub fn class(&self, name: Name) -> Option<&Class> {
+        self.classes.get(&name)
+    }
+
+    /// In the order of their places.
+    pub fn subclasses(&self, base: &str) -> Vec<&Class> {
+        let derived =
+            self.classes.values().filter(|it| &*it.name != base && self.derives(it.name, base.into()));
+        derived.sorted_by_key(|class| class.span).collect()
+    }
+
+    pub fn lineage(&self, class: Name) -> &[Name] {
+        self.lineages.get(&class).map_or(&[], Vec::as_slice)
+    }
+
+    /// True of a class and itself.
+    pub fn derives(&self, class: Name, base: Name) -> bool {
+        self.lineage(class).contains(&base)
+    }
+
+    /// A field of a class or its bases, and the class that declares it.
+    pub fn field(&self, class: Name, name: Name) -> Option<(&Class, &Variable)> {
+        self.lineage(class).iter().find_map(|owner| {
+            let index = *self.fields.get(&(*owner, name))?;
+            self.classes.get(owner).map(|class| (class, &class.fields[index as usize]))
+        })
+    }
+
+    /// The methods of this name in a class and then in each of its bases.
+    pub fn methods(&self, class: Name, name: Name) -> impl Iterator<Item = &[FunctionId]> {
+        self.lineage(class)
+            .iter()
+            .filter_map(move |&owner| self.members.get(&(owner, name)).map(|it| &it[..]))
+    }
+
+    pub fn constructors(&self, class: Name) -> &[FunctionId] {
+        self.members.get(&(class, class)).map_or(&[], |it| it)
+    }
+
+    pub fn is_method(&self, function: &Function) -> bool {
+        function.owner().is_some_and(|owner| self.classes.contains_key(&owner))
+    }
+
+    pub fn is_enumeration(&self, name: Name) -> bool {
+        self.enumeration_names.contains(&name)
+    }
+
+    /// The type that an alias stands for, at any remove.
+    pub fn unaliased<'a>(&'a self, ty: &'a Type) -> &'a Type {
+        let next = |ty: &&'a Type| {
+            self.aliases
+                .get(&ty.path.name)
+                .filter(|_| ty.pointers == 0 && !self.classes.contains_key(&ty.path.name))
+        };
+        std::iter::successors(Some(ty), next).take(MAX_ANCESTORS).last().unwrap_or(ty)
+    }
+
+    pub fn is_alias(&self, name: Name) -> bool {
+        self.aliases.contains_key(&name)
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = (FunctionId, &Function)> {
+        (0..).map(FunctionId).zip(&self.functions)
+    }
+
+    /// The functions and methods of this name that have a body.
+    pub fn defined(&self, name: &str) -> impl Iterator<Item = FunctionId> {
+        self.names.get(&Name::from(name)).into_iter().flatten().filter_map(|entry| match *entry {
+            Entry::Function(id) if self[id].body.is_some() => Some(id),
+            _ => None,
+        })
+    }
+
+    pub fn global(&self, index: u32) -> &Global {
+        &self.globals[index as usize]
+    }
+
+    /// The function that a place is in.
+    pub fn enclosing(&self, span: Span) -> Option<&Function> {
+        self.functions.iter().find(|function| function.span.contains(span))
+    }
+
+    /// Remembered in the path, which is only ever read in one place.
+    pub fn meaning<'p>(&self, path: &'p Path, around: Surroundings<'_>) -> &'p Meaning {
+        path.meaning.get_or_init(|| self.look_up(path, around))
+    }
+
+    fn look_up(&self, path: &Path, around: Surroundings<'_>) -> Meaning {
+        let entries = self.names.get(&path.name).into_iter().flatten();
+        let ranked =
+            entries.filter_map(|&entry| Some((self.nearness(entry, path, around)?, entry))).collect_vec();
+        let Some(&(best, entry)) = ranked.iter().rev().max_by_key(|it| it.0) else { return Meaning::Nothing };
+        match entry {
+            Entry::Global(index) => Meaning::Global(index),
+            Entry::Enumerator(enumeration, member) => Meaning::Enumerator { enumeration, member },
+            Entry::Function(_) => {
+                let rivals = ranked.iter().filter(|it| it.0.0 == best.0).sorted_by_key(|it| !it.0.1);
+                Meaning::Functions(
+                    rivals
+                        .filter_map(|it| if let Entry::Function(id) = it.1 { Some(id) } else { None })
+                        .collect(),
+                )
+            }
+        }
+    }
+
+    /// How well the scope fits, and whether the file is the same; `None` if it cannot be meant.
+    fn nearness(&self, entry: Entry, path: &Path, around: Surroundings<'_>) -> Option<(usize, bool)> {
+        let mut qualifiers = &path.qualifiers[..];
+        let (scope, file, is_private): (&Arc<[Name]>, _, _) = match entry {
+            Entry::Function(id) => (&self[id].scope, self[id].span.file, self[id].is_private),
+            Entry::Global(index) => {
+                let Global { scope, variable } = self.global(index);
+                (scope, variable.span.file, variable.is_static)
+            }
+            Entry::Enumerator(index, _) => {
+                let enumeration = &self.enumerations[index as usize];
+                let named = |name: &Name| {
+                    *name == enumeration.name
+                        || self.aliases.get(name).is_some_and(|it| it.path.name == enumeration.name)
+                };
+                match qualifiers.split_last() {
+                    Some((last, rest))
+                        if named(last)
+                            && (enumeration.is_scoped
+                                || enumeration.scope.last() != Some(last)
+                                || !rest.is_empty()) =>
+                    {
+                        let fits = rest.last().is_none_or(|&outer| {
+                            enumeration.scope.last().is_some_and(|&it| it == outer || self.derives(outer, it))
+                        });
+                        return fits.then_some((MAX_ANCESTORS, around.file == Some(enumeration.span.file)));
+                    }
+                    _ if enumeration.is_scoped && around.scope.last() != Some(&enumeration.name) => {
+                        return None;
+                    }
+                    _ => qualifiers = &path.qualifiers,
+                }
+                (&enumeration.scope, enumeration.span.file, false)
+            }
+        };
+        let is_source = file.path().extension().is_some_and(|it| it.as_encoded_bytes().starts_with(b"c"));
+        if is_private && is_source && around.file.is_some_and(|own| own != file) {
+            return None;
+        }
+        let inherited = |class: &Name| {
+            let distance = self.lineage(*class).iter().position(|it| Some(it) == scope.last())?;
+            Some(3 * MAX_ANCESTORS - distance.min(MAX_ANCESTORS))
+        };
+        let is_member = scope.last().is_some_and(|owner| self.classes.contains_key(owner));
+        let fit = match qualifiers.last() {
+            Some(_) if scope.ends_with(qualifiers) => 3 * MAX_ANCESTORS,
+            Some(class) => inherited(class)?,
+            None if is_member => around.scope.iter().rev().find_map(inherited)?,
+            None if around.scope.starts_with(scope) => 1 + scope.len(),
+            // A `using namespace` may bring it in.
+            None => 0,
+        };
+        Some((fit, around.file == Some(file)))
+    }
+}
+
+impl std::ops::Index<FunctionId> for Library {
+    type Output = Function;
+
+    fn index(&self, id: FunctionId) -> &Function {
+        &self.functions[id.0 as usize]
+    }
+}

@@ -1,0 +1,184 @@
+//! A tolerant parser. It knows no names, so it tells a declaration from an expression by trying.
+
+mod declaration;
+mod expression;
+mod literal;
+mod statement;
+mod types;
+
+use std::sync::{Arc, OnceLock};
+
+use super::eval::Integer;
+use super::lexer::Kind;
+use super::preprocess::{Excerpt, Token};
+use super::tree::{Binary, Block, Expression, Form, Statement, Unary, Unit};
+use crate::span::{Name, Span};
+
+const MAX_NESTING: usize = 200;
+/// Trying and going back can be exponential, so each token pays for only so many tries.
+const TRIES_PER_TOKEN: usize = 64;
+
+/// Whatever cannot be read is left out.
+pub fn parse_file(text: &Excerpt) -> Unit {
+    let (tokens, mut unit) = (text.tokens(), Unit::default());
+    let mut parser = Parser::new(&tokens.list, &tokens.blocks);
+    while !parser.is_at_end() {
+        parser.declarations(&Arc::default(), false, None, &mut unit);
+    }
+    unit
+}
+
+/// `None` unless all of the text is one expression.
+pub fn parse_expression(text: &Excerpt) -> Option<Expression> {
+    let tokens = text.tokens();
+    let mut parser = Parser::new(&tokens.list, &tokens.blocks);
+    parser.expression().filter(|_| parser.is_at_end())
+}
+
+/// The test of an `#if`, in which any name that is left counts as 0.
+pub(super) fn constant_condition(tokens: &[Token]) -> bool {
+    fn fold(expression: &Expression) -> Integer {
+        let truth = |it| fold(it).value != 0;
+        match &expression.form {
+            Form::Integer(integer) => *integer,
+            Form::Unary(Unary::Not, inner) => (!truth(inner)).into(),
+            Form::Binary(Binary::And, a, b) => (truth(a) && truth(b)).into(),
+            Form::Binary(Binary::Or, a, b) => (truth(a) || truth(b)).into(),
+            Form::Binary(operator, a, b) => fold(a).apply(*operator, fold(b)).unwrap_or(false.into()),
+            _ => false.into(),
+        }
+    }
+    Parser::new(tokens, &[]).expression().is_some_and(|test| fold(&test).value != 0)
+}
+
+impl Block {
+    /// Parsed on first use.
+    pub fn statements(&self) -> &[Statement] {
+        self.statements.get_or_init(|| {
+            let Some(text) = &self.text else { return Vec::new() };
+            let tokens = text.tokens();
+            Parser::new(&tokens.list, &tokens.blocks).statements()
+        })
+    }
+}
+
+struct Parser<'a> {
+    tokens: &'a [Token],
+    blocks: &'a [Excerpt],
+    at: usize,
+    depth: usize,
+    tries: usize,
+}
+
+impl<'a> Parser<'a> {
+    fn new(tokens: &'a [Token], blocks: &'a [Excerpt]) -> Self {
+        Self { tokens, blocks, at: 0, depth: 0, tries: (tokens.len() + 16) * TRIES_PER_TOKEN }
+    }
+
+    fn is_at_end(&self) -> bool {
+        self.at >= self.tokens.len()
+    }
+
+    fn peek_at(&self, ahead: usize) -> &'static str {
+        self.tokens.get(self.at + ahead).map_or("", |token| token.text.as_ref())
+    }
+
+    fn peek(&self) -> &'static str {
+        self.peek_at(0)
+    }
+
+    fn kind_at(&self, ahead: usize) -> Option<Kind> {
+        self.tokens.get(self.at + ahead).map(|token| token.kind)
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        let is_next = self.peek() == text;
+        self.at += usize::from(is_next);
+        is_next
+    }
+
+    fn expect(&mut self, text: &str) -> Option<()> {
+        self.eat(text).then_some(())
+    }
+
+    /// A word that is no keyword.
+    fn name(&mut self) -> Option<Name> {
+        let token =
+            self.tokens.get(self.at).filter(|it| it.kind == Kind::Word && !types::is_keyword(&it.text))?;
+        self.at += 1;
+        Some(token.text)
+    }
+
+    /// From the token at `start` to the last one read. There must be a token.
+    fn span_from(&self, start: usize) -> Span {
+        let last = self.tokens.len() - 1;
+        let (first, end) =
+            (self.tokens[start.min(last)].span, self.tokens[self.at.saturating_sub(1).min(last)].span);
+        if first.file == end.file && first.start <= end.end { Span { end: end.end, ..first } } else { first }
+    }
+
+    /// Goes back to where it was if `parse` fails.
+    fn attempt<T>(&mut self, parse: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        self.tries = self.tries.checked_sub(1).filter(|_| self.depth < MAX_NESTING)?;
+        let start = self.at;
+        self.depth += 1;
+        let parsed = stacker::maybe_grow(1 << 16, 1 << 20, || parse(self));
+        self.depth -= 1;
+        if parsed.is_none() {
+            self.at = start;
+        }
+        parsed
+    }
+
+    /// Goes past one token, or past all that it opens.
+    fn skip_group(&mut self) {
+        let mut depth = 0;
+        while !self.is_at_end() {
+            match self.peek() {
+                "(" | "[" | "{" => depth += 1,
+                ")" | "]" | "}" => depth -= 1,
+                _ => {}
+            }
+            self.at += 1;
+            if depth <= 0 {
+                return;
+            }
+        }
+    }
+
+    /// Goes past the next `;` or block, and at least one token.
+    fn skip_to_end(&mut self) {
+        loop {
+            let is_last = matches!(self.peek(), ";" | "{}" | "{");
+            self.skip_group();
+            if is_last || matches!(self.peek(), "}" | "") {
+                return;
+            }
+        }
+    }
+
+    fn skip_attributes(&mut self) {
+        loop {
+            match (self.peek(), self.peek_at(1)) {
+                ("[", "[") => self.skip_group(),
+                ("__attribute__" | "alignas" | "__declspec", "(") => {
+                    self.at += 1;
+                    self.skip_group();
+                }
+                _ => return,
+            }
+        }
+    }
+
+    fn block(&mut self) -> Option<Block> {
+        if let Some(Kind::Block(index)) = self.kind_at(0) {
+            self.at += 1;
+            let text = self.blocks.get(index as usize)?.clone();
+            return Some(Block { text: Some(text.into()), statements: OnceLock::new() });
+        }
+        self.expect("{")?;
+        let statements = self.statements();
+        self.expect("}")?;
+        Some(Block { text: None, statements: statements.into() })
+    }
+}

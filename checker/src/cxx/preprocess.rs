@@ -1,0 +1,325 @@
+//! Directives and macros. What looks like a block of statements is left as one token.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::lexer::{Kind, Lexeme, Lexer};
+use super::parse::constant_condition;
+use crate::sources::SourceFile;
+use crate::span::{FileId, Name, Span};
+
+const MAX_DEPTH: usize = 32;
+/// The most tokens that macros and includes may add to one piece of text.
+const MAX_EXPANSION: usize = 1_000_000;
+/// A `{` after one of these starts statements.
+const BEFORE_BLOCK: [&str; 5] = [")", "const", "override", "noexcept", "else"];
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    pub text: Name,
+    /// For a token of a macro's body, where the macro is used.
+    pub span: Span,
+    pub is_joined: bool,
+}
+
+#[derive(Debug)]
+pub struct Macro {
+    parameters: Option<Vec<Name>>,
+    is_variadic: bool,
+    body: Vec<Token>,
+}
+
+pub type Macros = Arc<FxHashMap<Name, Arc<Macro>>>;
+
+pub enum Included {
+    /// It is read on its own, so only its macros matter here.
+    Header(Arc<SourceFile>),
+    /// Its text takes the place of the directive, as a `.def` file's does.
+    Text(Arc<SourceFile>),
+}
+
+pub trait Includer: Send + Sync {
+    fn include(&self, from: FileId, path: &str) -> Option<Included>;
+}
+
+/// Text, with all that is needed to preprocess it later.
+#[derive(Clone)]
+pub struct Excerpt {
+    pub file: Arc<SourceFile>,
+    pub range: Range<usize>,
+    pub macros: Macros,
+    pub includer: Arc<dyn Includer>,
+}
+
+pub struct Tokens {
+    pub list: Vec<Token>,
+    pub blocks: Vec<Excerpt>,
+    /// As they stand at the end.
+    pub macros: Macros,
+}
+
+impl Excerpt {
+    pub fn whole(file: Arc<SourceFile>, macros: Macros, includer: Arc<dyn Includer>) -> Self {
+        Self { range: 0..file.text.len(), file, macros, includer }
+    }
+
+    pub fn tokens(&self) -> Tokens {
+        let mut reader = Reader {
+            out: Tokens { list: Vec::new(), blocks: Vec::new(), macros: self.macros.clone() },
+            includer: &self.includer,
+            headers: FxHashSet::default(),
+            budget: MAX_EXPANSION,
+        };
+        reader.read(&self.file, self.range.clone(), 0);
+        reader.out
+    }
+}
+
+impl std::fmt::Debug for Excerpt {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:?}", Span::new(self.file.id, self.range.clone()))
+    }
+}
+
+struct Reader<'a> {
+    out: Tokens,
+    includer: &'a Arc<dyn Includer>,
+    headers: FxHashSet<FileId>,
+    budget: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Branch {
+    Taken,
+    Waiting,
+    Done,
+}
+
+fn token(file: &SourceFile, lexeme: Lexeme) -> Token {
+    let Lexeme { kind, range, is_joined, .. } = lexeme;
+    Token { kind, text: file.text[range.clone()].into(), span: Span::new(file.id, range), is_joined }
+}
+
+impl Reader<'_> {
+    fn read(&mut self, file: &Arc<SourceFile>, range: Range<usize>, depth: usize) {
+        let (mut lexer, mut branches, mut run) =
+            (Lexer::new(&file.text, range), Vec::new(), Vec::<Token>::new());
+        while let Some(lexeme) = lexer.next() {
+            let text = &file.text[lexeme.range.clone()];
+            if text == "#" && lexeme.starts_line {
+                self.flush(&mut run);
+                let line =
+                    std::iter::from_fn(|| lexer.next_on_line()).map(|it| token(file, it)).collect_vec();
+                self.directive(file, &line, &mut branches, depth);
+            } else if branches.last().is_some_and(|&branch| branch != Branch::Taken) {
+            } else if text == "{" && run.last().is_some_and(|last| BEFORE_BLOCK.contains(&&*last.text)) {
+                let range = lexeme.range.end..lexer.skip_block();
+                let span = Span::new(file.id, lexeme.range.start..(range.end + 1).min(file.text.len()));
+                let kind = Kind::Block(self.out.blocks.len() as u32);
+                let (macros, includer) = (self.out.macros.clone(), self.includer.clone());
+                self.out.blocks.push(Excerpt { file: file.clone(), range, macros, includer });
+                run.push(Token { kind, text: "{}".into(), span, is_joined: false });
+            } else {
+                run.push(token(file, lexeme));
+            }
+        }
+        self.flush(&mut run);
+    }
+
+    fn flush(&mut self, run: &mut Vec<Token>) {
+        let mut list = std::mem::take(&mut self.out.list);
+        self.expand(run, &mut Vec::new(), &mut list);
+        self.out.list = list;
+        run.clear();
+    }
+
+    fn directive(&mut self, file: &SourceFile, line: &[Token], branches: &mut Vec<Branch>, depth: usize) {
+        let Some((word, rest)) = line.split_first() else { return };
+        let is_active = branches.last().is_none_or(|&branch| branch == Branch::Taken);
+        match &*word.text {
+            "if" | "ifdef" | "ifndef" if !is_active => branches.push(Branch::Done),
+            "if" | "ifdef" | "ifndef" => branches.push(self.branch(&word.text, rest)),
+            "elif" | "else" => match branches.pop() {
+                Some(Branch::Waiting) => branches.push(self.branch(&word.text, rest)),
+                Some(_) => branches.push(Branch::Done),
+                None => {}
+            },
+            "endif" => _ = branches.pop(),
+            "include" if is_active && depth < MAX_DEPTH => self.include(file, rest, depth),
+            _ if is_active => self.define(&word.text, rest),
+            _ => {}
+        }
+    }
+
+    fn branch(&mut self, directive: &str, test: &[Token]) -> Branch {
+        let is_defined = |token: &Token| self.out.macros.contains_key(&token.text);
+        let holds = match directive {
+            "else" => true,
+            "ifdef" => test.first().is_some_and(is_defined),
+            "ifndef" => !test.first().is_some_and(is_defined),
+            _ => {
+                let (mut replaced, mut expanded, mut awaits_name) = (Vec::new(), Vec::new(), false);
+                for &token in test {
+                    match (&*token.text, token.kind) {
+                        ("defined", _) => awaits_name = true,
+                        (_, Kind::Word) if std::mem::take(&mut awaits_name) => {
+                            let text = if is_defined(&token) { "1" } else { "0" }.into();
+                            replaced.push(Token { kind: Kind::Number, text, ..token });
+                        }
+                        _ => replaced.push(token),
+                    }
+                }
+                self.expand(&replaced, &mut Vec::new(), &mut expanded);
+                constant_condition(&expanded)
+            }
+        };
+        if holds { Branch::Taken } else { Branch::Waiting }
+    }
+
+    fn include(&mut self, from: &SourceFile, operand: &[Token], depth: usize) {
+        let Some(path) = operand.first().filter(|path| path.kind == Kind::Text) else { return };
+        match self.includer.include(from.id, path.text.trim_matches('"')) {
+            Some(Included::Text(file)) if self.spend(1 + file.text.len() / 16) => {
+                self.read(&file, 0..file.text.len(), depth + 1)
+            }
+            Some(Included::Header(file)) if self.headers.insert(file.id) => self.take_macros(&file, depth),
+            _ => {}
+        }
+    }
+
+    /// Follows a header's directives alone.
+    fn take_macros(&mut self, file: &SourceFile, depth: usize) {
+        let (bytes, mut branches) = (file.text.as_bytes(), Vec::new());
+        let (tokens, blocks) = (self.out.list.len(), self.out.blocks.len());
+        for at in memchr::memchr_iter(b'#', bytes) {
+            if bytes[..at].iter().rfind(|byte| !b" \t".contains(byte)).is_none_or(|it| b"\r\n".contains(it)) {
+                let mut lexer = Lexer::new(&file.text, at..bytes.len());
+                lexer.next();
+                let line =
+                    std::iter::from_fn(|| lexer.next_on_line()).map(|it| token(file, it)).collect_vec();
+                if line
+                    .last()
+                    .is_some_and(|path| !path.text.ends_with(".inc\"") && !path.text.ends_with(".def\""))
+                {
+                    self.directive(file, &line, &mut branches, depth + 1);
+                }
+            }
+        }
+        self.out.list.truncate(tokens);
+        self.out.blocks.truncate(blocks);
+    }
+
+    fn define(&mut self, directive: &str, line: &[Token]) {
+        let Some((name, rest)) = line.split_first() else { return };
+        if directive == "undef" && self.out.macros.contains_key(&name.text) {
+            Arc::make_mut(&mut self.out.macros).remove(&name.text);
+        } else if directive == "define" {
+            let has_parameters = rest.first().is_some_and(|open| &*open.text == "(" && open.is_joined);
+            let close = rest.iter().position(|token| &*token.text == ")").filter(|_| has_parameters);
+            let (head, body) = rest.split_at(close.map_or(0, |close| close + 1));
+            let is_variadic = head.iter().any(|token| &*token.text == "...");
+            let named = head.iter().filter(|token| token.kind == Kind::Word).map(|token| token.text);
+            let parameters = close.map(|_| named.chain(is_variadic.then(|| "__VA_ARGS__".into())).collect());
+            let definition = Macro { parameters, is_variadic, body: body.to_vec() };
+            Arc::make_mut(&mut self.out.macros).insert(name.text, definition.into());
+        }
+    }
+
+    fn spend(&mut self, tokens: usize) -> bool {
+        self.budget = self.budget.saturating_sub(tokens);
+        self.budget > 0
+    }
+
+    /// `active` are the macros whose expansion this is.
+    fn expand(&mut self, mut tokens: &[Token], active: &mut Vec<Name>, out: &mut Vec<Token>) {
+        while let Some((&token, rest)) = tokens.split_first() {
+            tokens = rest;
+            let is_candidate = token.kind == Kind::Word && active.len() < MAX_DEPTH;
+            let definition = is_candidate.then(|| self.out.macros.get(&token.text).cloned()).flatten();
+            let used =
+                definition.filter(|_| !active.contains(&token.text) && self.budget > 0).and_then(|it| {
+                    let arguments = if it.parameters.is_some() {
+                        take_arguments(&it, &mut tokens)
+                    } else {
+                        Some(Vec::new())
+                    };
+                    self.budget -= usize::from(arguments.is_none());
+                    Some((it, arguments?))
+                });
+            let Some((definition, arguments)) = used else {
+                out.push(token);
+                continue;
+            };
+            let body = self.substitute(&definition, &arguments, token.span, active);
+            active.push(token.text);
+            if self.spend(1 + body.len()) {
+                self.expand(&body, active, out);
+            }
+            active.pop();
+        }
+    }
+
+    fn substitute(
+        &mut self,
+        it: &Macro,
+        arguments: &[&[Token]],
+        span: Span,
+        active: &mut Vec<Name>,
+    ) -> Vec<Token> {
+        let mut out: Vec<Token> = Vec::new();
+        let text_at = |index: usize| it.body.get(index).map_or("", |token| token.text.as_ref());
+        for (index, &token) in
+            it.body.iter().enumerate().filter(|(_, token)| !matches!(&*token.text, "#" | "##"))
+        {
+            let position = it.parameters.iter().flatten().position(|&name| name == token.text);
+            let (before, start) = (text_at(index.wrapping_sub(1)), out.len());
+            match position.map(|position| arguments.get(position).copied().unwrap_or_default()) {
+                None => out.push(Token { span, ..token }),
+                Some(argument) if before == "#" => {
+                    let text = format!("\"{}\"", argument.iter().map(|token| token.text).join(""));
+                    out.push(Token { kind: Kind::Text, text: text.as_str().into(), span, is_joined: false });
+                }
+                Some(argument) if before == "##" || text_at(index + 1) == "##" => out.extend(argument),
+                Some(argument) if self.spend(argument.len()) => {
+                    active.push("".into());
+                    self.expand(argument, active, &mut out);
+                    active.pop();
+                }
+                Some(_) => {}
+            }
+            if before == "##" && start > 0 && start < out.len() && &*out[start - 1].text != "," {
+                let right = out.remove(start);
+                out[start - 1].text = format!("{}{}", out[start - 1].text, right.text).as_str().into();
+            }
+        }
+        out
+    }
+}
+
+/// Takes a list in parentheses off the front of `tokens`, if there is one.
+fn take_arguments<'t>(definition: &Macro, tokens: &mut &'t [Token]) -> Option<Vec<&'t [Token]>> {
+    tokens.first().filter(|open| &*open.text == "(")?;
+    let most = definition.parameters.as_ref().filter(|_| definition.is_variadic).map_or(usize::MAX, Vec::len);
+    let (mut arguments, mut start, mut depth) = (Vec::new(), 1, 0);
+    for (index, token) in tokens.iter().enumerate() {
+        match &*token.text {
+            "(" => depth += 1,
+            ")" if depth == 1 => {
+                arguments.push(&tokens[start..index]);
+                *tokens = &tokens[index + 1..];
+                return Some(arguments);
+            }
+            ")" => depth -= 1,
+            "," if depth == 1 && arguments.len() + 1 < most => {
+                arguments.push(&tokens[start..index]);
+                start = index + 1;
+            }
+            _ => {}
+        }
+    }
+    None
+}

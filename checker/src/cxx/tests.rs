@@ -1,0 +1,276 @@
+//! Plain C++, on a host that defines nothing but `track` and `ignore`.
+
+use std::path::Path as FilePath;
+use std::sync::Arc;
+
+use super::eval::{Arg, Evaluator, Halt, Heap, Host, Run, Val, Value};
+use super::library::{Library, STANDARD_LIBRARY};
+use super::parse_file;
+use super::preprocess::{Excerpt, Included, Includer};
+use super::tree::{Expression, Path};
+use crate::sources::SourceFile;
+use crate::span::FileId;
+
+struct Plain;
+
+impl Host for Plain {
+    type Item = ();
+
+    fn name(_: &mut Evaluator<'_, Self>, _: &Path) -> Option<Val<Self>> {
+        None
+    }
+
+    fn function(run: &mut Evaluator<'_, Self>, path: &Path, _: &[Arg<Self>]) -> Run<Option<Val<Self>>> {
+        (&*path.name == "track").then(|| run.be_certain().map(|()| Value::Void)).transpose()
+    }
+
+    fn method(
+        _: &mut Evaluator<'_, Self>,
+        _: &Arg<Self>,
+        _: &Path,
+        _: &[Arg<Self>],
+    ) -> Run<Option<Val<Self>>> {
+        Ok(None)
+    }
+
+    fn ignores(function: &str, _: &[Expression]) -> bool {
+        function == "ignore"
+    }
+}
+
+impl Includer for Plain {
+    fn include(&self, _: FileId, path: &str) -> Option<Included> {
+        match path {
+            "colors.def" => Some(Included::Text(file(path, "COLOR(Red, 3)\nCOLOR(Green, 4)\n#undef COLOR"))),
+            "width.h" => Some(Included::Header(file(path, "#ifndef W\n#define W\n#define WIDTH 8\n#endif"))),
+            "self.def" => Some(Included::Text(file(path, "#include \"self.def\"\n#include \"self.def\""))),
+            _ => None,
+        }
+    }
+}
+
+fn file(name: &str, text: &str) -> Arc<SourceFile> {
+    SourceFile { id: FileId::new(FilePath::new(name)), text: text.into() }.into()
+}
+
+/// What `f()` returns, as text; `?x` is a value that is unknown because of `x`.
+fn run(text: &str) -> String {
+    let files = [file("main.cpp", text), file("standard.h", STANDARD_LIBRARY)];
+    let units =
+        files.iter().map(|it| parse_file(&Excerpt::whole(it.clone(), Arc::default(), Arc::new(Plain))));
+    let mut library = Library::new(units.collect(), &[]);
+    library.built_in.push(files[1].id);
+    let Some(main) = library.defined("f").next() else { return "missing".into() };
+    let mut heap = Heap::new(None);
+    match Evaluator::new(&library, &mut heap, Plain, library[main].span, 100_000).call_function(main, &[]) {
+        Ok(Value::Unknown(cause)) => format!("?{}", files[0].slice(cause)),
+        Ok(Value::Text(text)) => text.to_string(),
+        Ok(value) => value.number().map_or(format!("{value:?}"), |number| number.to_string()),
+        Err(Halt::Abort { message, .. }) => format!("abort: {message}"),
+        Err(Halt::NeedsValue(cause)) => format!("needs {}", files[0].slice(cause)),
+        Err(Halt::Unsupported { what, .. }) => what.into(),
+        Err(Halt::Finished) => unreachable!(),
+    }
+}
+
+fn check_bodies(cases: &[(&str, &str)]) {
+    for (body, expected) in cases {
+        assert_eq!(run(&format!("auto f() {{ {body} }}")), *expected, "{body}");
+    }
+}
+
+fn check_files(cases: &[(&str, &str)]) {
+    for (text, expected) in cases {
+        assert_eq!(run(text), *expected, "{text}");
+    }
+}
+
+#[test]
+fn integers_have_their_widths() {
+    check_bodies(&[
+        ("return 1 + 2 * 3 - (8 >> 1) % 3;", "6"),
+        ("unsigned a = 0; return a - 1;", "4294967295"),
+        ("int a = -1; unsigned b = 1; return a < b;", "0"),
+        ("uint8_t a = 250; a += 10; return a;", "4"),
+        ("return (int64_t)-1 < 0u && ~0ULL >> 63 == 1 && 0x10 + 010 + 0b1 + 1'000 == 1025;", "1"),
+        ("int a = 7; a >>= 1; a <<= 2; return a >= 12 ? a++ + 1 : 0;", "13"),
+        ("int z = 0; return 1 / z;", "?1 / z"),
+    ]);
+}
+
+#[test]
+fn control_flows() {
+    check_bodies(&[
+        (
+            "int n = 0; for (int i = 0, e = 9; i != e; ++i) { if (i % 2) continue; if (i > 5) break; n += i; } return n;",
+            "6",
+        ),
+        (
+            "int n = 0; switch (2) { default: n = 9; case 2: n += 1; [[fallthrough]]; case 3: n += 2; break; case 4: n = 0; } return n;",
+            "3",
+        ),
+        (
+            "int n = 0; do ++n; while (n < 3); if (int m = n - 3) return m; if (int k = 2; k < n) return k; return 9;",
+            "2",
+        ),
+        (
+            "int n = 1; auto add = [&](int m) -> void { n += m; }; add(2); auto get = [=] { return n; }; n = 0; return get();",
+            "3",
+        ),
+        ("abort(\"no\");", "abort: no"),
+        ("if (false) goto out; @ @; out: return 1;", "syntax that cannot be read"),
+    ]);
+}
+
+#[test]
+fn containers_and_strings_work() {
+    check_bodies(&[
+        (
+            "static const int a[] = {1, 2, 3}; const int *p = a + 1; return *p + p[1] + std::size(a) + sizeof(a) / sizeof(a[0]);",
+            "11",
+        ),
+        (
+            "std::vector<int> a = {1}, b = a; b.push_back(2); auto &c = b; c[0] = 5; return a[0] + b[0] + b.size();",
+            "8",
+        ),
+        (
+            "std::vector<std::pair<int, int>> v; v.push_back({1, 2}); v.emplace_back(3, 4); int n = 0; for (auto [a, b] : v) n += a * b; return n;",
+            "14",
+        ),
+        ("std::map<std::string, int> m; m[\"a\"] = 2; m[\"a\"] += 1; return m[\"a\"] + m.count(\"b\");", "3"),
+        ("std::optional<int> a; if (a) return 9; a = 0; return a && *a == 0 && a.value_or(4) == 0;", "1"),
+        (
+            "std::string s = \"e\"; s += '-'; s += \"p:\" + std::to_string(32); return s.substr(s.find('-') + 1);",
+            "p:32",
+        ),
+        (
+            "int a[] = {1, 4, 6}; return std::any_of(std::begin(a), std::end(a), [](int n) { return n > 5; });",
+            "1",
+        ),
+        ("int a, b; std::tie(a, b) = std::make_pair(1, 2); std::swap(a, b); return a * 10 + b;", "21"),
+    ]);
+}
+
+#[test]
+fn objects_have_constructors_and_virtual_calls() {
+    let shapes = "struct Base { int sides = 1; Base(int n) : sides(n) {} virtual int area() const { return 0; }
+            int twice() const { return 2 * area(); } int plain() { return 1; } int viaPlain() { return plain(); } };
+        class Square : public Base { int edge; public: Square(int e = 3); int area() const override; int plain() { return 2; } };
+        Square::Square(int e) : edge(e + sides), Base(4) {}
+        int Square::area() const { return edge * edge + Base::area(); }";
+    for (body, expected) in [
+        ("Square s; return s.twice();", "98"),
+        ("std::unique_ptr<Base> p = std::make_unique<Square>(1); return p->area() + p.get()->sides;", "29"),
+        ("Square a(0), b = a; Square &c = a; c.sides = 9; return a.sides * 10 + b.sides;", "94"),
+        ("return Square().viaPlain() * 10 + Square().plain();", "12"),
+    ] {
+        assert_eq!(run(&format!("{shapes} int f() {{ {body} }}")), expected, "{body}");
+    }
+}
+
+#[test]
+fn names_are_found_by_scope_and_overloads_by_value() {
+    check_files(&[
+        (
+            "namespace a { int g() { return 1; } } namespace b { int g() { return 2; } int h() { return g(); } } int f() { return a::g() * 10 + b::h(); }",
+            "12",
+        ),
+        (
+            "int g(int) { return 1; } int g(std::string) { return 2; } int g(int, int) { return 3; } int f() { return g(0) * 100 + g(\"\") * 10 + g(0, 0); }",
+            "123",
+        ),
+        (
+            "enum E { A = 2, B, C = A + 5 }; enum class S { A, B = A + 4 }; int f() { return B * 100 + C * 10 + (int)S::B; }",
+            "374",
+        ),
+        (
+            "template <unsigned N, typename T> T g(T x) { return x << N; } using Fn = int(int); int h(int x) { return x; } int f() { Fn *p = h; return g<2>(p(3)); }",
+            "12",
+        ),
+        (
+            "void g(int &out, int copy) { out = ++copy; } int f() { int a = 0, b = 4; g(a, b); return a * 10 + b; }",
+            "54",
+        ),
+        (
+            "struct P { int x, y = 7; }; const P table[] = {{1, 2}, {3}}; int f() { return table[1].x + table[1].y; }",
+            "10",
+        ),
+        ("int f() { return Other::A == Other::A && Other::A != Other::B; }", "1"),
+    ]);
+}
+
+#[test]
+fn the_preprocessor_runs() {
+    check_files(&[
+        (
+            "#include \"width.h\"\n#if defined(WIDTH) && WIDTH > 4\nint f() { return WIDTH; }\n#else\nint f() { return 0; }\n#endif",
+            "8",
+        ),
+        (
+            "#define COLOR(N, V) int get##N() { return V; }\n#include \"colors.def\"\nint f() { return getRed() + getGreen(); }",
+            "7",
+        ),
+        ("auto f() {\n#define COLOR(N, V) if (V == 4) return #N;\n#include \"colors.def\"\n}", "Green"),
+        (
+            "#define SUM(a, ...) (a + g(__VA_ARGS__))\nint g(int a, int b) { return a * b; } int f() { return SUM(1, 2, 3); }",
+            "7",
+        ),
+        (
+            "int g() {\n#if 0\nif (a) {\n#else\nif (true) {\n#endif\nreturn '}'; } // }\n}\rint f() { return g(); }",
+            "125",
+        ),
+        ("UNKNOWN_MACRO(x)\nint f() { return 1; }", "1"),
+    ]);
+}
+
+#[test]
+fn an_unknown_spreads_only_to_what_depends_on_it() {
+    check_bodies(&[
+        ("int a = u(), b = 2; return b;", "2"),
+        ("int a = u(); return a + 1;", "?u()"),
+        ("int a = 1, b = 2; if (u()) a = 3; return b;", "2"),
+        ("int a = 1; if (u()) a = 3; return a;", "?u()"),
+        ("int a = 1; if (u()) { int t = 0; t = 1; a = t; } return a;", "1"),
+        ("if (u()) abort(); return 1;", "1"),
+        ("if (u()) return 1; return 2;", "?u()"),
+        ("return (u() && false) + (u() || true) + (u() ? 2 : 2);", "3"),
+        ("int a = 0; for (int i = 0; i < 2; ++i) { if (u()) break; a = 1; } return a;", "?u()"),
+        ("int a = 0; while (u()) ++a; return a;", "?u()"),
+        ("int a = 0; switch (u()) { case 1: a = 1; break; default: break; } return a;", "?u()"),
+        ("std::vector<int> v = {1}; if (u()) v.push_back(2); return v[0];", "1"),
+        ("std::vector<int> v = {1}; change(v); return v.size();", "?change(v)"),
+        ("int a = 1; change(&a); return a;", "?change(&a)"),
+    ]);
+}
+
+#[test]
+fn what_the_host_tracks_needs_certainty() {
+    check_bodies(&[
+        ("if (u()) track(); return 1;", "needs u()"),
+        ("if (u()) return 0; track(); return 1;", "needs u()"),
+        ("for (int i = 0; i < 2; ++i) if (u()) continue; track(); return 1;", "1"),
+        ("for (auto x : u()) if (x.y()) ignore(abort()); return 1;", "1"),
+    ]);
+}
+
+#[test]
+fn a_member_is_constructed_only_if_it_is_used() {
+    let text = "struct Costly { int n; Costly() { abort(\"built\"); } }; struct Whole { Costly part; int n; Whole() : part(), n(1) {} };";
+    assert_eq!(run(&format!("{text} int f() {{ return Whole().n; }}")), "1");
+    assert_eq!(run(&format!("{text} int f() {{ return Whole().part.n; }}")), "abort: built");
+}
+
+#[test]
+fn hostile_code_ends() {
+    let nested = format!("int f() {{ return {}1{}; }}", "(".repeat(100_000), ")".repeat(100_000));
+    check_files(&[
+        ("int f() { for (;;) {} }", "code that runs past the limit of steps"),
+        ("int f() { return f(); }", "calls that nest past the limit"),
+        ("struct A : A {}; int f() { A a; return 1; }", "calls that nest past the limit"),
+        ("#define A A A\n#define B(x) B(x) B(x)\n#include \"self.def\"\nint f() { return 1; }", "1"),
+        ("int g = g + 1; int f() { return g; }", "?g"),
+        ("int f() { std::string s = \"ab\"; for (int i = 0; i < 99; ++i) s += s; return 1; }", "1"),
+        (&nested, "syntax that cannot be read"),
+        ("int f() { return \"", "syntax that cannot be read"),
+    ]);
+}

@@ -1,0 +1,405 @@
+//! The syntax of the C++ that can be evaluated.
+
+use std::sync::{Arc, OnceLock};
+
+use super::eval::Integer;
+use super::library::Meaning;
+use super::preprocess::Excerpt;
+use crate::span::{Name, Span};
+
+/// A name such as `ISD::ADD` or `isInt<8>`. A leading `std` or `llvm` is no qualifier.
+#[derive(Clone, Debug)]
+pub struct Path {
+    pub qualifiers: Vec<Name>,
+    pub name: Name,
+    pub arguments: Vec<Type>,
+    /// What it means outside any function or object, once that has been looked up.
+    pub(super) meaning: OnceLock<Meaning>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Type {
+    /// A built-in type has one name, such as `unsigned long`.
+    pub path: Path,
+    pub pointers: u8,
+    pub is_reference: bool,
+    pub is_const: bool,
+    /// An array's length, or the value of a template argument that is no type.
+    pub size: Option<Arc<Expression>>,
+    pub is_array: bool,
+}
+
+#[derive(Debug)]
+pub struct Expression {
+    pub form: Form,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Form {
+    Integer(Integer),
+    Text(Name),
+    Null,
+    This,
+    Name(Path),
+    Member {
+        object: Box<Expression>,
+        member: Path,
+        is_arrow: bool,
+    },
+    Call(Box<Expression>, Vec<Expression>),
+    Index(Box<Expression>, Box<Expression>),
+    Unary(Unary, Box<Expression>),
+    /// `++` or `--`.
+    Step {
+        target: Box<Expression>,
+        by: Binary,
+        is_postfix: bool,
+    },
+    Binary(Binary, Box<Expression>, Box<Expression>),
+    Assign(Option<Binary>, Box<Expression>, Box<Expression>),
+    Choice(Box<[Expression; 3]>),
+    Cast(Box<Type>, Box<Expression>),
+    Braces(Vec<Expression>),
+    /// `T{…}`, or with `is_new` either way of writing `new T(…)`.
+    Construct {
+        ty: Box<Type>,
+        arguments: Vec<Expression>,
+        is_new: bool,
+    },
+    SizeOf(Box<Expression>),
+    Lambda {
+        function: Arc<Function>,
+        copies: bool,
+        captures: Vec<Variable>,
+    },
+    /// Something that has no value here, such as a floating-point literal.
+    Opaque,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unary {
+    Not,
+    Negate,
+    Complement,
+    Dereference,
+    AddressOf,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Binary {
+    Comma,
+    Or,
+    And,
+    BitOr,
+    BitXor,
+    BitAnd,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    ShiftLeft,
+    ShiftRight,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+}
+
+/// Each operator, its spelling and its precedence.
+pub const BINARY: [(Binary, &str, u8); 19] = [
+    (Binary::Comma, ",", 0),
+    (Binary::Or, "||", 3),
+    (Binary::And, "&&", 4),
+    (Binary::BitOr, "|", 5),
+    (Binary::BitXor, "^", 6),
+    (Binary::BitAnd, "&", 7),
+    (Binary::Equal, "==", 8),
+    (Binary::NotEqual, "!=", 8),
+    (Binary::Less, "<", 9),
+    (Binary::LessOrEqual, "<=", 9),
+    (Binary::Greater, ">", 9),
+    (Binary::GreaterOrEqual, ">=", 9),
+    (Binary::ShiftLeft, "<<", 10),
+    (Binary::ShiftRight, ">>", 10),
+    (Binary::Add, "+", 11),
+    (Binary::Subtract, "-", 11),
+    (Binary::Multiply, "*", 12),
+    (Binary::Divide, "/", 12),
+    (Binary::Remainder, "%", 12),
+];
+
+#[derive(Debug)]
+pub struct Statement {
+    pub action: Action,
+    pub span: Span,
+    /// Whether running it could change nothing that the host tracks.
+    pub(super) is_idle: OnceLock<bool>,
+}
+
+#[derive(Debug)]
+pub enum Action {
+    Evaluate(Expression),
+    Declare(Vec<Variable>),
+    Block(Block),
+    If {
+        head: Head,
+        then: Box<Statement>,
+        otherwise: Option<Box<Statement>>,
+    },
+    Switch {
+        head: Head,
+        body: Block,
+    },
+    /// `default` has no value.
+    Case(Option<Expression>),
+    Loop {
+        head: Head,
+        step: Option<Expression>,
+        body: Box<Statement>,
+        tests_first: bool,
+    },
+    Each {
+        variable: Box<Variable>,
+        range: Expression,
+        body: Box<Statement>,
+    },
+    Return(Option<Expression>),
+    Break,
+    Continue,
+    /// What it is, in words.
+    Unsupported(&'static str),
+}
+
+/// What stands in the parentheses of an `if`, a `switch` or a loop.
+#[derive(Debug, Default)]
+pub struct Head {
+    pub start: Option<Box<Statement>>,
+    /// One that is declared as the condition.
+    pub variable: Option<Box<Variable>>,
+    pub condition: Option<Expression>,
+}
+
+#[derive(Debug)]
+pub struct Block {
+    pub(super) text: Option<Box<Excerpt>>,
+    pub(super) statements: OnceLock<Vec<Statement>>,
+}
+
+#[derive(Debug)]
+pub struct Variable {
+    /// Empty for a parameter without one, and for a structured binding.
+    pub name: Name,
+    pub bindings: Vec<Name>,
+    pub ty: Type,
+    pub initializer: Initializer,
+    pub is_static: bool,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Initializer {
+    None,
+    Value(Expression),
+    Arguments(Vec<Expression>),
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub name: Name,
+    /// The namespaces and classes around it.
+    pub scope: Arc<[Name]>,
+    pub template: Vec<Name>,
+    pub result: Option<Type>,
+    pub parameters: Vec<Variable>,
+    /// A constructor's list of bases and members.
+    pub initializers: Vec<(Name, Vec<Expression>)>,
+    pub body: Option<Block>,
+    pub is_virtual: bool,
+    /// Other files cannot name it.
+    pub is_private: bool,
+    pub name_span: Span,
+    pub parameters_span: Span,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Class {
+    pub name: Name,
+    pub scope: Arc<[Name]>,
+    pub bases: Vec<Name>,
+    pub fields: Vec<Variable>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Enumeration {
+    pub name: Name,
+    pub scope: Arc<[Name]>,
+    pub is_scoped: bool,
+    pub members: Vec<(Name, Option<Expression>)>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Global {
+    pub scope: Arc<[Name]>,
+    pub variable: Variable,
+}
+
+/// All that one file declares outside functions.
+#[derive(Debug, Default)]
+pub struct Unit {
+    pub functions: Vec<Function>,
+    pub classes: Vec<Class>,
+    pub enumerations: Vec<Enumeration>,
+    pub globals: Vec<Global>,
+    pub aliases: Vec<(Name, Type)>,
+    pub namespaces: Vec<Name>,
+}
+
+impl Path {
+    pub fn plain(name: Name) -> Self {
+        Self { qualifiers: Vec::new(), name, arguments: Vec::new(), meaning: OnceLock::new() }
+    }
+
+    /// The innermost qualifier, or nothing.
+    pub fn qualifier(&self) -> &'static str {
+        self.qualifiers.last().copied().map_or("", Name::as_ref)
+    }
+}
+
+impl From<Path> for Type {
+    fn from(path: Path) -> Self {
+        Self { path, pointers: 0, is_reference: false, is_const: false, size: None, is_array: false }
+    }
+}
+
+impl Type {
+    pub fn named(name: &str) -> Self {
+        Path::plain(name.into()).into()
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.path.name.as_ref()
+    }
+}
+
+impl Binary {
+    pub fn spelling(self) -> &'static str {
+        BINARY[self as usize].1
+    }
+
+    pub fn is_comparison(self) -> bool {
+        matches!(BINARY[self as usize].2, 8 | 9)
+    }
+}
+
+impl Statement {
+    pub(super) fn new(action: Action, span: Span) -> Self {
+        Self { action, span, is_idle: OnceLock::new() }
+    }
+
+    /// Calls `visit` with it and with each statement in it, lambdas aside.
+    pub fn visit<'a>(&'a self, visit: &mut dyn FnMut(&'a Statement)) {
+        visit(self);
+        self.children().for_each(|child| child.visit(visit));
+    }
+
+    pub fn children(&self) -> impl Iterator<Item = &Statement> {
+        let (single, block): ([Option<&Statement>; 3], _) = match &self.action {
+            Action::Block(block) => ([None; 3], Some(block)),
+            Action::If { head, then, otherwise } => {
+                ([head.start.as_deref(), Some(then), otherwise.as_deref()], None)
+            }
+            Action::Switch { head, body } => ([head.start.as_deref(), None, None], Some(body)),
+            Action::Loop { head, body, .. } => ([head.start.as_deref(), Some(body), None], None),
+            Action::Each { body, .. } => ([Some(body), None, None], None),
+            _ => ([None; 3], None),
+        };
+        single.into_iter().flatten().chain(block.into_iter().flat_map(Block::statements))
+    }
+
+    /// Its own, and not those of the statements in it.
+    pub fn expressions(&self) -> Vec<&Expression> {
+        fn of_head(head: &Head) -> impl Iterator<Item = &Expression> {
+            head.variable.iter().flat_map(|it| it.initializer.expressions()).chain(&head.condition)
+        }
+        match &self.action {
+            Action::Evaluate(it) | Action::Return(Some(it)) | Action::Case(Some(it)) => vec![it],
+            Action::Each { range, .. } => vec![range],
+            Action::Declare(all) => all.iter().flat_map(|it| it.initializer.expressions()).collect(),
+            Action::If { head, .. } | Action::Switch { head, .. } => of_head(head).collect(),
+            Action::Loop { head, step, .. } => of_head(head).chain(step).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Initializer {
+    pub fn expressions(&self) -> &[Expression] {
+        match self {
+            Self::None => &[],
+            Self::Value(value) => std::slice::from_ref(value),
+            Self::Arguments(arguments) => arguments,
+        }
+    }
+}
+
+impl Expression {
+    /// Calls `visit` with it and with each expression in it, those of lambdas included.
+    pub fn visit<'a>(&'a self, visit: &mut dyn FnMut(&'a Expression)) {
+        visit(self);
+        let mut each = |inner: &'a Expression| stacker::maybe_grow(1 << 16, 1 << 20, || inner.visit(visit));
+        match &self.form {
+            Form::Member { object: it, .. }
+            | Form::Unary(_, it)
+            | Form::Step { target: it, .. }
+            | Form::Cast(_, it)
+            | Form::SizeOf(it) => each(it),
+            Form::Call(callee, arguments) => std::iter::once(&**callee).chain(arguments).for_each(each),
+            Form::Index(a, b) | Form::Binary(_, a, b) | Form::Assign(_, a, b) => {
+                [&**a, b].into_iter().for_each(each)
+            }
+            Form::Choice(all) => all.iter().for_each(each),
+            Form::Braces(arguments) | Form::Construct { arguments, .. } => arguments.iter().for_each(each),
+            Form::Lambda { function, .. } => function.visit(visit),
+            _ => {}
+        }
+    }
+
+    /// The name that it is, or that it ends with.
+    pub fn path(&self) -> Option<&Path> {
+        match &self.form {
+            Form::Name(path) | Form::Member { member: path, .. } => Some(path),
+            _ => None,
+        }
+    }
+
+    pub fn mentions(&self, name: &str) -> bool {
+        let mut is_found = false;
+        self.visit(&mut |inner| is_found |= inner.path().is_some_and(|path| &*path.name == name));
+        is_found
+    }
+}
+
+impl Function {
+    pub fn statements(&self) -> &[Statement] {
+        self.body.as_ref().map_or(&[], Block::statements)
+    }
+
+    /// Calls `visit` with each expression of its body.
+    pub fn visit<'a>(&'a self, visit: &mut dyn FnMut(&'a Expression)) {
+        for statement in self.statements() {
+            statement.visit(&mut |inner| inner.expressions().into_iter().for_each(|it| it.visit(visit)));
+        }
+    }
+
+    /// The innermost class or namespace around it.
+    pub fn owner(&self) -> Option<Name> {
+        self.scope.last().copied()
+    }
+}
