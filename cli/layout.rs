@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use cclint_checker::backend::{Backend, Setup};
+use cclint_checker::backend::{Backend, Setup, Wish};
 use cclint_checker::config::Settings;
 use cclint_checker::layout::{Layout, PlacedArgument};
 use cclint_checker::render;
@@ -24,14 +24,16 @@ const QUOTED_CONTEXT: usize = 60;
 pub fn run(args: &LayoutArgs) -> Result<Verdict> {
     let session = Session::start(&args.settings)?;
     let backend = session.only_backend(&args.path)?;
-    let convention =
-        backend.convention(args.cc.as_deref()).with_context(|| args.path.display().to_string())?;
-    warn_of_slips(&backend, convention)?;
-    let setup = || backend.setup(convention, &Settings::default());
+    let in_path = || args.path.display().to_string();
+    let named =
+        args.cc.as_deref().map(|name| backend.convention(Some(name))).transpose().with_context(in_path)?;
+    let wish = Wish { convention: named, is_results: args.results, ..Wish::default() };
+    let setup = backend.setup_for(&wish, &Settings::default()).with_context(in_path)?;
+    named.or(backend.convention(None).ok()).into_iter().try_for_each(|name| warn_of_slips(&backend, name))?;
     let layouts = match (&args.signature, &args.signatures) {
-        (Some(text), _) => vec![lay_out(&backend, &setup()?, text)?],
-        (None, Some(path)) => lay_out_lines(&backend, &setup()?, path, &read(&session.sources, path)?)?,
-        (None, None) => return summarize(&backend, convention, args.format),
+        (Some(text), _) => vec![lay_out(&backend, &setup, text)?],
+        (None, Some(path)) => lay_out_lines(&backend, &setup, path, &read(&session.sources, path)?)?,
+        (None, None) => return summarize(&backend, &wish, args.format),
     };
     terminal::print(&format(&layouts, args, &backend, &session.sources))?;
     let mut arguments = layouts.iter().flat_map(|layout| &layout.arguments);
@@ -55,8 +57,8 @@ fn warn_of_slips(backend: &Backend, convention: Name) -> Result<()> {
     Ok(())
 }
 
-fn summarize(backend: &Backend, convention: Name, format: LayoutFormat) -> Result<Verdict> {
-    let summary = backend.summary(convention, &Settings::default())?;
+fn summarize(backend: &Backend, wish: &Wish, format: LayoutFormat) -> Result<Verdict> {
+    let summary = backend.summary_for(wish, &Settings::default())?;
     terminal::print(&summary::format(&summary, format, backend))?;
     Ok(Verdict::Passed)
 }

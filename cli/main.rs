@@ -7,6 +7,7 @@ mod diff;
 mod dump;
 mod explain;
 mod layout;
+mod machines;
 mod output;
 mod paths;
 mod session;
@@ -66,6 +67,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Check(args) => check::run(&args)?,
         Command::Layout(args) => layout::run(&args)?,
         Command::Diff(args) => diff::run(&args)?,
+        Command::Machines(args) => machines::run(&args)?,
         Command::Dump(args) => dump::run(&args)?,
         Command::Explain(args) => explain::run(&args)?,
         Command::Completions { shell } => completions(shell)?,

@@ -76,13 +76,13 @@ impl Session {
     pub fn backends(&self, file: FileId, config: &Config) -> Result<Vec<Arc<Backend>>> {
         let backends =
             self.workspace.backends(&self.sources, file, config).with_context(|| cannot_read(file))?;
-        backends.into_iter().map(|backend| knowing_types(backend, config)).collect()
+        backends.into_iter().map(|backend| fitting_settings(backend, config)).collect()
     }
 
     pub fn backend(&self, root: FileId, config: &Config) -> Result<Arc<Backend>> {
         let backend =
             self.workspace.backend(&self.sources, root, config).with_context(|| cannot_read(root))?;
-        knowing_types(backend, config)
+        fitting_settings(backend, config)
     }
 
     /// The one backend that a file or a folder stands for. Its front-end errors are shown, as they
@@ -126,12 +126,15 @@ impl Session {
     }
 }
 
-/// An unknown legal type is a mistake in the settings, unless another error may have cost the type.
-fn knowing_types(backend: Arc<Backend>, config: &Config) -> Result<Arc<Backend>> {
+/// An unknown machine is a mistake in the settings, and so is an unknown legal type, unless another error may have cost the type.
+fn fitting_settings(backend: Arc<Backend>, config: &Config) -> Result<Arc<Backend>> {
     if errors(&backend).exactly_one().is_ok_and(|error| error.span.range().is_empty()) {
         backend.target.check_types_in(config).map_err(anyhow::Error::msg)?;
     }
-    Ok(backend)
+    match &backend.refusal {
+        Some(refusal) => bail!("{}: {refusal}", paths::shown(backend.loaded.root.path())),
+        None => Ok(backend),
+    }
 }
 
 pub fn has_errors(backend: &Backend) -> bool {

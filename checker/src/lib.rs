@@ -32,6 +32,8 @@ pub mod cxx;
 
 pub mod cpp;
 
+pub mod machine;
+
 pub mod assignment;
 
 pub mod exploration;

@@ -1,5 +1,6 @@
 //! LLVM's `CCState`: what the parts of one signature share.
 
+use std::mem::swap;
 use std::ops::Range;
 
 use smallvec::SmallVec;
@@ -82,6 +83,19 @@ pub struct CallState<'a> {
     pub steps: usize,
 }
 
+/// What a `CallState` holds, put aside while a lowering works on another.
+#[derive(Clone, Debug, Default)]
+pub struct Parked {
+    pub used: UnitSet,
+    pub stack_size: u64,
+    pub slots: Vec<Range<u64>>,
+    pub slot_aligns: SmallVec<[u64; 4]>,
+    pub marked: Vec<RegisterId>,
+    pub locations: Vec<Location>,
+    pub pending: Vec<Location>,
+    pub pending_flags: Vec<ArgFlags>,
+}
+
 impl<'a> CallState<'a> {
     pub fn new(target: &'a Target, data_layout: &'a DataLayout, call: &'a mut dyn Call) -> Self {
         Self {
@@ -100,6 +114,17 @@ impl<'a> CallState<'a> {
             reads: Reads::default(),
             steps: 0,
         }
+    }
+
+    pub fn swap(&mut self, parked: &mut Parked) {
+        swap(&mut self.used, &mut parked.used);
+        swap(&mut self.stack_size, &mut parked.stack_size);
+        swap(&mut self.slots, &mut parked.slots);
+        swap(&mut self.slot_aligns, &mut parked.slot_aligns);
+        swap(&mut self.marked, &mut parked.marked);
+        swap(&mut self.locations, &mut parked.locations);
+        swap(&mut self.pending, &mut parked.pending);
+        swap(&mut self.pending_flags, &mut parked.pending_flags);
     }
 
     pub fn is_allocated(&mut self, register: RegisterId) -> bool {

@@ -4,30 +4,23 @@ use std::io;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::backend::{Backend, Native};
 use crate::config::Config;
-use crate::cpp::facts::Facts;
-use crate::cpp::source::CppSources;
+use crate::cpp::CppSources;
 use crate::load::Loader;
 use crate::sources::Sources;
-use crate::span::{FileId, Name};
+use crate::span::FileId;
+
+/// A backend's C++, and the folder that it was read from.
+type Reading = (Option<&'static Path>, Native);
 
 #[derive(Debug, Default)]
 pub struct Workspace {
     loader: Loader,
     /// By root.
-    cpp: Mutex<FxHashMap<FileId, CppReading>>,
-}
-
-#[derive(Clone, Debug)]
-struct CppReading {
-    folder: Option<&'static Path>,
-    native: Native,
-    /// The names that the facts hold for.
-    conventions: Vec<Name>,
-    facts: Arc<Facts>,
+    cpp: Mutex<FxHashMap<FileId, Reading>>,
 }
 
 impl Workspace {
@@ -48,47 +41,23 @@ impl Workspace {
 
     /// The backend of a root that is already known.
     pub fn backend(&self, sources: &Sources, root: FileId, config: &Config) -> io::Result<Arc<Backend>> {
-        let mut known = self.lock().get(&root).cloned().filter(|it| it.native.cpp.is_current(sources));
+        let mut known = self.lock().get(&root).cloned().filter(|(_, native)| native.cpp.is_current(sources));
         let loaded = rayon::in_place_scope(|scope| {
             let known = &mut known;
-            self.loader.load_root_with(sources, root, config, |folder, forecast| {
-                if known.as_ref().is_none_or(|it| it.folder != folder) {
-                    let likely = forecast.names_of("CallingConv");
-                    scope.spawn(move |_| *known = Some(CppReading::load(sources, folder, likely)));
+            self.loader.load_root_with(sources, root, config, |folder| {
+                if known.as_ref().is_none_or(|it| it.0 != folder) {
+                    let read =
+                        move || folder.map_or_else(CppSources::default, |it| CppSources::load(sources, it));
+                    scope.spawn(move |_| *known = Some((folder, Native::new(read()))));
                 }
             })
         })?;
-        let known = known.expect("a load that succeeds has come to evaluation");
-        let conventions: Vec<Name> =
-            loaded.target.conventions.iter().map(|convention| convention.name).collect();
-        let reading = match known.holds_for(&conventions) {
-            true => CppReading { conventions, ..known },
-            false => CppReading::new(known.folder, known.native, conventions),
-        };
+        let reading = known.expect("a load that succeeds has come to evaluation");
         self.lock().insert(root, reading.clone());
-        Ok(Backend::new(loaded, config.clone(), reading.native, reading.facts).into())
+        Ok(Backend::new(loaded, config.clone(), reading.1).into())
     }
 
-    fn lock(&self) -> MutexGuard<'_, FxHashMap<FileId, CppReading>> {
+    fn lock(&self) -> MutexGuard<'_, FxHashMap<FileId, Reading>> {
         self.cpp.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl CppReading {
-    fn load(sources: &Sources, folder: Option<&'static Path>, conventions: Vec<Name>) -> Self {
-        let cpp = folder.map_or_else(CppSources::default, |folder| CppSources::load(sources, folder));
-        Self::new(folder, Native::new(cpp), conventions)
-    }
-
-    fn new(folder: Option<&'static Path>, native: Native, conventions: Vec<Name>) -> Self {
-        Self { facts: Facts::read(&native.cpp, &conventions).into(), folder, native, conventions }
-    }
-
-    /// Adding or removing a convention that the C++ never names changes no fact.
-    fn holds_for(&self, conventions: &[Name]) -> bool {
-        let (known, present): (FxHashSet<&Name>, FxHashSet<&Name>) =
-            (self.conventions.iter().collect(), conventions.iter().collect());
-        self.facts.mentioned.iter().all(|mention| present.contains(&mention.value))
-            && present.difference(&known).all(|added| self.native.cpp.occurrences(added).is_empty())
     }
 }

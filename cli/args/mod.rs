@@ -35,6 +35,8 @@ pub enum Command {
     Layout(LayoutArgs),
     /// Say whether two backends or conventions place every signature alike
     Diff(DiffArgs),
+    /// List the machines whose layouts differ, with the flags for each
+    Machines(MachinesArgs),
     /// Print a backend's registers, classes, conventions and save lists as JSON
     Dump(DumpArgs),
     /// Describe a lint, or list them all
@@ -110,9 +112,12 @@ pub struct LayoutArgs {
     pub path: PathBuf,
     /// An LLVM IR parameter list, such as 'i8 signext, double, ..., <4 x float>'
     pub signature: Option<String>,
-    /// The convention [default: the main one for arguments]
+    /// The convention [default: the one that the lowering picks]
     #[arg(long, value_name = "NAME")]
     pub cc: Option<String>,
+    /// The signature is what the function returns
+    #[arg(long)]
+    pub results: bool,
     /// Lay out each line of a file, or with - of standard input
     #[arg(long, value_name = "FILE", conflicts_with = "signature")]
     pub signatures: Option<PathBuf>,
@@ -124,6 +129,23 @@ pub struct LayoutArgs {
     pub format: LayoutFormat,
     #[command(flatten)]
     pub settings: SettingsArgs,
+}
+
+#[derive(Args)]
+pub struct MachinesArgs {
+    /// A TableGen file or a backend's folder
+    pub path: PathBuf,
+    /// How to print the list
+    #[arg(long, default_value = "text", help_heading = "Output")]
+    pub format: ListFormat,
+    #[command(flatten)]
+    pub settings: SettingsArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ListFormat {
+    Text,
+    Json,
 }
 
 #[derive(Args)]

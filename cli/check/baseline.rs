@@ -40,6 +40,13 @@ struct Entry {
     argument: Option<String>,
 }
 
+impl Entry {
+    /// What is left of it without its witness.
+    fn place(&self) -> [String; 3] {
+        [self.file.clone(), self.lint.clone(), self.code.clone()]
+    }
+}
+
 pub struct Baseline {
     folder: PathBuf,
     entries: Vec<Entry>,
@@ -68,7 +75,15 @@ impl Baseline {
             let count = unused.get_mut(&self.entry(sources, finding)).filter(|count| **count > 0);
             count.map(|count| *count -= 1).is_some()
         };
-        findings.extract_if(.., is_accepted).count()
+        let exact = findings.extract_if(.., is_accepted).count();
+        // A better witness may end in another argument, or come by another convention.
+        let mut unused =
+            unused.into_iter().flat_map(|(entry, count)| std::iter::repeat_n(entry.place(), count)).counts();
+        let is_still_accepted = |finding: &mut Finding| {
+            let count = unused.get_mut(&self.entry(sources, finding).place()).filter(|count| **count > 0);
+            count.map(|count| *count -= 1).is_some()
+        };
+        exact + findings.extract_if(.., is_still_accepted).count()
     }
 
     fn entry(&self, sources: &Sources, finding: &Finding) -> Entry {

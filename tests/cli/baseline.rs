@@ -34,6 +34,15 @@ fn a_new_finding_fails_even_if_it_looks_like_an_old_one() {
 }
 
 #[test]
+fn an_entry_outlasts_a_change_of_its_witness() {
+    let project = accepted(Project::toy(GAP));
+    let stored = project.text("accepted.json");
+    assert!(stored.contains("\"argument\": \""), "{stored}");
+    project.write("accepted.json", stored.replace("\"argument\": \"", "\"argument\": \"v2"));
+    assert!(project.check(&[]).exits(0).findings().is_empty());
+}
+
+#[test]
 fn an_update_touches_only_what_was_checked() {
     let project = accepted(Project::empty().with_backend("a", DEAD_RULE).with_backend("b", GAP));
     project.write("a/ToyCallingConv.td", CLEAN);

@@ -22,7 +22,6 @@ fn tablegen_of_every_version_is_read() {
 }
 
 #[test]
-#[ignore = "needs layouts that run the lowering code"]
 fn machine_cases_hold() {
     assert_cases_hold("machines.toml", &[]);
 }

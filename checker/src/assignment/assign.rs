@@ -1,17 +1,20 @@
 //! A whole signature's way through a convention, told as a `Layout`.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::placement::{PartWalk, Placement};
-use super::{Entry, LegalSource, Lowering, Outcome, Program, Walk};
-use crate::call::{Assumption, Call, Query};
-use crate::cpp::interpreter::Stop;
-use crate::layout::{Layout, PlacedArgument};
+use super::{Entry, LegalSource, Lowering, Outcome, Program, Walk, lowered};
+use crate::call::{Assumption, Call, MachineSet, Query};
+use crate::cpp::Stop;
+use crate::layout::{Layout, PlacedArgument, PlacedPart};
+use crate::machine::{Instance, Overrides};
 use crate::span::Name;
-use crate::state::{CallState, Storage};
-use crate::target::RegisterId;
-use crate::types::{Flags, IrType, Legalizer, Part, Signature};
+use crate::state::{CallState, Parked, Storage};
+use crate::target::{RegisterId, Target};
+use crate::types::{Direction, Flags, IrType, Legalizer, LocInfo, Part, Signature, ValueType};
 
 /// The most parts that one signature may have.
 const MAX_PARTS: usize = 100_000;
@@ -20,71 +23,180 @@ const MAX_PARTS: usize = 100_000;
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub program: &'a Program,
-    pub entry: Entry,
+    /// `None` if the backend has no convention, but only a lowering.
+    pub entry: Option<Entry>,
     pub lowering: &'a Lowering,
     pub calling_conv: Name,
-    /// Of two for one query the later counts. Any other query is false.
+    /// Of two for one query the later counts. Any other query is the machine's to answer, or false.
     pub assume: &'a [Assumption],
+    pub on: Option<On<'a>>,
 }
 
-impl Request<'_> {
+/// The machine that a call is made on.
+#[derive(Clone, Copy)]
+pub struct On<'a> {
+    pub instance: &'a Instance,
+    /// Its place among the backend's listed machines, or that of the one most like it.
+    pub index: usize,
+    pub route: Route,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    /// The lowering runs, and picks the convention.
+    Chosen,
+    /// The lowering runs, with the entry in place of the convention that it picks.
+    Forced,
+    /// Only the hooks that cut values run.
+    Direct,
+}
+
+impl<'a> Request<'a> {
+    fn real(self) -> Option<&'a Instance> {
+        self.on.map(|on| on.instance).filter(|instance| instance.machine.is_some())
+    }
+
     pub fn legalizer(self) -> Legalizer {
-        self.lowering.legalizer(&mut AssumedCall::new(self, &Signature::default()))
+        match self.real() {
+            Some(instance) => self.lowering.legalizer_of(instance),
+            None => self.lowering.legalizer(&mut AssumedCall::new(self, &Signature::default())),
+        }
+    }
+
+    /// An open subtarget takes its types from the settings and the facts.
+    pub(super) fn overrides<'l>(self, legalizer: &'l Legalizer) -> Overrides<'l> {
+        let is_open = self.real().is_none();
+        Overrides {
+            legal: (is_open || self.lowering.legal.source == LegalSource::Settings)
+                .then_some(&legalizer.legal),
+            data_layout: (is_open || self.lowering.is_layout_given).then_some(&legalizer.data_layout),
+            stack_start: self.lowering.given_stack_start,
+        }
     }
 }
 
 /// Fails if an argument has a type that cannot be passed.
 pub fn lay_out(request: Request<'_>, signature: &Signature) -> Result<Layout, String> {
+    let through = request.on.filter(|on| on.route != Route::Direct);
+    let lowered =
+        through.and_then(|on| lowered::lay_out(request, on.instance, on.route == Route::Forced, signature));
+    lowered.unwrap_or_else(|| walk_directly(request, signature))
+}
+
+fn walk_directly(request: Request<'_>, signature: &Signature) -> Result<Layout, String> {
     let Request { program, lowering, .. } = request;
+    let entry = request.entry.ok_or("there is no calling convention here")?;
     let mut call = AssumedCall::new(request, signature);
     let legalizer = request.legalizer();
-    let parts = cut_into_parts(signature, &legalizer, lowering)?;
+    let cut = request.on.filter(|on| on.instance.machine.is_some() || lowering.has_cutting_hooks);
+    let cut = cut
+        .map(|on| on.instance.cut(signature, lowering.direction, &mut call, request.overrides(&legalizer)));
+    let (parts, cut_short) = match cut.map(|cut| (cut.parts, cut.stop)) {
+        Some((_, Some(Stop::Abort { message, .. }))) => return Err(message),
+        Some(cut) => cut,
+        None => (cut_into_parts(signature, &legalizer, lowering)?, None),
+    };
     ask_what_shaped_the_parts(lowering, signature, &parts, &mut call);
     let stack_start = lowering.stack_start(&mut call);
 
     let mut state = CallState::new(&program.target, &legalizer.data_layout, &mut call);
     state.direction = lowering.direction;
     state.stack_size = stack_start;
-    let walks = walk_parts(request, parts.iter().flatten(), &mut state);
-    let placement = Placement::new(program, &state, &walks);
-    let arguments = signature.arguments.iter().zip(&parts).map(|(argument, parts)| PlacedArgument {
+    let walks = walk_parts(program, entry, parts.iter().flatten(), &mut state);
+    let mut contents = Parked::default();
+    state.swap(&mut contents);
+    let stops = walks
+        .values()
+        .filter_map(|walk| if let Outcome::Stopped(stop) = &walk.outcome { Some(&**stop) } else { None });
+    let stop = stops.max_by_key(|stop| matches!(stop, Stop::Unknown { .. })).or(cut_short.as_ref());
+    let placement = Placement::new(program, &contents, &walks, stop);
+    let layout = finish(
+        request,
+        program.name(entry),
+        signature,
+        (&parts, &|part| placement.places(part)),
+        &contents,
+        stop,
+        call,
+    );
+    Ok(Layout { stack_start, ..layout })
+}
+
+/// The parts of each value that could be cut, and the places of a part.
+type Placed<'a> = (&'a [Vec<Part>], &'a dyn Fn(&Part) -> Vec<PlacedPart>);
+
+pub(super) fn finish(
+    request: Request<'_>,
+    convention: Name,
+    signature: &Signature,
+    (parts, places): Placed<'_>,
+    contents: &Parked,
+    stop: Option<&Stop>,
+    call: AssumedCall<'_>,
+) -> Layout {
+    let uncut = |argument: &crate::types::Argument| {
+        let ty = if let IrType::Value(ty) = argument.ty { ty } else { ValueType::from_record("Other", 0) };
+        let place = stop.map_or(crate::layout::Place::Unassigned, Stop::place);
+        vec![PlacedPart { value_type: ty, location_type: ty, info: LocInfo::Full, place, trace: Vec::new() }]
+    };
+    let arguments = signature.arguments.iter().enumerate().map(|(index, argument)| PlacedArgument {
         argument: argument.clone(),
-        parts: parts.iter().flat_map(|part| placement.places(part)).collect(),
+        parts: parts
+            .get(index)
+            .map_or_else(|| uncut(argument), |parts| parts.iter().flat_map(places).collect()),
     });
-    Ok(Layout {
-        convention: program.name(request.entry),
+    let (target, real) = (&*request.program.target, request.real());
+    let arguments = arguments.collect_vec();
+    let carriers =
+        arguments.iter().flat_map(PlacedArgument::registers).map(|name| target.register_ids[&name]);
+    let assigned = assigned_registers(contents).chain(carriers).unique().collect_vec();
+    Layout {
+        convention,
         calling_conv: request.calling_conv,
-        machine: None,
-        hw_mode: None,
-        is_results: false,
+        machine: real.and_then(|instance| instance.machine.clone()),
+        hw_mode: real.and_then(|instance| instance.hw_mode),
+        is_results: request.lowering.direction == Direction::Results,
         is_demoted: false,
         signature: signature.clone(),
-        arguments: arguments.collect(),
-        stack_start,
-        stack_size: state.stack_size,
-        burned: burned_registers(&state),
-        notes: notes(lowering, &state, &walks),
+        arguments,
+        stack_start: 0,
+        stack_size: contents.stack_size,
+        burned: burned_registers(target, contents, &assigned),
+        notes: notes(request, &assigned, stop),
         assumed: call.asked.into_iter().sorted().collect(),
-    })
+    }
 }
 
 /// Answers from a request, and remembers what was asked.
-struct AssumedCall<'a> {
+pub(super) struct AssumedCall<'a> {
     request: Request<'a>,
     is_variadic: bool,
     asked: FxHashSet<Assumption>,
+    unanswered: Option<Query>,
 }
 
 impl<'a> AssumedCall<'a> {
-    fn new(request: Request<'a>, signature: &Signature) -> Self {
-        let mut call = Self { request, is_variadic: signature.named.is_some(), asked: FxHashSet::default() };
+    pub fn new(request: Request<'a>, signature: &Signature) -> Self {
+        let mut call = Self {
+            request,
+            is_variadic: signature.named.is_some(),
+            asked: FxHashSet::default(),
+            unanswered: None,
+        };
         // What is assumed true is always listed, so that the list alone gives this layout again.
-        request
-            .assume
-            .iter()
-            .filter(|assumption| assumption.holds)
-            .for_each(|assumption| _ = call.holds(assumption.query));
+        let listed = request.assume.iter().filter(|assumption| assumption.holds && request.real().is_none());
+        listed.for_each(|assumption| _ = call.holds(assumption.query));
         call
+    }
+
+    fn unassumed(&mut self, query: Query) -> bool {
+        let Some(instance) = self.request.real() else {
+            return &*query == "isBigEndian()"
+                && self.request.lowering.data_layout.as_ref().is_some_and(|it| it.is_big_endian());
+        };
+        let answer = instance.answer(query, self);
+        self.unanswered = self.unanswered.or(answer.is_none().then_some(query));
+        answer == Some(true)
     }
 }
 
@@ -101,15 +213,24 @@ impl Call for AssumedCall<'_> {
         // An assumption always ends in parentheses, but a query about a variable has none.
         let is_meant = |given: Query| given == query || given.strip_suffix("()") == Some(&query);
         let assumed = self.request.assume.iter().rfind(|assumption| is_meant(assumption.query));
-        let data_layout = self.request.lowering.data_layout.as_ref().filter(|_| &*query == "isBigEndian()");
-        let holds =
-            assumed.map_or(data_layout.is_some_and(|layout| layout.is_big_endian()), |assumed| assumed.holds);
-        self.asked.insert(Assumption { query, holds });
+        let holds = assumed.map_or_else(|| self.unassumed(query), |assumed| assumed.holds);
+        // What a machine answers is no assumption.
+        let is_the_machines =
+            self.request.real().is_some_and(|it| assumed.is_none() || it.fixed_answer(query) == Some(holds));
+        self.asked.extend((!is_the_machines).then_some(Assumption { query, holds }));
         holds
     }
 
     fn holds_for_part(&mut self, query: Query) -> bool {
         self.holds(query)
+    }
+
+    fn is_on(&mut self, machines: MachineSet) -> bool {
+        machines.contains(self.request.on.map_or(0, |on| on.index))
+    }
+
+    fn unanswered(&mut self) -> Option<Query> {
+        self.unanswered.take()
     }
 }
 
@@ -151,18 +272,22 @@ fn ask_what_shaped_the_parts(
 
 /// Stops after a walk whose end is unknown, since that may have changed anything.
 fn walk_parts<'a>(
-    request: Request<'_>,
+    program: &Program,
+    entry: Entry,
     parts: impl Iterator<Item = &'a Part>,
     state: &mut CallState<'_>,
-) -> Vec<PartWalk> {
-    let mut walks = Vec::new();
+) -> BTreeMap<u32, PartWalk> {
+    let mut walks = BTreeMap::new();
     for part in parts {
         let mut events = Vec::new();
-        let outcome =
-            Walk { program: request.program, state, events: &mut events, detours: None, replays: None }
-                .assign(request.entry, *part);
+        let mut outcome =
+            Walk { program, state, events: &mut events, detours: None, replays: None, context: None }
+                .assign(entry, *part);
+        if let Some(query) = state.call.unanswered() {
+            outcome = Outcome::Stopped(Stop::unanswered(query).into());
+        }
         let is_unknown = outcome.unknown_reason().is_some();
-        walks.push(PartWalk { events, outcome });
+        walks.insert(part.number, PartWalk { events, outcome });
         if is_unknown {
             break;
         }
@@ -170,17 +295,15 @@ fn walk_parts<'a>(
     walks
 }
 
-fn assigned_registers(state: &CallState<'_>) -> Vec<RegisterId> {
-    let registers = state.locations.iter().filter_map(|location| match location.storage {
+fn assigned_registers(contents: &Parked) -> impl Iterator<Item = RegisterId> {
+    contents.locations.iter().filter_map(|location| match location.storage {
         Storage::Register(register) => Some(register),
         _ => None,
-    });
-    registers.unique().collect()
+    })
 }
 
-fn burned_registers(state: &CallState<'_>) -> Vec<Name> {
-    let (target, assigned) = (state.target, assigned_registers(state));
-    let burned = state
+fn burned_registers(target: &Target, contents: &Parked, assigned: &[RegisterId]) -> Vec<Name> {
+    let burned = contents
         .marked
         .iter()
         .unique()
@@ -188,26 +311,23 @@ fn burned_registers(state: &CallState<'_>) -> Vec<Name> {
     burned.map(|&register| target[register].name).collect()
 }
 
-fn notes(lowering: &Lowering, state: &CallState<'_>, walks: &[PartWalk]) -> Vec<String> {
+fn notes(request: Request<'_>, assigned: &[RegisterId], stop: Option<&Stop>) -> Vec<String> {
     let mut notes = Vec::new();
-    let guess = match lowering.legal.source {
+    let guess = match request.lowering.legal.source {
         LegalSource::RegisterClasses => Some("the register classes"),
         LegalSource::Rules => Some("the rules"),
         LegalSource::Settings | LegalSource::Cpp => None,
     };
     notes.extend(guess.map(|source| format!("The legal types are inferred from {source}.")));
-    if assigned_registers(state).iter().any(|&register| state.target[register].is_inferred) {
+    if assigned.iter().any(|&register| request.program.target[register].is_inferred) {
         notes.push(
             "The registers are not defined here, so their overlap is inferred from their names.".to_owned(),
         );
     }
-    let refusals = walks.iter().filter_map(|walk| match &walk.outcome {
-        Outcome::Stopped(stop) => match &**stop {
-            Stop::Abort { message, .. } => Some(format!("The backend's C++ refuses a value: {message}")),
-            Stop::Unknown { .. } => None,
-        },
-        _ => None,
-    });
-    notes.extend(refusals.unique());
+    let warnings = request.real().into_iter().flat_map(|instance| instance.warnings.lines());
+    notes.extend(warnings.map(|warning| format!("The backend warns of this machine: {}", warning.trim())));
+    if let Some(Stop::Abort { message, .. }) = stop {
+        notes.push(format!("The backend's C++ refuses a value: {message}"));
+    }
     notes
 }

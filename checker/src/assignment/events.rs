@@ -1,6 +1,6 @@
 //! What a walk tells of itself.
 
-use crate::cpp::interpreter::Stop;
+use crate::cpp::Stop;
 use crate::target::{RegisterId, RuleId, UnitSet};
 use crate::types::{Part, ValueType};
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::call::{Call, Condition};
-use crate::cpp::facts::Facts;
+use crate::machine::Instance;
+use crate::machine::facts::Facts;
 use crate::span::Span;
 use crate::target::{Action, Conversion, Rule, Target};
 use crate::types::{Flags, ValueType};
@@ -48,6 +49,13 @@ impl LegalTypes {
             .filter(has_integer)
             .or_else(|| Some(Self::from_classes(target)).filter(has_integer))
             .unwrap_or_else(|| Self::from_rules(target))
+    }
+
+    /// `None` if it has no integer.
+    pub fn of_instance(instance: &Instance) -> Option<Self> {
+        let types = instance.properties.legal.iter().map(|it| (it.0.value, Some(it.0.span)));
+        Some(Self::unconditional(types, LegalSource::Cpp))
+            .filter(|it| it.iter().any(|(ty, _)| ty.is_scalar_integer()))
     }
 
     pub fn get(&self, ty: ValueType) -> Option<&Legality> {

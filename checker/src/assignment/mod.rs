@@ -5,6 +5,7 @@ mod assign;
 mod events;
 mod fingerprint;
 mod legal_types;
+mod lowered;
 mod lowering;
 mod placement;
 mod program;
@@ -12,7 +13,7 @@ mod sieve;
 mod vocabulary;
 mod walk;
 
-pub use assign::{Request, lay_out};
+pub use assign::{On, Request, Route, lay_out};
 pub use events::{Detour, Effect, Event, Outcome};
 pub use legal_types::{LegalSource, LegalTypes, Legality};
 pub use lowering::Lowering;

@@ -1,13 +1,15 @@
 //! Each part's places, and the rules behind them in words.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Effect, Event, Outcome, Program};
+use crate::cpp::Stop;
+use crate::cpp::host::StateRecord;
 use crate::layout::{Place, PlacedPart, TraceStep};
-use crate::state::{CallState, Location, Storage};
+use crate::state::{Location, Parked, Storage};
 use crate::target::{Action, Conversion, Target};
 use crate::types::Part;
 
@@ -19,40 +21,72 @@ pub struct PartWalk {
 /// Matches the locations that a state ends with to the parts that they are for.
 pub struct Placement<'a> {
     program: &'a Program,
-    walks: &'a [PartWalk],
+    walks: &'a BTreeMap<u32, PartWalk>,
     locations: HashMap<u32, Vec<&'a Location>>,
     slot_sizes: FxHashMap<u64, u64>,
+    stop: Option<&'a Stop>,
+    lowering: Option<&'a StateRecord>,
 }
 
 impl<'a> Placement<'a> {
-    pub fn new(program: &'a Program, state: &'a CallState<'_>, walks: &'a [PartWalk]) -> Self {
+    pub fn new(
+        program: &'a Program,
+        state: &'a Parked,
+        walks: &'a BTreeMap<u32, PartWalk>,
+        stop: Option<&'a Stop>,
+    ) -> Self {
         let locations = state.locations.iter().into_group_map_by(|location| location.part);
         let slot_sizes = state.slots.iter().map(|slot| (slot.start, slot.end - slot.start)).collect();
-        Self { program, walks, locations, slot_sizes }
+        Self { program, walks, locations, slot_sizes, stop, lowering: None }
+    }
+
+    pub fn in_lowering(self, lowering: Option<&'a StateRecord>) -> Self {
+        Self { lowering, ..self }
     }
 
     pub fn places(&self, part: &Part) -> Vec<PlacedPart> {
-        let walk = self.walks.get(part.number as usize);
-        let events = walk.iter().flat_map(|walk| &walk.events);
-        let trace: Vec<TraceStep> =
-            events.filter_map(|event| trace_step(&self.program.target, event)).collect();
-        let is_unknown = walk.is_none_or(|walk| walk.outcome.unknown_reason().is_some());
+        let walk = self.walks.get(&part.number);
+        let trace = walk.map_or_else(
+            || self.trace_in_cpp(part),
+            |walk| walk.events.iter().filter_map(|event| trace_step(&self.program.target, event)).collect(),
+        );
+        // What stops a lowering in or after the last part that it hands over may yet move that part.
+        let is_last = self.lowering.is_some_and(|it| part.number + 1 == it.handed);
+        let is_unknown = walk.is_some_and(|walk| walk.outcome.unknown_reason().is_some())
+            || is_last && matches!(self.stop, Some(Stop::Unknown { .. }));
         let Some(locations) = self.locations.get(&part.number).filter(|_| !is_unknown) else {
             let has_failed = walk.is_some_and(|walk| walk.outcome != Outcome::Assigned) && !is_unknown;
-            let reason =
-                self.walks.last().and_then(|last| last.outcome.unknown_reason()).filter(|_| !has_failed);
-            let place = reason.map_or(Place::Unassigned, |reason| Place::Unknown(reason.to_owned()));
+            let place = self.stop.filter(|_| !has_failed).map_or(Place::Unassigned, Stop::place);
             let Part { value_type, location_type, info, .. } = *part;
             return vec![PlacedPart { value_type, location_type, info, place, trace }];
         };
-        let placed = locations.iter().map(|location| PlacedPart {
+        let placed = |location: &Location| PlacedPart {
             value_type: part.value_type,
             location_type: location.location_type,
             info: location.info,
             place: self.place(location),
             trace: trace.clone(),
-        });
-        placed.collect()
+        };
+        let byval = self.lowering.iter().flat_map(|it| &it.byval_registers).filter(|it| it.0 == part.number);
+        let mut places = byval
+            .map(|it| placed(&Location { storage: Storage::Register(it.1), ..*locations[0] }))
+            .collect_vec();
+        let is_empty = |part: &PlacedPart| matches!(part.place, Place::Stack { size: 0, .. });
+        let is_in_registers = !places.is_empty();
+        places.extend(
+            locations
+                .iter()
+                .map(|location| placed(location))
+                .filter(|part| !(is_in_registers && is_empty(part))),
+        );
+        places
+    }
+
+    fn trace_in_cpp(&self, part: &Part) -> Vec<TraceStep> {
+        let own = self.lowering.iter().flat_map(|it| &it.placed_by).filter(|it| it.0 == part.number);
+        own.map(|(_, by)| TraceStep { convention: by.value, rule: by.span, effect: "placed by C++".into() })
+            .dedup()
+            .collect()
     }
 
     fn place(&self, location: &Location) -> Place {

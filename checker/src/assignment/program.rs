@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::sieve::Sieve;
 use crate::call::Condition;
-use crate::cpp::interpreter::{Expression, Function, Interpreter, Predicate, Stop};
+use crate::cpp::{Expression, Function, Interpreter, Predicate, Stop};
+use crate::machine::Factory;
 use crate::span::Name;
 use crate::target::{Action, ConventionId, Rule, RuleId, Target, Test, UnitSet};
 use crate::types::{Flags, ValueType};
@@ -42,6 +43,8 @@ pub struct CompiledRule {
     pub split_from: Option<Vec<ValueType>>,
     pub condition: Condition,
     pub code: Vec<Arc<Expression>>,
+    /// What a lowering runs in place of those two, where a flag stands in for some of the code.
+    pub exact: Option<(Condition, Vec<Arc<Expression>>)>,
     /// Whether that code can look at the part, and not just at the state.
     pub code_sees_part: bool,
     /// What a `CCCustom`, or a delegation to a `CustomCallingConv`, calls.
@@ -52,11 +55,12 @@ pub struct CompiledRule {
 }
 
 impl Program {
-    pub fn new(target: Arc<Target>, interpreter: Arc<Interpreter>) -> Self {
+    pub fn new(target: Arc<Target>, factory: &Factory) -> Self {
+        let interpreter = factory.interpreter().clone();
         // After an edit little is left to compile, and the pool may be busy with the check before.
         let batch = if interpreter.has_compiled() { usize::MAX } else { 1 };
         let compile_all = |rules: &[Rule]| {
-            rules.par_iter().with_min_len(batch).map(|rule| compile(rule, &target, &interpreter)).collect()
+            rules.par_iter().with_min_len(batch).map(|rule| compile(rule, &target, factory)).collect()
         };
         let conventions = target.conventions.par_iter().with_min_len(batch);
         let compiled: Vec<Vec<_>> = conventions.map(|convention| compile_all(&convention.rules)).collect();
@@ -138,7 +142,8 @@ impl CompiledRule {
     }
 }
 
-fn compile(rule: &Rule, target: &Target, interpreter: &Interpreter) -> CompiledRule {
+fn compile(rule: &Rule, target: &Target, factory: &Factory) -> CompiledRule {
+    let (interpreter, mut stand_ins) = (factory.interpreter(), Vec::new());
     let (mut types, mut split_from, mut conditions, mut code) = (None, None, Vec::new(), Vec::new());
     let mut code_sees_part = false;
     for guard in &rule.guards {
@@ -149,8 +154,12 @@ fn compile(rule: &Rule, target: &Target, interpreter: &Interpreter) -> CompiledR
                 match interpreter.predicate(text) {
                     Predicate::Simple(condition) => conditions.push(condition),
                     Predicate::Code(expression) => {
-                        code_sees_part |= PART_PARAMETERS.iter().any(|name| text.contains(name));
-                        code.push(expression);
+                        let sees_part = PART_PARAMETERS.iter().any(|name| text.contains(name));
+                        match (!sees_part).then(|| factory.as_flag_test(&expression)).flatten() {
+                            Some(test) => stand_ins.push((test, expression)),
+                            None => code.push(expression),
+                        }
+                        code_sees_part |= sees_part;
                     }
                 }
                 continue;
@@ -167,9 +176,23 @@ fn compile(rule: &Rule, target: &Target, interpreter: &Interpreter) -> CompiledR
         }
         _ => None,
     };
+    let (tests, stood_for): (Vec<_>, Vec<_>) = stand_ins.into_iter().unzip();
+    let exact =
+        (!tests.is_empty()).then(|| (Condition::All(conditions.clone()), [&code[..], &stood_for].concat()));
+    conditions.splice(..0, tests);
     let condition = if conditions.len() == 1 { conditions.remove(0) } else { Condition::All(conditions) };
     let function_flags = function.iter().flatten().map(|function| function.mentions(target).flags).collect();
     let mut units = UnitSet::default();
     rule.registers().iter().for_each(|register| units.add(&target[register.value].units));
-    CompiledRule { units, function_flags, types, split_from, condition, code, code_sees_part, function }
+    CompiledRule {
+        units,
+        function_flags,
+        types,
+        split_from,
+        condition,
+        code,
+        exact,
+        code_sees_part,
+        function,
+    }
 }

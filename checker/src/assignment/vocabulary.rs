@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Entry, Program};
 use crate::call::{Condition, Query};
-use crate::cpp::interpreter::{Function, Mentions};
+use crate::cpp::{Function, Mentions};
 use crate::span::Name;
 use crate::target::{Action, RegisterId, RuleId};
 use crate::types::{Flags, ValueType};
@@ -57,11 +57,12 @@ impl Vocabulary {
             Condition::Flag(flag) => self.flags |= flag,
             Condition::Query(query) => _ = self.queries.insert(query),
             Condition::CallingConv(id) => _ = self.calling_convs.insert(id),
-            _ => self.tests_variadic = true,
+            Condition::Variadic => self.tests_variadic = true,
+            _ => {}
         });
     }
 
-    fn add_rule(&mut self, program: &Program, id: RuleId) {
+    pub fn add_rule(&mut self, program: &Program, id: RuleId) {
         let (rule, compiled) = (&program.target[id], program.compiled(id));
         let earlier_flags = std::mem::take(&mut self.flags);
         self.types.extend(compiled.types.iter().flatten());

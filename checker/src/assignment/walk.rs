@@ -4,7 +4,9 @@ use std::mem;
 
 use super::program::CompiledRule;
 use super::{Detour, Effect, Entry, Event, Outcome, Program};
-use crate::cpp::interpreter::{Function, Replays, Stop};
+use crate::call::Condition;
+use crate::cpp::host::Context;
+use crate::cpp::{Function, Replays, Stop};
 use crate::span::Spanned;
 use crate::state::{CallState, Gate, Location, Storage};
 use crate::target::{Action, ConventionId, Conversion, RegisterId, RuleId, Slot};
@@ -19,7 +21,7 @@ const UNREADABLE: &str = "an unreadable predicate";
 /// Flags that no signature asks for, and that a backend's own lowering may set.
 const SET_BY_BACKEND: Flags = Flags::HVA.union(Flags::HVA_START).union(Flags::SECOND_PASS);
 
-pub struct Walk<'a, 's> {
+pub struct Walk<'a, 's, 'c> {
     pub program: &'a Program,
     pub state: &'a mut CallState<'s>,
     pub events: &'a mut Vec<Event>,
@@ -27,6 +29,8 @@ pub struct Walk<'a, 's> {
     /// a predicate is a query of its own.
     pub detours: Option<&'a mut Vec<Detour>>,
     pub replays: Option<&'a mut Replays>,
+    /// The lowering that has called the convention, if one has.
+    pub context: Option<&'a mut Context<'c>>,
 }
 
 /// The private values of one invocation.
@@ -37,7 +41,7 @@ struct Frame {
     depth: usize,
 }
 
-impl Walk<'_, '_> {
+impl Walk<'_, '_, '_> {
     /// Runs a part through a convention. `events` is left holding that part's alone.
     pub fn assign(&mut self, entry: Entry, part: Part) -> Outcome {
         self.events.clear();
@@ -48,7 +52,9 @@ impl Walk<'_, '_> {
             _ => self.program.name(entry),
         };
         let function = self.program.interpreter.function(&name);
-        match function.and_then(|function| function.run(&mut { part }, self.state)) {
+        match function
+            .and_then(|function| function.run(&mut { part }, self.state, self.context.as_deref_mut()))
+        {
             Ok(true) => Outcome::GaveUp,
             Ok(false) => Outcome::Assigned,
             Err(stop) => Outcome::Stopped(Box::new(stop)),
@@ -89,18 +95,22 @@ impl Walk<'_, '_> {
     }
 
     fn passes_guards(&mut self, rule: RuleId, compiled: &CompiledRule, frame: &Frame) -> Result<bool, Stop> {
-        let part = &frame.part;
+        let (part, exact) = (&frame.part, compiled.exact.as_ref().filter(|_| self.context.is_some()));
+        let (condition, code) =
+            exact.map_or((&compiled.condition, &compiled.code), |exact| (&exact.0, &exact.1));
         if compiled.split_from.as_ref().is_some_and(|types| !types.contains(&part.original_type))
-            || !compiled.condition.holds(part.flags.set, self.state.call)
+            || !self.holds(condition, part.flags.set)?
         {
             return Ok(false);
         }
-        for expression in &compiled.code {
+        for expression in code {
             if compiled.code_sees_part {
                 self.enter(Gate::Predicate);
             }
             self.record(rule, frame, Effect::RanPredicate);
-            let holds = match self.run_code(rule, frame, |walk| expression.holds(part, walk.state)) {
+            let holds = match self
+                .run_code(rule, frame, |walk| expression.holds(part, walk.state, walk.context.as_deref_mut()))
+            {
                 Err(stop) if self.goes_round(rule, frame, &stop) => {
                     self.state.call.holds_for_part(UNREADABLE.into())
                 }
@@ -111,6 +121,26 @@ impl Walk<'_, '_> {
             }
         }
         Ok(true)
+    }
+
+    fn holds(&mut self, condition: &Condition, flags: Flags) -> Result<bool, Stop> {
+        let holds = condition.holds(flags, self.state.call);
+        if self.state.call.unanswered().is_none() {
+            return Ok(holds);
+        }
+        match condition {
+            Condition::Query(query) => {
+                self.program.interpreter.answer(*query, self.state, self.context.as_deref_mut())
+            }
+            Condition::Not(inner) => Ok(!self.holds(inner, flags)?),
+            Condition::All(terms) => {
+                terms.iter().try_fold(true, |all, term| Ok(all && self.holds(term, flags)?))
+            }
+            Condition::Any(terms) => {
+                terms.iter().try_fold(false, |any, term| Ok(any || self.holds(term, flags)?))
+            }
+            _ => Ok(holds),
+        }
     }
 
     /// Gives the outcome if the action ends the walk.
@@ -138,8 +168,15 @@ impl Walk<'_, '_> {
             }
             Action::ByVal(slot) => {
                 let ((size, align), flags) = (literal(*slot), frame.part.flags);
-                let size = size.max(flags.byval_size).checked_next_multiple_of(align).unwrap_or(u64::MAX);
-                Some(self.take_slot(rule, size, align.max(flags.byval_align.into()), frame))
+                let (size, own_align) = (size.max(flags.byval_size), align.max(flags.byval_align.into()));
+                let context = self.context.as_deref_mut();
+                Some(match self.program.interpreter.handle_by_val(size, own_align, self.state, context) {
+                    Ok(size) => {
+                        let size = size.checked_next_multiple_of(align).unwrap_or(u64::MAX);
+                        self.take_slot(rule, size, own_align, frame)
+                    }
+                    Err(stop) => self.stop(rule, frame, stop),
+                })
             }
             Action::Convert(Conversion::IndirectBySamePointer, _) if !frame.part.flags.has(Flags::SPLIT) => {
                 self.record(rule, frame, Effect::SharedPointer);
@@ -215,7 +252,7 @@ impl Walk<'_, '_> {
         let mut part = frame.part;
         let run = |walk: &mut Self| match (function, &mut walk.replays) {
             (Ok(function), Some(replays)) => replays.run(function, &mut part, walk.state),
-            (Ok(function), None) => function.run(&mut part, walk.state),
+            (Ok(function), None) => function.run(&mut part, walk.state, walk.context.as_deref_mut()),
             (Err(stop), _) => Err(stop.clone()),
         };
         match self.run_code(rule, frame, run) {

@@ -7,12 +7,12 @@ use itertools::Itertools;
 use super::{Backend, QueryError};
 use crate::assignment::{Entry, Vocabulary};
 use crate::call::{Condition, Query, Role};
-use crate::cpp::facts::ConventionUse;
 use crate::exploration::World;
+use crate::machine::facts::ConventionUse;
 use crate::span::Name;
 use crate::spelling::nearest;
 use crate::survey::names::role_from_name;
-use crate::survey::{Root, Standing, direction_of};
+use crate::survey::{Root, Standing};
 use crate::target::ConventionId;
 use crate::types::{Direction, Flags};
 
@@ -39,7 +39,7 @@ impl Backend {
     pub fn convention(&self, name: Option<&str>) -> Result<Name, QueryError> {
         let Some(name) = name else {
             let none = || QueryError("there is no calling convention here".into());
-            return self.main_convention().ok_or_else(none);
+            return self.main_convention(false).ok_or_else(none);
         };
         self.entry(name.into()).map(|_| name.into())
     }
@@ -54,7 +54,7 @@ impl Backend {
             Some(id) => {
                 self.roots_of(id).iter().map(|root| (root.standing, root.role)).min().map(|(_, role)| role)
             }
-            None => self.uses_of(convention).map(|used| role_of(direction_of(used))).min(),
+            None => self.uses_of(convention).map(|used| role_of(used.site.direction())).min(),
         };
         configured.or_else(inferred).unwrap_or_else(|| role_from_name(&convention))
     }
@@ -132,7 +132,7 @@ impl Backend {
         best.swap_remove(goal.0 as usize)
     }
 
-    fn main_convention(&self) -> Option<Name> {
+    pub(super) fn main_convention(&self, is_for_results: bool) -> Option<Name> {
         let plainness = |scope: &Condition| {
             satisfying(&World::default(), scope).map_or((true, true, usize::MAX), |world| unusualness(&world))
         };
@@ -143,14 +143,15 @@ impl Backend {
         });
         let native =
             self.facts.uses.iter().filter(|used| self.target.convention_named(&used.convention).is_none());
-        let native = native.filter(|used| used.is_primary).map(|used| {
+        let native = native.map(|used| {
             (
-                (role_of(direction_of(used)), Standing::Declared, plainness(&used.condition), Reverse(0)),
+                (role_of(used.site.direction()), Standing::Declared, plainness(&used.condition), Reverse(0)),
                 used.convention,
             )
         });
-        let best = generated.chain(native).min_by_key(|&(rank, _)| rank).map(|(_, name)| name);
-        best.or_else(|| self.convention_names().first().copied())
+        let fitting = generated.chain(native).filter(|(rank, _)| !is_for_results || rank.0 == Role::Results);
+        let best = fitting.min_by_key(|&(rank, _)| rank).map(|(_, name)| name);
+        best.or_else(|| self.convention_names().first().copied().filter(|_| !is_for_results))
     }
 }
 

@@ -1,19 +1,32 @@
 //! Lays out signatures, filling in whatever the settings leave open.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use super::{Backend, QueryError};
-use crate::assignment::{Entry, Lowering, Request, Vocabulary, lay_out};
-use crate::call::{Assumption, Condition, Role};
-use crate::config::Settings;
-use crate::exploration::World;
+use crate::assignment::{Entry, LegalTypes, Lowering, On, Request, Route, Vocabulary, lay_out};
+use crate::call::{Assumption, Call, Condition, Role};
+use crate::config::{MachineChoice, Settings};
+use crate::cpp::host::takes_only_a_part;
+use crate::directives::Expectation;
+use crate::exploration::{Fork, World};
 use crate::layout::Layout;
+use crate::machine::Instance;
 use crate::span::Name;
-use crate::survey::direction_of;
 use crate::types::{Direction, Flags, Legalizer, Signature, ValueType};
 
 /// A summary shows a subtarget that has these types, if any has.
 const EVERYDAY_TYPES: [&str; 5] = ["i64", "v2f64", "v4f32", "f64", "f32"];
+
+/// Which calls are to be laid out. What it leaves open, the backend decides.
+#[derive(Clone, Debug, Default)]
+pub struct Wish {
+    /// Without one, the lowering picks it for each signature.
+    pub convention: Option<Name>,
+    pub is_results: bool,
+    pub machine: MachineChoice,
+}
 
 /// A convention with all that its layouts depend on.
 pub struct Setup<'a> {
@@ -23,18 +36,29 @@ pub struct Setup<'a> {
     pub vocabulary: Vocabulary,
     pub calling_conv: Name,
     pub assume: Vec<Assumption>,
+    on: Option<(Arc<Instance>, usize, Route)>,
 }
 
 impl Setup<'_> {
     pub fn request(&self) -> Request<'_> {
-        let Self { entry, calling_conv, .. } = *self;
+        let is_walkable = !matches!(self.entry, Entry::Native(name) if name.is_empty());
         Request {
             program: &self.backend.program,
-            entry,
+            entry: Some(self.entry).filter(|_| is_walkable),
             lowering: &self.lowering,
-            calling_conv,
+            calling_conv: self.calling_conv,
             assume: &self.assume,
+            on: self.on.as_ref().map(|(instance, index, route)| On {
+                instance,
+                index: *index,
+                route: *route,
+            }),
         }
+    }
+
+    /// What its machine says to the rules' queries.
+    pub fn machine_answers(&self) -> impl Iterator<Item = Assumption> {
+        self.on.iter().flat_map(|(instance, ..)| self.backend.answers_of(instance))
     }
 
     pub fn lay_out(&self, signature: &Signature) -> Result<Layout, QueryError> {
@@ -43,8 +67,7 @@ impl Setup<'_> {
 }
 
 impl Backend {
-    /// `settings` override the configuration. A query that neither answers is false, unless no
-    /// call would then come to this convention.
+    /// `settings` override the configuration.
     pub fn layout(
         &self,
         convention: Name,
@@ -54,58 +77,136 @@ impl Backend {
         self.setup(convention, settings)?.lay_out(signature)
     }
 
+    /// The layout that an `expect` comment is about.
+    pub fn expected_layout(
+        &self,
+        expected: &Expectation,
+        signature: &Signature,
+    ) -> Result<Layout, QueryError> {
+        let wish = Wish {
+            convention: Some(expected.convention.value),
+            is_results: false,
+            machine: expected.machine.clone(),
+        };
+        self.setup_for(&wish, &expected.settings)?.lay_out(signature)
+    }
+
     /// What becomes of each type before a convention sees it.
     pub fn legalizer(&self, convention: Name, settings: &Settings) -> Result<Legalizer, QueryError> {
         Ok(self.setup(convention, settings)?.request().legalizer())
     }
 
-    /// `settings` with the calling convention and the assumptions of an everyday call to this
-    /// convention, where they and the configuration leave those open.
+    /// `settings` with the calling convention of an everyday call to this convention, and where
+    /// there are no machines its assumptions, as far as they and the configuration leave those open.
     pub fn typical_settings(&self, convention: Name, settings: &Settings) -> Result<Settings, QueryError> {
         let settings = self.config.settings_for(&convention).overridden_by(settings);
-        let base = World::of(&settings);
-        let mut world = self.world_reaching(self.entry(convention)?, &base).unwrap_or(base);
+        let (base, entry) = (World::of(&settings), self.entry(convention)?);
+        let on_machine = self.machine_reaching(entry, &base).map(|(_, world)| world);
+        let mut world = on_machine.or_else(|| self.world_reaching(entry, &base)).unwrap_or(base);
         // Which of several ABIs a dispatching convention picks is no feature of the subtarget.
         world.forget_denials(|query| settings.assume.iter().all(|given| given.query != query));
         for ty in EVERYDAY_TYPES.into_iter().filter_map(ValueType::from_name) {
             let richer = self.legal.get(ty).and_then(|it| world.satisfying(&it.condition, Flags::empty()));
             world = richer.filter(|richer| self.still_reaches(convention, &world, richer)).unwrap_or(world);
         }
-        let tested = Vocabulary::of(&self.program, self.entry(convention)?).queries;
-        let implied = world.assumptions().iter().filter(|known| known.holds).flat_map(|known| {
-            tested
-                .iter()
-                .filter(|query| is_older_level(query, &known.query))
-                .map(|&query| Assumption { query, holds: true })
-        });
-        let assume =
-            implied.chain(world.assumptions().iter().copied().filter(|known| known.holds)).unique().collect();
+        let assume = world
+            .assumptions()
+            .iter()
+            .copied()
+            .filter(|known| known.holds && self.machines.list.is_empty())
+            .collect();
         let calling_conv = world.calling_conv.map(|id| id.to_string());
         Ok(Settings { assume, calling_conv, ..Settings::default() }.overridden_by(&settings))
     }
 
+    /// On the first machine that reaches the convention, unless the configuration names one.
     pub fn setup(&self, convention: Name, settings: &Settings) -> Result<Setup<'_>, QueryError> {
-        let entry = self.entry(convention)?;
-        let settings = self.config.settings_for(&convention).overridden_by(settings);
-        let role = settings.role.unwrap_or_else(|| self.role(convention));
-        let direction = if role == Role::Results { Direction::Results } else { Direction::Arguments };
+        self.setup_for(&Wish { convention: Some(convention), ..Wish::default() }, settings)
+    }
+
+    pub fn setup_for(&self, wish: &Wish, settings: &Settings) -> Result<Setup<'_>, QueryError> {
+        let given =
+            wish.convention.map_or(self.config.settings.clone(), |name| self.config.settings_for(&name));
+        let given = given.overridden_by(settings);
+        let named = self.config.chosen_machines(&wish.machine).map_err(QueryError)?;
+        // As released, assumptions and types that are given describe a subtarget of their own.
+        let is_described = named.is_empty() && (given.legal.is_some() || !given.assume.is_empty());
+        // A subtarget that cannot be constructed makes a call unknown, but a named convention can still be walked.
+        let is_obstructed =
+            self.factory.obstacle.is_some() && (wish.convention.is_none() || !named.is_empty());
+        let is_real = (self.factory.is_real || is_obstructed) && !is_described;
+        let is_results = wish.is_results || given.role == Some(Role::Results);
+        let convention = wish.convention.or_else(|| self.main_convention(is_results));
+        if convention.is_none() && !self.facts.has_lowering {
+            let what = if is_results { "convention for results" } else { "calling convention" };
+            return Err(QueryError(format!("there is no {what} here")));
+        }
+        let entry = convention.map_or(Ok(Entry::Native("".into())), |name| self.entry(name))?;
+        let own = convention.filter(|_| !is_real || wish.convention.is_some());
+        let settings = own.map_or(given, |name| self.config.settings_for(&name).overridden_by(settings));
+        let role = settings.role.or(own.map(|name| self.role(name)));
+        let direction =
+            if is_results || role == Some(Role::Results) { Direction::Results } else { Direction::Arguments };
+        let base = World::of(&settings);
+        let needed = self.world_reaching(entry, &base).filter(|_| !is_real).unwrap_or_default();
+        let needed = needed
+            .assumptions()
+            .iter()
+            .filter(|it| it.holds && (wish.convention.is_some() || !self.facts.has_lowering));
+        let assume = needed.chain(&settings.assume).copied().collect_vec();
+        let route = self.route(wish, entry, is_real);
+        let (instance, index) = match is_real {
+            true => self.machine_for(&named, wish.convention.map(|_| entry), &base)?,
+            false => (self.factory.open(), self.machine_like(entry, &assume)),
+        };
         let vocabulary = Vocabulary::of(&self.program, entry);
         let uses = match entry {
             Entry::Generated(id) => self.roots_of(id).into_iter().flat_map(|root| &root.uses).collect_vec(),
             Entry::Native(name) => self.uses_of(name).collect(),
         };
-        let uses = uses.into_iter().filter(|used| direction_of(used) == direction);
-        let lowering = Lowering::new(direction, &settings, &self.facts, &self.legal, &vocabulary, uses);
-        let needed = self.world_reaching(entry, &World::of(&settings)).unwrap_or_default();
-        let needed = needed.assumptions().iter().filter(|assumption| assumption.holds);
+        let uses = uses.into_iter().filter(|used| used.site.direction() == direction);
+        let legal = match is_real {
+            true => LegalTypes::of_instance(&instance),
+            false => (self.factory.is_real && settings.legal.is_none())
+                .then(|| self.legal_assuming(&assume))
+                .flatten(),
+        };
+        let legal = legal.map_or_else(|| self.legal.clone(), Arc::new);
+        let lowering = Lowering::new(direction, &settings, &self.facts, &legal, &vocabulary, uses)
+            .on_machine(index, &instance);
         Ok(Setup {
             backend: self,
             entry,
             lowering,
             vocabulary,
             calling_conv: settings.calling_conv.as_deref().unwrap_or("C").into(),
-            assume: needed.chain(&settings.assume).copied().collect(),
+            assume,
+            on: Some((instance, index, route)),
         })
+    }
+
+    /// A convention with parameters of its own can get them only from the lowering.
+    fn route(&self, wish: &Wish, entry: Entry, is_real: bool) -> Route {
+        let needs_lowering = |name: Name| {
+            self.program
+                .interpreter
+                .function(&name)
+                .is_ok_and(|it| !takes_only_a_part(&self.cpp.library, it.id))
+        };
+        match entry {
+            _ if wish.convention.is_none() && (is_real || !self.factory.is_real) => Route::Chosen,
+            Entry::Native(name) if name.is_empty() => Route::Chosen,
+            Entry::Native(name) if needs_lowering(name) => Route::Forced,
+            _ if is_real => Route::Forced,
+            _ => Route::Direct,
+        }
+    }
+
+    /// The types of a subtarget that has what is assumed, and nothing else.
+    fn legal_assuming(&self, assume: &[Assumption]) -> Option<LegalTypes> {
+        let world = World::of(&Settings { assume: assume.to_vec(), ..Settings::default() });
+        let instance = self.factory.open_for("", &mut Fork::new(&world) as &mut dyn Call);
+        LegalTypes::of_instance(&instance)
     }
 
     /// Whether the features that `richer` adds leave calls coming to the same convention.
@@ -124,14 +225,4 @@ impl Backend {
             !self.program.compiled(rule).condition.tests(|test| *test == Condition::Query(known.query))
         })
     }
-}
-
-/// Whether two queries name levels of one feature, as `hasSSE1()` and `hasSSE2()` do.
-fn is_older_level(older: &str, newer: &str) -> bool {
-    fn level(query: &str) -> Option<(&str, char)> {
-        let name = query.strip_suffix("()")?;
-        let stem = name.strip_suffix(|c: char| c.is_ascii_digit())?;
-        (!stem.ends_with(|c: char| c.is_ascii_digit())).then_some((stem, name.chars().last()?))
-    }
-    level(older).zip(level(newer)).is_some_and(|(older, newer)| older.0 == newer.0 && older.1 < newer.1)
 }

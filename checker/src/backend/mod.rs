@@ -2,7 +2,11 @@
 
 mod conventions;
 mod layouts;
+mod machines;
+mod native;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod usage;
 
 use std::sync::{Arc, OnceLock};
@@ -10,18 +14,20 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 
 pub use conventions::Choices;
-pub use layouts::Setup;
+pub use layouts::{Setup, Wish};
+pub use native::Native;
 pub use summary::{Example, Overflow, Summary, TypeRow};
 pub use usage::{RegisterUse, RuleReach};
 
 use crate::assignment::{Entry, LegalTypes, Lowering, Program, Vocabulary};
+use crate::call::Query;
 use crate::config::Config;
-use crate::cpp::facts::Facts;
-use crate::cpp::interpreter::Interpreter;
-use crate::cpp::source::CppSources;
+use crate::cpp::CppSources;
 use crate::exploration::ExplorationCache;
 use crate::finding::Finding;
 use crate::load::Loaded;
+use crate::machine::facts::Facts;
+use crate::machine::{Factory, Machines};
 use crate::sources::SourceFile;
 use crate::span::{FileId, Span};
 use crate::survey::{Root, Survey, find_roots};
@@ -38,6 +44,12 @@ pub struct Backend {
     pub config: Config,
     pub target: Arc<Target>,
     pub cpp: Arc<CppSources>,
+    pub factory: Arc<Factory>,
+    pub machines: Arc<Machines>,
+    /// Why the machines that the settings name cannot be made. All are checked in their place.
+    pub refusal: Option<String>,
+    /// All that the rules and their handlers ask.
+    queries: Vec<Query>,
     pub facts: Arc<Facts>,
     pub program: Arc<Program>,
     /// As inferred; the settings may override them.
@@ -51,30 +63,29 @@ pub struct Backend {
     pub(crate) has_stack_arguments: OnceLock<bool>,
 }
 
-/// What is made from a backend's C++, and lasts until that changes.
-#[derive(Clone, Debug)]
-pub struct Native {
-    pub cpp: Arc<CppSources>,
-    pub interpreter: Arc<Interpreter>,
-    pub explorations: Arc<ExplorationCache>,
-}
-
-impl Native {
-    pub fn new(cpp: CppSources) -> Self {
-        let cpp = Arc::new(cpp);
-        Self { interpreter: Interpreter::new(cpp.clone()).into(), cpp, explorations: Arc::default() }
-    }
-}
-
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct QueryError(pub String);
 
 impl Backend {
-    pub fn new(loaded: Loaded, config: Config, native: Native, facts: Arc<Facts>) -> Self {
+    pub fn new(loaded: Loaded, config: Config, native: Native) -> Self {
         let target = loaded.target.clone();
+        let config = target.resolve_types_in(config);
+        let (factory, mentioned) = native.factory(&target);
+        let program = Arc::new(Program::new(target.clone(), &factory));
+        let mut vocabulary = Vocabulary::default();
+        program.all_rules().for_each(|rule| vocabulary.add_rule(&program, rule));
+        let queries = Vec::from_iter(vocabulary.queries);
+        let named = config.chosen_machines(&Default::default());
+        let knowledge =
+            native.knowledge(&target, (factory, mentioned), &queries, named.as_deref().unwrap_or_default());
+        let facts = knowledge.facts;
         Self {
-            program: Program::new(target.clone(), native.interpreter).into(),
+            program,
+            queries,
+            factory: knowledge.factory,
+            machines: knowledge.machines,
+            refusal: named.err().or(knowledge.refusal),
             legal: LegalTypes::inferred(&target, &facts).into(),
             roots: find_roots(&target, &facts, &config),
             cpp: native.cpp,
@@ -122,6 +133,17 @@ impl Backend {
         let lowering =
             Lowering::new(root.direction, &settings, &self.facts, &self.legal, &vocabulary, root.uses.iter());
         let surroundings = (vocabulary, lowering);
-        Survey::new(root.clone(), self.program.clone(), settings, surroundings, &self.explorations, budget)
+        let open =
+            (self.machines.list.is_empty() && self.facts.has_cutting_hooks).then(|| self.factory.open());
+        let machines = (self.machines.clone(), open);
+        Survey::new(
+            root.clone(),
+            self.program.clone(),
+            machines,
+            settings,
+            surroundings,
+            &self.explorations,
+            budget,
+        )
     }
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::layouts::Setup;
+use super::layouts::{Setup, Wish};
 use super::{Backend, QueryError};
 use crate::call::{Assumption, Role};
 use crate::config::Settings;
@@ -56,12 +56,23 @@ pub struct Example {
 impl Backend {
     /// Under `typical_settings`.
     pub fn summary(&self, convention: Name, settings: &Settings) -> Result<Summary, QueryError> {
-        let setup = self.setup(convention, &self.typical_settings(convention, settings)?)?;
-        let role = self.role(convention);
+        self.summary_for(&Wish { convention: Some(convention), ..Wish::default() }, settings)
+    }
+
+    /// Without machines or a convention that is named, it is of the main convention.
+    pub fn summary_for(&self, wish: &Wish, settings: &Settings) -> Result<Summary, QueryError> {
+        let main = || self.main_convention(wish.is_results).filter(|_| self.machines.list.is_empty());
+        let wish = Wish { convention: wish.convention.or_else(main), ..wish.clone() };
+        let typical = wish.convention.map(|name| self.typical_settings(name, settings)).transpose()?;
+        let setup = self.setup_for(&wish, typical.as_ref().unwrap_or(settings))?;
+        let unnamed_role = if wish.is_results { Role::Results } else { Role::Arguments };
+        let role = wish.convention.filter(|_| !wish.is_results).map_or(unnamed_role, |name| self.role(name));
         let legal = setup.request().legalizer().legal;
         let rows = rows(&setup, &legal, role);
         let examples = examples(&setup, &legal, &rows, role);
         let layouts = || examples.iter().map(|example| &example.layout);
+        let convention = layouts().next().map_or(self.program.name(setup.entry), |layout| layout.convention);
+        let machine = layouts().find_map(|layout| layout.machine.as_ref()).filter(|it| !it.is_empty());
         Ok(Summary {
             convention,
             role,
@@ -74,7 +85,11 @@ impl Backend {
                 .sorted()
                 .dedup()
                 .collect(),
-            notes: layouts().flat_map(|layout| &layout.notes).unique().cloned().collect(),
+            notes: machine
+                .map(|it| format!("The machine is {it}."))
+                .into_iter()
+                .chain(layouts().flat_map(|layout| &layout.notes).unique().cloned())
+                .collect(),
             rows,
             examples,
         })
@@ -108,7 +123,11 @@ fn row(setup: &Setup<'_>, argument: Argument, role: Role) -> Option<TypeRow> {
         .take_while(|&count| count < 4 * MAX_REGISTERS);
     let mut layouts =
         counts.map_while(|count| setup.lay_out(&signature(vec![argument.clone(); count], role)).ok());
-    let layout = layouts.find(|layout| !layout.parts().all(|part| is_in_register(&part.place)))?;
+    let layout = layouts
+        .find(|layout| layout.is_demoted || !layout.parts().all(|part| is_in_register(&part.place)))?;
+    if layout.is_demoted {
+        return returned_row(setup, argument);
+    }
     let mut parts = layout.parts();
     let registers = parts.by_ref().map_while(|part| match part.place {
         Place::Register(name) => Some(name),
@@ -122,6 +141,15 @@ fn row(setup: &Setup<'_>, argument: Argument, role: Role) -> Option<TypeRow> {
     };
     let is_indirect = layout.parts().next()?.is_indirect();
     Some(TypeRow { arguments: vec![argument], registers, is_indirect, overflow })
+}
+
+/// A result that does not fit is demoted whole, so the registers show only in the longest that fits.
+fn returned_row(setup: &Setup<'_>, argument: Argument) -> Option<TypeRow> {
+    let layouts = (1..MAX_REGISTERS)
+        .map_while(|count| setup.lay_out(&signature(vec![argument.clone(); count], Role::Results)).ok());
+    let longest = layouts.take_while(|layout| !layout.is_demoted).last()?;
+    let registers = longest.arguments.iter().flat_map(|placed| placed.registers()).collect();
+    Some(TypeRow { arguments: vec![argument], registers, is_indirect: false, overflow: Overflow::Unassigned })
 }
 
 fn examples(setup: &Setup<'_>, legal: &[ValueType], rows: &[TypeRow], role: Role) -> Vec<Example> {

@@ -1,7 +1,7 @@
 //! Boolean formulas over the call and a part's flags: most `CCIf` strings, and the `if`s around
 //! a fact in the C++.
 
-use super::{Assumption, Call, Query};
+use super::{Assumption, Call, MachineSet, Query};
 use crate::span::Name;
 use crate::types::Flags;
 
@@ -11,6 +11,7 @@ pub enum Condition {
     CallingConv(Name),
     Variadic,
     Query(Query),
+    Machine(MachineSet),
     Not(Box<Condition>),
     All(Vec<Condition>),
     Any(Vec<Condition>),
@@ -26,6 +27,7 @@ impl Condition {
             Self::CallingConv(id) => call.has_calling_conv(*id),
             Self::Variadic => call.is_variadic(),
             Self::Query(query) => call.holds(*query),
+            Self::Machine(machines) => call.is_on(*machines),
             Self::Not(inner) => !inner.holds(flags, call),
             Self::All(terms) => terms.iter().all(|term| term.holds(flags, call)),
             Self::Any(terms) => terms.iter().any(|term| term.holds(flags, call)),
@@ -47,7 +49,30 @@ impl Condition {
                 terms.push(b);
                 Self::Any(terms)
             }
+            (a, Self::Any(terms)) => Self::Any([vec![a], terms].concat()),
             (a, b) => Self::Any(vec![a, b]),
+        }
+    }
+
+    pub fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (a, b) if a == Self::NEVER || b == Self::ALWAYS => a,
+            (a, b) if a == Self::ALWAYS || b == Self::NEVER => b,
+            (a, Self::All(terms)) => Self::All([vec![a], terms].concat()),
+            (a, b) => Self::All(vec![a, b]),
+        }
+    }
+
+    /// What is left once the plain tests that `settles` have their answers.
+    pub fn given(&self, settles: &impl Fn(&Condition) -> Option<bool>) -> Self {
+        let each =
+            |terms: &[Self]| terms.iter().map(|term| term.given(settles)).collect::<Vec<_>>().into_iter();
+        match self {
+            Self::Not(inner) => !inner.given(settles),
+            Self::All(terms) => each(terms).rfold(Self::ALWAYS, |rest, term| term.and(rest)),
+            Self::Any(terms) => each(terms).rfold(Self::NEVER, |rest, term| term.or(rest)),
+            test => settles(test)
+                .map_or_else(|| test.clone(), |holds| if holds { Self::ALWAYS } else { Self::NEVER }),
         }
     }
 
@@ -70,6 +95,16 @@ impl std::ops::Not for Condition {
             _ if self == Self::ALWAYS => Self::NEVER,
             _ if self == Self::NEVER => Self::ALWAYS,
             _ => Self::Not(Box::new(self)),
+        }
+    }
+}
+
+impl From<MachineSet> for Condition {
+    fn from(machines: MachineSet) -> Self {
+        match machines.0 {
+            0 => Self::NEVER,
+            u64::MAX => Self::ALWAYS,
+            _ => Self::Machine(machines),
         }
     }
 }

@@ -55,6 +55,26 @@ impl Machine {
     }
 }
 
+/// Some of a backend's listed machines, by their indices. Each bit past the last machine is as that
+/// of the first, so that all bits together are all machines however many there are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct MachineSet(pub u64);
+
+impl MachineSet {
+    pub const CAPACITY: usize = u64::BITS as usize;
+
+    /// Those of `count` machines that `is_member` accepts.
+    pub fn of(count: usize, is_member: impl Fn(usize) -> bool) -> Self {
+        let first = is_member(0);
+        let bits = (0..Self::CAPACITY).filter(|&index| if index < count { is_member(index) } else { first });
+        Self(bits.map(|index| 1 << index).sum())
+    }
+
+    pub fn contains(self, index: usize) -> bool {
+        index < Self::CAPACITY && self.0 >> index & 1 == 1
+    }
+}
+
 /// For a sentence: `riscv64, features +d, ABI lp64d`.
 impl fmt::Display for Machine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

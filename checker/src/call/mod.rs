@@ -1,14 +1,17 @@
 //! What a convention may ask about the call, as opposed to the value at hand.
 
 mod condition;
+mod decisions;
 mod machine;
 
 use std::fmt;
 
 pub use condition::Condition;
-pub use machine::Machine;
+pub use decisions::Decisions;
+pub use machine::{Machine, MachineSet};
 
 use crate::span::Name;
+use crate::types::Flags;
 
 /// A subtarget or other opaque query, named by its last call: `is64Bit()`.
 pub type Query = Name;
@@ -39,6 +42,21 @@ pub trait Call {
 
     /// A query whose answer may differ from one part to the next.
     fn holds_for_part(&mut self, query: Query) -> bool;
+
+    /// Whether the call is on one of these machines.
+    fn is_on(&mut self, machines: MachineSet) -> bool {
+        machines.contains(0)
+    }
+
+    /// A query that it could not answer since this was last asked, and so called false.
+    fn unanswered(&mut self) -> Option<Query> {
+        None
+    }
+
+    /// Asked only of a call that stands for every part.
+    fn has_flag(&mut self, _: Flags) -> bool {
+        false
+    }
 
     /// How often `holds_for_part` has been asked, for those who care.
     fn part_queries(&self) -> u32 {

@@ -1,6 +1,16 @@
-//! The backend's C++: facts read from it, and an interpreter for its predicates and handlers.
+//! A backend's C++, and LLVM's API for the evaluator to run it on.
 
-pub mod facts;
-pub mod interpreter;
-pub mod source;
-pub mod syntax;
+mod code;
+mod files;
+pub mod host;
+mod includes;
+mod mentions;
+mod replay;
+mod source;
+#[cfg(test)]
+mod tests;
+
+pub use code::{Expression, Function, Interpreter, Predicate, Stop};
+pub use mentions::Mentions;
+pub use replay::Replays;
+pub use source::CppSources;

@@ -93,6 +93,23 @@ impl<'a> Lexer<'a> {
         self.at
     }
 
+    /// Goes forward to a place, and gives whether that is outside comments and literals.
+    pub fn skip_to(&mut self, place: usize) -> bool {
+        let bytes = self.text.as_bytes();
+        while let Some(distance) =
+            bytes.get(self.at..place).and_then(|it| memchr::memchr3(b'/', b'"', b'\'', it))
+        {
+            self.at += distance;
+            match bytes[self.at] {
+                b'/' if self.skip_comment() => {}
+                b'"' | b'\'' if !self.is_in_number() => self.skip_quoted(),
+                _ => self.at += 1,
+            }
+        }
+        self.at = self.at.max(place);
+        self.at == place
+    }
+
     fn is_in_number(&self) -> bool {
         let word = self.text.as_bytes()[..self.at].iter().rev().take(32).take_while(|&&it| is_word_byte(it));
         word.last().is_some_and(u8::is_ascii_digit)

@@ -214,12 +214,22 @@ impl Library {
         (0..).map(FunctionId).zip(&self.functions)
     }
 
+    /// The functions and prototypes of this name.
+    pub fn declarations(&self, name: Name) -> impl Iterator<Item = &Function> {
+        let entries = self.names.get(&name).into_iter().flatten();
+        entries.filter_map(|entry| if let Entry::Function(id) = *entry { Some(&self[id]) } else { None })
+    }
+
     /// The functions and methods of this name that have a body.
     pub fn defined(&self, name: &str) -> impl Iterator<Item = FunctionId> {
         self.names.get(&Name::from(name)).into_iter().flatten().filter_map(|entry| match *entry {
             Entry::Function(id) if self[id].body.is_some() => Some(id),
             _ => None,
         })
+    }
+
+    pub fn enumeration(&self, index: u32) -> &Enumeration {
+        &self.enumerations[index as usize]
     }
 
     pub fn global(&self, index: u32) -> &Global {
@@ -287,9 +297,12 @@ impl Library {
                     }
                     _ => qualifiers = &path.qualifiers,
                 }
-                (&enumeration.scope, enumeration.span.file, false)
+                (&enumeration.scope, enumeration.span.file, true)
             }
         };
+        if path.is_standard && !self.is_built_in(file) {
+            return None;
+        }
         let is_source = file.path().extension().is_some_and(|it| it.as_encoded_bytes().starts_with(b"c"));
         if is_private && is_source && around.file.is_some_and(|own| own != file) {
             return None;

@@ -31,6 +31,10 @@ bool all_of(auto First, auto Last, auto Test) {
   return !any_of(First, Last, [&](auto &Item) { return !Test(Item); });
 }
 bool all_of(auto &Range, auto Test) { return all_of(Range.begin(), Range.end(), Test); }
+bool all_equal(auto &Range) {
+  return all_of(Range, [&](auto &Item) { return Item == Range[0]; });
+}
+bool is_splat(auto &Range) { return !Range.empty() && all_equal(Range); }
 long count_if(auto First, auto Last, auto Test) {
   long Count = 0;
   for (; First != Last; ++First)
@@ -73,20 +77,23 @@ auto seq(auto First, auto Last) {
 }
 struct Enumerated {
   size_t Index;
-  auto Value;
+  auto &Value;
   size_t index() { return Index; }
   auto &value() { return Value; }
 };
 auto enumerate(auto &Range) {
   vector<Enumerated> Items;
   for (auto &Item : Range)
-    Items.push_back({Items.size(), Item});
+    Items.push_back(Enumerated(Items.size(), Item));
   return Items;
 }
+struct Zipped {
+  auto &first, &second;
+};
 auto zip(auto &Left, auto &Right) {
-  vector<pair> Items;
+  vector<Zipped> Items;
   for (size_t I = 0; I < Left.size() && I < Right.size(); ++I)
-    Items.push_back(pair(Left[I], Right[I]));
+    Items.push_back(Zipped(Left[I], Right[I]));
   return Items;
 }
 void append_range(auto &List, auto &More) { List.append(More.begin(), More.end()); }
@@ -97,6 +104,7 @@ void swap(auto &Left, auto &Right) {
   Right = Kept;
 }
 auto clamp(auto Value, auto Least, auto Most) { return min(max(Value, Least), Most); }
+bool isdigit(int Character) { return Character >= '0' && Character <= '9'; }
 auto abs(auto Value) { return Value < 0 ? -Value : Value; }
 
 const int INT_MAX = 0x7fffffff, INT32_MAX = 0x7fffffff, CHAR_BIT = 8;

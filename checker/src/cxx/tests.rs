@@ -147,6 +147,7 @@ fn containers_and_strings_work() {
             "int a[] = {1, 4, 6}; return std::any_of(std::begin(a), std::end(a), [](int n) { return n > 5; });",
             "1",
         ),
+        ("int a[] = {1, 2}, b[] = {3, 4}; for (auto [x, y] : zip(a, b)) x += y; return a[1];", "6"),
         ("int a, b; std::tie(a, b) = std::make_pair(1, 2); std::swap(a, b); return a * 10 + b;", "21"),
     ]);
 }

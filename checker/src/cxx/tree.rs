@@ -13,6 +13,8 @@ pub struct Path {
     pub qualifiers: Vec<Name>,
     pub name: Name,
     pub arguments: Vec<Type>,
+    /// It starts with `std::`, and so means nothing of the user's.
+    pub is_standard: bool,
     /// What it means outside any function or object, once that has been looked up.
     pub(super) meaning: OnceLock<Meaning>,
 }
@@ -263,7 +265,13 @@ pub struct Unit {
 
 impl Path {
     pub fn plain(name: Name) -> Self {
-        Self { qualifiers: Vec::new(), name, arguments: Vec::new(), meaning: OnceLock::new() }
+        Self {
+            qualifiers: Vec::new(),
+            name,
+            arguments: Vec::new(),
+            is_standard: false,
+            meaning: OnceLock::new(),
+        }
     }
 
     /// The innermost qualifier, or nothing.

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 
 use self::pair::Pair;
 use crate::backend::{Backend, QueryError};
+use crate::call::Machine;
 use crate::layout::Layout;
 use crate::span::Name;
 
@@ -84,9 +85,39 @@ impl BackendComparison {
 }
 
 pub fn compare(old: Side<'_>, new: Side<'_>) -> Result<Comparison, QueryError> {
-    let pair = Pair::new(old, new)?;
-    let (differences, doubts) = if pair.is_identical() { Default::default() } else { search::search(&pair) };
-    Ok(Comparison { old: old.convention, new: new.convention, differences, doubts })
+    let pairs: Vec<_> = shared_machines(old, new)
+        .par_iter()
+        .map(|machine| Pair::new(old, new, machine))
+        .collect::<Result<_, _>>()?;
+    let pairs = pairs.into_iter().filter(|pair| !pair.is_identical()).unique_by(Pair::likeness).collect_vec();
+    let (differences, doubts): (Vec<_>, Vec<_>) = pairs.par_iter().map(search::search).unzip();
+    let last_type = |it: &Difference| it.old.signature.arguments.last().map(|argument| argument.ty.clone());
+    let differences = differences.into_iter().flatten().unique_by(last_type).collect();
+    Ok(Comparison {
+        old: old.convention,
+        new: new.convention,
+        differences,
+        doubts: doubts.into_iter().flatten().unique().collect(),
+    })
+}
+
+/// Those that either side lists and both can make. The empty one stands for the settings alone.
+fn shared_machines(old: Side<'_>, new: Side<'_>) -> Vec<Machine> {
+    let is_described = |side: &Side<'_>| {
+        side.backend.config.settings_for(&side.convention).legal.is_some()
+            && !side.backend.machines.are_chosen
+    };
+    let can_make = |side: &Side<'_>, machine: &Machine| {
+        !side.backend.factory.is_real || side.backend.factory.make(machine).is_ok()
+    };
+    let sides = [old, new];
+    let listed = sides
+        .iter()
+        .filter(|side| !is_described(side))
+        .flat_map(|side| side.backend.machines_for(side.convention));
+    let shared =
+        listed.unique().filter(|machine| sides.iter().all(|side| can_make(side, machine))).collect_vec();
+    if shared.is_empty() { vec![Machine::default()] } else { shared }
 }
 
 /// Compares the roots and the save lists that have the same name.

@@ -5,8 +5,9 @@ use itertools::Itertools;
 use super::moves::{Move, moves};
 use super::{Difference, Side};
 use crate::assignment::{Entry, Request, lay_out};
-use crate::backend::{QueryError, Setup};
-use crate::config::Settings;
+use crate::backend::{QueryError, Setup, Wish};
+use crate::call::{Assumption, Machine};
+use crate::config::{MachineChoice, Settings};
 use crate::exploration::{Fork, OutOfBudget, World};
 use crate::layout::{Place, PlacedArgument};
 use crate::span::Name;
@@ -24,8 +25,14 @@ pub struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    pub fn new(old: Side<'a>, new: Side<'a>) -> Result<Self, QueryError> {
-        let setup = |side: Side<'a>| side.backend.setup(side.convention, &Settings::default());
+    pub fn new(old: Side<'a>, new: Side<'a>, machine: &Machine) -> Result<Self, QueryError> {
+        let machine = MachineChoice { name: None, given: machine.clone() };
+        let wish = |side: Side<'a>| Wish {
+            convention: Some(side.convention),
+            is_results: false,
+            machine: machine.clone(),
+        };
+        let setup = |side: Side<'a>| side.backend.setup_for(&wish(side), &Settings::default());
         let setups = [setup(old)?, setup(new)?];
         let settings = [old, new].map(|side| side.backend.config.settings_for(&side.convention));
         let mut base = World::of(&settings[0].overridden_by(&settings[1]));
@@ -33,7 +40,25 @@ impl<'a> Pair<'a> {
         let needed =
             setups[0].assume.iter().filter(|it| setups[1].assume.contains(it) && !is_tested(it.query));
         needed.for_each(|&assumption| base.assume(assumption));
+        // A query that the two machines answer differently is left open.
+        let [old_answers, new_answers] = setups.each_ref().map(|setup| setup.machine_answers().collect_vec());
+        let is_denied = |it: &Assumption| {
+            [&old_answers, &new_answers]
+                .iter()
+                .any(|all| all.contains(&Assumption { holds: !it.holds, ..*it }))
+        };
+        let agreed =
+            old_answers.iter().chain(&new_answers).filter(|it| is_tested(it.query) && !is_denied(it));
+        let agreed = agreed.filter(|it| base.answer(it.query).is_none()).copied().collect_vec();
+        agreed.into_iter().for_each(|answer| base.assume(answer));
         Ok(Self { moves: moves(&setups, &base), setups, base })
+    }
+
+    /// The same for two machines on which a search would go alike.
+    pub fn likeness(&self) -> impl Eq + std::hash::Hash + use<> {
+        let parts = self.moves.iter().map(|it| it.parts.clone()).collect_vec();
+        let starts = self.starts().ok().map(|all| all.into_iter().map(|start| start.0).collect_vec());
+        (self.base.clone(), parts, starts)
     }
 
     /// Whether the two are the same rules on the same registers and parts, which needs no search.

@@ -91,6 +91,7 @@ impl Pair<'_> {
             events: &mut events,
             detours: Some(&mut detours),
             replays: None,
+            context: None,
         };
         let mut outcomes = parts
             .iter()

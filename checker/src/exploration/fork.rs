@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::World;
 use super::world::Question;
-use crate::call::{Call, Query};
+use crate::call::{Call, MachineSet, Query};
 use crate::span::Name;
 
 /// The most ways in which one walk is tried.
@@ -76,6 +76,11 @@ impl<'w> Fork<'w> {
         if let Some(answer) = self.base.known(question) {
             return answer;
         }
+        if let Question::Machine(_) = question
+            && let Some(answer) = self.world_after(self.replayed).known(question)
+        {
+            return answer;
+        }
         for &(earlier, answer) in &self.decided[..self.replayed] {
             match (earlier, question) {
                 _ if earlier == question => return answer,
@@ -110,6 +115,10 @@ impl Call for Fork<'_> {
         let holds = self.holds(query);
         self.affirms_part_query |= holds;
         holds
+    }
+
+    fn is_on(&mut self, machines: MachineSet) -> bool {
+        self.ask(Question::Machine(machines))
     }
 
     fn part_queries(&self) -> u32 {

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Input, Inputs};
 use crate::assignment::{Effect, Entry, Event, Outcome, Program, Walk};
 use crate::call::Call;
-use crate::cpp::interpreter::{Replays, Stop};
+use crate::cpp::{Replays, Stop};
 use crate::state::{CallState, Location, Reads, Storage};
 use crate::target::{ConventionId, RegisterId, RuleId, UnitSet};
 use crate::types::{LocInfo, Part, ValueType};
@@ -161,6 +161,7 @@ impl<'a> Runner<'a> {
                 events: &mut parts[index].events,
                 detours: None,
                 replays: Some(&mut self.replays),
+                context: None,
             };
             parts[index].ending = match walk.assign(Entry::Generated(self.root), part) {
                 Outcome::Assigned => Ending::Assigned,

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Fork;
-use crate::call::{Assumption, Condition, Query};
+use crate::call::{Assumption, Condition, MachineSet, Query};
 use crate::config::Settings;
 use crate::span::Name;
 use crate::types::Flags;
@@ -22,6 +22,7 @@ pub struct World {
     pub is_variadic: Option<bool>,
     /// Sorted by query.
     answers: SmallVec<[Assumption; 4]>,
+    other_machines: MachineSet,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +30,7 @@ pub(super) enum Question {
     CallingConv(Name),
     Variadic,
     Query(Query),
+    Machine(MachineSet),
 }
 
 impl World {
@@ -57,6 +59,11 @@ impl World {
         self.known(Question::CallingConv(id)) != Some(false)
     }
 
+    /// Those that it has not ruled out.
+    pub fn machines(&self) -> MachineSet {
+        MachineSet(!self.other_machines.0)
+    }
+
     /// Whether any function may be given its calling convention.
     pub fn is_general(&self) -> bool {
         self.calling_conv.is_none_or(|id| GENERAL_CALLING_CONVS.contains(&&*id))
@@ -65,7 +72,14 @@ impl World {
     /// Its calling convention and its answers, as a condition.
     pub fn condition(&self) -> Condition {
         let chosen = self.calling_conv.map(Condition::CallingConv);
-        Condition::All(chosen.into_iter().chain(self.answers.iter().map(|&answer| answer.into())).collect())
+        let machines = (self.other_machines.0 != 0).then(|| Condition::Machine(self.machines()));
+        Condition::All(
+            chosen
+                .into_iter()
+                .chain(machines)
+                .chain(self.answers.iter().map(|&answer| answer.into()))
+                .collect(),
+        )
     }
 
     /// Decides a query, in the place of any earlier answer.
@@ -99,7 +113,8 @@ impl World {
         let shared = |&(question, answer): &(Question, bool)| {
             [self, other].iter().all(|world| world.known(question) == Some(answer))
         };
-        World::default().with(self.decisions().chain(ruled_out).filter(shared))
+        let other_machines = MachineSet(self.other_machines.0 & other.other_machines.0);
+        World { other_machines, ..World::default().with(self.decisions().chain(ruled_out).filter(shared)) }
     }
 
     /// The value of a condition, if what is decided settles it.
@@ -120,6 +135,7 @@ impl World {
             Condition::CallingConv(id) => self.known(Question::CallingConv(*id)),
             Condition::Variadic => self.is_variadic,
             Condition::Query(query) => self.answer(*query),
+            Condition::Machine(machines) => self.known(Question::Machine(*machines)),
             Condition::Not(inner) => self.evaluate(inner, flags).map(|value| !value),
             Condition::All(terms) => settle(terms, false),
             Condition::Any(terms) => settle(terms, true),
@@ -157,6 +173,7 @@ impl World {
             Condition::CallingConv(id) => Some(Question::CallingConv(*id)),
             Condition::Variadic => Some(Question::Variadic),
             Condition::Query(query) => Some(Question::Query(*query)),
+            Condition::Machine(machines) => Some(Question::Machine(*machines)),
             Condition::Not(inner) => self.open_question(inner, flags),
             Condition::All(terms) | Condition::Any(terms) => {
                 terms.iter().find_map(|term| self.open_question(term, flags))
@@ -170,6 +187,10 @@ impl World {
             (Question::CallingConv(id), None) => self.other_calling_convs.contains(&id).then_some(false),
             (Question::Variadic, _) => self.is_variadic,
             (Question::Query(query), _) => self.answer(query),
+            (Question::Machine(asked), _) => match self.machines().0 & asked.0 {
+                0 => Some(false),
+                both => (both == self.machines().0).then_some(true),
+            },
         }
     }
 
@@ -178,7 +199,9 @@ impl World {
         let variadic = self.is_variadic.map(|answer| (Question::Variadic, answer));
         let answers = self.answers.iter().map(|answer| (Question::Query(answer.query), answer.holds));
         let ruled_out = self.other_calling_convs.iter().map(|&id| (Question::CallingConv(id), false));
-        chosen.into_iter().chain(variadic).chain(answers).chain(ruled_out)
+        let machines =
+            (self.other_machines.0 != 0).then_some((Question::Machine(self.other_machines), false));
+        chosen.into_iter().chain(variadic).chain(answers).chain(ruled_out).chain(machines)
     }
 
     pub(super) fn with(&self, decisions: impl IntoIterator<Item = (Question, bool)>) -> World {
@@ -199,6 +222,7 @@ impl World {
                 self.other_calling_convs.insert(index, id);
             }
             Question::Variadic => self.is_variadic = Some(holds),
+            Question::Machine(asked) => self.other_machines.0 |= if holds { !asked.0 } else { asked.0 },
             Question::Query(query) => {
                 let index = self.answers.partition_point(|answer| answer.query < query);
                 self.answers.insert(index, Assumption { query, holds });

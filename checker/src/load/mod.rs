@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use crate::config::Config;
 use crate::finding::{Finding, Level};
-use crate::records::{self, Forecast, Records, Request};
+use crate::records::{self, Records, Request};
 use crate::sources::{self, Discovery, IncludeCache, RootKind, Sources, prelude};
 use crate::span::{BUILTIN_FOLDER, FileId, Span};
 use crate::target::{self, Build, Target};
@@ -81,7 +81,7 @@ impl Loader {
 
     /// Loads a root that is already known, such as one from `roots_in`.
     pub fn load_root(&self, sources: &Sources, root: FileId, config: &Config) -> io::Result<Loaded> {
-        self.load_root_with(sources, root, config, |_, _| ())
+        self.load_root_with(sources, root, config, |_| ())
     }
 
     /// `meanwhile` is given `Loaded::folder` at the moment when other cores fall idle.
@@ -90,14 +90,14 @@ impl Loader {
         sources: &Sources,
         root: FileId,
         config: &Config,
-        meanwhile: impl FnOnce(Option<&'static Path>, Forecast<'_>),
+        meanwhile: impl FnOnce(Option<&'static Path>),
     ) -> io::Result<Loaded> {
         let include_dirs = sources::include_dirs(sources, root, &config.include);
         let discovery = Discovery::new(sources, &self.includes, &include_dirs);
         let kind = discovery.kind(root);
         let request = request(sources, &discovery, root, kind, include_dirs.clone(), config);
         let folder = root.path().parent().filter(|_| kind == RootKind::Backend);
-        let meanwhile = |forecast: Forecast<'_>| meanwhile(folder, forecast);
+        let meanwhile = || meanwhile(folder);
         let records = Arc::new(self.records.load_with(sources, &request, target::EXCERPTS, meanwhile)?);
         let (target, problems) = match kind {
             // Its classes and include directories are not ours to know; only its syntax is.

@@ -3,7 +3,6 @@
 use std::io;
 use std::sync::Mutex;
 
-use cclint_syntax::EntryKind;
 use rustc_hash::FxHashSet;
 
 use super::evaluator::Evaluator;
@@ -12,7 +11,6 @@ use super::parsing::ParseCache;
 use super::program::{IndexCache, Program, Reader, Resolutions, lock};
 use super::{ExcerptRequest, Records, Request};
 use crate::sources::Sources;
-use crate::span::Name;
 
 /// The roots whose evaluation is kept.
 const KEPT_SESSIONS: usize = 4;
@@ -34,21 +32,10 @@ struct Session {
     outside_change: u64,
 }
 
-/// What can be told of a root before it is evaluated.
-pub struct Forecast<'a>(&'a Program);
-
-impl Forecast<'_> {
-    /// The records of a class whose names are spelled out.
-    pub fn names_of(&self, class: &str) -> Vec<Name> {
-        let units = self.0.deriving(&[class]);
-        self.0.names_of(units.into_iter(), &[EntryKind::Def]).map(Name::from).collect()
-    }
-}
-
 impl Loader {
     /// Fails only if the root cannot be read.
     pub fn load(&self, sources: &Sources, request: &Request) -> io::Result<Records> {
-        self.load_with(sources, request, ExcerptRequest::default(), |_| ())
+        self.load_with(sources, request, ExcerptRequest::default(), || ())
     }
 
     /// Evaluation takes one core only, so `meanwhile` is called before it to give the others work.
@@ -58,7 +45,7 @@ impl Loader {
         sources: &Sources,
         request: &Request,
         excerpts: ExcerptRequest,
-        meanwhile: impl FnOnce(Forecast<'_>),
+        meanwhile: impl FnOnce(),
     ) -> io::Result<Records> {
         let mut session = self.take_session(request);
         let resolutions = Mutex::new(session.valid_resolutions(sources));
@@ -68,7 +55,7 @@ impl Loader {
         let mut records = session.evaluate(request, excerpts, meanwhile);
         if session.graph.has_displaced && is_incremental {
             session.graph = Graph::default();
-            records = session.evaluate(request, excerpts, |_| ());
+            records = session.evaluate(request, excerpts, || ());
         }
         session.parses.drop_unused();
         self.keep_session(request, session);
@@ -91,14 +78,8 @@ impl Loader {
 }
 
 impl Session {
-    fn evaluate(
-        &mut self,
-        request: &Request,
-        excerpts: ExcerptRequest,
-        meanwhile: impl FnOnce(Forecast<'_>),
-    ) -> Records {
-        Evaluator::new(&self.program, request, &mut self.graph, &mut self.parses)
-            .collect(excerpts, || meanwhile(Forecast(&self.program)))
+    fn evaluate(&mut self, request: &Request, excerpts: ExcerptRequest, meanwhile: impl FnOnce()) -> Records {
+        Evaluator::new(&self.program, request, &mut self.graph, &mut self.parses).collect(excerpts, meanwhile)
     }
 
     /// A file that has appeared may hide one further along the include path, and one that has gone may

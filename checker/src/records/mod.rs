@@ -22,7 +22,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use excerpt::{Excerpt, ExcerptRequest};
-pub use loader::{Forecast, Loader};
+pub use loader::Loader;
 pub use record::{Origin, Record, RecordId};
 pub use value::{Dag, DagArgument, Data, Value};
 

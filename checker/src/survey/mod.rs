@@ -6,16 +6,17 @@ mod witness;
 
 use std::sync::Arc;
 
-pub use roots::{Root, Standing, direction_of, find_roots};
+pub use roots::{Root, Standing, find_roots};
 pub use witness::{Occurrence, Witness};
 
-use crate::assignment::{Entry, Lowering, Program, Request, Vocabulary, lay_out};
+use crate::assignment::{Entry, Lowering, On, Program, Request, Route, Vocabulary, lay_out};
 use crate::call::{Assumption, Condition};
 use crate::config::Settings;
 use crate::exploration::{
     Exploration, ExplorationCache, GENERAL_CALLING_CONVS, Input, Inputs, Kind, Trace, World,
 };
 use crate::layout::Layout;
+use crate::machine::{Instance, Machines};
 use crate::span::Name;
 use crate::target::{ConventionId, RuleId};
 use crate::types::{Direction, Flags, Signature, ValueType};
@@ -27,6 +28,9 @@ pub struct Survey {
     /// The root and all that it delegates to.
     pub closure: Vec<ConventionId>,
     pub program: Arc<Program>,
+    pub machines: Arc<Machines>,
+    /// What runs the hooks where there are no machines.
+    open: Option<Arc<Instance>>,
     pub settings: Settings,
     pub vocabulary: Vocabulary,
     pub lowering: Lowering,
@@ -41,6 +45,7 @@ impl Survey {
     pub fn new(
         root: Root,
         program: Arc<Program>,
+        (machines, open): (Arc<Machines>, Option<Arc<Instance>>),
         settings: Settings,
         (vocabulary, lowering): (Vocabulary, Lowering),
         cache: &ExplorationCache,
@@ -66,7 +71,19 @@ impl Survey {
             .map(|world| exploration.graph.inputs.is_in_focus(world))
             .collect();
         let closure = program.closure(root.convention);
-        Self { root, closure, program, settings, vocabulary, lowering, exploration, base, served }
+        Self {
+            root,
+            closure,
+            program,
+            machines,
+            open,
+            settings,
+            vocabulary,
+            lowering,
+            exploration,
+            base,
+            served,
+        }
     }
 
     pub fn name(&self) -> Name {
@@ -117,24 +134,69 @@ impl Survey {
     pub fn narrow(&self, world: &World, condition: &Condition, flags: Flags) -> Option<World> {
         let world = world.meet(&self.base)?;
         let both = Condition::All(vec![self.root.scope.clone(), condition.clone()]);
-        let with_id =
-            |id: &str| world.satisfying(&Condition::CallingConv(id.into()), flags)?.satisfying(&both, flags);
+        let worlds = self.on_each_machine(&world);
+        let with_id = |id: &str| {
+            let in_call = |world: &World| {
+                world.satisfying(&Condition::CallingConv(id.into()), flags)?.satisfying(&both, flags)
+            };
+            worlds.iter().find_map(in_call)
+        };
         GENERAL_CALLING_CONVS.into_iter().find_map(with_id).or_else(|| {
-            let mut world = world.satisfying(&both, flags)?;
+            let mut world = worlds.iter().find_map(|world| world.satisfying(&both, flags))?;
             world.calling_conv.get_or_insert_with(|| "PreserveMost".into());
             Some(world)
         })
     }
 
+    /// `world` on each machine that answers as it does. The settings' assumptions beat a machine.
+    pub fn on_each_machine(&self, world: &World) -> Vec<World> {
+        let agrees = |instance: &Instance| {
+            let mut own = world
+                .assumptions()
+                .iter()
+                .filter(|it| self.settings.assume.iter().all(|given| given.query != it.query));
+            own.all(|it| instance.fixed_answer(it.query) != Some(!it.holds))
+        };
+        let possible = self
+            .machines
+            .list
+            .iter()
+            .enumerate()
+            .filter(|(index, it)| world.machines().contains(*index) && agrees(it));
+        let worlds = possible
+            .filter_map(|(index, _)| world.satisfying(&self.machines.only(index).into(), Flags::empty()));
+        if self.machines.list.is_empty() { vec![world.clone()] } else { worlds.collect() }
+    }
+
     /// The layout that `cclint layout` gives when told of `world`.
     pub fn lay_out(&self, signature: &Signature, world: &World) -> Option<Layout> {
-        lay_out(self.request(world), signature).ok()
+        let request = self.request(world);
+        let is_real = |on: &On<'_>| {
+            on.route == Route::Forced
+                && !self.root.uses.is_empty()
+                && self.root.standing == Standing::Declared
+        };
+        let chosen = request
+            .on
+            .filter(is_real)
+            .map(|on| Request { on: Some(On { route: Route::Chosen, ..on }), ..request });
+        let is_own = |layout: &Layout| {
+            layout.convention == self.name()
+                || layout.parts().flat_map(|it| &it.trace).any(|step| step.convention == self.name())
+        };
+        chosen
+            .and_then(|it| lay_out(it, signature).ok())
+            .filter(is_own)
+            .or_else(|| lay_out(request, signature).ok())
     }
 
     pub fn request<'a>(&'a self, world: &'a World) -> Request<'a> {
+        let index = world.machines().0.trailing_zeros() as usize;
+        let real = self.machines.list.get(index).map(|instance| On { instance, index, route: Route::Forced });
         Request {
+            on: real.or(self.open.as_deref().map(|instance| On { instance, index, route: Route::Direct })),
             program: &self.program,
-            entry: Entry::Generated(self.root.convention),
+            entry: Some(Entry::Generated(self.root.convention)),
             lowering: &self.lowering,
             calling_conv: world.calling_conv.unwrap_or_else(|| "C".into()),
             assume: world.assumptions(),

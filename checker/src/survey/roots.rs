@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 use super::names::role_from_name;
 use crate::call::{Condition, Role};
 use crate::config::Config;
-use crate::cpp::facts::{ConventionUse, Facts, Site, without_queries};
 use crate::exploration::World;
+use crate::machine::facts::{ConventionUse, Facts};
 use crate::target::{ConventionId, Rule, Target};
 use crate::types::{Direction, Flags};
 
@@ -45,12 +45,10 @@ impl Root {
     }
 
     fn with_uses(convention: ConventionId, direction: Direction, uses: Vec<ConventionUse>) -> Option<Self> {
-        let is_whole = |used: &ConventionUse| used.is_primary && !used.is_partial;
+        let is_whole = |used: &ConventionUse| !used.is_partial;
         let standing = if uses.iter().any(is_whole) { Standing::Declared } else { Standing::Auxiliary };
         let serving = uses.iter().filter(|used| standing == Standing::Auxiliary || is_whole(used));
         let scope = serving.map(|used| used.condition.clone()).reduce(Condition::or)?;
-        // The tests around such a use are about the instruction selector's state more than the subtarget.
-        let scope = if standing == Standing::Auxiliary { without_queries(scope) } else { scope };
         let fixed_arity = Condition::All(vec![!Condition::Variadic, scope.clone()]);
         let role = match direction {
             Direction::Results => Role::Results,
@@ -74,7 +72,7 @@ pub fn find_roots(target: &Target, facts: &Facts, config: &Config) -> Vec<Root> 
             facts
                 .uses
                 .iter()
-                .filter(|used| used.convention == name && direction_of(used) == direction)
+                .filter(|used| used.convention == name && used.site.direction() == direction)
                 .cloned()
                 .collect()
         };
@@ -87,15 +85,13 @@ pub fn find_roots(target: &Target, facts: &Facts, config: &Config) -> Vec<Root> 
             .into_iter()
             .filter_map(|direction| Root::with_uses(id, direction, uses(direction)))
             .collect();
-        // GlobalISel and tail-call checks run one convention in both directions, which shows nothing new.
         if roots.iter().any(|root| root.standing == Standing::Declared) {
             roots.retain(|root| root.standing == Standing::Declared);
         }
-        let is_auxiliary = facts.uses.iter().any(|used| used.convention == name && !used.is_primary);
-        roots.iter_mut().for_each(|root| root.may_split_results = is_auxiliary);
         if roots.is_empty() {
             roots.extend(presumed_root(target, facts, id, delegated.contains(&id)));
         }
+        roots.iter_mut().for_each(|root| root.may_split_results = facts.has_global_isel);
         roots
     };
     target.convention_ids().filter(|&id| !target[id].is_custom).flat_map(roots_of).collect()
@@ -104,20 +100,15 @@ pub fn find_roots(target: &Target, facts: &Facts, config: &Config) -> Vec<Root> 
 fn presumed_root(target: &Target, facts: &Facts, id: ConventionId, is_delegated_to: bool) -> Option<Root> {
     let convention = &target[id];
     let mut root = Root::with_role(id, role_from_name(&convention.name), Standing::Presumed);
-    if is_delegated_to {
+    let is_served =
+        facts.places_by_hand || facts.uses.iter().any(|used| used.site.direction() == root.direction);
+    let is_mentioned = facts.mentioned.iter().any(|mention| mention.value == convention.name);
+    if is_delegated_to || is_mentioned && facts.has_lowering && facts.are_uses_complete && is_served {
         root.standing = Standing::Auxiliary;
-        let is_mentioned = facts.mentioned.iter().any(|mention| mention.value == convention.name);
         return (is_mentioned || convention.is_entry && !facts.has_lowering).then_some(root);
     }
-    if facts.uses.iter().any(|used| used.is_primary && direction_of(used) == root.direction) {
+    if is_served {
         root.standing = Standing::Doubtful;
     }
     Some(root)
-}
-
-pub fn direction_of(used: &ConventionUse) -> Direction {
-    match used.site {
-        Site::FormalArguments | Site::CallOperands => Direction::Arguments,
-        Site::Return | Site::CallResult => Direction::Results,
-    }
 }

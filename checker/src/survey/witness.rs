@@ -13,6 +13,8 @@ use crate::types::{Argument, Flags, Signature};
 
 /// How many ways to one behaviour are kept, in case the shortest needs types that are never legal together.
 const SPARE_STEPS: usize = 4;
+/// On how many machines one occurrence is replayed, since their hooks may cut its values differently.
+const MACHINES_TRIED: usize = 6;
 
 /// An input's doing something after some earlier arguments. It may yet prove impossible, since
 /// exploration does not weigh which types are legal together or which calls a root serves.
@@ -122,8 +124,31 @@ impl<'s> Occurrence<'s> {
 
     /// Replays in a world that decides more than exploration had to.
     pub fn replay_in(&self, world: &World) -> Option<Witness<'s>> {
-        let narrowed = |flags| Some((self.survey.narrow(world, &self.input.condition, flags)?, flags));
-        let (mut world, flags) = narrowed(self.input.flags()).or_else(|| narrowed(Flags::UNNAMED))?;
+        let machines = self.survey.on_each_machine(&world.meet(&self.survey.base)?);
+        let has_input = |world: &&World| world.evaluate(&self.input.condition, Flags::empty()) != Some(false);
+        let serves = |world: &&World| self.survey.exploration.graph.inputs.is_in_focus(world);
+        let narrowed = |world, flags| Some((self.survey.narrow(world, &self.input.condition, flags)?, flags));
+        let calls = machines.iter().filter(has_input).filter(serves);
+        let calls = calls.filter_map(|world| {
+            narrowed(world, self.input.flags()).or_else(|| narrowed(world, Flags::UNNAMED))
+        });
+        let (mut others, mut tries) = (Vec::new(), 0);
+        for (world, flags) in calls {
+            if !world.allows_calling_conv("C".into()) {
+                others.push((world, flags));
+            } else if let Some(witness) = self.replay_on(world, flags) {
+                return Some(witness);
+            } else if tries == MACHINES_TRIED {
+                break;
+            } else {
+                tries += 1;
+            }
+        }
+        others.sort_by_key(|(world, _)| !world.is_general());
+        others.into_iter().take(MACHINES_TRIED).find_map(|(world, flags)| self.replay_on(world, flags))
+    }
+
+    fn replay_on(&self, mut world: World, flags: Flags) -> Option<Witness<'s>> {
         let inputs = self.path(&mut world)?;
         let first_unnamed = inputs.iter().position(|input| input.flags().contains(Flags::UNNAMED));
         // A root that serves unnamed arguments alone is shown nothing else.
@@ -170,7 +195,7 @@ impl<'s> Occurrence<'s> {
     fn is_shown_by(&self, argument: &PlacedArgument) -> bool {
         if self.trace.last().ending == Ending::GaveUp {
             let is_unassigned = argument.parts.iter().any(|part| part.place == Place::Unassigned);
-            return argument.parts[0].value_type == self.input.value_type() && is_unassigned;
+            return is_unassigned && argument.parts[0].value_type == self.input.value_type();
         }
         let expected =
             self.trace.registers().map(|register| self.survey.program.target[register].name).collect_vec();

@@ -37,6 +37,7 @@ pub struct ArgFlags {
     /// In bytes: the value's ABI alignment on its first part, and 1 on the others.
     pub original_align: u32,
     pub byval_size: u64,
+    /// `MemAlign`: that of the copy, and for any other value its ABI alignment on every part.
     pub byval_align: u32,
     pub address_space: u32,
 }

@@ -31,13 +31,43 @@ impl TypeAction {
     }
 }
 
+/// What `getPreferredVectorAction` says to try first for an illegal vector.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VectorAction {
+    Promote,
+    Widen,
+    Split,
+}
+
+impl VectorAction {
+    pub fn usual_for(ty: ValueType) -> Self {
+        if ty.shape == Shape::Vector(1) { Self::Split } else { Self::Promote }
+    }
+}
+
 impl Legalizer {
+    /// One with no legal type.
+    pub fn empty() -> Self {
+        let data_layout = DataLayout::natural(64);
+        Self {
+            legal: Vec::new(),
+            data_layout,
+            consecutive_arrays: false,
+            consecutive_types: Vec::new(),
+            half_as_integer: false,
+        }
+    }
+
     /// `None` if no legal type can carry the value.
     pub fn action(&self, ty: ValueType) -> Option<TypeAction> {
+        self.action_preferring(ty, VectorAction::usual_for(ty))
+    }
+
+    pub fn action_preferring(&self, ty: ValueType, preference: VectorAction) -> Option<TypeAction> {
         match ty.element {
             _ if self.legal.contains(&ty) => Some(TypeAction::whole(ty)),
             Scalar::Opaque(..) => None,
-            _ if ty.is_vector() => self.vector(ty),
+            _ if ty.is_vector() => self.vector(ty, preference),
             Scalar::Integer(bits) => self.integer(bits),
             Scalar::Float(format) => self.float(format),
         }
@@ -68,8 +98,8 @@ impl Legalizer {
         }
     }
 
-    fn vector(&self, ty: ValueType) -> Option<TypeAction> {
-        match self.enlarged(ty) {
+    fn vector(&self, ty: ValueType, preference: VectorAction) -> Option<TypeAction> {
+        match self.enlarged(ty, preference) {
             Some(part) => Some(TypeAction::whole(part)),
             None if ty.is_scalable() => self.split_scalable(ty),
             None => self.break_down(ty),
@@ -77,18 +107,20 @@ impl Legalizer {
     }
 
     /// One legal vector that holds all of `ty`, with wider elements or else with more of them.
-    fn enlarged(&self, ty: ValueType) -> Option<ValueType> {
+    fn enlarged(&self, ty: ValueType, preference: VectorAction) -> Option<ValueType> {
         let has_wider_elements = |legal: ValueType| {
             ty.is_integer() && legal.is_integer() && legal.shape == ty.shape && legal.bits() > ty.bits()
         };
         let is_longer =
             |legal: ValueType| legal.lanes() > ty.lanes() && legal == with_lanes(ty, legal.lanes());
         let rounded = ty.lanes().checked_next_power_of_two()?;
-        if ty.shape == Shape::Vector(1) {
+        if preference == VectorAction::Split {
             None
         } else if rounded == ty.lanes() {
-            self.narrowest(has_wider_elements).or_else(|| self.narrowest(is_longer))
-        } else if ty.is_float() && !is_odd_machine_type(ty) {
+            self.narrowest(has_wider_elements)
+                .filter(|_| preference == VectorAction::Promote)
+                .or_else(|| self.narrowest(is_longer))
+        } else if ty.is_float() && !ty.is_machine_type() {
             self.narrowest(|legal| is_longer(legal) && legal.lanes().is_power_of_two())
         } else {
             self.narrowest(|legal| legal == with_lanes(ty, rounded))
@@ -121,11 +153,4 @@ impl Legalizer {
 
 fn with_lanes(ty: ValueType, lanes: u32) -> ValueType {
     ValueType { shape: if ty.is_scalable() { Shape::Scalable(lanes) } else { Shape::Vector(lanes) }, ..ty }
-}
-
-/// Whether LLVM has a machine value type for this float vector, whose length is no power of two.
-/// It widens those by one step only.
-fn is_odd_machine_type(ty: ValueType) -> bool {
-    let longest = if ty.element == Scalar::Float(FloatFormat::Single) { 12 } else { 3 };
-    !ty.is_scalable() && ty.lanes() <= longest
 }

@@ -1,6 +1,6 @@
 //! From an argument to the parts that a convention sees, with their flags.
 
-use super::{ArgFlags, Argument, Direction, Flags, IrType, Legalizer, LocInfo, Part, ValueType};
+use super::{ArgFlags, Argument, DataLayout, Direction, Flags, IrType, Legalizer, LocInfo, Part, ValueType};
 
 /// The most parts that one argument may have.
 const MAX_PARTS: u64 = 4096;
@@ -18,7 +18,7 @@ impl Legalizer {
         if argument.ty.leaf_count() > MAX_PARTS {
             return Err(too_many());
         }
-        let flags = self.shared_flags(argument, direction);
+        let flags = shared_flags(&self.data_layout, argument, direction);
         let mut parts = Vec::new();
         for (ty, align) in self.leaves(&argument.ty) {
             let ty = if direction == Direction::Results { self.extended_result(ty, flags) } else { ty };
@@ -54,27 +54,6 @@ impl Legalizer {
         }
     }
 
-    /// What every part of the argument inherits.
-    fn shared_flags(&self, argument: &Argument, direction: Direction) -> ArgFlags {
-        let mut flags = ArgFlags { set: argument.attributes, ..ArgFlags::default() };
-        if direction == Direction::Results {
-            flags.set &= RESULT_ATTRIBUTES;
-        }
-        if let IrType::Pointer { address_space } = argument.ty {
-            flags.set |= Flags::POINTER;
-            flags.address_space = address_space;
-        }
-        if flags.has(COPIED_TO_STACK) {
-            flags.set |= Flags::BY_VAL;
-        }
-        if let Some(pointee) = argument.pointee.as_ref().filter(|_| flags.has(Flags::BY_VAL | Flags::BY_REF))
-        {
-            flags.byval_size = self.data_layout.size_of_ir(pointee);
-            flags.byval_align = argument.align.unwrap_or(self.data_layout.align_of_ir(pointee) as u32);
-        }
-        flags
-    }
-
     /// `getTypeForExtReturn`: an extended result is at least as wide as the register for an i32.
     fn extended_result(&self, ty: ValueType, flags: ArgFlags) -> ValueType {
         let is_extended = ty.is_scalar_integer() && flags.has(Flags::SEXT | Flags::ZEXT);
@@ -95,7 +74,9 @@ impl Legalizer {
 }
 
 /// `parts` are those of one leaf.
-fn mark_ends(parts: &mut [Part], align: u64) {
+pub fn mark_ends(parts: &mut [Part], align: u64) {
+    let is_copied = |part: &&mut Part| part.flags.has(Flags::BY_VAL | Flags::BY_REF);
+    parts.iter_mut().filter(|part| !is_copied(part)).for_each(|part| part.flags.byval_align = align as u32);
     if let Some(first) = parts.first_mut() {
         first.flags.original_align = align as u32;
     }
@@ -105,9 +86,29 @@ fn mark_ends(parts: &mut [Part], align: u64) {
     }
 }
 
-fn mark_consecutive(parts: &mut [Part]) {
+pub fn mark_consecutive(parts: &mut [Part]) {
     parts.iter_mut().for_each(|part| part.flags.set |= Flags::CONSECUTIVE);
     if let Some(last) = parts.last_mut() {
         last.flags.set |= Flags::CONSECUTIVE_LAST;
     }
+}
+
+/// What every part of the argument inherits.
+pub fn shared_flags(layout: &DataLayout, argument: &Argument, direction: Direction) -> ArgFlags {
+    let mut flags = ArgFlags { set: argument.attributes, ..ArgFlags::default() };
+    if direction == Direction::Results {
+        flags.set &= RESULT_ATTRIBUTES;
+    }
+    if let IrType::Pointer { address_space } = argument.ty {
+        flags.set |= Flags::POINTER;
+        flags.address_space = address_space;
+    }
+    if flags.has(COPIED_TO_STACK) {
+        flags.set |= Flags::BY_VAL;
+    }
+    if let Some(pointee) = argument.pointee.as_ref().filter(|_| flags.has(Flags::BY_VAL | Flags::BY_REF)) {
+        flags.byval_size = layout.size_of_ir(pointee);
+        flags.byval_align = argument.align.unwrap_or(layout.align_of_ir(pointee) as u32);
+    }
+    flags
 }

@@ -25,6 +25,21 @@ const FLOAT_FORMATS: [(FloatFormat, &str, u32); 7] = [
     (FloatFormat::DoubleDouble, "ppcf128", 128),
 ];
 
+/// For each element, the most lanes that an `MVT` has: if they are a power of two, if it is
+/// scalable, and otherwise.
+const MACHINE_ELEMENTS: [(&str, u32, u32, u32); 10] = [
+    ("i1", 2048, 64, 3),
+    ("i8", 1024, 64, 3),
+    ("i16", 512, 32, 3),
+    ("i32", 2048, 32, 12),
+    ("i64", 256, 32, 3),
+    ("i128", 1, 0, 0),
+    ("bf16", 128, 32, 3),
+    ("f16", 512, 32, 3),
+    ("f32", 2048, 16, 12),
+    ("f64", 256, 8, 3),
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Scalar {
     Integer(u32),
@@ -73,6 +88,32 @@ impl ValueType {
             (_, Some(rest)) => vector(rest, Shape::Vector),
             _ => Some(Self { shape: Shape::Scalar, element: Scalar::from_name(name)? }),
         }
+    }
+
+    /// Whether LLVM has an `MVT` for it.
+    pub fn is_machine_type(self) -> bool {
+        let Some(&(_, longest, scalable, odd)) =
+            MACHINE_ELEMENTS.iter().find(|it| Scalar::from_name(it.0) == Some(self.element))
+        else {
+            return self.is_opaque() || self.is_scalar_float();
+        };
+        match self.shape {
+            Shape::Scalar => true,
+            Shape::Vector(lanes) => lanes <= if lanes.is_power_of_two() { longest } else { odd },
+            Shape::Scalable(lanes) => lanes.is_power_of_two() && lanes <= scalable,
+        }
+    }
+
+    /// The `MVT`s that are numbers or vectors of them.
+    pub fn machine_types() -> impl Iterator<Item = Self> {
+        let lengths = || (1..=12).chain((4..=11).map(|power| 1 << power));
+        let shapes = [Shape::Scalar]
+            .into_iter()
+            .chain(lengths().map(Shape::Vector))
+            .chain(lengths().map(Shape::Scalable));
+        let elements = MACHINE_ELEMENTS.iter().filter_map(|entry| Scalar::from_name(entry.0));
+        let all = itertools::iproduct!(elements, shapes).map(|(element, shape)| Self { shape, element });
+        all.filter(|ty| ty.is_machine_type())
     }
 
     pub fn element_type(self) -> Self {

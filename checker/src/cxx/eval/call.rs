@@ -159,7 +159,9 @@ impl<'a, H: Host> Evaluator<'a, H> {
     }
 
     fn call_on_this(&mut self, path: &Path, arguments: &[Arg<H>]) -> Run<Option<Val<H>>> {
-        let (library, Some(this)) = (self.library, self.frame.this) else { return Ok(None) };
+        let (library, Some(this)) = (self.library, self.frame.this.filter(|_| !path.is_standard)) else {
+            return Ok(None);
+        };
         let actual = self.heap.class_of(this);
         let class = match (path.qualifiers.last(), self.frame.scope.last()) {
             _ if library.is_alias(path.name)
@@ -178,7 +180,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
         self.call_in_class(this, class, path.name, arguments, &path.arguments)
     }
 
-    fn call_member(
+    pub fn call_member(
         &mut self,
         receiver: Arg<H>,
         member: &Path,

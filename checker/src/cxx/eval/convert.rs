@@ -79,7 +79,9 @@ impl<H: Host> Evaluator<'_, H> {
                 Value::List(copy)
             }
             (Family::View, Value::Optional(None) | Value::Null) => Value::List(self.list_of(ty, Vec::new())?),
-            (Family::View | Family::Sequence, Value::Host(_)) => value,
+            (Family::View | Family::Sequence, Value::Host(item)) => {
+                H::list(self, item).map_or(value, Value::List)
+            }
             (Family::View, _) => Value::List(self.list_of(ty, vec![value])?),
             (Family::Class, Value::Object(object))
                 if self.library.derives(self.heap.class_of(object), ty.path.name) =>
@@ -188,6 +190,7 @@ impl<H: Host> Evaluator<'_, H> {
             }
             other => {
                 let arguments = self.operands(other.expressions())?;
+                self.visit(variable.span);
                 self.initialize(ty, &arguments, defers)
             }
         }
@@ -209,10 +212,27 @@ impl<H: Host> Evaluator<'_, H> {
             (Family::View | Family::Sequence | Family::Map, _) => self.construct_list(ty, arguments)?,
             (Family::Foreign, _) => match (H::function(self, &ty.path, arguments)?, arguments) {
                 (Some(made), _) => made,
+                (None, [only])
+                    if matches!(
+                        only.value,
+                        Value::Host(_)
+                            | Value::Enumerator(..)
+                            | Value::Symbol(_)
+                            | Value::Integer(_)
+                            | Value::Function(_)
+                    ) =>
+                {
+                    self.convert(only.value, ty)?
+                }
                 (None, _) => self.call_unknown(arguments, None)?,
             },
             (_, [only]) => self.convert(only.value, ty)?,
             (Family::Integer(zero), []) => Value::Integer(zero),
+            (Family::Text, [Operand { value: Value::Text(text), .. }, length]) => length
+                .value
+                .number()
+                .and_then(|length| text.get(..length as usize))
+                .map_or(self.unknown(), Value::from),
             (Family::Text, []) => "".into(),
             (Family::Optional, []) => Value::Optional(None),
             (Family::Pointer, []) => Value::Null,

@@ -21,7 +21,9 @@ impl<H: Host> Evaluator<'_, H> {
 
     /// Why a change to this cell may not happen in truth.
     pub fn doubt_about(&self, cell: CellId) -> Option<Span> {
-        self.doubt.filter(|doubt| (cell.0 as usize) < doubt.floors.1).map(|doubt| doubt.cause)
+        let (doubt, index) = (self.doubt?, cell.0 as usize);
+        (index < doubt.floors.1 || self.late_cells.iter().any(|late| late.contains(&index)))
+            .then_some(doubt.cause)
     }
 
     /// Writes a variable, or makes it unknown if the write is in doubt.
@@ -36,8 +38,10 @@ impl<H: Host> Evaluator<'_, H> {
 
     /// For what is evaluated late, and in truth happened before any doubt.
     pub(super) fn without_doubt<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.doubt.take();
+        let (outer, first) = (self.doubt.take(), self.heap.sizes().1);
         let result = body(self);
+        let made = first..self.heap.sizes().1;
+        self.late_cells.extend((outer.is_some() && !made.is_empty()).then_some(made));
         self.doubt = outer;
         result
     }
@@ -103,6 +107,6 @@ impl<H: Host> Evaluator<'_, H> {
             Value::Pointer(place) => self.heap.set(place, Value::Unknown(cause)),
             _ => {}
         }
-        H::escapes(self, value)
+        H::escapes(self, value, cause)
     }
 }

@@ -96,16 +96,19 @@ impl<H: Host> Evaluator<'_, H> {
 
     /// A local variable or a field of `this`.
     pub(super) fn variable(&mut self, path: &Path) -> Run<Option<Arg<H>>> {
-        if let Some(place) = self.local(path.name).filter(|_| path.qualifiers.is_empty()) {
+        if let Some(place) = self.local(path.name).filter(|_| path.qualifiers.is_empty() && !path.is_standard)
+        {
             return self.load(place).map(Some);
         }
-        let Some(this) = self.frame.this else { return Ok(None) };
+        let Some(this) = self.frame.this.filter(|_| !path.is_standard) else { return Ok(None) };
         let class = self.heap.class_of(this);
         if path.qualifiers.last().is_some_and(|&base| !self.library.derives(class, base)) {
             return Ok(None);
         }
         let place = Place::Field(this, path.name);
-        let exists = self.library.field(class, path.name).is_some() || self.heap.get(place).is_some();
+        let exists = self.library.field(class, path.name).is_some()
+            || H::has_field(self, this, path.name)
+            || self.heap.get(place).is_some();
         exists.then(|| self.load(place)).transpose()
     }
 
@@ -236,6 +239,7 @@ impl<H: Host> Evaluator<'_, H> {
         let bytes = |value: Val<H>| value.integer().map(|integer| u64::from(integer.bits()).div_ceil(8));
         let total = match value {
             Value::List(list) => self.heap.list(list).items.iter().map(|&item| bytes(item)).sum(),
+            Value::Text(text) if matches!(inner.form, Form::Text(_)) => Some(text.len() as u64 + 1),
             value => bytes(value),
         };
         Ok(total.map_or(Value::Unknown(inner.span), Value::size))

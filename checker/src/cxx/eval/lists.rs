@@ -15,6 +15,7 @@ impl<H: Host> Evaluator<'_, H> {
         match value {
             Value::List(list) | Value::Pointer(Place::Element(list, 0)) => Some(list),
             Value::Pointer(Place::Element(list, at)) => Some(self.sublist(list, at, i64::MAX)),
+            Value::Host(item) => H::list(self, item),
             _ => None,
         }
     }
@@ -39,7 +40,11 @@ impl<H: Host> Evaluator<'_, H> {
 
     pub(super) fn list_of(&mut self, ty: &Type, mut items: Vec<Val<H>>) -> Run<CellId> {
         let is_map = self.family(ty) == Family::Map;
-        let declared = ty.path.arguments.get(usize::from(is_map)).filter(|_| ty.name() != "tuple");
+        let declared = ty
+            .path
+            .arguments
+            .get(usize::from(is_map && ty.name() != "StringMap"))
+            .filter(|_| ty.name() != "tuple");
         let element = Arc::new(declared.cloned().unwrap_or_else(|| Type::named("auto")));
         for item in &mut items {
             self.step()?;
@@ -158,9 +163,10 @@ impl<H: Host> Evaluator<'_, H> {
             (Value::Text(text), Some(at)) => {
                 text.as_bytes().get(at as usize).map(|&byte| Value::Integer(super::Integer::character(byte)))
             }
-            (Value::Host(_), _) => {
-                H::method(self, &container.into(), &Type::named("operator[]").path, &[index.into()])?
-            }
+            (Value::Host(item), Some(at)) => match H::list(self, item) {
+                Some(list) => return self.load(Place::Element(list, at)),
+                None => None,
+            },
             _ => container.cause().or(index.cause()).map(Value::Unknown),
         };
         Ok(value.unwrap_or(self.unknown()).into())
@@ -239,6 +245,10 @@ impl<H: Host> Evaluator<'_, H> {
         Ok(Some(value.into()))
     }
 
+    fn is_end(&self, list: CellId, iterator: Val<H>) -> bool {
+        iterator == Value::Pointer(Place::Element(list, self.heap.list(list).items.len() as i64))
+    }
+
     fn change_list(&mut self, list: CellId, name: &str, arguments: &[Arg<H>]) -> Run<Option<Val<H>>> {
         match (name, arguments) {
             ("push_back" | "emplace_back", _) | ("insert", [_]) if self.heap.list(list).keys.is_none() => {
@@ -258,6 +268,23 @@ impl<H: Host> Evaluator<'_, H> {
             }
             ("resize", [size, filler @ ..]) => {
                 self.resize(list, size.value, filler.first().map(|it| it.value))?
+            }
+            ("insert", [at, count, item])
+                if count.value.integer().is_some() && self.is_end(list, at.value) =>
+            {
+                let size = Value::size(self.heap.list(list).items.len() as u64);
+                let size = self.binary(Binary::Add, size, count.value)?;
+                self.resize(list, size, Some(item.value))?
+            }
+            ("insert", [at, rest @ ..]) if self.is_end(list, at.value) => {
+                return self.change_list(list, if rest.len() == 1 { "push_back" } else { "append" }, rest);
+            }
+            ("erase", [Operand { value: Value::Pointer(Place::Element(own, at)), .. }]) if *own == list => {
+                self.edit(list, false, |items| {
+                    if (0..items.len() as i64).contains(at) {
+                        items.remove(*at as usize);
+                    }
+                })?
             }
             ("append", [first, rest @ ..]) => {
                 let more = match rest {

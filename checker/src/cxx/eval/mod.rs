@@ -75,6 +75,11 @@ pub trait Host: Sized {
         arguments: &[Arg<Self>],
     ) -> Run<Option<Val<Self>>>;
 
+    /// Whether an object has a field that no file declares.
+    fn has_field(_: &Evaluator<'_, Self>, _object: CellId, _name: Name) -> bool {
+        false
+    }
+
     fn field(_: &mut Evaluator<'_, Self>, _object: Val<Self>, _name: Name) -> Option<Val<Self>> {
         None
     }
@@ -103,13 +108,18 @@ pub trait Host: Sized {
         Ok(None)
     }
 
+    /// The items of something of the host's that can be iterated over.
+    fn list(_: &mut Evaluator<'_, Self>, _: Self::Item) -> Option<CellId> {
+        None
+    }
+
     /// How well an item suits a parameter, for the choice among overloads: from -100 to 5.
     fn fit(_: Self::Item, _: &Type) -> i32 {
         0
     }
 
     /// Code that cannot be run is handed this value, and may do anything to it.
-    fn escapes(_: &mut Evaluator<'_, Self>, _: Val<Self>) -> Run<()> {
+    fn escapes(_: &mut Evaluator<'_, Self>, _: Val<Self>, _cause: Span) -> Run<()> {
         Ok(())
     }
 
@@ -150,6 +160,8 @@ pub struct Evaluator<'a, H: Host> {
     locals: Vec<(Name, Place)>,
     frame: Frame<'a>,
     doubt: Option<Doubt>,
+    /// Cells that were made during a doubt, for things that in truth are older.
+    late_cells: Vec<std::ops::Range<usize>>,
     depth: usize,
 }
 
@@ -186,6 +198,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
             locals,
             frame,
             doubt: None,
+            late_cells: Vec::new(),
             depth: 0,
         }
     }

@@ -61,13 +61,14 @@ impl<H: Host> Evaluator<'_, H> {
             return Ok(());
         }
         // An aggregate, or a class that inherits its constructors.
-        let passed_on = if definition.fields.is_empty() { arguments } else { &[] };
+        let (passed_on, own) =
+            if definition.bases.is_empty() { (&[][..], arguments) } else { (arguments, &[][..]) };
         for &base in &definition.bases {
             self.step()?;
             self.in_frame(None, &[], None, |run| run.run_constructor(object, base, passed_on))?;
         }
-        for (field, &given) in definition.fields.iter().zip(arguments) {
-            let value = self.pass(given, &field.ty)?.value;
+        for (field, &given) in definition.fields.iter().zip(own) {
+            let value = Self::held(self.pass(given, &field.ty)?);
             self.heap.set(Place::Field(object, field.name), value);
         }
         Ok(())
@@ -95,13 +96,22 @@ impl<H: Host> Evaluator<'_, H> {
         for (name, arguments) in members {
             let arguments = self.operands(arguments)?;
             let value = match (library.field(own, *name), &arguments[..]) {
-                (Some((_, field)), _) => self.initialize(&field.ty, &arguments, true)?.value,
+                (Some((_, field)), _) => Self::held(self.initialize(&field.ty, &arguments, true)?),
                 (None, [only]) => only.value,
                 (None, _) => self.unknown(),
             };
             self.heap.set(Place::Field(object, *name), value);
         }
         Ok(())
+    }
+
+    /// What has an identity of its own needs no place to be referred to.
+    fn held(initial: Arg<H>) -> Val<H> {
+        match (initial.value, initial.place) {
+            (Value::Object(_) | Value::List(_) | Value::Unknown(_), _) | (_, None) => initial.value,
+            (Value::Host(item), _) if H::is_handle(item) => initial.value,
+            (_, Some(place)) => Value::Reference(place),
+        }
     }
 
     pub fn load(&mut self, place: Place) -> Run<Arg<H>> {
@@ -112,6 +122,9 @@ impl<H: Host> Evaluator<'_, H> {
             }
         }
         let value = match (self.heap.get(place), place) {
+            (Some(Value::Reference(referred)), _) if referred != place => {
+                return self.step().and_then(|()| self.load(referred));
+            }
             (Some(value), _) => value,
             (None, Place::Field(object, name)) => self.untouched_field(object, name)?,
             (None, Place::Element(list, _)) => {

@@ -37,7 +37,7 @@ impl<H: Host> Evaluator<'_, H> {
         if let Some(Value::Text(other)) = first {
             self.note_comparison(text.into(), other);
         }
-        let mut write = |new: Option<Val<H>>, result: Val<H>| {
+        let mut write = |new: Option<Val<H>>, result: Val<H>| -> Run<Option<Val<H>>> {
             let new = new.unwrap_or(self.unknown());
             receiver.place.into_iter().for_each(|place| self.store(place, new));
             Ok(Some(result))
@@ -56,8 +56,14 @@ impl<H: Host> Evaluator<'_, H> {
             ("insert" | "erase" | "replace" | "assign" | "resize" | "pop_back", _) => {
                 write(None, Value::Void)
             }
-            ("getAsInteger", _) => {
-                let number = text.parse::<i64>().ok();
+            ("getAsInteger" | "consumeInteger", _) => {
+                let digits =
+                    text.find(|it: char| !it.is_ascii_digit()).filter(|_| &*name == "consumeInteger");
+                let (digits, rest) = text.split_at(digits.unwrap_or(text.len()));
+                let number = digits.parse::<i64>().ok();
+                if number.is_some() && &*name == "consumeInteger" {
+                    write(Some(rest.into()), Value::Void)?;
+                }
                 if let (Some(number), Some(&result)) = (number, arguments.get(1)) {
                     self.assign_with(None, result, Value::size(number as u64))?;
                 }
@@ -119,10 +125,16 @@ fn ask<T: Copy>(
         "compare" => Value::int(text.cmp(other?) as i64),
         "starts_with" | "startswith" => text.starts_with(other?).into(),
         "ends_with" | "endswith" => text.ends_with(other?).into(),
+        "contains_insensitive" | "contains_lower" => {
+            text.to_lowercase().contains(&other?.to_lowercase()).into()
+        }
         "contains" => text.contains(other?).into(),
         "count" => Value::size(text.matches(other?).count() as u64),
         "find" => {
             index(1, 0).and_then(|from| Some(position(text.get(from..)?.find(other?).map(|at| from + at))))?
+        }
+        "find_first_of" if arguments.len() == 1 => {
+            position(text.find(|it| other.is_some_and(|all| all.contains(it))))
         }
         "rfind" => position(text.rfind(other?)),
         "substr" => {

@@ -18,6 +18,8 @@ pub enum Value<T> {
     Text(Name),
     Null,
     Pointer(Place),
+    /// What a field that is a reference holds. Reading the field follows it.
+    Reference(Place),
     Object(CellId),
     /// A pointer to an object, smart or not.
     Address(CellId),

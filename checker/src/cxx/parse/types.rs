@@ -61,7 +61,7 @@ impl Parser<'_> {
     /// In an expression, `<` opens template arguments only where what follows shows that it must.
     pub(super) fn path(&mut self, is_type: bool) -> Option<Path> {
         self.eat("::");
-        let mut qualifiers = Vec::new();
+        let (mut qualifiers, is_standard) = (Vec::new(), self.peek() == "std");
         loop {
             self.eat("template");
             let name = self.name()?;
@@ -75,6 +75,7 @@ impl Parser<'_> {
                 return Some(Path {
                     qualifiers,
                     arguments: arguments.unwrap_or_default(),
+                    is_standard,
                     ..Path::plain(name)
                 });
             }

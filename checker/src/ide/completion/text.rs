@@ -5,6 +5,7 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::{Completion, CompletionKind, keywords};
+use crate::cxx::tree::Function;
 use crate::ide::OpenFile;
 use crate::ide::cursor::{Bracket, Cursor};
 use crate::lints;
@@ -55,12 +56,11 @@ impl OpenFile {
         let Some(cpp) = self.backend().filter(|_| is_handler).map(|backend| &backend.cpp) else {
             return Vec::new();
         };
-        let functions = cpp
-            .occurrences("LocInfo")
-            .into_iter()
-            .filter_map(|span| cpp.enclosing(span).filter(|function| function.parameters().contains(span)));
-        functions
-            .map(|it| it.name())
+        let takes_part =
+            |it: &&Function| it.parameters.iter().any(|parameter| parameter.ty.name() == "LocInfo");
+        let own = cpp.library.functions().map(|(_, it)| it).filter(|it| !it.span.file.is_builtin());
+        own.filter(takes_part)
+            .map(|it| it.name.as_ref())
             .unique()
             .map(|name| Completion::new(name, CompletionKind::Function))
             .collect()

@@ -102,12 +102,13 @@ impl OpenFile {
     }
 
     fn handler(&self, name: &str) -> String {
-        let function = self.cpp_function(name).and_then(|span| self.backend()?.cpp.enclosing(span));
+        let function =
+            self.cpp_function(name).and_then(|span| Some((self.backend()?.cpp.file_of(span)?, span)));
         match function {
-            Some(function) => format!(
+            Some((file, span)) => format!(
                 "**C++ handler** {}, at {}",
                 code_span(name),
-                escape_markdown(&short_place(function.file(), function.name_span().start as usize))
+                escape_markdown(&short_place(file, span.start as usize))
             ),
             None => format!(
                 "**C++ handler** {}. Its definition was not found, so what it does is unknown.",
@@ -144,12 +145,7 @@ fn convention(backend: &Backend, name: Name) -> Option<String> {
 
 fn expected_layout(backend: &Backend, expectation: &Expectation) -> Result<Layout, String> {
     let signature = Signature::parse(&expectation.signature.value, &backend.target.opaque_types);
-    let layout = backend.layout(
-        expectation.convention.value,
-        &signature.map_err(|it| it.message)?,
-        &expectation.settings,
-    );
-    layout.map_err(|error| error.0)
+    backend.expected_layout(expectation, &signature.map_err(|it| it.message)?).map_err(|error| error.0)
 }
 
 fn laid_out(backend: &Backend, layout: &Layout) -> String {

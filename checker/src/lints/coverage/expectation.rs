@@ -39,7 +39,7 @@ fn layout(backend: &Backend, expected: &Expectation) -> Result<Layout, (Span, St
         let start = text.span.start as usize;
         (Span::new(text.span.file, start + error.range.start..start + error.range.end), error.message)
     })?;
-    backend.layout(convention.value, &signature, &expected.settings).map_err(|error| (text.span, error.0))
+    backend.expected_layout(expected, &signature).map_err(|error| (text.span, error.0))
 }
 
 fn difference(expected: &Expectation, layout: Layout) -> Option<Finding> {

@@ -12,11 +12,10 @@ use crate::finding::Level;
 use crate::layout::PlacedArgument;
 use crate::lints::support::{argument_surveys, blends_subtargets};
 use crate::lints::variadic::is_promoted_type;
-use crate::span::Span;
 use crate::survey::names::has_word;
 use crate::survey::{Occurrence, Standing, Survey, Witness};
 use crate::target::RuleId;
-use crate::types::{Flags, ValueType};
+use crate::types::ValueType;
 
 /// How many of the shortest ways to one gap are judged.
 const MAX_TRIES: usize = 12;
@@ -28,8 +27,6 @@ pub struct Gap<'s> {
     pub exhausted: Option<RuleId>,
     /// A false feature test that opens the gap.
     pub feature: Option<Assumption>,
-    /// C++ that may hand the value over as another type.
-    pub recast: Option<Span>,
     pub witness: Witness<'s>,
 }
 
@@ -97,7 +94,7 @@ fn judge<'s>(backend: &Backend, witness: Witness<'s>, exhausted: Option<RuleId>)
     if is_for_vararg_promotion || is_excused(survey, &witness.world) {
         return None;
     }
-    let feature = opening_feature(&witness);
+    let feature = if witness.layout.machine.is_some() { None } else { opening_feature(&witness) };
     let is_always_legal = World::default().evaluate(&input.condition, input.flags()) == Some(true);
     if feature.is_some() && !is_always_legal {
         return None;
@@ -108,22 +105,10 @@ fn judge<'s>(backend: &Backend, witness: Witness<'s>, exhausted: Option<RuleId>)
         && !has_stack(survey, &witness.world)
         && (has_stack_arguments(backend)
             || !input.argument.attributes.is_empty() && blends_subtargets(backend, survey));
-    let hook = backend.facts.part_type_override.as_ref();
-    let hook = hook.filter(|_| survey.settings.legal.is_none() && exhausted.is_none());
-    let recast = match hook.and_then(|hook| hook.value.get(&ty)) {
-        Some(condition) => witness.world.evaluate(condition, Flags::empty()),
-        None => Some(false),
-    };
-    if recast == Some(true) {
-        return None;
-    }
-    let recast = hook.filter(|_| recast.is_none());
-    let is_unsure = feature.is_some()
-        || may_be_special
-        || recast.is_some()
-        || exhausted.is_none() && may_never_arrive(backend, &witness);
+    let is_unsure =
+        feature.is_some() || may_be_special || exhausted.is_none() && may_never_arrive(backend, &witness);
     let level = if is_unsure { Level::Note } else { ceiling(&witness.occurrence, exhausted) };
-    Some(Gap { ty, level, exhausted, feature, recast: recast.map(|fact| fact.span), witness })
+    Some(Gap { ty, level, exhausted, feature, witness })
 }
 
 /// Whether a type that no rule places may be one that this root is never handed.

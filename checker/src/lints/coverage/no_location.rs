@@ -20,7 +20,7 @@ hits `llvm_unreachable`, and a build without assertions may drop it silently. Th
 register rule and no stack rule.
 
 It is a warning if the type's legality is only inferred, or if the type is never placed at all. It is a note if the gap \
-may not exist in a real call: a feature test on the type's own rule opens it, the C++ may recast the type, only a \
+may not exist in a real call: a feature test on the type's own rule opens it, only a \
 register class vouches for the type in a backend with several subtargets, or it is unclear which calls the convention \
 serves. Results, register-only conventions such as GHC's, and types that exist only for intrinsics are not reported.",
     bad: "def CC_Toy : CallingConv<[
@@ -63,10 +63,6 @@ fn report(backend: &Backend, survey: &Survey, gaps: &[Gap<'_>]) -> Finding {
     };
     if let Some(span) = survey.lowering.legal.get(first.ty).and_then(|legality| legality.span) {
         finding = finding.label(span, format!("{} is a legal type because of this", first.ty));
-    }
-    if let Some(span) = first.recast {
-        finding.message += ", unless the C++ changes the type first";
-        finding = finding.label(span, "this may change the type first");
     }
     let rules = stack_rules(survey, gaps);
     finding

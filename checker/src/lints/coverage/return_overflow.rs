@@ -1,9 +1,9 @@
 use crate::assignment::Effect;
 use crate::backend::Backend;
-use crate::cpp::facts::Site;
 use crate::exploration::{Ending, Input, Kind, Trace};
 use crate::finding::{Finding, Level};
 use crate::lints::{Group, Lint};
+use crate::machine::Site;
 use crate::survey::{Standing, Survey};
 
 pub static LINT: Lint = Lint {
@@ -37,7 +37,7 @@ bool ToyTargetLowering::CanLowerReturn() const {
 };
 
 fn check(backend: &Backend) -> Vec<Finding> {
-    if !backend.facts.uses.iter().any(|used| used.site == Site::Return && used.is_primary)
+    if !backend.facts.uses.iter().any(|used| used.site == Site::Return)
         || backend.facts.can_lower_return.is_some()
     {
         return Vec::new();

@@ -1,7 +1,7 @@
 use itertools::Itertools;
 
 use crate::backend::Backend;
-use crate::cpp::interpreter::Stop;
+use crate::cpp::Stop;
 use crate::exploration::Ending;
 use crate::finding::{Finding, Level};
 use crate::lints::support::phrases::listed;

@@ -78,7 +78,7 @@ fn check_rule(backend: &Backend, rule: RuleId) -> Option<Finding> {
     let is_sure = match survey.lowering.legal.source {
         LegalSource::Settings => true,
         LegalSource::Rules => ty.bits() > 64 && !ty.is_vector(),
-        _ => backend.facts.part_type_override.is_none() && !backend.facts.legal_types_incomplete,
+        _ => !backend.facts.recasts_parts && !backend.facts.legal_types_incomplete,
     };
     let level = if is_sure && is_whole_rule && action.count > 1 { Level::Warning } else { Level::Note };
     Some(report(backend, survey, rule, &illegal, (ty, action)).level(level))
@@ -138,7 +138,7 @@ fn report(
         format!("this rule never sees {}: the legalizer {arrives} first", listed(illegal)),
     )
     .help(help)
-    .shown_by(layout.filter(|layout| layout.arguments[0].parts[0].value_type == part))
+    .shown_by(layout.filter(|layout| layout.parts().next().is_some_and(|first| first.value_type == part)))
 }
 
 #[cfg(test)]

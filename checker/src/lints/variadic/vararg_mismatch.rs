@@ -2,13 +2,14 @@ use itertools::Itertools;
 
 use super::calls::{VariadicCall, calls_to, variadic_calls, variadic_surveys};
 use crate::assignment::Vocabulary;
-use crate::backend::Backend;
+use crate::backend::{Backend, Wish};
 use crate::call::Condition;
-use crate::config::Settings;
-use crate::cpp::facts::{ConventionUse, Site};
+use crate::config::{MachineChoice, Settings};
 use crate::exploration::World;
 use crate::finding::{Finding, Level};
 use crate::lints::{Group, Lint};
+use crate::machine::Site;
+use crate::machine::facts::ConventionUse;
 use crate::span::Name;
 use crate::types::{Flags, FloatFormat, Signature, ValueType};
 
@@ -55,13 +56,17 @@ SDValue ToyTargetLowering::LowerFormalArguments(bool IsVarArg) const {
 const NEVER_VARIADIC: [&str; 6] = ["Fast", "Cold", "Intel_OCL_BI", "PTX_Kernel", "PTX_Device", "SPIR_KERNEL"];
 
 fn caller_against_callee(backend: &Backend) -> Option<Finding> {
-    let at = |site| backend.facts.uses.iter().filter(move |used| used.site == site && used.is_primary);
+    let at = |site| backend.facts.uses.iter().filter(move |used| used.site == site);
     let tests_variadic = |used: &ConventionUse| used.condition.tests(|test| *test == Condition::Variadic);
     let pairs = at(Site::CallOperands).cartesian_product(at(Site::FormalArguments).collect_vec());
     let mut pairs = pairs.filter(|(caller, callee)| tests_variadic(caller) || tests_variadic(callee));
     pairs.find_map(|(caller, callee)| {
         let call = [Condition::Variadic, Condition::CallingConv("C".into()), caller.condition.clone()];
-        let world = World::default().satisfying(&Condition::All(call.into()), Flags::empty())?;
+        let call = Condition::All([&call[..], std::slice::from_ref(&callee.condition)].concat());
+        let machines = (0..backend.machines.list.len().max(1)).map(|index| backend.machines.only(index));
+        let on_machine =
+            |set| World::default().satisfying(&Condition::from(set).and(call.clone()), Flags::empty());
+        let world = machines.into_iter().find_map(on_machine)?;
         let runs = |site| at(site).filter(|used| world.holds_by_default(&used.condition)).collect_vec();
         let is_sole = |site, used: &ConventionUse| {
             runs(site).iter().all(|other| other.convention == used.convention && !other.is_partial)
@@ -81,7 +86,19 @@ fn disagreement(
     world: &World,
 ) -> Option<Finding> {
     let settings = Settings { assume: world.assumptions().to_vec(), ..Settings::default() };
-    let legal = backend.legalizer(caller.convention, &settings).ok()?.legal;
+    let instance = backend.machines.list.get(world.machines().0.trailing_zeros() as usize);
+    let machine =
+        MachineChoice { name: None, given: instance.and_then(|it| it.machine.clone()).unwrap_or_default() };
+    let setup = |name| {
+        backend
+            .setup_for(
+                &Wish { convention: Some(name), is_results: false, machine: machine.clone() },
+                &settings,
+            )
+            .ok()
+    };
+    let setups = [setup(caller.convention)?, setup(callee.convention)?];
+    let legal = setups[0].request().legalizer().legal;
     let scalars = legal
         .into_iter()
         .rev()
@@ -89,11 +106,10 @@ fn disagreement(
         .sorted_by_key(|ty| ty.is_float());
     let (sent, received) = scalars.into_iter().find_map(|ty| {
         let signature = Signature { arguments: vec![ty.into()], named: Some(1) };
-        let lay_out = |name| {
-            backend.layout(name, &signature, &settings).ok().filter(|layout| layout.arguments[0].is_placed())
+        let lay_out = |side: usize| {
+            setups[side].lay_out(&signature).ok().filter(|layout| layout.arguments[0].is_placed())
         };
-        Some((lay_out(caller.convention)?, lay_out(callee.convention)?))
-            .filter(|(sent, received)| sent.places() != received.places())
+        Some((lay_out(0)?, lay_out(1)?)).filter(|(sent, received)| sent.places() != received.places())
     })?;
     let (from, to) = (caller.convention, callee.convention);
     let span = [from, to]

@@ -44,7 +44,9 @@ fn unhandled(call: &VariadicCall<'_>) -> Option<Finding> {
     let unpromoted = unpromoted
         .map(|argument| (argument, Level::Note, "C does not promote small structs, nor always f16"));
     promoted.into_iter().chain(unpromoted).find_map(|(argument, level, why)| {
-        let layout = call.lay_out(&call.words(1), std::slice::from_ref(&argument))?;
+        let layout = call
+            .lay_out(&call.words(1), std::slice::from_ref(&argument))
+            .filter(|it| it.arguments[0].is_placed())?;
         let part = layout.arguments[1].parts.iter().find(|part| part.place == Place::Unassigned)?;
         let root = &call.backend.target[call.survey.root.convention];
         let finding = LINT

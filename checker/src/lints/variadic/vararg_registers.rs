@@ -38,7 +38,7 @@ fn check(call: &VariadicCall<'_>) -> Option<Finding> {
         |test: &Condition| matches!(test, Condition::Variadic | Condition::Flag(Flags::UNNAMED));
     let is_treated_apart = survey.vocabulary.tests_variadic
         || survey.vocabulary.flags.contains(Flags::UNNAMED)
-        || call.backend.facts.uses.iter().any(|used| used.is_primary && used.condition.tests(tells_variadic));
+        || call.backend.facts.uses.iter().any(|used| used.condition.tests(tells_variadic));
     let unspilled_start = facts.va_start.filter(|_| facts.spills.is_none());
     if facts.spills.is_some() || call.va_list() == Some(VaList::Struct) || is_treated_apart {
         return None;

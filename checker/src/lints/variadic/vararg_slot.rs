@@ -98,6 +98,7 @@ fn aligned(call: &VariadicCall<'_>, pointer: u64, ty: ValueType, actual: u64) ->
     let read = if align > least { pointer.next_multiple_of(align) } else { pointer };
     let is_guess = || {
         call.survey.lowering.data_layout.is_none()
+            && call.backend.machines.list.is_empty()
             && (ty.bits() > call.word.bits() || blends_subtargets(call.backend, call.survey))
     };
     if (pointer..read).contains(&actual) && is_guess() { actual } else { read }

@@ -1,0 +1,119 @@
+//! What is made from a backend's C++, and how much of it outlasts an edit to the TableGen.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::call::{Machine, Query};
+use crate::cpp::{CppSources, Interpreter};
+use crate::exploration::ExplorationCache;
+use crate::machine::facts::{Facts, mentioned};
+use crate::machine::{Factory, Machines};
+use crate::span::{Name, Spanned};
+use crate::target::Target;
+
+/// It lasts until the C++ changes.
+#[derive(Clone, Debug)]
+pub struct Native {
+    pub cpp: Arc<CppSources>,
+    pub interpreter: Arc<Interpreter>,
+    pub explorations: Arc<ExplorationCache>,
+    last: Arc<Mutex<Option<Knowledge>>>,
+}
+
+/// The machines and the facts, with all that they were made from.
+#[derive(Clone, Debug)]
+pub(super) struct Knowledge {
+    target: Arc<Target>,
+    mentioned: Vec<Spanned<Name>>,
+    queries: Vec<Query>,
+    named: Vec<Machine>,
+    pub factory: Arc<Factory>,
+    pub machines: Arc<Machines>,
+    pub facts: Arc<Facts>,
+    /// Why the machines that were named cannot be made.
+    pub refusal: Option<String>,
+}
+
+impl Native {
+    pub fn new(cpp: CppSources) -> Self {
+        let cpp = Arc::new(cpp);
+        Self {
+            interpreter: Interpreter::new(cpp.clone()).into(),
+            cpp,
+            explorations: Arc::default(),
+            last: Arc::default(),
+        }
+    }
+
+    fn last(&self) -> Option<Knowledge> {
+        self.last.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// With the conventions that the C++ names.
+    pub(super) fn factory(&self, target: &Arc<Target>) -> (Arc<Factory>, Vec<Spanned<Name>>) {
+        let last = self.last();
+        let names = |target: &Target| target.conventions.iter().map(|it| it.name).collect::<Vec<_>>();
+        let mentioned = match &last {
+            Some(last) if names(&last.target) == names(target) => last.mentioned.clone(),
+            _ => mentioned(&self.cpp, &names(target)),
+        };
+        // A convention that the C++ never names changes nothing that it does.
+        let last = last.filter(|last| last.mentioned == mentioned && is_alike(&last.target, target));
+        (
+            last.map_or_else(
+                || Factory::new(self.interpreter.clone(), target.clone()).into(),
+                |last| last.factory,
+            ),
+            mentioned,
+        )
+    }
+
+    /// `queries` are those that the rules ask.
+    pub(super) fn knowledge(
+        &self,
+        target: &Arc<Target>,
+        (factory, mentioned): (Arc<Factory>, Vec<Spanned<Name>>),
+        queries: &[Query],
+        named: &[Machine],
+    ) -> Knowledge {
+        let last = self.last().filter(|last| Arc::ptr_eq(&last.factory, &factory) && last.named == named);
+        let (machines, refusal) = match &last {
+            Some(last) if last.queries == queries => (last.machines.clone(), last.refusal.clone()),
+            _ => list(&factory, queries, named),
+        };
+        let specs =
+            |machines: &Machines| machines.list.iter().map(|it| it.machine.clone()).collect::<Vec<_>>();
+        let facts = last.filter(|last| specs(&last.machines) == specs(&machines)).map(|last| last.facts);
+        let triple = named.first().map_or("", |machine| &machine.triple);
+        let facts =
+            facts.unwrap_or_else(|| Facts::read(&factory, &machines, triple, mentioned.clone()).into());
+        let (target, queries, named) = (target.clone(), queries.to_vec(), named.to_vec());
+        let knowledge = Knowledge { target, mentioned, queries, named, factory, machines, facts, refusal };
+        *self.last.lock().unwrap_or_else(PoisonError::into_inner) = Some(knowledge.clone());
+        knowledge
+    }
+}
+
+fn list(factory: &Factory, queries: &[Query], named: &[Machine]) -> (Arc<Machines>, Option<String>) {
+    match (!named.is_empty()).then(|| factory.is_real.then(|| Machines::chosen(factory, named))) {
+        _ if !factory.is_real => (Arc::default(), None),
+        Some(Some(Ok(chosen))) => (chosen.into(), None),
+        other => (Machines::of(factory, queries).into(), other.flatten().and_then(Result::err)),
+    }
+}
+
+/// Whether C++ could not tell the two apart, conventions aside.
+fn is_alike(old: &Target, new: &Target) -> bool {
+    let registers = |it: &'_ Target| {
+        it.registers.iter().map(|it| (it.name, it.units.clone(), it.encoding)).collect::<Vec<_>>()
+    };
+    let same_classes = || {
+        old.classes
+            .iter()
+            .map(|it| (it.name, &it.members))
+            .eq(new.classes.iter().map(|it| (it.name, &it.members)))
+    };
+    old.subtarget == new.subtarget
+        && old.opaque_types == new.opaque_types
+        && same_classes()
+        && registers(old) == registers(new)
+}

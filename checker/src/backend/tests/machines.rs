@@ -1,0 +1,194 @@
+//! Machines and calls of a whole backend, which each test changes a little.
+
+use super::*;
+use crate::call::Machine;
+use crate::config::{MachineChoice, Settings};
+use crate::layout::{Layout, Place};
+use crate::types::Signature;
+
+const WHOLE: &str = include_str!("whole.txt");
+const ANALYSIS: &str = "  State.AnalyzeFormalArguments(Ins, pick(ST, State));";
+
+/// `flags` are the triple, the CPU, the features and the ABI, apart by `/`. `->` starts results.
+fn lay_out(text: &str, flags: &str, signature: &str) -> Result<Layout, String> {
+    let mut fields = flags.split('/').chain([""; 4]).map(str::to_owned);
+    let (triple, cpu, features, abi) = fields.next_tuple().unwrap();
+    let machine = MachineChoice { name: None, given: Machine { triple, cpu, features, abi } };
+    let wish = Wish { convention: None, is_results: signature.starts_with("->"), machine };
+    let (backend, signature) =
+        (Fixture::new(text).backend, Signature::parse(signature.trim_start_matches("->"), &[]).unwrap());
+    backend
+        .setup_for(&wish, &Settings::default())
+        .and_then(|setup| setup.lay_out(&signature))
+        .map_err(|it| it.0)
+}
+
+fn places(text: &str, flags: &str, signature: &str) -> String {
+    lay_out(text, flags, signature).unwrap().places()
+}
+
+fn why_unknown(text: &str, signature: &str) -> String {
+    let layout = lay_out(text, "", signature).unwrap();
+    let reason = layout
+        .parts()
+        .find_map(|part| if let Place::Unknown(reason) = &part.place { Some(reason.clone()) } else { None });
+    reason.unwrap_or_else(|| layout.places())
+}
+
+#[test]
+fn the_machine_decides_types_conventions_and_the_stack() {
+    for (flags, signature, expected) in [
+        ("", "i64, double, ptr", "R0, R1, stack+0"),
+        ("wasm32", "i64, ptr", "R0 R1, stack+0"),
+        ("wasm32//+single", "float, double", "F0, R0 R1"),
+        ("wasm32/big", "float, double", "F0, F1"),
+        ("wasm32/big/-single", "float, double", "R0, R1 stack+0"),
+        ("wasm64/big//soft", "float, double", "R0, R1"),
+        ("wasm64-pc-windows-msvc", "i64, i64, i64", "R2, R3, stack+16"),
+        ("", "i64, ..., i64", "R0, stack+0"),
+        ("", "-> i128", "R0 R1"),
+        ("wasm32", "-> i128", "through a hidden pointer"),
+    ] {
+        assert_eq!(places(WHOLE, flags, signature), expected, "{flags} {signature}");
+    }
+    assert_eq!(lay_out(WHOLE, "", "i32").unwrap().machine.unwrap().triple, "wasm64");
+}
+
+#[test]
+fn a_machine_that_llc_would_not_make_is_an_error() {
+    for (flags, expected) in [
+        ("wasm46", "unknown architecture `wasm46`; did you mean `wasm64`?"),
+        ("/smal", "unknown CPU `smal`; did you mean `small`?"),
+        ("//+doubel", "unknown feature `doubel`; did you mean `double`?"),
+        ("///sotf", "unknown ABI `sotf`; did you mean `soft`?"),
+        ("wasm32//+wide", "the backend refuses this machine (wasm32, features +wide) at Toy.h:15: too wide"),
+    ] {
+        assert_eq!(lay_out(WHOLE, flags, "i32").unwrap_err(), expected);
+    }
+}
+
+#[test]
+fn only_machines_that_differ_are_listed() {
+    let backend = Fixture::new(WHOLE).backend;
+    let listed = backend.machines.list.iter().map(|it| it.machine.as_ref().unwrap().flags()).collect_vec();
+    assert_eq!(listed[..3], ["--triple wasm64", "--triple wasm32", "--triple wasm64-pc-windows-msvc"]);
+    assert!(listed.contains(&"--triple wasm32 --features +double".to_owned()), "{listed:?}");
+    assert!(
+        !listed.iter().any(|flags| flags.contains("fast") || flags.contains("wasm32 --features +wide")),
+        "{listed:?}"
+    );
+}
+
+#[test]
+fn a_fault_needs_a_real_machine_and_names_it() {
+    let gaps = |rules: &str| {
+        let text =
+            WHOLE.replace("  CCAssignToStack<8, 8>]>;\ndef CC_Toy_W", &format!("{rules}]>;\ndef CC_Toy_W"));
+        let findings = Fixture::new(&text).findings().into_iter().filter(|it| it.lint == "no-location");
+        findings.map(|it| it.witness.unwrap().machine.unwrap().flags()).collect_vec()
+    };
+    // No machine has doubles without singles.
+    let unless_single = r#"CCIfType<[f64], CCIfSubtarget<"hasSingle()", CCAssignToStack<8, 8>>>"#;
+    let rest = "CCIfType<[i32, i64, f32], CCAssignToStack<8, 8>>";
+    assert_eq!(gaps(&format!("{unless_single}, {rest}")), [""; 0]);
+    assert_eq!(gaps(rest), ["--triple wasm64 --features +double"]);
+}
+
+#[test]
+fn a_record_of_named_arguments_is_known_by_what_it_does() {
+    let backend = Fixture::new(WHOLE).backend;
+    let rule = backend.program.rules(backend.target.convention_named("CC_Toy").unwrap()).nth(1).unwrap();
+    assert_eq!(backend.program.compiled(rule).condition, Condition::Flag(crate::types::Flags::UNNAMED));
+}
+
+#[test]
+fn hooks_change_the_parts() {
+    for (hook, flags, signature, expected) in [
+        (
+            "void ToyLowering::HandleByVal(CCState *State, unsigned &Size, Align) const {
+               unsigned Reg = State->AllocateReg(Toy::R0); State->addInRegsParamInfo(Reg, Reg + 1); Size -= 4; }",
+            "wasm32",
+            "ptr byval([3 x i32]), i32, i32",
+            "R0 stack+0, R1, stack+8",
+        ),
+        ("EVT ToyLowering::getTypeForExtReturn(LLVMContext &, EVT, ISD::NodeType) const { return MVT::i64; }", "wasm32", "-> i8 signext", "R0 R1"),
+        (
+            "MVT ToyLowering::getRegisterTypeForCallingConv(LLVMContext &C, CallingConv::ID, EVT VT) const {
+               return VT == MVT::f32 ? MVT::i32 : getRegisterType(C, VT); }",
+            "wasm32/big",
+            "float, double",
+            "R0, F0",
+        ),
+    ] {
+        assert_eq!(places(&format!("{WHOLE}{hook}"), flags, signature), expected, "{hook}");
+    }
+}
+
+#[test]
+fn values_that_are_placed_by_hand_are_followed() {
+    let by_hand = "MachineFunction &MF = DAG.getMachineFunction();
+        for (unsigned I = 0; I < Ins.size(); ++I) {
+          SDValue Slot = DAG.getFrameIndex(MF.getFrameInfo().CreateFixedObject(8, 8 * I, true), MVT::i64);
+          Values.push_back(I ? DAG.getLoad(Ins[I].VT, DL, Chain, Slot, {})
+                             : DAG.getCopyFromReg(Chain, DL, MF.addLiveIn(Toy::R3, &Toy::GPRRegClass), Ins[I].VT));
+        }";
+    assert_eq!(places(&WHOLE.replace(ANALYSIS, by_hand), "", "i64, i128"), "R3, stack+8 stack+16");
+}
+
+#[test]
+fn a_backend_with_only_global_isel_goes_through_its_call_lowering() {
+    let global = "struct ToyCalls : CallLowering { ToyCalls(const ToyLowering &TLI) : CallLowering(&TLI) {}
+        bool lowerFormalArguments(MachineIRBuilder &B, const Function &F, ArrayRef<ArrayRef<Register>> Regs, FunctionLoweringInfo &) const {
+          SmallVector<ArgInfo> Split;
+          for (auto &Arg : F.args()) {
+            ArgInfo Whole(Regs[Arg.getArgNo()], Arg, Arg.getArgNo());
+            setArgFlags(Whole, Arg.getArgNo() + 1, B.getDataLayout(), F);
+            splitToValueTypes(Whole, Split, B.getDataLayout(), F.getCallingConv());
+          }
+          IncomingValueAssigner Assigner(CC_Toy_Windows);
+          ToyHandler Handler(B, *B.getMRI());
+          return determineAndHandleAssignments(Handler, Assigner, Split, B, F.getCallingConv(), F.isVarArg());
+        } };";
+    let text = WHOLE.replace("ToyLowering::LowerFormalArguments", "unused") + global;
+    assert_eq!(places(&text, "", "i64, i128"), "R2, R3 stack+0");
+}
+
+#[test]
+fn what_cannot_be_run_makes_parts_unknown_with_its_line() {
+    let changed = |old: &str, new: &str| WHOLE.replace(old, &format!("{new} {old}"));
+    for (text, signature, expected) in [
+        (
+            changed(ANALYSIS, "if (mystery()) State.AllocateReg(Toy::R0);"),
+            "i64",
+            "cannot evaluate `mystery()` at ToyLowering.cpp:17",
+        ),
+        (
+            changed(ANALYSIS, "prepare(State);"),
+            "i64",
+            "cannot evaluate `prepare(State)` at ToyLowering.cpp:17",
+        ),
+        (changed(ANALYSIS, "goto out;"), "i64", "cannot run goto at ToyLowering.cpp:17"),
+        (changed(ANALYSIS, "if (mystery()) log();"), "i64", "R0"),
+        (
+            changed("if (ST.isFast())", "if (mystery()) addRegisterClass(MVT::f32, nullptr);"),
+            "float",
+            "cannot evaluate `mystery()` at ToyLowering.cpp:5",
+        ),
+        (changed("if (ST.isFast())", "if (mystery()) addRegisterClass(MVT::f32, nullptr);"), "i64", "R0"),
+        (
+            changed("ParseSubtargetFeatures(", "FS = mystery();"),
+            "i64",
+            "cannot evaluate `mystery()` at Toy.h:13",
+        ),
+        (
+            changed(
+                "const ToySubtarget &ST;",
+                "void HandleByVal(CCState *, unsigned &, Align) const override;",
+            ),
+            "ptr byval(i64)",
+            "cannot evaluate `HandleByVal` at Toy.h:4",
+        ),
+    ] {
+        assert_eq!(why_unknown(&text, signature), expected);
+    }
+}

@@ -1,0 +1,121 @@
+//! Runs code once for each way to answer what it asks, and gives the result as a condition.
+
+use super::{Call, Condition, Query};
+use crate::span::Name;
+use crate::types::Flags;
+
+/// Each result with the answers that lead to it. Of two runs, the one that first says "no" is first.
+#[derive(Clone, Debug)]
+pub struct Decisions<T> {
+    leaves: Vec<(Vec<(Condition, bool)>, T)>,
+    /// False if there were more ways than the limit allowed.
+    pub is_complete: bool,
+}
+
+/// Repeats the answers of the run before, and says "no" to what is new.
+struct Answers {
+    given: Vec<(Condition, bool)>,
+    repeated: usize,
+}
+
+impl<T> Decisions<T> {
+    pub fn of(limit: usize, mut run: impl FnMut(&mut dyn Call) -> T) -> Self {
+        let (mut answers, mut leaves) = (Answers { given: Vec::new(), repeated: 0 }, Vec::new());
+        while leaves.len() < limit {
+            let result = run(&mut answers);
+            answers.given.truncate(answers.repeated);
+            leaves.push((answers.given.clone(), result));
+            let Some(last_no) = answers.given.iter().rposition(|answer| !answer.1) else {
+                return Self { leaves, is_complete: true };
+            };
+            answers.given.truncate(last_no + 1);
+            (answers.given[last_no].1, answers.repeated) = (true, 0);
+        }
+        Self { leaves, is_complete: false }
+    }
+
+    pub fn results(&self) -> impl Iterator<Item = &T> + Clone {
+        self.leaves.iter().map(|leaf| &leaf.1)
+    }
+
+    /// When the result is one that `accepts`. A test that changes nothing is left out.
+    pub fn condition(&self, accepts: impl Fn(&T) -> bool) -> Condition {
+        fold(&self.leaves, 0, &accepts)
+    }
+}
+
+fn fold<T>(leaves: &[(Vec<(Condition, bool)>, T)], depth: usize, accepts: &impl Fn(&T) -> bool) -> Condition {
+    let Some((answers, result)) = leaves.first() else { return Condition::NEVER };
+    let Some((test, _)) = answers.get(depth).cloned() else {
+        return if accepts(result) { Condition::ALWAYS } else { Condition::NEVER };
+    };
+    let (no, yes) = leaves.split_at(leaves.partition_point(|leaf| leaf.0.get(depth).is_some_and(|it| !it.1)));
+    let (no, yes) = (fold(no, depth + 1, accepts), fold(yes, depth + 1, accepts));
+    let settled = match &test {
+        Condition::CallingConv(_) => {
+            no.given(&|other| matches!(other, Condition::CallingConv(_)).then(|| *other == test))
+        }
+        _ => no.clone(),
+    };
+    match () {
+        _ if settled == yes => no,
+        _ if yes == Condition::ALWAYS => test.or(no),
+        _ if no == Condition::ALWAYS => (!test).or(yes),
+        _ => test.clone().and(yes).or((!test).and(no)),
+    }
+}
+
+impl Answers {
+    fn ask(&mut self, test: Condition) -> bool {
+        for (earlier, answer) in &self.given[..self.repeated] {
+            match (earlier, &test) {
+                _ if *earlier == test => return *answer,
+                (Condition::CallingConv(_), Condition::CallingConv(_)) if *answer => return false,
+                _ => {}
+            }
+        }
+        if self.repeated == self.given.len() {
+            self.given.push((test, false));
+        }
+        self.repeated += 1;
+        self.given[self.repeated - 1].1
+    }
+}
+
+impl Call for Answers {
+    fn has_calling_conv(&mut self, id: Name) -> bool {
+        self.ask(Condition::CallingConv(id))
+    }
+
+    fn is_variadic(&mut self) -> bool {
+        self.ask(Condition::Variadic)
+    }
+
+    fn holds(&mut self, query: Query) -> bool {
+        self.ask(Condition::Query(query))
+    }
+
+    fn holds_for_part(&mut self, query: Query) -> bool {
+        self.holds(query)
+    }
+
+    fn has_flag(&mut self, flag: Flags) -> bool {
+        self.ask(Condition::Flag(flag))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_test_that_changes_nothing_is_left_out() {
+        let decisions = Decisions::of(99, |call| {
+            call.has_calling_conv("Cold".into());
+            call.holds("idle()".into());
+            call.has_calling_conv("Fast".into()) && !call.is_variadic()
+        });
+        let expected = Condition::All(vec![Condition::CallingConv("Fast".into()), !Condition::Variadic]);
+        assert_eq!(decisions.condition(|&result| result), expected);
+    }
+}

@@ -1,0 +1,353 @@
+//! Runs `CCIf` predicates, `CCCustom` handlers and conventions written in C++ on a `CallState`.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::CppSources;
+use super::host::{
+    self, Ask, Context, Environment, Eval, HANDLER_BUDGET, Item, Queries, Session, Transcript, Value,
+};
+use super::mentions::{self, Mentions};
+use crate::call::{Condition, Decisions, Query};
+use crate::cxx::eval::{Halt, Heap, Run};
+use crate::cxx::library::FunctionId;
+use crate::cxx::tree;
+use crate::layout::Place;
+use crate::span::{Name, Span};
+use crate::state::CallState;
+use crate::target::Target;
+use crate::types::{DataLayout, Part};
+
+/// A predicate with more ways through it is run each time.
+const MAX_WAYS: usize = 256;
+const MAX_QUOTE: usize = 60;
+/// The parameters of the function that llvm-tblgen pastes a predicate into.
+const PARAMETERS: [&str; 7] = ["ValNo", "ValVT", "LocVT", "LocInfo", "ArgFlags", "OrigTy", "State"];
+
+/// Why C++ gave no result.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Stop {
+    /// It called `report_fatal_error` or its kin: a deliberate refusal.
+    Abort { message: String, span: Option<Span> },
+    /// It is missing or cannot be evaluated. The reason names the construct and its line.
+    Unknown { reason: String, span: Option<Span> },
+}
+
+/// A `CCIf` string, ready to run.
+#[derive(Clone, Debug)]
+pub enum Predicate {
+    /// Wherever the text allows it, since this form is fast and lints can look inside.
+    Simple(Condition),
+    Code(Arc<Expression>),
+}
+
+/// What all code of one backend shares.
+#[derive(Debug)]
+struct Shared {
+    cpp: Arc<CppSources>,
+    queries: Queries,
+}
+
+#[derive(Debug)]
+pub struct Expression {
+    shared: Arc<Shared>,
+    tree: Option<tree::Expression>,
+    /// The whole text, which is asked where the code cannot be evaluated.
+    pub query: Query,
+}
+
+/// A handler or a convention.
+#[derive(Debug)]
+pub struct Function {
+    shared: Arc<Shared>,
+    pub id: FunctionId,
+    fingerprint: OnceLock<u64>,
+}
+
+type Cache<T> = Mutex<FxHashMap<String, T>>;
+
+#[derive(Debug)]
+pub struct Interpreter {
+    shared: Arc<Shared>,
+    predicates: Cache<Predicate>,
+    functions: Cache<Result<Arc<Function>, Stop>>,
+}
+
+impl Stop {
+    pub fn unanswered(query: Query) -> Self {
+        Self::Unknown { reason: format!("cannot evaluate `{query}` on this machine"), span: None }
+    }
+
+    /// That of a part which the stop has kept from being placed.
+    pub fn place(&self) -> Place {
+        match self {
+            Self::Abort { .. } => Place::Unassigned,
+            Self::Unknown { reason, .. } => Place::Unknown(reason.clone()),
+        }
+    }
+
+    pub fn of(halt: Halt, cpp: &CppSources) -> Self {
+        let at = |span| cpp.location(span).map_or(String::new(), |place| format!(" at {place}"));
+        let known = |span| cpp.file_of(span).map(|_| span);
+        let (reason, span) = match halt {
+            Halt::Abort { message, span } => {
+                return Self::Abort { message: message.to_string(), span: known(span) };
+            }
+            Halt::Unsupported { what, span } => (format!("cannot run {what}{}", at(span)), known(span)),
+            Halt::NeedsValue(span) if known(span).is_some() => {
+                let text = cpp.text(span).split_whitespace().join(" ");
+                let more = if text.chars().count() > MAX_QUOTE { "…" } else { "" };
+                (
+                    format!("cannot evaluate `{}{more}`{}", text.chars().take(MAX_QUOTE).join(""), at(span)),
+                    Some(span),
+                )
+            }
+            Halt::NeedsValue(span) => (format!("cannot evaluate some C++{}", at(span)), None),
+            Halt::Finished => ("cannot evaluate some C++".to_owned(), None),
+        };
+        Self::Unknown { reason, span }
+    }
+}
+
+impl Shared {
+    fn environment(&self) -> Environment<'_> {
+        Environment {
+            cpp: &self.cpp,
+            queries: &self.queries,
+            features: None,
+            properties: None,
+            conventions: None,
+        }
+    }
+
+    /// Runs code with an open subtarget, outside any lowering.
+    fn run_alone<T>(
+        &self,
+        state: &mut CallState<'_>,
+        only_asks: bool,
+        body: impl FnOnce(&mut Eval, Value) -> Run<T>,
+    ) -> (Run<T>, Transcript) {
+        let (mut heap, mut session) = (Heap::new(None), Session { only_asks, ..Session::default() });
+        let (environment, own) = (self.environment(), Item::State.into());
+        let mut context = Context {
+            heap: &mut heap,
+            session: &mut session,
+            environment,
+            state: own,
+            site: CppSources::nowhere(),
+        };
+        let result = context.run(state, HANDLER_BUDGET, |run| body(run, own));
+        (result, session.transcript)
+    }
+
+    fn run<T>(
+        &self,
+        state: &mut CallState<'_>,
+        context: Option<&mut Context<'_>>,
+        body: impl FnOnce(&mut Eval, Value) -> Run<T>,
+    ) -> Result<T, Stop> {
+        let Some(context) = context else {
+            return self.run_alone(state, false, body).0.map_err(|halt| Stop::of(halt, &self.cpp));
+        };
+        let own = context.state;
+        let result = context.run(state, HANDLER_BUDGET, |run| body(run, own));
+        result.map_err(|halt| context.session.stop.take().unwrap_or_else(|| Stop::of(halt, &self.cpp)))
+    }
+}
+
+impl Interpreter {
+    pub fn new(cpp: Arc<CppSources>) -> Self {
+        let shared = Shared { cpp, queries: Queries::default() }.into();
+        Self { shared, predicates: Cache::default(), functions: Cache::default() }
+    }
+
+    pub fn cpp(&self) -> &Arc<CppSources> {
+        &self.shared.cpp
+    }
+
+    /// That of a run with an open subtarget.
+    pub fn environment(&self) -> Environment<'_> {
+        self.shared.environment()
+    }
+
+    /// Answers from the lowering that is under way, which knows more than its machine does.
+    pub fn answer(
+        &self,
+        query: Query,
+        state: &mut CallState<'_>,
+        context: Option<&mut Context<'_>>,
+    ) -> Result<bool, Stop> {
+        let probe = self
+            .shared
+            .queries
+            .probe(query)
+            .filter(|_| context.is_some())
+            .ok_or_else(|| Stop::unanswered(query))?;
+        let answer =
+            self.shared.run(state, context, |run, _| probe.follow(run).and_then(|it| run.certain_truth(it)));
+        answer.map_err(|stop| {
+            if matches!(stop, Stop::Unknown { span: None, .. }) { Stop::unanswered(query) } else { stop }
+        })
+    }
+
+    /// The size of a byval argument that is left for the stack.
+    pub fn handle_by_val(
+        &self,
+        size: u64,
+        align: u64,
+        state: &mut CallState<'_>,
+        context: Option<&mut Context<'_>>,
+    ) -> Result<u64, Stop> {
+        match context {
+            Some(_) => self.shared.run(state, context, |run, own| host::handle_by_val(run, own, size, align)),
+            None => Ok(size),
+        }
+    }
+
+    pub fn has_compiled(&self) -> bool {
+        !lock(&self.predicates).is_empty() || !lock(&self.functions).is_empty()
+    }
+
+    /// Cached by text. Text that cannot be read is an opaque query about the part.
+    pub fn predicate(&self, text: &str) -> Predicate {
+        cached(&self.predicates, text, || {
+            let query = format!("({})", text.split_whitespace().join(" ")).as_str().into();
+            let expression =
+                Expression { shared: self.shared.clone(), tree: CppSources::expression(text), query };
+            expression.as_condition().map_or_else(|| Predicate::Code(expression.into()), Predicate::Simple)
+        })
+    }
+
+    /// Cached by name, which may have qualifiers.
+    pub fn function(&self, name: &str) -> Result<Arc<Function>, Stop> {
+        cached(&self.functions, name, || {
+            let library = &self.shared.cpp.library;
+            let (qualifier, last) = name.rsplit_once("::").unwrap_or(("", name));
+            let own = library.defined(last).filter(|&id| !library.is_built_in(library[id].span.file));
+            let lowering = self.shared.cpp.functions("LowerFormalArguments");
+            let rank = |&id: &FunctionId| {
+                let is_named = library[id].owner().is_some_and(|owner| qualifier.ends_with(&*owner));
+                // Each file that includes the generated conventions may have a handler of its own.
+                let is_in_lowering = lowering.iter().any(|it| it.span.file == library[id].span.file);
+                (
+                    !host::is_convention(library, &library[id]),
+                    !is_named,
+                    library.is_method(&library[id]),
+                    !is_in_lowering,
+                )
+            };
+            let missing =
+                || Stop::Unknown { reason: format!("no C++ definition of `{name}` is found"), span: None };
+            let id = own.min_by_key(rank).ok_or_else(missing)?;
+            Ok(Function { shared: self.shared.clone(), id, fingerprint: OnceLock::new() }.into())
+        })
+    }
+}
+
+fn lock<T>(cache: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    cache.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn cached<T: Clone>(cache: &Cache<T>, key: &str, make: impl FnOnce() -> T) -> T {
+    let known = lock(cache).get(key).cloned();
+    known.unwrap_or_else(|| {
+        let made = make();
+        lock(cache).entry(key.to_owned()).or_insert(made).clone()
+    })
+}
+
+impl Expression {
+    fn evaluate(&self, run: &mut Eval, values: [Value; 7]) -> Run<bool> {
+        let variables: [(Name, Value); 7] =
+            std::array::from_fn(|index| (PARAMETERS[index].into(), values[index]));
+        let value = run.evaluate_with(self.tree.as_ref().ok_or(Halt::NeedsValue(run.site))?, &variables)?;
+        run.certain_truth(value)
+    }
+
+    /// If it asks about nothing but the flags and the call.
+    fn as_condition(&self) -> Option<Condition> {
+        let (target, layout) = (Target::default(), DataLayout::natural(64));
+        let unknown = Value::Unknown(CppSources::nowhere());
+        let decisions = Decisions::of(MAX_WAYS, |call| {
+            let evaluate = |run: &mut Eval, state| {
+                self.evaluate(
+                    run,
+                    [unknown, unknown, unknown, unknown, Item::AnyFlags.into(), unknown, state],
+                )
+            };
+            let (result, transcript) =
+                self.shared.run_alone(&mut CallState::new(&target, &layout, call), true, evaluate);
+            result
+                .ok()
+                .filter(|_| !transcript.answers.iter().any(|answer| matches!(answer.0, Ask::PartQuery(_))))
+        });
+        (decisions.is_complete && decisions.results().all(Option::is_some))
+            .then(|| decisions.condition(|it| *it == Some(true)))
+    }
+
+    /// On a real machine what cannot be evaluated is unknown; elsewhere it is a query about the part.
+    pub fn holds(
+        &self,
+        part: &Part,
+        state: &mut CallState<'_>,
+        context: Option<&mut Context<'_>>,
+    ) -> Result<bool, Stop> {
+        let taken = |state: &CallState<'_>| (state.marked.len(), state.stack_size);
+        let (before, is_open) =
+            (taken(state), context.as_ref().is_none_or(|it| it.environment.features.is_none()));
+        match self.shared.run(state, context, |run, own| self.evaluate(run, host::values_of(part, own))) {
+            Err(Stop::Unknown { .. }) if is_open && taken(state) == before => {
+                Ok(state.call.holds_for_part(self.query))
+            }
+            Err(Stop::Unknown { span: None, .. }) => Err(Stop::unanswered(self.query)),
+            result => result,
+        }
+    }
+
+    pub fn mentions(&self, target: &Target) -> Mentions {
+        mentions::of(self.shared.environment(), target, self.tree.as_ref(), None)
+    }
+}
+
+impl Function {
+    /// The name in its definition.
+    pub fn span(&self) -> Span {
+        self.shared.cpp.library[self.id].name_span
+    }
+
+    /// A hash of its code and of all that it calls, blind to position and comments.
+    pub fn fingerprint(&self) -> u64 {
+        *self.fingerprint.get_or_init(|| mentions::fingerprint(&self.shared.cpp, self.id))
+    }
+
+    pub fn mentions(&self, target: &Target) -> Mentions {
+        mentions::of(self.shared.environment(), target, None, Some(self.id))
+    }
+
+    fn call(&self, run: &mut Eval, part: &mut Part, state: Value) -> Run<bool> {
+        run.site = self.span();
+        let result = host::call_with_part(run, Value::Function(self.id), part, state)?;
+        run.certain_truth(result)
+    }
+
+    /// Gives what the C++ returns. Parameters taken by reference write through to `part`.
+    pub fn run(
+        &self,
+        part: &mut Part,
+        state: &mut CallState<'_>,
+        context: Option<&mut Context<'_>>,
+    ) -> Result<bool, Stop> {
+        self.shared.run(state, context, |run, own| self.call(run, part, own))
+    }
+
+    pub(super) fn run_alone(
+        &self,
+        part: &mut Part,
+        state: &mut CallState<'_>,
+    ) -> (Result<bool, Stop>, Transcript) {
+        let (result, transcript) = self.shared.run_alone(state, false, |run, own| self.call(run, part, own));
+        (result.map_err(|halt| Stop::of(halt, &self.shared.cpp)), transcript)
+    }
+}

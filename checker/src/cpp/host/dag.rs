@@ -1,0 +1,257 @@
+//! `SelectionDAG`, as far as it shows where a lowering puts values by hand.
+//!
+//! A node knows only which parts and which places it is made from.
+
+use itertools::Itertools;
+use smallvec::SmallVec;
+
+use super::locations::type_of;
+use super::names::register_of;
+use super::{Arg, Eval, Found, Item, Value, is_a};
+use crate::cxx::eval::{Halt, Run};
+use crate::cxx::library::FunctionId;
+use crate::span::Span;
+use crate::target::RegisterId;
+use crate::types::ValueType;
+
+pub const FIRST_VIRTUAL: i64 = 1 << 31;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum HandPlace {
+    Register(RegisterId),
+    Stack { offset: i64, size: u64 },
+    Unknown(Span),
+}
+
+#[derive(Clone, Debug, Default)]
+struct Node {
+    opcode: Option<&'static str>,
+    ty: Option<ValueType>,
+    constant: Option<i64>,
+    /// How far above the stack pointer it points.
+    address: Option<i64>,
+    /// The incoming places that it is read from or points to, and the code that says so.
+    places: SmallVec<[(HandPlace, Span); 2]>,
+    /// The outgoing parts that it holds.
+    parts: SmallVec<[u32; 2]>,
+}
+
+#[derive(Debug, Default)]
+pub struct Dag {
+    nodes: Vec<Node>,
+    /// What each virtual register is live in from.
+    virtuals: Vec<Option<RegisterId>>,
+    fixed_objects: Vec<HandPlace>,
+    /// Where each outgoing part was put.
+    pub sent: Vec<(u32, HandPlace, Span)>,
+    /// The function of each store, and whether it may be repeated or skipped.
+    pub stores: Vec<(Option<FunctionId>, bool)>,
+    pub first_live_in: Option<Span>,
+    /// The first function that moved a value.
+    pub mover: Option<FunctionId>,
+}
+
+impl Dag {
+    fn add(&mut self, node: Node) -> Value {
+        self.nodes.push(node);
+        Item::Node(Some(self.nodes.len() as u32 - 1)).into()
+    }
+
+    pub fn add_operation(&mut self, opcode: &'static str) -> Value {
+        self.add(Node { opcode: Some(opcode), ..Node::default() })
+    }
+
+    pub fn add_part(&mut self, number: u32, ty: ValueType) -> Value {
+        self.add(Node {
+            opcode: Some("LOAD"),
+            ty: Some(ty),
+            parts: [number].into_iter().collect(),
+            ..Node::default()
+        })
+    }
+
+    fn node(&self, value: Value) -> Option<&Node> {
+        if let Value::Host(Item::Node(Some(index))) = value { self.nodes.get(index as usize) } else { None }
+    }
+
+    /// Where an incoming value comes from.
+    pub fn places(&self, value: Value) -> Vec<(HandPlace, Span)> {
+        match value.cause() {
+            Some(cause) => vec![(HandPlace::Unknown(cause), cause)],
+            None => self.node(value).map_or_else(Vec::new, |node| node.places.to_vec()),
+        }
+    }
+}
+
+pub fn is_instance(dag: &Dag, node: Option<u32>, class: &str) -> Option<bool> {
+    let opcode = node.map_or(Some(""), |index| dag.nodes[index as usize].opcode)?;
+    Some(class.strip_suffix("SDNode")?.eq_ignore_ascii_case(opcode))
+}
+
+pub fn node_method(run: &mut Eval, index: Option<u32>, name: &str, arguments: &[Arg]) -> Found {
+    let own = Value::from(Item::Node(index));
+    let node = run.host.session.dag.node(own).cloned().unwrap_or_default();
+    Ok(match name {
+        "getNode" => Some(own),
+        "getValue" if arguments.first().and_then(|it| it.value.number()) == Some(0) => Some(own),
+        "getValue" | "getOperand" if node.opcode != Some("Constant") => {
+            Some(run.host.session.dag.add(Node::default()))
+        }
+        "getValueType" | "getSimpleValueType" => node.ty.map(Value::from),
+        "getValueSizeInBits" => node.ty.map(|ty| Value::size(ty.bits())),
+        "getOpcode" => node.opcode.map(|opcode| Value::Symbol(opcode.into())),
+        "isUndef" => Some(false.into()),
+        "getZExtValue" | "getSExtValue" => node.constant.map(Value::int),
+        "getGlobal" => run.host.session.callee,
+        _ => None,
+    })
+}
+
+/// Once every part has a location, what follows only carries that out.
+fn start_moving(run: &mut Eval) -> Run<()> {
+    let function = run.function();
+    let session = &mut *run.host.session;
+    session.dag.mover = session.dag.mover.or(function);
+    let is_done = session.complete_state().is_some() && !session.has_copies(&run.host.state.locations);
+    if is_done && !session.runs_to_end { Err(Halt::Finished) } else { Ok(()) }
+}
+
+pub fn method(run: &mut Eval, receiver: Value, name: &str, arguments: &[Arg]) -> Found {
+    if run.host.session.parts.is_none() {
+        return Ok(None);
+    }
+    let moves = matches!(
+        name,
+        "addLiveIn"
+            | "createVirtualRegister"
+            | "CreateFixedObject"
+            | "getCopyFromReg"
+            | "getCopyToReg"
+            | "getStore"
+            | "getTruncStore"
+            | "getCALLSEQ_START"
+            | "handleAssignments"
+    );
+    if moves {
+        start_moving(run)?;
+    }
+    let (site, value) = (run.site, |index: usize| arguments.get(index).map_or(Value::Void, |it| it.value));
+    let register =
+        |index| value(index).number().and_then(|number| register_of(run.host.state.target, number));
+    Ok(Some(match name {
+        "addLiveIn" | "createVirtualRegister" => {
+            let (physical, dag) = (register(0), &mut run.host.session.dag);
+            dag.first_live_in = dag.first_live_in.or((name == "addLiveIn").then_some(site));
+            match value(1)
+                .number()
+                .and_then(|number| dag.virtuals.get_mut(usize::try_from(number - FIRST_VIRTUAL).ok()?))
+            {
+                Some(known) => *known = physical,
+                None => dag.virtuals.push(physical),
+            }
+            Value::unsigned((FIRST_VIRTUAL as usize + dag.virtuals.len() - 1) as u32)
+        }
+        "CreateFixedObject" => {
+            let known = value(0)
+                .number()
+                .zip(value(1).number())
+                .map(|(size, offset)| HandPlace::Stack { offset, size: size as u64 });
+            let objects = &mut run.host.session.dag.fixed_objects;
+            objects.push(known.unwrap_or(HandPlace::Unknown(value(1).cause().unwrap_or(site))));
+            Value::int(-(objects.len() as i64))
+        }
+        "getCALLSEQ_END"
+            if !run.host.session.runs_to_end
+                && !run.host.session.dag.sent.is_empty()
+                && run.be_certain().is_ok() =>
+        {
+            return Err(Halt::Finished);
+        }
+        _ if name.starts_with("get")
+            && (moves || receiver.object().is_some_and(|it| is_a(run, it, "SelectionDAG"))) =>
+        {
+            let node = make_node(run, name, arguments);
+            run.host.session.dag.add(node)
+        }
+        _ => return Ok(None),
+    }))
+}
+
+fn make_node(run: &mut Eval, name: &str, arguments: &[Arg]) -> Node {
+    let (site, target, function) = (run.site, run.host.state.target, run.function());
+    let doubt =
+        run.be_certain().err().map(|halt| if let Halt::NeedsValue(cause) = halt { cause } else { site });
+    let value = |index: usize| arguments.get(index).map_or(Value::Void, |it| it.value);
+    let listed = arguments.iter().flat_map(|it| match it.value {
+        Value::List(list) => run.heap.list(list).items.clone(),
+        single => vec![single],
+    });
+    let listed = listed.collect_vec();
+    let dag = &mut run.host.session.dag;
+    let node = |value| dag.node(value).cloned().unwrap_or_default();
+    let ty = listed.iter().find_map(|&it| type_of(it));
+    let unknown = |value: Value| HandPlace::Unknown(value.cause().unwrap_or(site));
+    let plain = Node { ty, ..Node::default() };
+    let (sent, place) = match name {
+        "getConstant" | "getSignedConstant" | "getTargetConstant" | "getIntPtrConstant" => {
+            return Node { opcode: Some("Constant"), constant: value(0).number(), ..plain };
+        }
+        "getFrameIndex" => {
+            let object =
+                value(0).number().and_then(|index| dag.fixed_objects.get(usize::try_from(-1 - index).ok()?));
+            let place = object.copied().or(value(0).cause().map(HandPlace::Unknown));
+            return Node {
+                opcode: Some("FrameIndex"),
+                places: place.map(|it| (it, site)).into_iter().collect(),
+                ..plain
+            };
+        }
+        // The only register that a lowering reads without making it live is the stack pointer.
+        "getRegister" => return Node { address: Some(0), ..plain },
+        "getCopyFromReg" => {
+            dag.first_live_in = dag.first_live_in.or(Some(site));
+            let Some(index) =
+                value(2).number().map_or(Some(usize::MAX), |it| usize::try_from(it - FIRST_VIRTUAL).ok())
+            else {
+                return Node { address: Some(0), ..plain };
+            };
+            let place =
+                dag.virtuals.get(index).copied().flatten().map_or(unknown(value(2)), HandPlace::Register);
+            return Node { places: [(place, site)].into_iter().collect(), ..plain };
+        }
+        "getCopyToReg" => {
+            let register = value(2).number().and_then(|number| register_of(target, number));
+            (node(value(3)), register.map_or(unknown(value(2)), HandPlace::Register))
+        }
+        "getStore" | "getTruncStore" => {
+            let (stored, address) = (node(value(2)), node(value(3)).address);
+            let size = ty.or(stored.ty).map_or(1, ValueType::store_size);
+            dag.stores.push((function, doubt.is_some()));
+            (stored, address.map_or(unknown(value(3)), |offset| HandPlace::Stack { offset, size }))
+        }
+        "getCALLSEQ_START" | "getCALLSEQ_END" | "getTokenFactor" | "getMemcpy" => return plain,
+        _ => return combine(dag, name, &listed, plain),
+    };
+    let place = doubt.map_or(place, HandPlace::Unknown);
+    dag.sent.extend(sent.parts.iter().map(|&part| (part, place, site)));
+    Node::default()
+}
+
+/// Any other node is made from all its operands.
+fn combine(dag: &Dag, name: &str, values: &[Value], plain: Node) -> Node {
+    let operands = values.iter().filter_map(|&value| dag.node(value)).collect_vec();
+    let is_sum = matches!(name, "getMemBasePlusOffset" | "getObjectPtrOffset")
+        || values
+            .first()
+            .and_then(|it| it.symbol())
+            .is_some_and(|opcode| matches!(&*opcode, "ADD" | "PTRADD"));
+    let distance = operands.iter().find_map(|it| it.constant).or(values.iter().find_map(|it| it.number()));
+    let address = operands.iter().find_map(|it| it.address).zip(distance).filter(|_| is_sum);
+    Node {
+        ty: plain.ty.or(operands.first().and_then(|it| it.ty)),
+        address: address.map(|(base, distance)| base.wrapping_add(distance)),
+        places: operands.iter().flat_map(|it| it.places.iter().copied()).unique().collect(),
+        parts: operands.iter().flat_map(|it| it.parts.iter().copied()).unique().collect(),
+        ..plain
+    }
+}

@@ -1,0 +1,50 @@
+//! The names that llvm-tblgen generates, and those of LLVM's that stand for a value of the host's.
+
+use super::{Eval, Item, Value, features, queries};
+use crate::cxx::eval::Integer;
+use crate::cxx::tree::Path;
+use crate::target::{RegisterId, Target};
+use crate::types::ValueType;
+
+/// A register's number in the generated enum, where 0 is none.
+pub fn register_value(register: Option<RegisterId>) -> Value {
+    Value::unsigned(register.map_or(0, |register| register.0 + 1))
+}
+
+pub fn register_of(target: &Target, number: i64) -> Option<RegisterId> {
+    let index = u32::try_from(number).ok()?.checked_sub(1)?;
+    ((index as usize) < target.registers.len()).then_some(RegisterId(index))
+}
+
+pub fn value_type_named(target: &Target, name: &str) -> ValueType {
+    let own = || target.opaque_types.iter().copied().find(|ty| ty.to_string() == name);
+    ValueType::from_name(name).or_else(own).unwrap_or_else(|| ValueType::from_record(name, 0))
+}
+
+pub fn value_of(run: &mut Eval, path: &Path) -> Option<Value> {
+    let (target, name) = (run.host.state.target, path.name.as_ref());
+    match path.qualifier() {
+        "MVT" | "SimpleValueType" => return Some(value_type_named(target, name).into()),
+        "CCValAssign" | "LocInfo" | "CallingConv" | "Triple" | "ISD" => {
+            return Some(Value::Symbol(path.name));
+        }
+        _ => {}
+    }
+    if let Some(register) = target.register_ids.get(&path.name) {
+        return Some(Value::Enumerator(path.name, Integer::new(i64::from(register.0) + 1, 32, false)));
+    }
+    if let Some(value) = features::name(run, path.name) {
+        return Some(value);
+    }
+    let list = name.strip_suffix("_SaveList").or(name.strip_suffix("_RegMask"));
+    Some(match (name.strip_suffix("RegClass").and_then(|class| target.class_named(class)), list) {
+        (Some(class), _) => Item::RegisterClass(class).into(),
+        (_, Some(list)) => Item::SaveList(list.into(), run.site).into(),
+        // A sketch of a lowering may not say what it derives from.
+        _ if matches!(name, "Legal" | "Promote" | "Expand" | "Custom") => Value::Symbol(path.name),
+        _ if name == "NoRegister" => register_value(None),
+        _ if target.convention_named(name).is_some() => Item::Convention(path.name, run.site).into(),
+        _ if path.qualifiers.is_empty() && run.host.is_open() => queries::variable(path.name),
+        _ => return None,
+    })
+}

@@ -1,0 +1,168 @@
+//! What the host has seen during one run.
+
+use smallvec::SmallVec;
+
+use super::{Dag, Llvm, TriplePart, Value};
+use crate::call::{Call, Query};
+use crate::cpp::Stop;
+use crate::cxx::eval::CellId;
+use crate::span::{Name, Span, Spanned};
+use crate::state::{Location, Parked, Storage};
+use crate::target::RegisterId;
+use crate::types::{DataLayout, ValueType};
+
+#[derive(Default)]
+pub struct Session {
+    pub transcript: Transcript,
+    /// The run ends as soon as it looks at more than the call and the flags.
+    pub only_asks: bool,
+    /// What constructors have set so far.
+    pub made: Properties,
+    pub registrations: Vec<Registration>,
+    /// The systems and environments that the triple was compared with.
+    pub asked_of_triple: Vec<(TriplePart, Name)>,
+    /// The features that were tested by name.
+    pub tested_features: Vec<usize>,
+    pub warnings: String,
+    pub reserved: Vec<Spanned<RegisterId>>,
+    pub machine_function: Option<Value>,
+    /// A pointer to the function that is called.
+    pub callee: Option<Value>,
+    /// The parts that the lowering is handed, and how many they are.
+    pub parts: Option<(Value, u32)>,
+    pub states: Vec<StateRecord>,
+    /// The one of `states` whose contents are in the `CallState`.
+    pub active: Option<usize>,
+    /// The pending locations and flags, while the code holds them as lists.
+    pub pending: [Option<CellId>; 2],
+    /// Runs in place of whatever convention the lowering picks.
+    pub forced: Option<Value>,
+    pub stack_start: Option<u64>,
+    pub byval_register_count: usize,
+    /// A convention is running, so that any other is one that it calls.
+    pub is_in_convention: bool,
+    /// The run goes on after the parts have been placed.
+    pub runs_to_end: bool,
+    /// Why a generated convention gave no result.
+    pub stop: Option<Stop>,
+    pub dag: Dag,
+    pub function_info: Option<Value>,
+    /// Where the lowering told the user of an error.
+    pub diagnosis: Option<Span>,
+}
+
+/// What a machine's constructors leave behind.
+#[derive(Clone, Debug, Default)]
+pub struct Properties {
+    pub machine: Option<Value>,
+    pub subtarget: Option<Value>,
+    pub lowering: Option<Value>,
+    pub data_layout: Option<Spanned<DataLayout>>,
+    /// Why the data layout that the backend gives is not known.
+    pub unknown_layout: Option<Span>,
+    /// Each with its register class.
+    pub legal: Vec<(Spanned<ValueType>, Value)>,
+    /// Types that may be legal too, for a cause that could not be computed. `None` is any type.
+    pub maybe_legal: Vec<(Option<ValueType>, Span)>,
+    pub min_stack_argument_align: Option<Spanned<u64>>,
+    /// Each action for `VAARG`, and whether it is the generic expansion.
+    pub va_arg_actions: Vec<Spanned<bool>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Registration {
+    Architecture { target: CellId, name: Name },
+    MachineClass { target: CellId, class: Name },
+}
+
+/// One `CCState` of a lowering.
+#[derive(Clone, Debug)]
+pub struct StateRecord {
+    pub object: CellId,
+    pub contents: Parked,
+    pub calling_conv: Value,
+    pub is_variadic: Value,
+    /// The list that the lowering reads the locations from.
+    pub list: Option<CellId>,
+    pub entered: Vec<Entered>,
+    /// One more than the highest `ValNo` so far.
+    pub handed: u32,
+    /// What was on the stack when the first part came.
+    pub stack_start: Option<u64>,
+    pub last_reservation: Option<Span>,
+    /// The registers that `AllocateReg` gave out, without their shadows.
+    pub taken: Vec<RegisterId>,
+    /// The registers that carry the start of a byval argument, by `ValNo`.
+    pub byval_registers: Vec<(u32, RegisterId)>,
+    /// The function that gave each part its location, where no convention did.
+    pub placed_by: Vec<(u32, Spanned<Name>)>,
+}
+
+/// A convention that a lowering has run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Entered {
+    pub convention: Spanned<Name>,
+    /// Another convention, written in C++, called it.
+    pub is_nested: bool,
+    /// The kinds of part that it was handed.
+    pub saw_named: bool,
+    pub saw_unnamed: bool,
+}
+
+/// What a run asked about the call.
+#[derive(Default)]
+pub struct Transcript {
+    /// Each question once, in order.
+    pub answers: SmallVec<[(Ask, bool); 4]>,
+    /// The run also used earlier locations or pending parts, or it changed flags.
+    pub is_incomplete: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ask {
+    CallingConv(Name),
+    Variadic,
+    Query(Query),
+    PartQuery(Query),
+}
+
+impl Ask {
+    pub fn put_to(self, call: &mut dyn Call) -> bool {
+        match self {
+            Self::CallingConv(id) => call.has_calling_conv(id),
+            Self::Variadic => call.is_variadic(),
+            Self::Query(query) => call.holds(query),
+            Self::PartQuery(query) => call.holds_for_part(query),
+        }
+    }
+}
+
+impl Llvm<'_, '_> {
+    pub fn ask(&mut self, ask: Ask) -> bool {
+        let answer = ask.put_to(self.state.call);
+        if !self.session.transcript.answers.contains(&(ask, answer)) {
+            self.session.transcript.answers.push((ask, answer));
+        }
+        answer
+    }
+}
+
+impl Session {
+    pub fn record(&mut self) -> Option<&mut StateRecord> {
+        self.states.get_mut(self.active?)
+    }
+
+    /// Whether a part has both a register and a slot, of which the callee may read only one.
+    pub fn has_copies(&self, locations: &[Location]) -> bool {
+        let is_copy = |it: &&Location| it.is_custom && matches!(it.storage, Storage::Stack(_));
+        let has_register =
+            |part| locations.iter().any(|it| it.part == part && matches!(it.storage, Storage::Register(_)));
+        self.callee.is_none() && locations.iter().filter(is_copy).any(|copy| has_register(copy.part))
+    }
+
+    /// The first state that has been handed every part.
+    pub fn complete_state(&self) -> Option<usize> {
+        let (_, count) = self.parts?;
+        self.states.iter().position(|state| state.handed >= count.max(1))
+    }
+}

@@ -1,0 +1,63 @@
+//! What an `#include` in a backend's C++ brings in.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::files::is_header;
+use crate::cxx::preprocess::{Included, Includer};
+use crate::sources::{SourceFile, decode};
+use crate::span::{BUILTIN_FOLDER, FileId};
+
+/// The ends of the names of files that llvm-tblgen writes, the macro that asks each for its class,
+/// and the base of that class.
+const GENERATED: [(&str, &str, &str); 2] = [
+    ("GenSubtargetInfo", "GET_SUBTARGETINFO_HEADER", "TargetSubtargetInfo"),
+    ("GenRegisterInfo", "GET_REGINFO_HEADER", "TargetRegisterInfo"),
+];
+
+#[derive(Debug, Default)]
+pub struct Includes {
+    /// The backend's own, and then LLVM's.
+    pub folders: Vec<PathBuf>,
+    pub headers: FxHashMap<PathBuf, Arc<SourceFile>>,
+    pub texts: Mutex<FxHashMap<PathBuf, Option<Arc<SourceFile>>>>,
+}
+
+pub fn built_in(name: &str, text: String) -> Arc<SourceFile> {
+    SourceFile { id: FileId::new(&Path::new(BUILTIN_FOLDER).join(name)), text }.into()
+}
+
+impl Includer for Includes {
+    fn include(&self, from: FileId, path: &str) -> Option<Included> {
+        let folders = from.path().parent().into_iter().chain(self.folders.iter().map(PathBuf::as_path));
+        let mut candidates = folders.map(|folder| folder.join(path));
+        if is_header(Path::new(path)) {
+            return candidates.find_map(|it| self.headers.get(&it)).cloned().map(Included::Header);
+        }
+        generated(path).or_else(|| candidates.find_map(|it| self.text(it))).map(Included::Text)
+    }
+}
+
+impl Includes {
+    pub fn included(&self, file: FileId) -> Option<Arc<SourceFile>> {
+        self.texts.lock().unwrap_or_else(PoisonError::into_inner).get(file.path())?.clone()
+    }
+
+    /// A block is preprocessed when it first runs, and by then there is only the disk to read from.
+    fn text(&self, path: PathBuf) -> Option<Arc<SourceFile>> {
+        let read = |path: &PathBuf| {
+            let bytes = path.is_file().then(|| std::fs::read(path).ok())??;
+            Some(SourceFile { id: FileId::new(path), text: decode(&bytes) }.into())
+        };
+        self.texts.lock().unwrap_or_else(PoisonError::into_inner).entry(path).or_insert_with_key(read).clone()
+    }
+}
+
+/// Only the class is declared: the host answers for its members, from the records.
+fn generated(path: &str) -> Option<Arc<SourceFile>> {
+    let class = path.rsplit('/').next()?.strip_suffix(".inc")?;
+    let (_, guard, base) = GENERATED.iter().find(|entry| class.ends_with(entry.0))?;
+    Some(built_in(path, format!("#ifdef {guard}\n#undef {guard}\nstruct {class} : {base} {{}};\n#endif\n")))
+}

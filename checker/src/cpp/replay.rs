@@ -1,0 +1,121 @@
+//! Repeats what a function did before, if all that it looked at then is the same.
+//!
+//! Exploration reaches one handler by many ways, and with many flags that it never tests.
+
+use std::hash::{Hash, Hasher};
+use std::mem;
+
+use rustc_hash::FxHashMap;
+
+use super::host::Transcript;
+use super::{Function, Stop};
+use crate::state::{CallState, Location, Reads};
+use crate::target::UnitSet;
+use crate::types::{ArgFlags, DataLayout, Flags, Part};
+
+/// Searching more would cost as much as a run.
+const MAX_RECORDINGS_PER_SITUATION: usize = 32;
+/// A shorter run is not worth the memory.
+const MIN_STEPS: usize = 8;
+
+/// For one direction, and for functions and data layouts that outlive it. A replay leaves out
+/// `marked` and `slots`, which only a layout needs.
+#[derive(Default)]
+pub struct Replays(FxHashMap<Situation, Vec<Recording>>);
+
+#[derive(PartialEq, Eq)]
+struct Situation {
+    function: *const Function,
+    data_layout: *const DataLayout,
+    /// Without its flags.
+    part: Part,
+    used: UnitSet,
+    stack_size: u64,
+}
+
+/// The other fields seldom differ where these agree.
+impl Hash for Situation {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.function, self.part.location_type, self.part.number, &self.used).hash(hasher);
+    }
+}
+
+struct Recording {
+    transcript: Transcript,
+    reads: Reads,
+    result: Result<bool, Stop>,
+    /// As the run left them.
+    part: Part,
+    used: UnitSet,
+    stack_size: u64,
+    /// What the run added.
+    locations: Vec<Location>,
+    steps: usize,
+}
+
+impl Replays {
+    pub fn run(
+        &mut self,
+        function: &Function,
+        part: &mut Part,
+        state: &mut CallState<'_>,
+    ) -> Result<bool, Stop> {
+        let situation = Situation {
+            function,
+            data_layout: state.data_layout,
+            part: with_flags(*part, Flags::empty()),
+            used: state.used.clone(),
+            stack_size: state.stack_size,
+        };
+        let recordings = self.0.get(&situation).map_or(&[][..], Vec::as_slice);
+        if let Some(recording) = recordings.iter().find(|it| it.fits(part, state)) {
+            return recording.replay(part, state);
+        }
+        let has_room = recordings.len() < MAX_RECORDINGS_PER_SITUATION;
+        let recording = Recording::new(function, part, state);
+        let result = recording.result.clone();
+        if has_room && recording.steps >= MIN_STEPS && !recording.transcript.is_incomplete {
+            self.0.entry(situation).or_insert_with(|| Vec::with_capacity(1)).push(recording);
+        }
+        result
+    }
+}
+
+impl Recording {
+    fn new(function: &Function, part: &mut Part, state: &mut CallState<'_>) -> Self {
+        let (outer, placed, steps) = (mem::take(&mut state.reads), state.locations.len(), state.steps);
+        let (result, transcript) = function.run_alone(part, state);
+        let reads = mem::replace(&mut state.reads, outer);
+        state.reads.add(&reads);
+        Self {
+            transcript,
+            reads,
+            result,
+            part: *part,
+            used: state.used.clone(),
+            stack_size: state.stack_size,
+            locations: state.locations[placed..].into(),
+            steps: state.steps - steps,
+        }
+    }
+
+    /// It stops at the first answer that differs, and so asks nothing that a run would not.
+    fn fits(&self, part: &Part, state: &mut CallState<'_>) -> bool {
+        !(self.part.flags.set ^ part.flags.set).intersects(self.reads.flags)
+            && self.transcript.answers.iter().all(|&(ask, answer)| ask.put_to(state.call) == answer)
+    }
+
+    fn replay(&self, part: &mut Part, state: &mut CallState<'_>) -> Result<bool, Stop> {
+        *part = with_flags(self.part, part.flags.set);
+        state.used.clone_from(&self.used);
+        state.stack_size = self.stack_size;
+        state.locations.extend(&self.locations);
+        state.steps += self.steps;
+        state.reads.add(&self.reads);
+        self.result.clone()
+    }
+}
+
+fn with_flags(part: Part, set: Flags) -> Part {
+    Part { flags: ArgFlags { set, ..part.flags }, ..part }
+}

@@ -1,0 +1,220 @@
+//! The C++ files of one backend, with the definitions in them.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use itertools::Itertools;
+use memchr::memmem;
+use rayon::prelude::*;
+use regex::Regex;
+
+use super::files;
+use super::includes::{Includes, built_in};
+use crate::cxx::lexer::{Kind, Lexer, is_word_byte};
+use crate::cxx::library::{Library, STANDARD_LIBRARY};
+use crate::cxx::preprocess::{Excerpt, Macros};
+use crate::cxx::tree::{Expression, Function};
+use crate::cxx::{parse_expression, parse_file};
+use crate::sources::{SourceFile, Sources};
+use crate::span::{Span, Spanned};
+
+/// The part of LLVM's API that is written in C++.
+const PRELUDE: [(&str, &str); 5] = [
+    ("standard.h", STANDARD_LIBRARY),
+    ("Support.h", include_str!("prelude/Support.h")),
+    ("Triple.h", include_str!("prelude/Triple.h")),
+    ("Target.h", include_str!("prelude/Target.h")),
+    ("CodeGen.h", include_str!("prelude/CodeGen.h")),
+];
+
+/// A method that shows what a class derives from, where no header declares the class.
+const IMPLIED_BASES: [(&str, &str); 15] = [
+    ("getRegisterTypeForCallingConv", "TargetLowering"),
+    ("functionArgumentNeedsConsecutiveRegisters", "TargetLowering"),
+    ("softPromoteHalfType", "TargetLowering"),
+    ("LowerVASTART", "TargetLowering"),
+    ("LowerFormalArguments", "TargetLowering"),
+    ("LowerCall", "TargetLowering"),
+    ("LowerReturn", "TargetLowering"),
+    ("CanLowerReturn", "TargetLowering"),
+    ("LowerOperation", "TargetLowering"),
+    ("lowerFormalArguments", "CallLowering"),
+    ("lowerCall", "CallLowering"),
+    ("lowerReturn", "CallLowering"),
+    ("getCalleeSavedRegs", "TargetRegisterInfo"),
+    ("getCallPreservedMask", "TargetRegisterInfo"),
+    ("getReservedRegs", "TargetRegisterInfo"),
+];
+
+/// LLVM's headers that say what a CPU or a triple implies, which a subtarget's constructor asks.
+static PARSER_HEADER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"#include "llvm/((?:TargetParser|Support)/\w*Target(?:Parser(?:Common)?|DataLayout))\.h""#)
+        .expect("valid")
+});
+
+static MACROS: LazyLock<Macros> = LazyLock::new(|| {
+    let file = built_in("Macros.h", include_str!("prelude/Macros.h").into());
+    Excerpt::whole(file, Macros::default(), Arc::new(Includes::default())).tokens().macros
+});
+
+/// It holds the files' text, so it needs no `Sources` once made.
+#[derive(Debug)]
+pub struct CppSources {
+    pub library: Library,
+    files: Vec<Arc<SourceFile>>,
+    /// LLVM's own files that the backend's lead to.
+    borrowed: Vec<Arc<SourceFile>>,
+    includes: Arc<Includes>,
+    folder: PathBuf,
+    revision: u64,
+}
+
+impl Default for CppSources {
+    fn default() -> Self {
+        Self::from_files([])
+    }
+}
+
+impl CppSources {
+    /// Reads the C++ in `folder` and below.
+    pub fn load(sources: &Sources, folder: &Path) -> Self {
+        let folder = sources.id(folder).path().to_owned();
+        let read = |path: &PathBuf| sources.read_uncached(sources.id_in_listing(path)).ok();
+        let files: Vec<_> = files::find(sources, &folder).par_iter().filter_map(read).collect();
+        let llvm = folder
+            .ancestors()
+            .take(5)
+            .find(|root| sources.exists(&root.join("include/llvm/Target/Target.td")));
+        let borrowed = llvm.map_or_else(Vec::new, |root| parsers(root, &files, read));
+        let folders = [folder.clone()].into_iter().chain(llvm.map(|root| root.join("include"))).collect();
+        Self { revision: revision(sources, &folder), folder, ..Self::new(files, borrowed, folders) }
+    }
+
+    pub fn from_files(files: impl IntoIterator<Item = Arc<SourceFile>>) -> Self {
+        Self::new(files.into_iter().collect(), Vec::new(), Vec::new())
+    }
+
+    fn new(files: Vec<Arc<SourceFile>>, borrowed: Vec<Arc<SourceFile>>, folders: Vec<PathBuf>) -> Self {
+        let headers = files.iter().filter(|file| files::is_header(file.id.path()));
+        let headers = headers.map(|file| (file.id.path().to_owned(), file.clone())).collect();
+        let includes = Arc::new(Includes { folders, headers, ..Includes::default() });
+        let prelude = PRELUDE.map(|(name, text)| built_in(name, text.into()));
+        let all = files.iter().chain(&prelude).chain(&borrowed).collect_vec();
+        let parse = |file: &&Arc<SourceFile>| {
+            parse_file(&Excerpt::whole((*file).clone(), MACROS.clone(), includes.clone()))
+        };
+        let mut library = Library::new(all.par_iter().with_max_len(4).map(parse).collect(), &IMPLIED_BASES);
+        library.built_in = prelude.iter().map(|file| file.id).chain([Self::nowhere().file]).collect();
+        Self { library, files, borrowed, includes, folder: PathBuf::new(), revision: 0 }
+    }
+
+    /// The place of code that stands in TableGen, or of the start of a run.
+    pub fn nowhere() -> Span {
+        static NOWHERE: LazyLock<Span> =
+            LazyLock::new(|| Span::new(built_in("TableGen", String::new()).id, 0..0));
+        *NOWHERE
+    }
+
+    /// Reads C++ that a record holds.
+    pub fn expression(text: &str) -> Option<Expression> {
+        let file = SourceFile { id: Self::nowhere().file, text: text.into() };
+        parse_expression(&Excerpt::whole(file.into(), MACROS.clone(), Arc::new(Includes::default())))
+    }
+
+    /// Whether loading again would give the same, as far as `sources` has been told of changes.
+    pub fn is_current(&self, sources: &Sources) -> bool {
+        self.revision == revision(sources, &self.folder)
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
+        self.files.iter()
+    }
+
+    pub fn file_of(&self, span: Span) -> Option<&Arc<SourceFile>> {
+        self.files.iter().chain(&self.borrowed).find(|file| file.id == span.file)
+    }
+
+    /// Empty for a place in no file of the backend's.
+    pub fn text(&self, span: Span) -> &str {
+        self.file_of(span).and_then(|file| file.text.get(span.range())).unwrap_or_default()
+    }
+
+    /// `File.cpp:12`.
+    pub fn location(&self, span: Span) -> Option<String> {
+        let file = self.file_of(span).cloned().or_else(|| self.includes.included(span.file))?;
+        let before = file.text.get(..span.start as usize)?;
+        let line = 1 + before.matches('\n').count().max(before.matches('\r').count());
+        Some(format!("{}:{line}", span.file.path().file_name()?.to_string_lossy()))
+    }
+
+    /// The backend's functions and methods of this name that have a body.
+    pub fn functions(&self, name: &str) -> Vec<&Function> {
+        let all = self.library.defined(name).map(|id| &self.library[id]);
+        all.filter(|function| !function.span.file.is_builtin()).collect()
+    }
+
+    /// The name in the definition of a function.
+    pub fn function_span(&self, name: &str) -> Option<Span> {
+        self.functions(name).first().map(|function| function.name_span)
+    }
+
+    /// The identifiers outside comments and strings that have `part` in them.
+    pub fn words_with(&self, part: &str) -> Vec<Spanned<&str>> {
+        let finder = memmem::Finder::new(part);
+        let in_file = |file: &'_ Arc<SourceFile>| -> Vec<Range<usize>> {
+            let bytes = file.text.as_bytes();
+            let (mut lexer, mut found) = (Lexer::new(&file.text, 0..bytes.len()), Vec::<Range<usize>>::new());
+            for at in finder.find_iter(bytes) {
+                let start = at - bytes[..at].iter().rev().take_while(|&&byte| is_word_byte(byte)).count();
+                if lexer.skip_to(start) {
+                    found.extend(lexer.next().filter(|it| it.kind == Kind::Word).map(|word| word.range));
+                }
+            }
+            found
+        };
+        let found =
+            self.files.iter().flat_map(|file| in_file(file).into_iter().map(move |range| (file, range)));
+        found
+            .map(|(file, range)| Spanned {
+                span: Span::new(file.id, range.clone()),
+                value: &file.text[range],
+            })
+            .collect()
+    }
+
+    /// Where an identifier stands outside comments and strings.
+    pub fn occurrences(&self, name: &str) -> Vec<Span> {
+        let words = if name.is_empty() { Vec::new() } else { self.words_with(name) };
+        words.into_iter().filter(|word| word.value == name).map(|word| word.span).collect()
+    }
+}
+
+fn revision(sources: &Sources, folder: &Path) -> u64 {
+    let is_included = |path: &Path| path.extension().is_some_and(|it| it == "def" || it == "inc");
+    sources.last_change(|path| (files::is_cpp(path) || is_included(path)) && path.starts_with(folder))
+}
+
+/// The target parsers that `files` include, at any depth, with their definitions.
+fn parsers(
+    llvm: &Path,
+    files: &[Arc<SourceFile>],
+    read: impl Fn(&PathBuf) -> Option<Arc<SourceFile>>,
+) -> Vec<Arc<SourceFile>> {
+    // Includes stand at the top, and the rest of a file may be long.
+    let included = |file: &SourceFile| {
+        let top = &file.text[..file.text.find("\nusing namespace").unwrap_or(file.text.len())];
+        PARSER_HEADER.captures_iter(top).map(|found| found[1].to_owned()).collect_vec()
+    };
+    let mut names: indexmap::IndexSet<String> = files.iter().flat_map(|file| included(file)).collect();
+    let (mut found, mut next) = (Vec::new(), 0);
+    while let Some(name) = names.get_index(next) {
+        let paths = [format!("include/llvm/{name}.h"), format!("lib/{name}.cpp")];
+        for file in paths.iter().filter_map(|path| read(&llvm.join(path))) {
+            names.extend(included(&file));
+            found.push(file);
+        }
+        next += 1;
+    }
+    found
+}

@@ -1,0 +1,45 @@
+//! A replay must be indistinguishable from a run.
+
+use itertools::iproduct;
+
+use super::*;
+
+const HANDLER: &str = "bool CC ARGS {
+    const auto &Subtarget = State.getMachineFunction().getSubtarget<ToySubtarget>();
+    static const MCPhysReg Regs[] = {R0, R1, R2, R3};
+    for (unsigned I = 0; I < 2; ++I)
+        if (ArgFlags.isSplit() && !State.isAllocated(Regs[I])) State.AllocateReg(Regs[I]);
+    if (ArgFlags.isSExt() && Subtarget.isWide()) LocVT = MVT::i64;
+    if (ArgFlags.isInReg() && State.getCallingConv() == CallingConv::Fast) ArgFlags.setZExt();
+    if (unsigned Reg = State.AllocateReg(Regs)) {
+        State.addLoc(CCValAssign::getReg(ValNo, ValVT, Reg, LocVT, LocInfo));
+        return true;
+    }
+    State.addLoc(CCValAssign::getMem(ValNo, ValVT, State.AllocateStack(4, Align(4)), LocVT, LocInfo));
+    return Subtarget.isWide();
+}";
+
+#[test]
+fn replays_give_what_runs_give() {
+    let function = interpreter(HANDLER).function("CC").unwrap();
+    let (target, layout, mut replays) = (toy_target(), DataLayout::natural(32), Replays::default());
+    let flags =
+        [Flags::empty(), Flags::NEST, Flags::SPLIT, Flags::SEXT, Flags::IN_REG, Flags::IN_REG | Flags::NEST];
+    let answers: [&[&str]; 4] = [&[], &["isWide()"], &["Fast"], &["isWide()", "Fast"]];
+    for (_, flags, answers) in iproduct!(0..2, flags, answers) {
+        let outcome = |mut replays: Option<&mut Replays>| {
+            let mut call = Answers(answers);
+            let mut state = CallState::new(&target, &layout, &mut call);
+            let results = (0..6).map(|number| {
+                let mut part = Part { number, ..part("i32", flags) };
+                let result = match &mut replays {
+                    Some(replays) => replays.run(&function, &mut part, &mut state),
+                    None => function.run(&mut part, &mut state, None),
+                };
+                (result.unwrap(), part)
+            });
+            (results.collect_vec(), state.locations, state.used, state.stack_size, state.reads)
+        };
+        assert_eq!(outcome(Some(&mut replays)), outcome(None), "{flags:?} {answers:?}");
+    }
+}

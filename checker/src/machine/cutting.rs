@@ -1,0 +1,179 @@
+//! Cuts values into parts as SelectionDAGBuilder does, through the backend's hooks.
+
+use super::instance::{Instance, Overrides, enter_function};
+use crate::call::Call;
+use crate::cpp::Stop;
+use crate::cpp::host::{Eval, Item, Value, leaves_of};
+use crate::cxx::eval::{Halt, Run};
+use crate::types::{
+    ArgFlags, Argument, Direction, Flags, IrType, LocInfo, Part, Signature, ValueType, mark_consecutive,
+    mark_ends, shared_flags,
+};
+
+const MAX_PARTS: usize = 4096;
+
+/// The hooks that can make parts differ from what the legal types alone give.
+pub const HOOKS: [&str; 6] = [
+    "getRegisterTypeForCallingConv",
+    "getNumRegistersForCallingConv",
+    "getPreferredVectorAction",
+    "getTypeForExtReturn",
+    "getABIAlignmentForCallingConv",
+    "getByValTypeAlignment",
+];
+
+/// The parts of the first values of a signature, and why the rest have none.
+#[derive(Default)]
+pub struct Cut {
+    pub parts: Vec<Vec<Part>>,
+    pub stop: Option<Stop>,
+}
+
+impl Instance {
+    pub fn cut(
+        &self,
+        signature: &Signature,
+        direction: Direction,
+        call: &mut dyn Call,
+        overrides: Overrides<'_>,
+    ) -> Cut {
+        self.run(call, overrides, None, |run| {
+            let _ = enter_function(run, &[], None);
+            cut(run, signature, direction)
+        })
+    }
+}
+
+pub(super) fn cut(run: &mut Eval, signature: &Signature, direction: Direction) -> Cut {
+    let (mut cut, mut count) = (Cut::default(), 0);
+    let whole = (direction == Direction::Results).then(|| result_type(signature)).flatten();
+    for (index, argument) in signature.arguments.iter().enumerate() {
+        match parts_of(run, argument, whole.as_ref(), direction, MAX_PARTS.saturating_sub(count)) {
+            Ok(mut parts) => {
+                for part in &mut parts {
+                    part.number = count as u32;
+                    part.flags.set.set(Flags::UNNAMED, signature.is_unnamed(index));
+                    count += 1;
+                }
+                cut.parts.push(parts);
+            }
+            Err(halt) => return Cut { stop: Some(Stop::of(halt, run.host.environment.cpp)), ..cut },
+        }
+    }
+    // Several results are one struct, and so one block.
+    let earlier = cut.parts.iter_mut().flatten().rev().skip(1).filter(|_| whole.is_some());
+    earlier.for_each(|part| part.flags.set -= Flags::CONSECUTIVE_LAST);
+    cut
+}
+
+pub(super) fn result_type(signature: &Signature) -> Option<IrType> {
+    match &signature.arguments[..] {
+        [] => None,
+        [only] => Some(only.ty.clone()),
+        all => Some(IrType::Struct { fields: all.iter().map(|it| it.ty.clone()).collect(), packed: false }),
+    }
+}
+
+/// `None` if neither the backend nor its bases define the hook. Versions of LLVM differ in how many
+/// parameters a hook has, and later ones only add to the end.
+fn hook(run: &mut Eval, name: &str, arguments: &[Value]) -> Run<Option<Value>> {
+    let Some(lowering) = run.host.properties().lowering.and_then(Value::object) else { return Ok(None) };
+    let own = run.library.methods(run.heap.class_of(lowering), name.into()).flatten().next();
+    let count = own.map_or(0, |&id| run.library[id].parameters.len());
+    run.call_method(lowering, name, &arguments[..count.min(arguments.len())])
+}
+
+fn value_type(run: &Eval, value: Option<Value>) -> Run<ValueType> {
+    if let Some(Value::Host(Item::ValueType(ty))) = value {
+        Ok(ty)
+    } else {
+        Err(run.needs(value.unwrap_or(Value::Void)))
+    }
+}
+
+fn number(run: &Eval, value: Option<Value>) -> Run<u64> {
+    value.and_then(Value::number).map(|number| number as u64).ok_or(run.needs(value.unwrap_or(Value::Void)))
+}
+
+pub(super) fn needs_block(run: &mut Eval, ty: &IrType) -> Run<bool> {
+    let arguments = [ty.into(), Item::CallingConv.into(), Item::Variadic.into(), Item::DataLayout.into()];
+    hook(run, "functionArgumentNeedsConsecutiveRegisters", &arguments)?
+        .map_or(Ok(false), |it| run.certain_truth(it))
+}
+
+fn parts_of(
+    run: &mut Eval,
+    argument: &Argument,
+    whole: Option<&IrType>,
+    direction: Direction,
+    room: usize,
+) -> Run<Vec<Part>> {
+    let message = (*format!("`{}` passes the limit of {MAX_PARTS} parts", argument.ty)).into();
+    let too_many = Halt::Abort { message, span: run.site };
+    if argument.ty.leaf_count() > room as u64 {
+        return Err(too_many);
+    }
+    if let Some(cause) = run.host.properties().unknown_layout {
+        return Err(Halt::NeedsValue(cause));
+    }
+    let (layout, context, calling_conv) = (run.host.state.data_layout, Value::Void, Item::CallingConv.into());
+    let mut flags = shared_flags(layout, argument, direction);
+    let pointee = argument.pointee.as_ref().filter(|_| flags.has(Flags::BY_VAL | Flags::BY_REF));
+    if let Some(pointee) = pointee.filter(|_| argument.align.is_none()) {
+        let align = hook(run, "getByValTypeAlignment", &[pointee.into(), Item::DataLayout.into()])?;
+        flags.byval_align = number(run, align)? as u32;
+    }
+    let is_block = needs_block(run, whole.or(pointee).unwrap_or(&argument.ty))?;
+    let mut parts = Vec::new();
+    for (index, leaf) in leaves_of(&argument.ty).into_iter().enumerate() {
+        let mut ty = layout.value_type(leaf).ok_or(Halt::NeedsValue(run.site))?;
+        if direction == Direction::Results && ty.is_integer() && flags.has(Flags::SEXT | Flags::ZEXT) {
+            let kind =
+                Value::Symbol(if flags.has(Flags::SEXT) { "SIGN_EXTEND" } else { "ZERO_EXTEND" }.into());
+            let extended = hook(run, "getTypeForExtReturn", &[context, ty.into(), kind])?;
+            ty = value_type(run, extended)?;
+        }
+        let part = hook(run, "getRegisterTypeForCallingConv", &[context, calling_conv, ty.into()])?;
+        let count = hook(run, "getNumRegistersForCallingConv", &[context, calling_conv, ty.into()])?;
+        let (part, count, first) = (value_type(run, part)?, number(run, count)?, parts.len());
+        if count > (room - first) as u64 {
+            return Err(too_many);
+        }
+        let flags = ArgFlags { set: flags.set | vector_call_flags(run, argument, index, direction), ..flags };
+        let each = Part {
+            number: 0,
+            value_type: part,
+            location_type: part,
+            info: LocInfo::Full,
+            flags,
+            original_type: ty,
+        };
+        parts.resize(first + count as usize, each);
+        if direction == Direction::Arguments {
+            let align = hook(
+                run,
+                "getABIAlignmentForCallingConv",
+                &[(&IrType::Value(ty)).into(), Item::DataLayout.into()],
+            )?;
+            mark_ends(&mut parts[first..], number(run, align)?);
+        }
+    }
+    if is_block {
+        mark_consecutive(&mut parts);
+    }
+    Ok(parts)
+}
+
+/// SelectionDAGBuilder itself marks an `inreg` struct under this one calling convention.
+fn vector_call_flags(run: &mut Eval, argument: &Argument, leaf: usize, direction: Direction) -> Flags {
+    let is_candidate =
+        matches!(argument.ty, IrType::Struct { .. }) && argument.attributes.contains(Flags::IN_REG);
+    match is_candidate
+        && direction == Direction::Arguments
+        && run.host.state.call.has_calling_conv("X86_VectorCall".into())
+    {
+        true if leaf == 0 => Flags::HVA | Flags::HVA_START,
+        true => Flags::HVA,
+        false => Flags::empty(),
+    }
+}

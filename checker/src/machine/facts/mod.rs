@@ -1,0 +1,268 @@
+//! What the lints need to know of a backend's C++, learnt by running it on each machine.
+
+mod registers;
+mod uses;
+mod variadics;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+pub(super) use uses::{OnStack, sample_calls};
+
+use super::construct::{deferred_by_types, most_derived};
+use super::cutting::{HOOKS, needs_block};
+use super::instance::{Overrides, PlainCall};
+use super::{Factory, Instance, Machines, Site};
+use crate::call::{Call, Condition, Decisions, Machine, MachineSet, VaList};
+use crate::cpp::CppSources;
+use crate::cpp::host::{Eval, Value};
+use crate::cxx::eval::{CellId, Run};
+use crate::span::{Name, Span, Spanned};
+use crate::types::{DataLayout, IrType, ValueType};
+
+/// The most ways in which one function is run on one machine.
+const MAX_WAYS: usize = 128;
+const MAX_SEARCHES: usize = 1000;
+/// Scalars that a backend may want in a block of registers.
+const WIDE_TYPES: [&str; 6] = ["i64", "i128", "f64", "f80", "f128", "ppcf128"];
+
+#[derive(Clone, Debug, Default)]
+pub struct Facts {
+    /// Whether there is any call lowering to read. If not, a missing fact proves nothing.
+    pub has_lowering: bool,
+    pub has_global_isel: bool,
+    /// Some lowering function gives out places itself, with no convention.
+    pub places_by_hand: bool,
+    pub legal_types: Vec<LegalType>,
+    /// Some `addRegisterClass` could not be run, so more types may be legal.
+    pub legal_types_incomplete: bool,
+    /// Some hook may cut values otherwise than the legal types say.
+    pub has_cutting_hooks: bool,
+    /// `getRegisterTypeForCallingConv` may hand over a type that is not legal.
+    pub recasts_parts: bool,
+    /// An illegal f16 travels like i16 and not like f32.
+    pub half_as_integer: bool,
+    pub uses: Vec<ConventionUse>,
+    /// Every lowering function could be run as far as its conventions.
+    pub are_uses_complete: bool,
+    /// Each convention that the C++ names anywhere outside comments and declarations.
+    pub mentioned: Vec<Spanned<Name>>,
+    pub can_lower_return: Option<Span>,
+    pub variadics: Variadics,
+    pub consecutive: Option<Consecutive>,
+    pub save_lists: Vec<SaveListUse>,
+    /// Registers that `getReservedRegs` sets on every machine and for every function.
+    pub always_reserved: Vec<Spanned<Name>>,
+    /// Each one once, in the order of the machines.
+    pub data_layouts: Vec<DataLayout>,
+    /// `setMinStackArgumentAlignment`, in bytes.
+    pub min_stack_argument_align: Option<Spanned<u64>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct LegalType {
+    pub ty: ValueType,
+    pub condition: Condition,
+    pub span: Span,
+}
+
+/// One way in which SelectionDAG's lowering comes to run a convention, generated or written in C++.
+#[derive(Clone, Debug)]
+pub struct ConventionUse {
+    pub convention: Name,
+    pub site: Site,
+    /// Over machines or queries, the calling convention, `isVarArg`, and `Flags::UNNAMED`.
+    pub condition: Condition,
+    /// Bytes allocated on the same `CCState` beforehand; the first whose condition holds counts.
+    pub stack_start: Vec<(Condition, Spanned<u64>)>,
+    /// Another convention picks the parts for it, or has already been handed them.
+    pub is_partial: bool,
+    /// Where the convention is named.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Variadics {
+    /// The function that lowers `va_start`, and whether it fills in a struct or a lone pointer.
+    pub va_start: Option<Spanned<VaList>>,
+    /// `VAARG` is left to the generic expansion for every type and subtarget.
+    pub generic_va_arg: Option<Span>,
+    /// `VAARG` is lowered by hand or promoted, at least somewhere.
+    pub custom_va_arg: Option<Span>,
+    /// Where a variadic callee stores its unused argument registers.
+    pub spills: Option<Span>,
+    /// Where the backend refuses variadic functions.
+    pub refused: Option<Span>,
+}
+
+/// Which arguments `functionArgumentNeedsConsecutiveRegisters` accepts.
+#[derive(Clone, Debug, Default)]
+pub struct Consecutive {
+    pub arrays: bool,
+    pub types: Vec<ValueType>,
+}
+
+/// A list that `getCalleeSavedRegs` or `getCallPreservedMask` returns.
+#[derive(Clone, Debug)]
+pub struct SaveListUse {
+    pub list: Name,
+    pub condition: Condition,
+    pub span: Span,
+}
+
+/// Each machine's results, for each way to answer what the machine leaves open.
+struct Survey<T>(Vec<Decisions<T>>);
+
+impl<T: Send> Survey<T> {
+    fn of(
+        instances: &[std::sync::Arc<Instance>],
+        run: impl Fn(&Instance, &mut dyn Call) -> T + Sync,
+    ) -> Self {
+        use rayon::prelude::*;
+        Self(
+            instances
+                .par_iter()
+                .map(|instance| Decisions::of(MAX_WAYS, |call| run(instance, call)))
+                .collect(),
+        )
+    }
+
+    fn results(&self) -> impl Iterator<Item = &T> + Clone {
+        self.0.iter().flat_map(Decisions::results)
+    }
+
+    fn is_complete(&self) -> bool {
+        self.0.iter().all(|decisions| decisions.is_complete)
+    }
+
+    fn condition(&self, accepts: impl Fn(&T) -> bool) -> Condition {
+        let each = self.0.iter().map(|decisions| decisions.condition(&accepts)).collect_vec();
+        let on_machines = |own: &Condition| {
+            Condition::from(MachineSet::of(each.len(), |index| each[index] == *own)).and(own.clone())
+        };
+        each.iter().unique().map(on_machines).fold(Condition::NEVER, Condition::or)
+    }
+}
+
+impl Facts {
+    /// With no machines, the facts are conditions over the queries that an open subtarget is asked.
+    pub fn read(factory: &Factory, machines: &Machines, triple: &str, mentioned: Vec<Spanned<Name>>) -> Self {
+        let cpp = factory.cpp();
+        let instances = if machines.list.is_empty() { vec![factory.open()] } else { machines.list.clone() };
+        let properties = match machines.list.is_empty() {
+            true => Survey(vec![Decisions::of(MAX_WAYS, |call| {
+                let instance = factory.open_for(triple, call);
+                (instance.properties, instance.stop.is_some())
+            })]),
+            false => {
+                Survey::of(&instances, |instance, _| (instance.properties.clone(), instance.stop.is_some()))
+            }
+        };
+        let made = || properties.results().map(|it| &it.0);
+        let is_defined = |name: &str| !cpp.functions(name).is_empty();
+        let uses::Uses { uses, is_complete: are_uses_complete, places_by_hand } =
+            uses::read(&instances, &mentioned);
+        let mut facts = Self {
+            has_lowering: !uses.is_empty() || is_defined("LowerFormalArguments"),
+            has_global_isel: most_derived(&cpp.library, "CallLowering").is_some(),
+            has_cutting_hooks: HOOKS.into_iter().any(is_defined),
+            recasts_parts: is_defined(HOOKS[0]),
+            half_as_integer: instances.iter().all(|instance| halves_are_integers(instance)),
+            legal_types_incomplete: !properties.is_complete() || properties.results().any(|it| it.1),
+            can_lower_return: cpp.function_span("CanLowerReturn"),
+            variadics: variadics::read(&instances, made().flat_map(|it| &it.va_arg_actions)),
+            consecutive: is_defined("functionArgumentNeedsConsecutiveRegisters")
+                .then(|| consecutive(&instances)),
+            save_lists: registers::save_lists(&instances),
+            always_reserved: registers::always_reserved(&instances),
+            data_layouts: made().filter_map(|it| Some(it.data_layout.clone()?.value)).unique().collect(),
+            min_stack_argument_align: made()
+                .map(|it| it.min_stack_argument_align)
+                .all_equal_value()
+                .ok()
+                .flatten(),
+            legal_types: Vec::new(),
+            uses,
+            places_by_hand,
+            are_uses_complete,
+            mentioned,
+        };
+        for Spanned { value: ty, span } in
+            made().flat_map(|it| &it.legal).map(|it| it.0).unique_by(|it| it.value)
+        {
+            let condition = properties.condition(|it| it.0.legal.iter().any(|it| it.0.value == ty));
+            facts.legal_types.push(LegalType { ty, condition, span });
+        }
+        let undecided = factory.is_real.then(|| factory.undecided());
+        facts.legal_types_incomplete |= undecided.as_ref().is_some_and(|it| it.stop.is_some());
+        let doubtful =
+            made().chain(undecided.as_ref().map(|it| &it.properties)).flat_map(|it| &it.maybe_legal);
+        doubtful.for_each(|&(ty, span)| facts.add_possible_type(ty, span));
+        facts
+    }
+
+    /// A type that is legal on no machine that was tried keeps its rules alive, and proves no fault.
+    fn add_possible_type(&mut self, ty: Option<ValueType>, span: Span) {
+        self.legal_types_incomplete |= ty.is_none();
+        let new = ty.filter(|&ty| self.legal_types.iter().all(|known| known.ty != ty));
+        self.legal_types.extend(new.map(|ty| LegalType {
+            ty,
+            condition: Condition::Machine(MachineSet(0)),
+            span,
+        }));
+    }
+}
+
+/// Where the C++ names each of these conventions, outside its declaration.
+pub fn mentioned(cpp: &CppSources, conventions: &[Name]) -> Vec<Spanned<Name>> {
+    // Most names have a piece such as `CC_` in common, so one search finds them all.
+    let mut pieces: Vec<&str> = Vec::new();
+    let prefixes = conventions.iter().filter_map(|name| name.split_inclusive('_').next());
+    for prefix in prefixes.sorted_by_key(|prefix| prefix.len()) {
+        if pieces.len() < MAX_SEARCHES && !pieces.iter().any(|piece| prefix.contains(piece)) {
+            pieces.push(prefix);
+        }
+    }
+    let names: FxHashMap<&str, Name> = conventions.iter().map(|name| (&**name, *name)).collect();
+    let words = pieces.into_iter().flat_map(|piece| cpp.words_with(piece));
+    let found = words.filter_map(|word| Some(Spanned { value: *names.get(word.value)?, span: word.span }));
+    let is_declaration =
+        |it: &Spanned<Name>| cpp.library.declarations(it.value).any(|function| function.name_span == it.span);
+    found.filter(|it| !is_declaration(it)).unique_by(|it| it.value).collect()
+}
+
+/// What a getter of the subtarget gives, or else a new object of the backend's subclass of `base`.
+pub(super) fn helper(run: &mut Eval, getter: &str, base: &str) -> Run<Option<CellId>> {
+    let subtarget = run.host.properties().subtarget.and_then(Value::object);
+    let own =
+        subtarget.map(|it| run.call_method(it, getter, &[])).transpose()?.flatten().and_then(Value::object);
+    match (own, most_derived(run.library, base)) {
+        (None, Some(class)) => deferred_by_types(run, class, &Machine::default()).map(Value::object),
+        _ => Ok(own),
+    }
+}
+
+fn halves_are_integers(instance: &Instance) -> bool {
+    instance.run(&mut PlainCall::default(), Overrides::default(), None, |run| {
+        let lowering = instance.properties.lowering.and_then(Value::object);
+        let mut holds = |hook| lowering.and_then(|it| run.call_method(it, hook, &[]).ok()??.number());
+        holds("softPromoteHalfType") == Some(1) && holds("useFPRegsForHalfType") == Some(0)
+    })
+}
+
+fn consecutive(instances: &[std::sync::Arc<Instance>]) -> Consecutive {
+    let verdicts = |ty: IrType| {
+        Survey::of(instances, |it, call| {
+            it.run(call, Overrides::default(), None, |run| needs_block(run, &ty).ok())
+        })
+    };
+    let pair_of = |name| ValueType::from_name(name).map(|ty| IrType::Array(2, IrType::Value(ty).into()));
+    let arrays = ["f32", "i32"]
+        .into_iter()
+        .filter_map(pair_of)
+        .any(|ty| verdicts(ty).results().any(|it| *it != Some(false)));
+    let always = |&ty: &ValueType| verdicts(IrType::Value(ty)).results().all(|it| *it == Some(true));
+    Consecutive {
+        arrays,
+        types: WIDE_TYPES.into_iter().filter_map(ValueType::from_name).filter(always).collect(),
+    }
+}

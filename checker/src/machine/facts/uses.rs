@@ -1,0 +1,192 @@
+//! Which convention serves which part of a call, and when.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::{ConventionUse, Survey};
+use crate::call::{Call, Condition};
+use crate::cpp::Stop;
+use crate::cpp::host::{Context, Conventions, Entered};
+use crate::machine::instance::PlainCall;
+use crate::machine::{Instance, Lowered, Lowering, Overrides, Site};
+use crate::span::{Name, Spanned};
+use crate::state::{CallState, Location, Storage};
+use crate::types::{Flags, Part, Signature, ValueType};
+
+/// Stands for every generated convention, so that facts outlast an edit to the rules.
+pub struct OnStack;
+
+impl Conventions for OnStack {
+    fn assign(
+        &self,
+        _: Name,
+        part: Part,
+        state: &mut CallState<'_>,
+        _: &mut Context<'_>,
+    ) -> Result<bool, Stop> {
+        let Part { number, value_type, location_type, info, .. } = part;
+        let storage = Storage::Stack(state.allocate_stack(16, 1));
+        state.locations.push(Location {
+            part: number,
+            value_type,
+            location_type,
+            info,
+            storage,
+            is_custom: false,
+        });
+        Ok(false)
+    }
+}
+
+/// Lowers values of these types. A variadic call has the last one after its `...`.
+pub(super) fn probe(
+    instance: &Instance,
+    site: Site,
+    types: &[&str],
+    runs_to_end: bool,
+    call: &mut dyn Call,
+) -> Lowered {
+    let mut arguments = types.iter().filter_map(|name| ValueType::from_name(name)).map_into().collect_vec();
+    let named = call.is_variadic().then_some(arguments.len());
+    if named.is_some() && site == Site::CallOperands {
+        arguments.extend(arguments.last().cloned());
+    }
+    // A sketch may add no register class.
+    let word = [ValueType::integer(32)];
+    let legal =
+        instance.properties.legal.iter().all(|it| !it.0.value.is_scalar_integer()).then_some(&word[..]);
+    let (signature, overrides) =
+        (&Signature { arguments, named }, Overrides { legal, ..Overrides::default() });
+    instance.lower(
+        Lowering { site, signature, conventions: &OnStack, overrides, forced: None, runs_to_end },
+        call,
+    )
+}
+
+/// Hashes how a few C calls go, and gives whether the machine takes them at all.
+pub fn sample_calls(instance: &Instance, hasher: &mut impl Hasher) -> bool {
+    let samples: [(Site, &[&str]); 3] = [
+        (Site::FormalArguments, &["i32", "f32", "f64", "i64", "i128", "f64", "i32", "i32", "i64", "i32"]),
+        (Site::CallOperands, &["i32", "f64"]),
+        (Site::Return, &["f64"]),
+    ];
+    samples.into_iter().all(|(site, types)| {
+        let lowered = probe(
+            instance,
+            site,
+            types,
+            false,
+            &mut PlainCall { is_variadic: site == Site::CallOperands, was_asked: false },
+        );
+        let by_hand = lowered.by_hand.iter().flatten().map(|place| place.0).collect_vec();
+        (&lowered.parts, by_hand, lowered.is_demoted).hash(hasher);
+        if let Some(state) = &lowered.state {
+            (&state.contents.locations, state.entered.iter().map(|it| it.convention.value).collect_vec())
+                .hash(hasher);
+        }
+        site != Site::FormalArguments
+            || lowered.state.is_some()
+            || !matches!(lowered.stop, Some(Stop::Abort { .. }))
+    })
+}
+
+struct Seen {
+    entered: Vec<Entered>,
+    reserved: Option<Spanned<u64>>,
+    is_unknown: bool,
+    is_placed: bool,
+}
+
+impl Seen {
+    fn of(lowered: Lowered) -> Self {
+        let is_unknown = lowered.state.is_none() && matches!(lowered.stop, Some(Stop::Unknown { .. }));
+        let is_placed = lowered.state.is_some() || lowered.by_hand.iter().any(|places| !places.is_empty());
+        let Some(state) = lowered.state else {
+            return Self { entered: Vec::new(), reserved: None, is_unknown, is_placed };
+        };
+        let reserved = state.stack_start.filter(|&bytes| bytes > 0).zip(state.last_reservation);
+        Self {
+            entered: [state.entered, lowered.also_entered].concat(),
+            reserved: reserved.map(|(value, span)| Spanned { value, span }),
+            is_unknown,
+            is_placed,
+        }
+    }
+
+    /// How a convention was entered, and whether it saw only what another passed on.
+    fn find(&self, name: Name) -> Option<(&Entered, bool)> {
+        let (index, own) = self.entered.iter().find_position(|it| it.convention.value == name)?;
+        let overlaps = |it: &Entered| it.saw_named && own.saw_named || it.saw_unnamed && own.saw_unnamed;
+        Some((own, own.is_nested || self.entered[..index].iter().any(overlaps)))
+    }
+}
+
+pub struct Uses {
+    pub uses: Vec<ConventionUse>,
+    pub is_complete: bool,
+    pub places_by_hand: bool,
+}
+
+pub fn read(instances: &[Arc<Instance>], mentioned: &[Spanned<Name>]) -> Uses {
+    let (mut uses, mut is_complete, mut places_by_hand) = (Vec::<ConventionUse>::new(), true, false);
+    for site in [Site::FormalArguments, Site::CallOperands, Site::Return, Site::CallResult] {
+        // The results of a call come after all the rest of its lowering, and seldom show anything new.
+        let is_new = |it: &Spanned<Name>| uses.iter().all(|used| used.convention != it.value);
+        let in_lowering = |it: &&Spanned<Name>| instances[0].is_in_lowering(it.span);
+        if site == Site::CallResult && !mentioned.iter().filter(in_lowering).any(is_new) {
+            break;
+        }
+        let survey =
+            Survey::of(instances, |instance, call| Seen::of(probe(instance, site, &["i32"], false, call)));
+        is_complete &=
+            site == Site::CallResult || survey.is_complete() && !survey.results().any(|seen| seen.is_unknown);
+        places_by_hand |= survey.results().any(|seen| seen.is_placed && seen.entered.is_empty());
+        let entered =
+            survey.results().flat_map(|seen| &seen.entered).map(|it| it.convention).unique_by(|it| it.value);
+        for (convention, is_partial) in entered.cartesian_product([false, true]) {
+            uses.extend(use_of(&survey, site, convention, is_partial));
+        }
+    }
+    Uses { uses, is_complete, places_by_hand }
+}
+
+fn use_of(
+    survey: &Survey<Seen>,
+    site: Site,
+    convention: Spanned<Name>,
+    is_partial: bool,
+) -> Option<ConventionUse> {
+    let own = |seen: &Seen| seen.find(convention.value).filter(|it| it.1 == is_partial).map(|it| *it.0);
+    let named = survey.condition(|seen| own(seen).is_some_and(|it| it.saw_named));
+    let unnamed = survey.condition(|seen| own(seen).is_some_and(|it| it.saw_unnamed));
+    let is_alike = |seen: &Seen| {
+        own(seen).is_none_or(|it| {
+            it.saw_named && it.saw_unnamed == seen.entered.iter().any(|other| other.saw_unnamed)
+        })
+    };
+    let flag = Condition::Flag(Flags::UNNAMED);
+    let condition =
+        if survey.results().all(is_alike) { named } else { (!flag.clone()).and(named).or(flag.and(unnamed)) };
+    let amounts = survey
+        .results()
+        .filter(|seen| own(seen).is_some())
+        .map(|seen| seen.reserved)
+        .unique_by(|it| it.map(|it| it.value));
+    let amounts = amounts.collect_vec();
+    let when = |bytes: Spanned<u64>| match amounts.len() {
+        1 => Condition::ALWAYS,
+        _ => survey.condition(|seen| seen.reserved.is_some_and(|it| it.value == bytes.value)),
+    };
+    let stack_start = amounts.iter().flatten().map(|&bytes| (when(bytes), bytes)).collect();
+    let Spanned { value: convention, span } = convention;
+    (condition != Condition::NEVER).then_some(ConventionUse {
+        convention,
+        site,
+        condition,
+        stack_start,
+        is_partial,
+        span,
+    })
+}

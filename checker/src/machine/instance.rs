@@ -1,0 +1,246 @@
+//! A machine whose constructors have run, and the way to run more code on it.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use crate::call::{Call, Machine, Query};
+use crate::cpp::host::{
+    self, Context, Conventions, Environment, Eval, FeatureTable, Item, Properties, Session, TriplePart, Value,
+};
+use crate::cpp::{CppSources, Interpreter, Stop};
+use crate::cxx::eval::{Frozen, Heap, Run};
+use crate::span::{Name, Spanned};
+use crate::state::CallState;
+use crate::target::Target;
+use crate::types::{Argument, DataLayout, IrType, ValueType};
+
+/// The steps of one constructor or one call's lowering, and what each part adds.
+pub const BUDGET: usize = 2_000_000;
+
+/// What all machines of a backend are made from.
+#[derive(Debug)]
+pub struct Blueprint {
+    pub interpreter: Arc<Interpreter>,
+    /// Only its registers, classes and names are used, so it may be from before an edit to a rule.
+    pub target: Arc<Target>,
+    pub features: FeatureTable,
+}
+
+#[derive(Debug)]
+pub struct Instance {
+    pub(super) blueprint: Arc<Blueprint>,
+    /// `None` if the subtarget is open, and so asked about by name.
+    pub machine: Option<Machine>,
+    pub properties: Properties,
+    pub hw_mode: Option<Name>,
+    /// What llc would print on making it.
+    pub warnings: String,
+    /// Why its constructors could not be run to their end.
+    pub stop: Option<Stop>,
+    pub(super) heap: Arc<Frozen<Item>>,
+    pub(super) consulted: Mutex<Consulted>,
+    pub(super) answers: Mutex<FxHashMap<Query, Option<bool>>>,
+}
+
+/// The base facts that code has read, of which another machine may differ.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Consulted {
+    pub features: BTreeSet<usize>,
+    pub triple: Vec<(TriplePart, Name)>,
+}
+
+/// Settings that take the place of what the constructors give.
+#[derive(Clone, Copy, Default)]
+pub struct Overrides<'a> {
+    pub legal: Option<&'a [ValueType]>,
+    pub data_layout: Option<&'a DataLayout>,
+    pub stack_start: Option<u64>,
+}
+
+/// A call of the C calling convention that notes whether it was asked anything.
+#[derive(Default)]
+pub(super) struct PlainCall {
+    pub is_variadic: bool,
+    pub was_asked: bool,
+}
+
+impl Call for PlainCall {
+    fn has_calling_conv(&mut self, id: Name) -> bool {
+        self.was_asked = true;
+        &*id == "C"
+    }
+
+    fn is_variadic(&mut self) -> bool {
+        self.was_asked = true;
+        self.is_variadic
+    }
+
+    fn holds(&mut self, _: Query) -> bool {
+        false
+    }
+
+    fn holds_for_part(&mut self, _: Query) -> bool {
+        false
+    }
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Consulted {
+    pub fn add(&mut self, run: &Eval, table: &FeatureTable) {
+        let of_fields = run.reads.fields.iter().filter_map(|field| table.by_field.get(field)).flatten();
+        self.features.extend(of_fields.chain(&run.host.session.tested_features));
+        let new = run.host.session.asked_of_triple.iter().filter(|it| !self.triple.contains(it));
+        self.triple.extend(new.copied().collect::<Vec<_>>());
+    }
+}
+
+impl Instance {
+    pub fn cpp(&self) -> &CppSources {
+        self.blueprint.interpreter.cpp()
+    }
+
+    /// Sorted.
+    pub fn legal_types(&self) -> Vec<ValueType> {
+        self.properties.legal.iter().map(|it| it.0.value).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// Where the backend gives none, pointers are as wide as the widest legal integer.
+    pub fn data_layout(&self) -> DataLayout {
+        let is_address = |ty: &ValueType| ty.is_scalar_integer() && ty.bits() <= 64;
+        let natural = || {
+            DataLayout::natural(
+                self.legal_types().into_iter().rfind(is_address).map_or(32, |ty| ty.bits() as u32),
+            )
+        };
+        self.properties.data_layout.as_ref().map_or_else(natural, |layout| layout.value.clone())
+    }
+
+    pub(super) fn has_feature(&self, index: usize) -> bool {
+        let subtarget = self.properties.subtarget.and_then(Value::object);
+        self.run(&mut PlainCall::default(), Overrides::default(), None, |run| {
+            subtarget.is_some_and(|it| {
+                run.call_method(it, "hasFeature", &[Value::unsigned(index as u32)]) == Ok(Some(true.into()))
+            })
+        })
+    }
+
+    /// Whether a place is in a file that defines a part of SelectionDAG's lowering of calls.
+    pub(super) fn is_in_lowering(&self, span: crate::span::Span) -> bool {
+        self.cpp().functions("LowerCall").iter().any(|function| function.span.file == span.file)
+    }
+
+    /// Runs code on the machine. Whatever it changes is gone afterwards.
+    pub(super) fn run<T>(
+        &self,
+        call: &mut dyn Call,
+        overrides: Overrides<'_>,
+        conventions: Option<&dyn Conventions>,
+        body: impl FnOnce(&mut Eval) -> T,
+    ) -> T {
+        let layout = overrides.data_layout.cloned().unwrap_or_else(|| self.data_layout());
+        let overridden = (overrides.legal.is_some() || overrides.data_layout.is_some())
+            .then(|| self.overridden(overrides));
+        let environment = Environment {
+            features: self.machine.as_ref().map(|_| &self.blueprint.features),
+            properties: Some(overridden.as_ref().unwrap_or(&self.properties)),
+            conventions,
+            ..self.blueprint.interpreter.environment()
+        };
+        let mut session = Session { stack_start: overrides.stack_start, ..Session::default() };
+        let (heap, site) = (&mut Heap::new(Some(self.heap.clone())), CppSources::nowhere());
+        let mut context = Context { heap, session: &mut session, environment, state: Value::Void, site };
+        context.evaluate(&mut CallState::new(&self.blueprint.target, &layout, call), BUDGET, |run| {
+            run.reads.watched = self.properties.subtarget.and_then(Value::object);
+            let result = body(run);
+            lock(&self.consulted).add(run, &self.blueprint.features);
+            result
+        })
+    }
+
+    fn overridden(&self, overrides: Overrides<'_>) -> Properties {
+        let mut properties = self.properties.clone();
+        if let Some(types) = overrides.legal {
+            let unknown = Value::Unknown(CppSources::nowhere());
+            let own = |&value| self.properties.legal.iter().find(|it| it.0.value == value).copied();
+            let entry =
+                |ty| own(ty).unwrap_or((Spanned { value: *ty, span: CppSources::nowhere() }, unknown));
+            (properties.legal, properties.maybe_legal) = (types.iter().map(entry).collect(), Vec::new());
+        }
+        properties.unknown_layout = properties.unknown_layout.filter(|_| overrides.data_layout.is_none());
+        properties
+    }
+
+    /// The machine's own answer to a query, in a call that is asked for what else it needs.
+    pub fn answer(&self, query: Query, call: &mut dyn Call) -> Option<bool> {
+        self.fixed_answer(query).or_else(|| self.follow(query, call))
+    }
+
+    /// The answer, if it is the same for every function and every call.
+    pub fn fixed_answer(&self, query: Query) -> Option<bool> {
+        if let Some(&known) = lock(&self.answers).get(&query) {
+            return known;
+        }
+        let probe = self.blueprint.interpreter.environment().queries.probe(query)?;
+        let mut call = PlainCall::default();
+        let answer = self.follow(query, &mut call).filter(|_| !call.was_asked && !probe.is_free());
+        lock(&self.answers).insert(query, answer);
+        answer
+    }
+
+    fn follow(&self, query: Query, call: &mut dyn Call) -> Option<bool> {
+        let probe = self
+            .blueprint
+            .interpreter
+            .environment()
+            .queries
+            .probe(query)
+            .filter(|_| self.machine.is_some())?;
+        self.run(call, Overrides::default(), None, |run| {
+            enter_function(run, &[], None).ok()?;
+            let value = probe.follow(run).ok()?;
+            run.certain_truth(value).ok()
+        })
+    }
+}
+
+pub(super) fn object(run: &mut Eval, class: &str, fields: &[(&str, Value)]) -> Value {
+    Value::Object(
+        run.heap.add_object(class.into(), fields.iter().map(|&(name, value)| (name.into(), value)).collect()),
+    )
+}
+
+/// A `Function` with these parameters and this result.
+pub(super) fn function(run: &mut Eval, parameters: &[Argument], result: Option<&IrType>) -> Value {
+    let arguments = parameters.iter().zip(0..).map(|(argument, number)| {
+        let flags = crate::types::ArgFlags { set: argument.attributes, ..Default::default() };
+        let fields = [
+            ("Ty", (&argument.ty).into()),
+            ("Number", Value::unsigned(number)),
+            ("Flags", Item::Flags(flags).into()),
+        ];
+        object(run, "Argument", &fields)
+    });
+    let arguments = arguments.collect();
+    let fields = [
+        ("Arguments", run.new_list(arguments)),
+        ("Result", result.map_or(Item::IrType(None).into(), Value::from)),
+    ];
+    object(run, "Function", &fields)
+}
+
+/// Makes the `MachineFunction` that the rest of the run is about.
+pub(super) fn enter_function(run: &mut Eval, parameters: &[Argument], result: Option<&IrType>) -> Run<Value> {
+    let Properties { subtarget, machine, .. } = *run.host.properties();
+    let (subtarget, machine) =
+        (subtarget.unwrap_or(host::open_subtarget()), machine.unwrap_or(host::open_variable("TM")));
+    let fields =
+        [("Source", function(run, parameters, result)), ("Subtarget", subtarget), ("Machine", machine)];
+    let machine_function = object(run, "MachineFunction", &fields);
+    run.host.session.machine_function = Some(machine_function);
+    Ok(machine_function)
+}

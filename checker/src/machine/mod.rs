@@ -1,0 +1,15 @@
+//! One configuration of a backend, made by running its constructors, and the calls lowered on it.
+
+mod construct;
+mod cutting;
+mod factory;
+pub mod facts;
+mod instance;
+mod listing;
+mod lower;
+mod named;
+
+pub use factory::Factory;
+pub use instance::{Instance, Overrides};
+pub use listing::Machines;
+pub use lower::{Lowered, Lowering, Site};
