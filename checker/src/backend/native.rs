@@ -113,6 +113,7 @@ fn is_alike(old: &Target, new: &Target) -> bool {
             .eq(new.classes.iter().map(|it| (it.name, &it.members)))
     };
     old.subtarget == new.subtarget
+        && old.half_is_soft == new.half_is_soft
         && old.opaque_types == new.opaque_types
         && same_classes()
         && registers(old) == registers(new)

@@ -49,8 +49,7 @@ const IMPLIED_BASES: [(&str, &str); 15] = [
 
 /// LLVM's headers that say what a CPU or a triple implies, which a subtarget's constructor asks.
 static PARSER_HEADER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"#include "llvm/((?:TargetParser|Support)/\w*Target(?:Parser(?:Common)?|DataLayout))\.h""#)
-        .expect("valid")
+    Regex::new(r#"#include "llvm/((?:TargetParser|Support)/\w*TargetParser(?:Common)?)\.h""#).expect("valid")
 });
 
 static MACROS: LazyLock<Macros> = LazyLock::new(|| {
@@ -207,7 +206,8 @@ fn parsers(
         PARSER_HEADER.captures_iter(top).map(|found| found[1].to_owned()).collect_vec()
     };
     let mut names: indexmap::IndexSet<String> = files.iter().flat_map(|file| included(file)).collect();
-    let (mut found, mut next) = (Vec::new(), 0);
+    let (mut found, mut next) =
+        (Vec::from_iter(read(&llvm.join("lib/TargetParser/TargetDataLayout.cpp"))), 0);
     while let Some(name) = names.get_index(next) {
         let paths = [format!("include/llvm/{name}.h"), format!("lib/{name}.cpp")];
         for file in paths.iter().filter_map(|path| read(&llvm.join(path))) {

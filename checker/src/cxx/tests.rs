@@ -33,6 +33,10 @@ impl Host for Plain {
         Ok(None)
     }
 
+    fn tracks(function: &str) -> bool {
+        function == "track"
+    }
+
     fn ignores(function: &str, _: &[Expression]) -> bool {
         function == "ignore"
     }
@@ -62,7 +66,9 @@ fn run(text: &str) -> String {
     library.built_in.push(files[1].id);
     let Some(main) = library.defined("f").next() else { return "missing".into() };
     let mut heap = Heap::new(None);
-    match Evaluator::new(&library, &mut heap, Plain, library[main].span, 100_000).call_function(main, &[]) {
+    let mut evaluator = Evaluator::new(&library, &mut heap, Plain, library[main].span, 100_000);
+    evaluator.skips_idle = true;
+    match evaluator.call_function(main, &[]) {
         Ok(Value::Unknown(cause)) => format!("?{}", files[0].slice(cause)),
         Ok(Value::Text(text)) => text.to_string(),
         Ok(value) => value.number().map_or(format!("{value:?}"), |number| number.to_string()),
@@ -196,6 +202,7 @@ fn names_are_found_by_scope_and_overloads_by_value() {
             "struct P { int x, y = 7; }; const P table[] = {{1, 2}, {3}}; int f() { return table[1].x + table[1].y; }",
             "10",
         ),
+        ("namespace n { extern int a, b; } int n::a = 1, n::b = 2; int f() { return n::a + n::b; }", "3"),
         ("int f() { return Other::A == Other::A && Other::A != Other::B; }", "1"),
     ]);
 }
@@ -251,6 +258,18 @@ fn what_the_host_tracks_needs_certainty() {
         ("if (u()) return 0; track(); return 1;", "needs u()"),
         ("for (int i = 0; i < 2; ++i) if (u()) continue; track(); return 1;", "1"),
         ("for (auto x : u()) if (x.y()) ignore(abort()); return 1;", "1"),
+    ]);
+}
+
+#[test]
+fn a_statement_is_skipped_only_if_nothing_else_comes_of_it() {
+    check_bodies(&[
+        ("auto g = [](int n) { for (;;) ignore(n); }; for (int i = 0; ; ++i) g(i); return 1;", "1"),
+        ("int n = 0; for (int i = 0; i < 3; ++i) { ignore(i); n += i; } return n;", "3"),
+        ("std::vector<int> v; if (true) { ignore(); v.push_back(1); } return v.size();", "1"),
+        ("int n = 0; auto g = [&] { ignore(); n = 2; }; g(); return n;", "2"),
+        ("if (true) { ignore(); return 4; } return 5;", "4"),
+        ("if (u()) { ignore(); track(); } return 1;", "needs u()"),
     ]);
 }
 

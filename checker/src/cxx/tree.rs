@@ -361,22 +361,29 @@ impl Expression {
     /// Calls `visit` with it and with each expression in it, those of lambdas included.
     pub fn visit<'a>(&'a self, visit: &mut dyn FnMut(&'a Expression)) {
         visit(self);
-        let mut each = |inner: &'a Expression| stacker::maybe_grow(1 << 16, 1 << 20, || inner.visit(visit));
-        match &self.form {
+        if let Form::Lambda { function, .. } = &self.form {
+            function.visit(visit);
+        }
+        self.parts().for_each(|part| stacker::maybe_grow(1 << 16, 1 << 20, || part.visit(visit)));
+    }
+
+    /// The expressions that it is directly made of.
+    pub fn parts(&self) -> impl Iterator<Item = &Expression> {
+        let (first, rest): (Option<&Self>, &[Self]) = match &self.form {
             Form::Member { object: it, .. }
             | Form::Unary(_, it)
             | Form::Step { target: it, .. }
             | Form::Cast(_, it)
-            | Form::SizeOf(it) => each(it),
-            Form::Call(callee, arguments) => std::iter::once(&**callee).chain(arguments).for_each(each),
+            | Form::SizeOf(it) => (Some(it), &[]),
+            Form::Call(callee, arguments) => (Some(callee), arguments),
             Form::Index(a, b) | Form::Binary(_, a, b) | Form::Assign(_, a, b) => {
-                [&**a, b].into_iter().for_each(each)
+                (Some(a), std::slice::from_ref(b))
             }
-            Form::Choice(all) => all.iter().for_each(each),
-            Form::Braces(arguments) | Form::Construct { arguments, .. } => arguments.iter().for_each(each),
-            Form::Lambda { function, .. } => function.visit(visit),
-            _ => {}
-        }
+            Form::Choice(all) => (None, &all[..]),
+            Form::Braces(arguments) | Form::Construct { arguments, .. } => (None, arguments),
+            _ => (None, &[]),
+        };
+        first.into_iter().chain(rest)
     }
 
     /// The name that it is, or that it ends with.

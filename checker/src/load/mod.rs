@@ -1,5 +1,6 @@
 //! From a file to its backends: finds the roots, evaluates them and builds their targets.
 
+mod half;
 mod snippet;
 #[cfg(test)]
 mod tests;
@@ -111,8 +112,13 @@ impl Loader {
                 let unknown_type = build.target.check_types_in(config).err().map(|message| {
                     Finding::new("undefined-name", Level::Error, Span::new(root, 0..0), message)
                 });
+                let header = sources::target_header(sources, &include_dirs);
+                let target = match header.and_then(|header| half::is_soft_by_default(sources, header)) {
+                    Some(true) => Target { half_is_soft: true, ..(*build.target).clone() }.into(),
+                    _ => build.target.clone(),
+                };
                 let problems = records.findings.iter().chain(&build.findings).cloned();
-                (build.target.clone(), problems.chain(note).chain(unknown_type).collect())
+                (target, problems.chain(note).chain(unknown_type).collect())
             }
         };
         Ok(Loaded {

@@ -38,7 +38,13 @@ pub(super) fn construct(
 ) -> (Instance, Vec<Name>) {
     let features = (order.subtarget != Subtarget::Open).then_some(&blueprint.features);
     let environment = Environment { features, ..blueprint.interpreter.environment() };
-    let (mut heap, mut session, mut consulted) = (Heap::new(None), Session::default(), Consulted::default());
+    let (mut heap, mut session, mut consulted) = (
+        Heap::sharing_constants(
+            blueprint.first_heap.get().cloned().filter(|_| order.subtarget == Subtarget::Real),
+        ),
+        Session::default(),
+        Consulted::default(),
+    );
     let mut context = Context {
         heap: &mut heap,
         session: &mut session,
@@ -66,10 +72,14 @@ pub(super) fn construct(
         consulted: consulted.into(),
         answers: Default::default(),
     };
+    if order.subtarget == Subtarget::Real {
+        blueprint.first_heap.get_or_init(|| instance.heap.clone());
+    }
     (instance, compared)
 }
 
 fn construct_all(run: &mut Eval, order: &Order<'_>) -> Run<()> {
+    run.skips_idle = true;
     let machine = order
         .class
         .filter(|_| order.subtarget != Subtarget::Unknown)

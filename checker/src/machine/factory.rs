@@ -39,10 +39,13 @@ pub struct Factory {
 impl Factory {
     pub fn new(interpreter: Arc<Interpreter>, target: Arc<Target>) -> Self {
         let features = FeatureTable::new(target.subtarget.clone());
-        let blueprint = Arc::new(Blueprint { interpreter, target, features });
+        let blueprint = Arc::new(Blueprint { interpreter, target, features, first_heap: OnceLock::new() });
         let mut architectures = registered(&blueprint);
         architectures.sort_by_key(|(it, _)| (!it.is_little_endian, std::cmp::Reverse(it.bits)));
-        let is_real = most_derived(&blueprint.interpreter.cpp().library, "TargetSubtargetInfo").is_some();
+        // A subtarget with no constructor is a mere interface, whose answers are free.
+        let library = &blueprint.interpreter.cpp().library;
+        let subtarget = most_derived(library, "TargetSubtargetInfo");
+        let is_real = subtarget.is_some_and(|class| !library.constructors(class).is_empty());
         let (instances, abis, flag_tests, open) = Default::default();
         let mut factory =
             Self { blueprint, architectures, is_real, obstacle: None, instances, abis, flag_tests, open };

@@ -1,7 +1,7 @@
 //! A machine whose constructors have run, and the way to run more code on it.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
@@ -10,7 +10,7 @@ use crate::cpp::host::{
     self, Context, Conventions, Environment, Eval, FeatureTable, Item, Properties, Session, TriplePart, Value,
 };
 use crate::cpp::{CppSources, Interpreter, Stop};
-use crate::cxx::eval::{Frozen, Heap, Run};
+use crate::cxx::eval::{CellId, Frozen, Heap, Place, Run};
 use crate::span::{Name, Spanned};
 use crate::state::CallState;
 use crate::target::Target;
@@ -19,6 +19,9 @@ use crate::types::{Argument, DataLayout, IrType, ValueType};
 /// The steps of one constructor or one call's lowering, and what each part adds.
 pub const BUDGET: usize = 2_000_000;
 
+/// A field that more features set is a version or a family of processors, and only a few are tried.
+const MAX_LEVELS: usize = 10;
+
 /// What all machines of a backend are made from.
 #[derive(Debug)]
 pub struct Blueprint {
@@ -26,6 +29,8 @@ pub struct Blueprint {
     /// Only its registers, classes and names are used, so it may be from before an edit to a rule.
     pub target: Arc<Target>,
     pub features: FeatureTable,
+    /// That of the first machine, whose tables the others need not build again.
+    pub first_heap: OnceLock<Arc<Frozen<Item>>>,
 }
 
 #[derive(Debug)]
@@ -49,6 +54,8 @@ pub struct Instance {
 pub(super) struct Consulted {
     pub features: BTreeSet<usize>,
     pub triple: Vec<(TriplePart, Name)>,
+    /// Of the subtarget and of the lowering, by their index in `watched`.
+    pub fields: BTreeSet<(usize, Name)>,
 }
 
 /// Settings that take the place of what the constructors give.
@@ -92,8 +99,11 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Consulted {
     pub fn add(&mut self, run: &Eval, table: &FeatureTable) {
-        let of_fields = run.reads.fields.iter().filter_map(|field| table.by_field.get(field)).flatten();
-        self.features.extend(of_fields.chain(&run.host.session.tested_features));
+        let of_fields = run.reads.fields.iter().filter_map(|field| table.by_field.get(&field.1));
+        let samples = of_fields
+            .flat_map(|all| all.iter().step_by(if all.len() > MAX_LEVELS { all.len() / 2 } else { 1 }));
+        self.features.extend(samples.chain(&run.host.session.tested_features));
+        self.fields.extend(&run.reads.fields);
         let new = run.host.session.asked_of_triple.iter().filter(|it| !self.triple.contains(it));
         self.triple.extend(new.copied().collect::<Vec<_>>());
     }
@@ -118,6 +128,39 @@ impl Instance {
             )
         };
         self.properties.data_layout.as_ref().map_or_else(natural, |layout| layout.value.clone())
+    }
+
+    fn watched(&self) -> [Option<CellId>; 2] {
+        [self.properties.subtarget, self.properties.lowering].map(|it| it.and_then(Value::object))
+    }
+
+    /// Runs `body`, and gives what it read of this machine.
+    pub(super) fn noting<T>(&self, body: impl FnOnce() -> T) -> (T, Consulted) {
+        let earlier = std::mem::take(&mut *lock(&self.consulted));
+        let result = body();
+        (result, std::mem::replace(&mut *lock(&self.consulted), earlier))
+    }
+
+    /// Whether code that has read no more than this of another machine would run alike on this one.
+    pub(super) fn is_like(&self, other: &Self, read: &Consulted) -> bool {
+        let outline =
+            |it: &'_ Self| it.machine.as_ref().map(|it| (it.triple.clone(), it.cpu.clone(), it.abi.clone()));
+        let value = |it: &Self, &(index, name): &(usize, Name)| {
+            let value = it.heap.get(Place::Field(it.watched()[index]?, name));
+            value.filter(|value| {
+                value.object().is_none() && !matches!(value, Value::List(_) | Value::Optional(Some(_)))
+            })
+        };
+        let is_bit = |&&index: &&usize| {
+            !read.fields.contains(&(0, (*self.blueprint.features.records.features[index].field).into()))
+        };
+        outline(self) == outline(other)
+            && read.fields.iter().all(|field| value(self, field) == value(other, field))
+            && read
+                .features
+                .iter()
+                .filter(is_bit)
+                .all(|&index| self.has_feature(index) == other.has_feature(index))
     }
 
     pub(super) fn has_feature(&self, index: usize) -> bool {
@@ -155,7 +198,7 @@ impl Instance {
         let (heap, site) = (&mut Heap::new(Some(self.heap.clone())), CppSources::nowhere());
         let mut context = Context { heap, session: &mut session, environment, state: Value::Void, site };
         context.evaluate(&mut CallState::new(&self.blueprint.target, &layout, call), BUDGET, |run| {
-            run.reads.watched = self.properties.subtarget.and_then(Value::object);
+            run.reads.watched = self.watched();
             let result = body(run);
             lock(&self.consulted).add(run, &self.blueprint.features);
             result

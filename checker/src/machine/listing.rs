@@ -15,7 +15,7 @@ use super::instance::lock;
 use super::{Factory, Instance};
 use crate::call::{Machine, MachineSet, Query};
 use crate::cpp::Stop;
-use crate::cpp::host::triples_asked_for;
+use crate::cpp::host::{architecture_of, triples_asked_for};
 
 /// The most machines that are constructed in the search for those that differ.
 const MAX_TRIALS: usize = 600;
@@ -59,9 +59,21 @@ impl Machines {
         let triples = factory.architectures.iter().map(|it| it.0.spelling().to_owned()).collect_vec();
         let triples = if triples.is_empty() { vec![String::new()] } else { triples };
         let architectures = search.try_all(triples.into_iter().map(with_triple));
-        let systems = architectures.iter().map(systems_of).collect_vec();
+        // One that differs from an earlier one in its byte order alone is tried only at its richest.
+        let (architectures, mirrored): (Vec<_>, Vec<_>) = architectures.iter().cloned().partition(|it| {
+            architectures
+                .iter()
+                .find(|other| width(other) == width(it))
+                .is_some_and(|first| Arc::ptr_eq(first, it) || !is_mirror(first, it))
+        });
+        let systems = architectures.iter().chain(&mirrored).map(systems_of).collect_vec();
         search.try_all(systems.concat());
         let richest = architectures.iter().map(|it| search.add_features(it)).collect_vec();
+        let rich_mirrors = mirrored.iter().filter_map(|mirror| {
+            let (_, rich) = architectures.iter().zip(&richest).find(|(it, _)| width(it) == width(mirror))?;
+            Some(Machine { triple: spec(mirror).triple.clone(), ..rich.clone() })
+        });
+        search.try_all(rich_mirrors.collect_vec());
         let abis =
             architectures.iter().map(|it| spec(it).clone()).interleave(richest.iter().cloned()).flat_map(
                 |base| {
@@ -93,6 +105,14 @@ fn spec(instance: &Instance) -> &Machine {
     static NONE: Machine =
         Machine { triple: String::new(), cpu: String::new(), features: String::new(), abi: String::new() };
     instance.machine.as_ref().unwrap_or(&NONE)
+}
+
+fn width(instance: &Instance) -> u32 {
+    architecture_of(&spec(instance).triple).bits
+}
+
+fn is_mirror(a: &Instance, b: &Instance) -> bool {
+    a.data_layout().is_big_endian() != b.data_layout().is_big_endian() && a.legal_types() == b.legal_types()
 }
 
 fn systems_of(instance: &Arc<Instance>) -> Vec<Machine> {

@@ -35,6 +35,8 @@ pub struct Target {
     /// The types in use here that are only a name and a size, such as `x86mmx`.
     pub opaque_types: Vec<ValueType>,
     pub subtarget: Arc<Subtargets>,
+    /// What `softPromoteHalfType` gives by default in the version of LLVM that it is built with.
+    pub half_is_soft: bool,
 }
 
 impl Target {

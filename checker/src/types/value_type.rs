@@ -27,17 +27,17 @@ const FLOAT_FORMATS: [(FloatFormat, &str, u32); 7] = [
 
 /// For each element, the most lanes that an `MVT` has: if they are a power of two, if it is
 /// scalable, and otherwise.
-const MACHINE_ELEMENTS: [(&str, u32, u32, u32); 10] = [
-    ("i1", 2048, 64, 3),
-    ("i8", 1024, 64, 3),
-    ("i16", 512, 32, 3),
-    ("i32", 2048, 32, 12),
-    ("i64", 256, 32, 3),
-    ("i128", 1, 0, 0),
-    ("bf16", 128, 32, 3),
-    ("f16", 512, 32, 3),
-    ("f32", 2048, 16, 12),
-    ("f64", 256, 8, 3),
+const MACHINE_ELEMENTS: [(Scalar, u32, u32, u32); 10] = [
+    (Scalar::Integer(1), 2048, 64, 3),
+    (Scalar::Integer(8), 1024, 64, 3),
+    (Scalar::Integer(16), 512, 32, 3),
+    (Scalar::Integer(32), 2048, 32, 12),
+    (Scalar::Integer(64), 256, 32, 3),
+    (Scalar::Integer(128), 1, 0, 0),
+    (Scalar::Float(FloatFormat::BFloat), 128, 32, 3),
+    (Scalar::Float(FloatFormat::Half), 512, 32, 3),
+    (Scalar::Float(FloatFormat::Single), 2048, 16, 12),
+    (Scalar::Float(FloatFormat::Double), 256, 8, 3),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -92,8 +92,7 @@ impl ValueType {
 
     /// Whether LLVM has an `MVT` for it.
     pub fn is_machine_type(self) -> bool {
-        let Some(&(_, longest, scalable, odd)) =
-            MACHINE_ELEMENTS.iter().find(|it| Scalar::from_name(it.0) == Some(self.element))
+        let Some(&(_, longest, scalable, odd)) = MACHINE_ELEMENTS.iter().find(|it| it.0 == self.element)
         else {
             return self.is_opaque() || self.is_scalar_float();
         };
@@ -111,7 +110,7 @@ impl ValueType {
             .into_iter()
             .chain(lengths().map(Shape::Vector))
             .chain(lengths().map(Shape::Scalable));
-        let elements = MACHINE_ELEMENTS.iter().filter_map(|entry| Scalar::from_name(entry.0));
+        let elements = MACHINE_ELEMENTS.iter().map(|entry| entry.0);
         let all = itertools::iproduct!(elements, shapes).map(|(element, shape)| Self { shape, element });
         all.filter(|ty| ty.is_machine_type())
     }

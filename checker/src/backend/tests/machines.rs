@@ -192,3 +192,28 @@ fn what_cannot_be_run_makes_parts_unknown_with_its_line() {
         assert_eq!(why_unknown(&text, signature), expected);
     }
 }
+
+#[test]
+fn any_line_ends_give_the_same_layout() {
+    let (tablegen, cpp) = WHOLE.split_at(WHOLE.find("// Toy.h").unwrap());
+    for end in ["\r\n", "\r"] {
+        let is_file = |line: &str| line.starts_with("// Toy");
+        let lines = cpp
+            .lines()
+            .map(|line| if is_file(line) { format!("\n{line}\n") } else { format!("{line} // a note{end}") });
+        assert_eq!(
+            places(&format!("{tablegen}{}", lines.format("")), "wasm32/big", "double, i64"),
+            "F0, R0 R1"
+        );
+    }
+}
+
+#[test]
+fn the_triple_may_compute_the_data_layout() {
+    let text = WHOLE.replace(r#"TT.isArch64Bit() ? "e-p:64:64" : "e-p:32:32""#, "TT.computeDataLayout()");
+    let definition = r#"std::string Triple::computeDataLayout(StringRef ABIName) const {
+        switch (getArch()) { case Triple::wasm32: return "e-p:64:64"; case wasm64: return "e-p:128:128"; } }"#;
+    assert_eq!(places(&(text.clone() + definition), "wasm32", "ptr"), "R0 R1");
+    assert_eq!(places(&(text.clone() + definition), "wasm64", "ptr"), "R0 R1");
+    assert_eq!(why_unknown(&text, "ptr"), "cannot evaluate `TT.computeDataLayout()` at ToyMachine.cpp:5");
+}

@@ -157,11 +157,11 @@ pub fn method(run: &mut Eval, object: CellId, name: Name, arguments: &[Arg]) -> 
         ("setFeatureFields", [list]) => {
             let bits = as_bits(run, table, list.value)?;
             // These reads are not the backend's own.
-            let watched = run.reads.watched.take();
+            let watched = run.reads.watched[0].take();
             (0..bits.len())
                 .filter(|&index| bits[index])
                 .try_for_each(|index| set_field(run, table, object, index))?;
-            run.reads.watched = watched.or(Some(object));
+            run.reads.watched[0] = watched.or(Some(object));
             Value::Void
         }
         (_, []) if is_a(run, object, "TargetSubtargetInfo") => match table.fields_by_getter.get(&name) {

@@ -159,7 +159,7 @@ pub fn layout_method(run: &mut Eval, name: &str, arguments: &[Arg]) -> Found {
         "getPointerABIAlignment" => {
             pointer_bits.map(|_| layout.align_of_ir(&IrType::Pointer { address_space: 0 }))
         }
-        "getStackAlignment" => layout.stack_align(),
+        "getStackAlignment" => layout.stack_align().or(pointer_bits.map(|bits| u64::from(bits) / 4)),
         "getTypeAllocSize" => ty.map(|ty| layout.size_of_ir(&ty)),
         "getTypeAllocSizeInBits" => ty.map(|ty| 8 * layout.size_of_ir(&ty)),
         "getTypeSizeInBits" => bits,

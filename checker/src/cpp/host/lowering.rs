@@ -56,6 +56,20 @@ pub fn is_ignored(function: &str, arguments: &[Expression]) -> bool {
     }
 }
 
+/// What a lowering's constructor may call that does matter.
+pub fn is_tracked(function: &str) -> bool {
+    matches!(
+        function,
+        "addRegisterClass"
+            | "setOperationAction"
+            | "setOperationPromotedToType"
+            | "setMinStackArgumentAlignment"
+            | "report_fatal_error"
+            | "reportFatalUsageError"
+            | "errs"
+    )
+}
+
 /// The scalars and vectors that a type flattens to.
 pub fn leaves_of(ty: &IrType) -> Vec<&IrType> {
     match ty {

@@ -328,6 +328,10 @@ impl Host for Llvm<'_, '_> {
         !matches!(item, Item::ValueType(_) | Item::Flags(_) | Item::Location(..) | Item::Node(_))
     }
 
+    fn tracks(function: &str) -> bool {
+        lowering::is_tracked(function)
+    }
+
     fn ignores(function: &str, arguments: &[Expression]) -> bool {
         lowering::is_ignored(function, arguments)
     }

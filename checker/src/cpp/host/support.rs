@@ -45,6 +45,7 @@ pub fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
             _ => value,
         },
         ("callingConvOfCall", _) => Item::CallingConv.into(),
+        ("isHalfSoftByDefault", _) => run.host.state.target.half_is_soft.into(),
         ("isCallVariadic", _) => Item::Variadic.into(),
         _ => return Ok(None),
     }))

@@ -140,7 +140,7 @@ struct TargetLoweringBase {
   const TargetMachine &getTargetMachine() { return OwnMachine; }
   bool isPositionIndependent() { return OwnMachine.isPositionIndependent(); }
   virtual bool useSoftFloat() { return false; }
-  virtual bool softPromoteHalfType() { return false; }
+  virtual bool softPromoteHalfType() { return isHalfSoftByDefault(); }
   virtual bool useFPRegsForHalfType() { return false; }
   virtual MVT getPointerTy(auto &Layout, unsigned Space = 0) { return MVT::getIntegerVT(Layout.getPointerSizeInBits(Space)); }
   MVT getPointerTy() { return getPointerTy(getDataLayout()); }

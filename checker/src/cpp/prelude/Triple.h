@@ -6,6 +6,7 @@ struct Triple {
   Triple(StringRef Text = "") : Text(Text) {
     std::tie(ArchName, Arch, SubArch, Vendor, OS, Environment, Format, PointerBits, IsLittleEndian) = splitTriple(Text);
   }
+  std::string computeDataLayout(StringRef ABIName = "");
   StringRef str() { return Text; }
   StringRef getTriple() { return Text; }
   StringRef getArchName() { return ArchName; }
@@ -58,7 +59,7 @@ struct Triple {
   bool isOSBinFormatXCOFF() { return Format == Triple::XCOFF; }
   bool isARM() { return Arch == Triple::arm || Arch == Triple::armeb; }
   bool isThumb() { return Arch == Triple::thumb || Arch == Triple::thumbeb; }
-  bool isAArch64() { return is_contained({Triple::aarch64, Triple::aarch64_be, Triple::aarch64_32}, Arch); }
+  bool isAArch64() { return Arch == Triple::aarch64 || Arch == Triple::aarch64_be || Arch == Triple::aarch64_32; }
   bool isX86() { return Arch == Triple::x86 || Arch == Triple::x86_64; }
   bool isX86_32() { return Arch == Triple::x86; }
   bool isX86_64() { return Arch == Triple::x86_64; }
@@ -80,7 +81,7 @@ struct Triple {
   bool isBPF() { return Arch == Triple::bpfel || Arch == Triple::bpfeb; }
   bool isVE() { return Arch == Triple::ve; }
   bool isCSKY() { return Arch == Triple::csky; }
-  bool isSPIRV() { return is_contained({Triple::spirv, Triple::spirv32, Triple::spirv64}, Arch); }
+  bool isSPIRV() { return Arch == Triple::spirv || Arch == Triple::spirv32 || Arch == Triple::spirv64; }
   bool isSPIRVLogical() { return Arch == Triple::spirv; }
   bool isAndroid() { return Environment == Triple::Android; }
   bool isOpenHOS() { return Environment == Triple::OpenHOS; }
@@ -119,7 +120,7 @@ struct Triple {
   bool isTargetAEABI() { return isEABI(Triple::EABI, Triple::EABIHF); }
   bool isTargetGNUAEABI() { return isEABI(Triple::GNUEABI, Triple::GNUEABIHF); }
   bool isTargetMuslAEABI() { return isEABI(Triple::MuslEABI, Triple::MuslEABIHF) || isOpenHOS(); }
-  bool isHardFloatABI() { return is_contained({Triple::EABIHF, Triple::GNUEABIHF, Triple::MuslEABIHF}, Environment); }
+  bool isHardFloatABI() { return Environment == Triple::EABIHF || Environment == Triple::GNUEABIHF || Environment == Triple::MuslEABIHF; }
   bool isPPC64ELFv2ABI() {
     return Arch == Triple::ppc64 && isOSBinFormatELF() && (isOSFreeBSD() || isOSOpenBSD() || isMusl());
   }

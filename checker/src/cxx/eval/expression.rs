@@ -135,21 +135,23 @@ impl<H: Host> Evaluator<'_, H> {
         let initial = |run: &mut Self| {
             run.in_frame(None, &global.scope, None, |run| run.initial(&global.variable, true))
         };
-        let place = self.static_place(&global.variable, |run| Ok(initial(run)?.value))?;
+        let place =
+            self.static_place(&global.variable, global.variable.ty.is_const, |run| Ok(initial(run)?.value))?;
         self.load(place)
     }
 
     pub(super) fn static_place(
         &mut self,
         variable: &Variable,
+        is_constant: bool,
         initial: impl FnOnce(&mut Self) -> Run<Val<H>>,
     ) -> Run<Place> {
         let key = (variable.span, variable.name);
-        if let Some(place) = self.heap.find_static(key) {
+        if let Some((place, _)) = self.heap.find_static(key) {
             return Ok(place);
         }
         // An initializer that reads its own variable finds it unknown.
-        let place = self.heap.add_static(key, Value::Unknown(variable.span));
+        let place = self.heap.add_static(key, Value::Unknown(variable.span), is_constant);
         let value = self.without_doubt(initial)?;
         self.heap.set(place, value);
         Ok(place)

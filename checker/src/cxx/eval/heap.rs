@@ -63,10 +63,7 @@ pub(super) struct Closure {
 type Static = (Span, Name);
 
 #[derive(Debug)]
-pub struct Frozen<T> {
-    cells: Vec<Cell<T>>,
-    statics: FxHashMap<Static, Place>,
-}
+pub struct Frozen<T>(Heap<T>);
 
 #[derive(Debug)]
 pub struct Heap<T> {
@@ -76,7 +73,16 @@ pub struct Heap<T> {
     changed: FxHashMap<CellId, Cell<T>>,
     cells: Vec<Cell<T>>,
     stack: Vec<Value<T>>,
-    statics: FxHashMap<Static, Place>,
+    /// Each with whether it is a constant global, and so the same in any run.
+    statics: FxHashMap<Static, (Place, bool)>,
+    /// The base is another run altogether, of which only the constants count.
+    shares_only_constants: bool,
+}
+
+impl<T: Copy> Frozen<T> {
+    pub fn get(&self, place: Place) -> Option<Value<T>> {
+        self.0.get(place)
+    }
 }
 
 impl<T> List<T> {
@@ -87,20 +93,28 @@ impl<T> List<T> {
 
 impl<T: Copy> Heap<T> {
     pub fn new(base: Option<Arc<Frozen<T>>>) -> Self {
-        let base_size = base.as_ref().map_or(0, |base| base.cells.len());
+        let base_size = base.as_ref().map_or(0, |base| base.0.sizes().1);
         let (changed, statics) = Default::default();
-        Self { base, base_size, changed, cells: Vec::new(), stack: Vec::with_capacity(32), statics }
+        Self {
+            base,
+            base_size,
+            changed,
+            cells: Vec::new(),
+            stack: Vec::with_capacity(32),
+            statics,
+            shares_only_constants: false,
+        }
+    }
+
+    /// A fresh heap that need not evaluate again the constants of an earlier one.
+    pub fn sharing_constants(earlier: Option<Arc<Frozen<T>>>) -> Self {
+        Self { shares_only_constants: true, ..Self::new(earlier) }
     }
 
     pub fn freeze(mut self) -> Arc<Frozen<T>> {
-        let mut cells = Vec::new();
-        if let Some(base) = &self.base {
-            cells.clone_from(&base.cells);
-            self.statics.extend(&base.statics);
-        }
-        self.changed.into_iter().for_each(|(id, cell)| cells[id.0 as usize] = cell);
-        cells.extend(self.cells);
-        Frozen { cells, statics: self.statics }.into()
+        self.stack = Vec::new();
+        self.cells.shrink_to_fit();
+        Frozen(self).into()
     }
 
     /// Of the stack, and of the cells.
@@ -150,14 +164,14 @@ impl<T: Copy> Heap<T> {
 
     pub(super) fn cell(&self, id: CellId) -> &Cell<T> {
         match (&self.base, (id.0 as usize).checked_sub(self.base_size)) {
-            (Some(base), None) => self.changed.get(&id).unwrap_or(&base.cells[id.0 as usize]),
+            (Some(base), None) => self.changed.get(&id).unwrap_or_else(|| base.0.cell(id)),
             (_, own) => &self.cells[own.unwrap_or_default()],
         }
     }
 
     pub(super) fn cell_mut(&mut self, id: CellId) -> &mut Cell<T> {
         match (&self.base, (id.0 as usize).checked_sub(self.base_size)) {
-            (Some(base), None) => self.changed.entry(id).or_insert_with(|| base.cells[id.0 as usize].clone()),
+            (Some(base), None) => self.changed.entry(id).or_insert_with(|| base.0.cell(id).clone()),
             (_, own) => &mut self.cells[own.unwrap_or_default()],
         }
     }
@@ -214,13 +228,15 @@ impl<T: Copy> Heap<T> {
         slot.into_iter().for_each(|slot| *slot = value);
     }
 
-    pub(super) fn find_static(&self, key: Static) -> Option<Place> {
-        self.statics.get(&key).or_else(|| self.base.as_ref()?.statics.get(&key)).copied()
+    pub(super) fn find_static(&self, key: Static) -> Option<(Place, bool)> {
+        let inherited =
+            || self.base.as_ref()?.0.find_static(key).filter(|it| it.1 || !self.shares_only_constants);
+        self.statics.get(&key).copied().or_else(inherited)
     }
 
-    pub(super) fn add_static(&mut self, key: Static, value: Value<T>) -> Place {
+    pub(super) fn add_static(&mut self, key: Static, value: Value<T>, is_constant: bool) -> Place {
         let place = Place::Element(self.boxed(value), 0);
-        self.statics.insert(key, place);
+        self.statics.insert(key, (place, is_constant));
         place
     }
 }

@@ -1,34 +1,139 @@
 //! Finds the statements that need not run: a constructor of thousands of lines may hold a few dozen
 //! that the host tracks.
 
-use super::Host;
-use crate::cxx::tree::{Action, Expression, Form, Statement};
+use super::heap::Cell;
+use super::{Evaluator, Host, Value};
+use crate::cxx::tree::{Action, Expression, Form, Function, Statement, Unary};
+use crate::span::Name;
 
-/// Whether it does nothing but choose among calls that the host ignores.
-pub(super) fn is_idle<H: Host>(statement: &Statement) -> bool {
-    *statement.is_idle.get_or_init(|| match &statement.action {
-        Action::Evaluate(Expression { form: Form::Call(callee, arguments), .. }) => {
-            callee.path().is_some_and(|path| H::ignores(&path.name, arguments))
-        }
-        Action::If { .. } | Action::Each { .. } | Action::Block(_) => {
-            let mut children = statement.children().peekable();
-            children.peek().is_some() && children.all(is_idle::<H>) && only_asks(statement)
-        }
-        _ => false,
-    })
+/// How many calls deep a helper is looked into, which also ends recursion.
+const MAX_DEPTH: usize = 5;
+/// The most statements that are looked at for one.
+const MAX_STATEMENTS: usize = 20_000;
+
+/// Goes through a statement, and fails at anything that could show outside it.
+struct Search<'r, 'a, H: Host> {
+    run: &'r Evaluator<'a, H>,
+    /// Variables that live no longer than the statement, and lambdas that have been looked at.
+    own: Vec<Name>,
+    ignored_calls: usize,
+    depth: usize,
+    budget: usize,
 }
 
-/// A call that is handed something could change it, so only getters count as questions.
-fn only_asks(statement: &Statement) -> bool {
-    let mut may_write = false;
-    for expression in statement.expressions() {
-        expression.visit(&mut |inner| {
-            may_write |= match &inner.form {
-                Form::Assign(..) | Form::Step { .. } => true,
-                Form::Call(_, arguments) => !arguments.is_empty(),
-                _ => false,
-            }
-        });
+/// Which jumps stay inside what is being looked at.
+#[derive(Clone, Copy, Default)]
+struct Inside {
+    breakable: bool,
+    repeated: bool,
+    function: bool,
+}
+
+impl<H: Host> Evaluator<'_, H> {
+    /// Whether it serves only to make calls that the host ignores.
+    pub(super) fn is_idle(&self, statement: &Statement) -> bool {
+        // Not `get_or_init`: two threads may each come to the other's statement.
+        self.skips_idle
+            && statement.is_idle.get().copied().unwrap_or_else(|| {
+                let mut search =
+                    Search { run: self, own: Vec::new(), ignored_calls: 0, depth: 0, budget: MAX_STATEMENTS };
+                let may_be = !matches!(statement.action, Action::Declare(_));
+                let is_idle = may_be
+                    && search.statement(statement, Inside::default()).is_some()
+                    && search.ignored_calls > 0;
+                *statement.is_idle.get_or_init(|| is_idle)
+            })
     }
-    !may_write
+}
+
+impl<H: Host> Search<'_, '_, H> {
+    fn statement(&mut self, statement: &Statement, mut inside: Inside) -> Option<()> {
+        self.budget = self.budget.checked_sub(1)?;
+        let count = self.own.len();
+        match &statement.action {
+            Action::Break => return inside.breakable.then_some(()),
+            Action::Continue => return inside.repeated.then_some(()),
+            Action::Return(_) => inside.function.then_some(())?,
+            Action::Unsupported(_) => return None,
+            Action::Switch { .. } => inside.breakable = true,
+            Action::Loop { .. } | Action::Each { .. } => (inside.breakable, inside.repeated) = (true, true),
+            _ => {}
+        }
+        statement.children().try_for_each(|child| self.statement(child, inside))?;
+        statement.expressions().into_iter().try_for_each(|expression| self.expression(expression))?;
+        self.own.truncate(count);
+        if let Action::Declare(variables) = &statement.action {
+            let is_own = |it: &&crate::cxx::tree::Variable| !it.ty.is_reference && it.ty.pointers == 0;
+            self.own.extend(variables.iter().filter(is_own).map(|variable| variable.name));
+        }
+        Some(())
+    }
+
+    fn expression(&mut self, expression: &Expression) -> Option<()> {
+        match &expression.form {
+            Form::Assign(_, target, _)
+            | Form::Step { target, .. }
+            | Form::Unary(Unary::AddressOf, target) => self.write(target)?,
+            Form::Lambda { function, .. } => return self.function(function),
+            Form::Call(callee, arguments) => {
+                let name = callee.path()?.name;
+                if H::ignores(&name, arguments) {
+                    self.ignored_calls += 1;
+                    return Some(());
+                }
+                self.call(callee, name)?;
+            }
+            _ => {}
+        }
+        expression
+            .parts()
+            .try_for_each(|part| stacker::maybe_grow(1 << 16, 1 << 20, || self.expression(part)))
+    }
+
+    fn write(&self, target: &Expression) -> Option<()> {
+        match &target.form {
+            Form::Name(path) => self.own.contains(&path.name).then_some(()),
+            Form::Member { object, is_arrow: false, .. } | Form::Index(object, _) => self.write(object),
+            _ => None,
+        }
+    }
+
+    fn call(&mut self, callee: &Expression, name: Name) -> Option<()> {
+        let run = self.run;
+        let local = run
+            .local(name)
+            .and_then(|place| run.heap.get(place))
+            .filter(|_| matches!(callee.form, Form::Name(_)));
+        match (&callee.form, local) {
+            _ if H::tracks(&name) => None,
+            (Form::Name(_), _) if self.own.contains(&name) => Some(()),
+            (_, Some(Value::Closure(id))) => {
+                let Cell::Closure(closure) = run.heap.cell(id) else { return None };
+                self.function(&closure.function)
+            }
+            (_, Some(_)) => None,
+            (Form::Member { object, .. }, _) if super::lists::may_change(&name) => self.write(object),
+            _ => run
+                .library
+                .defined(&name)
+                .map(|id| &run.library[id])
+                .filter(|it| !run.library.is_built_in(it.span.file))
+                .try_for_each(|it| self.function(it)),
+        }
+    }
+
+    fn function(&mut self, function: &Function) -> Option<()> {
+        (self.depth < MAX_DEPTH).then_some(())?;
+        let copied = function.parameters.iter().filter(|it| !it.ty.is_reference && it.ty.pointers == 0);
+        let count = self.own.len();
+        self.own.extend(copied.map(|parameter| parameter.name));
+        self.depth += 1;
+        function
+            .statements()
+            .iter()
+            .try_for_each(|it| self.statement(it, Inside { function: true, ..Inside::default() }))?;
+        self.depth -= 1;
+        self.own.truncate(count);
+        Some(())
+    }
 }

@@ -9,6 +9,15 @@ use crate::span::Name;
 
 const MAX_ITEMS: usize = 1 << 16;
 
+/// Whether a method of a container, a string or a smart pointer may change it.
+pub(super) fn may_change(method: &str) -> bool {
+    let starts = [
+        "push_", "pop_", "emplace", "insert", "erase", "append", "assign", "clear", "resize", "reset",
+        "consume", "set",
+    ];
+    starts.iter().any(|start| method.starts_with(start))
+}
+
 impl<H: Host> Evaluator<'_, H> {
     /// A list itself, or the rest of one from a pointer on.
     pub fn as_list(&mut self, value: Val<H>) -> Option<CellId> {

@@ -128,6 +128,11 @@ pub trait Host: Sized {
         true
     }
 
+    /// Whether a function changes something that the host tracks, or ends the program.
+    fn tracks(_function: &str) -> bool {
+        false
+    }
+
     /// Whether a call whose result is not used changes nothing that the host tracks.
     fn ignores(_function: &str, _arguments: &[Expression]) -> bool {
         false
@@ -139,9 +144,9 @@ pub trait Host: Sized {
 pub struct Reads {
     /// The marks of every integer that chose a branch or an item.
     pub marks: u8,
-    /// The object whose fields are noted.
-    pub watched: Option<CellId>,
-    pub fields: Vec<Name>,
+    /// The objects whose fields are noted, by their index here.
+    pub watched: [Option<CellId>; 2],
+    pub fields: Vec<(usize, Name)>,
     /// A string, and each one that it was compared with.
     pub texts: Option<(Name, Vec<Name>)>,
 }
@@ -156,6 +161,8 @@ pub struct Evaluator<'a, H: Host> {
     pub site: Span,
     /// Otherwise `assert` is skipped, as in a release build.
     pub checks_assertions: bool,
+    /// Statements that serve only to make calls which the host ignores are not run.
+    pub skips_idle: bool,
     pub reads: Reads,
     locals: Vec<(Name, Place)>,
     frame: Frame<'a>,
@@ -194,6 +201,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
             budget,
             site,
             checks_assertions: false,
+            skips_idle: false,
             reads,
             locals,
             frame,

@@ -117,8 +117,10 @@ impl<H: Host> Evaluator<'_, H> {
     pub fn load(&mut self, place: Place) -> Run<Arg<H>> {
         if let Place::Field(object, name) = place {
             self.finish(object)?;
-            if self.reads.watched == Some(object) && !self.reads.fields.contains(&name) {
-                self.reads.fields.push(name);
+            if let Some(index) = self.reads.watched.iter().position(|&it| it == Some(object))
+                && !self.reads.fields.contains(&(index, name))
+            {
+                self.reads.fields.push((index, name));
             }
         }
         let value = match (self.heap.get(place), place) {

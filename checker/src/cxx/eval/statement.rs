@@ -1,6 +1,5 @@
 //! Statements.
 
-use super::idle::is_idle;
 use super::{Arg, Evaluator, Halt, Host, Operand, Place, Run, Val, Value};
 use crate::cxx::tree::{Action, Binary, Expression, Head, Statement, Variable};
 use crate::span::Span;
@@ -54,7 +53,7 @@ impl<H: Host> Evaluator<'_, H> {
 
     fn run(&mut self, statement: &Statement) -> Flowed<H> {
         self.step()?;
-        if is_idle::<H>(statement) {
+        if self.is_idle(statement) {
             return Ok(Flow::Next);
         }
         match &statement.action {
@@ -84,7 +83,7 @@ impl<H: Host> Evaluator<'_, H> {
     pub(super) fn declare(&mut self, variable: &Variable) -> Run<()> {
         self.visit(variable.span);
         if variable.is_static {
-            let place = self.static_place(variable, |run| Ok(run.initial(variable, false)?.value))?;
+            let place = self.static_place(variable, false, |run| Ok(run.initial(variable, false)?.value))?;
             self.locals.push((variable.name, place));
             return Ok(());
         }

@@ -194,20 +194,11 @@ impl Parser<'_> {
         mut found: Specifiers,
     ) -> Option<()> {
         let base = defined.or_else(|| self.base_type(&mut found))?;
-        let qualified = self.attempt(|it| {
-            let mut ty = it.indirections(base.clone());
-            let (start, path) = (it.at, it.path(true)?);
-            (it.at > start + 1).then_some(())?;
-            let span = it.span_from(start);
-            it.dimensions(&mut ty)?;
-            let initializer = it.initializer().filter(|_| it.eat(";"))?;
-            let variable =
-                Variable { name: path.name, bindings: Vec::new(), ty, initializer, is_static: false, span };
-            Some(Global { scope: within(context.scope, path.qualifiers), variable })
-        });
-        if let Some(global) = qualified {
+        while let Some(global) = self.attempt(|it| it.qualified_variable(&base, context.scope)) {
             context.unit.globals.push(global);
-            return Some(());
+            if !self.eat(",") {
+                return self.expect(";");
+            }
         }
         for mut variable in self.variables(&base, found)? {
             let is_declaration = matches!(variable.initializer, Initializer::None)
@@ -222,6 +213,23 @@ impl Parser<'_> {
             }
         }
         Some(())
+    }
+
+    /// The definition of a variable that a class or a namespace has declared.
+    fn qualified_variable(&mut self, base: &Type, scope: &Scope) -> Option<Global> {
+        let mut ty = self.indirections(base.clone());
+        let (start, path) = (self.at, self.path(true)?);
+        let span = (self.at > start + 1).then(|| self.span_from(start))?;
+        self.dimensions(&mut ty)?;
+        let variable = Variable {
+            name: path.name,
+            bindings: Vec::new(),
+            ty,
+            initializer: self.initializer()?,
+            is_static: false,
+            span,
+        };
+        Some(Global { scope: within(scope, path.qualifiers), variable })
     }
 
     fn function_name(&mut self) -> Option<Path> {

@@ -4,13 +4,16 @@ mod registers;
 mod uses;
 mod variadics;
 
+use std::sync::Arc;
+
 use itertools::Itertools;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 pub(super) use uses::{OnStack, sample_calls};
 
 use super::construct::{deferred_by_types, most_derived};
 use super::cutting::{HOOKS, needs_block};
-use super::instance::{Overrides, PlainCall};
+use super::instance::{Consulted, Overrides, PlainCall};
 use super::{Factory, Instance, Machines, Site};
 use crate::call::{Call, Condition, Decisions, Machine, MachineSet, VaList};
 use crate::cpp::CppSources;
@@ -110,24 +113,37 @@ pub struct SaveListUse {
 }
 
 /// Each machine's results, for each way to answer what the machine leaves open.
-struct Survey<T>(Vec<Decisions<T>>);
+struct Survey<T>(Vec<Arc<Decisions<T>>>);
 
-impl<T: Send> Survey<T> {
-    fn of(
-        instances: &[std::sync::Arc<Instance>],
-        run: impl Fn(&Instance, &mut dyn Call) -> T + Sync,
-    ) -> Self {
-        use rayon::prelude::*;
-        Self(
-            instances
-                .par_iter()
-                .map(|instance| Decisions::of(MAX_WAYS, |call| run(instance, call)))
-                .collect(),
-        )
+impl<T: Send + Sync> Survey<T> {
+    /// A machine takes the results of an earlier one with its triple, if it agrees in all that was read.
+    fn of(instances: &[Arc<Instance>], run: impl Fn(&Instance, &mut dyn Call) -> T + Sync) -> Self {
+        let by_triple = instances
+            .iter()
+            .enumerate()
+            .into_group_map_by(|(_, it)| it.machine.as_ref().map(|it| &it.triple));
+        let in_turn = |group: Vec<(usize, &Arc<Instance>)>| {
+            let mut done: Vec<(&Instance, Consulted, Arc<Decisions<T>>)> = Vec::new();
+            let mut decide = |instance| {
+                if let Some(like) =
+                    done.iter().find(|(earlier, read, _)| Instance::is_like(instance, earlier, read))
+                {
+                    return like.2.clone();
+                }
+                let (decisions, read) =
+                    instance.noting(|| Arc::new(Decisions::of(MAX_WAYS, |call| run(instance, call))));
+                done.push((instance, read, decisions.clone()));
+                decisions
+            };
+            group.into_iter().map(|(index, instance)| (index, decide(instance))).collect_vec()
+        };
+        let groups: Vec<_> =
+            by_triple.into_values().collect_vec().into_par_iter().with_max_len(1).map(in_turn).collect();
+        Self(groups.into_iter().flatten().sorted_by_key(|it| it.0).map(|it| it.1).collect())
     }
 
     fn results(&self) -> impl Iterator<Item = &T> + Clone {
-        self.0.iter().flat_map(Decisions::results)
+        self.0.iter().flat_map(|decisions| decisions.results())
     }
 
     fn is_complete(&self) -> bool {
@@ -135,7 +151,11 @@ impl<T: Send> Survey<T> {
     }
 
     fn condition(&self, accepts: impl Fn(&T) -> bool) -> Condition {
-        let each = self.0.iter().map(|decisions| decisions.condition(&accepts)).collect_vec();
+        let mut known = FxHashMap::default();
+        let of_machine = |it: &Arc<Decisions<T>>| {
+            known.entry(Arc::as_ptr(it)).or_insert_with(|| it.condition(&accepts)).clone()
+        };
+        let each = self.0.iter().map(of_machine).collect_vec();
         let on_machines = |own: &Condition| {
             Condition::from(MachineSet::of(each.len(), |index| each[index] == *own)).and(own.clone())
         };
@@ -148,15 +168,13 @@ impl Facts {
     pub fn read(factory: &Factory, machines: &Machines, triple: &str, mentioned: Vec<Spanned<Name>>) -> Self {
         let cpp = factory.cpp();
         let instances = if machines.list.is_empty() { vec![factory.open()] } else { machines.list.clone() };
-        let properties = match machines.list.is_empty() {
-            true => Survey(vec![Decisions::of(MAX_WAYS, |call| {
-                let instance = factory.open_for(triple, call);
-                (instance.properties, instance.stop.is_some())
-            })]),
+        let made_of = |instance: &Instance| (instance.properties.clone(), instance.stop.is_some());
+        let properties = Survey(match machines.list.is_empty() {
+            true => vec![Decisions::of(MAX_WAYS, |call| made_of(&factory.open_for(triple, call))).into()],
             false => {
-                Survey::of(&instances, |instance, _| (instance.properties.clone(), instance.stop.is_some()))
+                instances.iter().map(|instance| Decisions::of(1, |_| made_of(instance)).into()).collect()
             }
-        };
+        });
         let made = || properties.results().map(|it| &it.0);
         let is_defined = |name: &str| !cpp.functions(name).is_empty();
         let uses::Uses { uses, is_complete: are_uses_complete, places_by_hand } =
@@ -245,11 +263,12 @@ fn halves_are_integers(instance: &Instance) -> bool {
     instance.run(&mut PlainCall::default(), Overrides::default(), None, |run| {
         let lowering = instance.properties.lowering.and_then(Value::object);
         let mut holds = |hook| lowering.and_then(|it| run.call_method(it, hook, &[]).ok()??.number());
-        holds("softPromoteHalfType") == Some(1) && holds("useFPRegsForHalfType") == Some(0)
+        holds("softPromoteHalfType").map_or(instance.blueprint.target.half_is_soft, |it| it == 1)
+            && holds("useFPRegsForHalfType") != Some(1)
     })
 }
 
-fn consecutive(instances: &[std::sync::Arc<Instance>]) -> Consecutive {
+fn consecutive(instances: &[Arc<Instance>]) -> Consecutive {
     let verdicts = |ty: IrType| {
         Survey::of(instances, |it, call| {
             it.run(call, Overrides::default(), None, |run| needs_block(run, &ty).ok())

@@ -49,8 +49,8 @@ pub(super) fn probe(
     call: &mut dyn Call,
 ) -> Lowered {
     let mut arguments = types.iter().filter_map(|name| ValueType::from_name(name)).map_into().collect_vec();
-    let named = call.is_variadic().then_some(arguments.len());
-    if named.is_some() && site == Site::CallOperands {
+    let named = (site == Site::CallOperands && call.is_variadic()).then_some(arguments.len());
+    if named.is_some() {
         arguments.extend(arguments.last().cloned());
     }
     // A sketch may add no register class.

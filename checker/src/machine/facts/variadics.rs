@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::uses::probe;
 use super::{Survey, Variadics};
 use crate::call::{Call, Query, VaList};
@@ -42,6 +44,9 @@ pub fn read<'a>(
     actions: impl Iterator<Item = &'a Spanned<bool>> + Clone,
 ) -> Variadics {
     let action = |is_generic| actions.clone().find(|it| it.value == is_generic).map(|it| it.span);
+    let plainest =
+        instances.iter().unique_by(|it| it.machine.as_ref().map(|it| &it.triple)).cloned().collect_vec();
+    let instances = &plainest[..];
     let callees = Survey::of(instances, callee);
     let starts = Survey::of(instances, |instance, queries| {
         va_start(instance, &mut InC { queries, is_variadic: true })

@@ -1,0 +1,32 @@
+//! How the version of LLVM that a backend is built with passes an f16 that is not legal.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::sources::Sources;
+use crate::span::FileId;
+
+/// The first version in which it travels like an i16 unless the backend says otherwise.
+const FIRST_SOFT_VERSION: u32 = 22;
+/// Where an installed LLVM and a checkout state their version, from the folder `include/llvm`.
+const VERSION_FILES: [&str; 2] = ["Config/llvm-config.h", "../../../cmake/Modules/LLVMVersion.cmake"];
+
+static HOOK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"softPromoteHalfType\(\) const \{\s*return (\w+)").expect("valid"));
+static VERSION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"LLVM_VERSION_MAJOR (\d+)").expect("valid"));
+
+/// `header` is LLVM's own Target.td.
+pub fn is_soft_by_default(sources: &Sources, header: FileId) -> Option<bool> {
+    let folder = header.path().parent()?.parent()?;
+    let read = |path: &str| sources.read(sources.id(&folder.join(path))).ok();
+    if let Some(lowering) = read("CodeGen/TargetLowering.h") {
+        // Later versions have the action and no hook, since there is no other way any more.
+        let without_hook = || lowering.text.contains("TypeSoftPromoteHalf");
+        return Some(HOOK.captures(&lowering.text).map_or_else(without_hook, |found| &found[1] == "true"));
+    }
+    let version = VERSION_FILES
+        .into_iter()
+        .find_map(|path| VERSION.captures(&read(path)?.text)?[1].parse::<u32>().ok());
+    version.map(|major| major >= FIRST_SOFT_VERSION)
+}
