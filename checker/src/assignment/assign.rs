@@ -14,7 +14,7 @@ use crate::machine::{Instance, Overrides};
 use crate::span::Name;
 use crate::state::{CallState, Parked, Storage};
 use crate::target::{RegisterId, Target};
-use crate::types::{Direction, Flags, IrType, Legalizer, LocInfo, Part, Signature, ValueType};
+use crate::types::{Argument, Direction, Flags, IrType, Legalizer, LocInfo, Part, Signature, ValueType};
 
 /// The most parts that one signature may have.
 const MAX_PARTS: usize = 100_000;
@@ -61,6 +61,15 @@ impl<'a> Request<'a> {
             Some(instance) => self.lowering.legalizer_of(instance),
             None => self.lowering.legalizer(&mut AssumedCall::new(self, &Signature::default())),
         }
+    }
+
+    /// The type that the machine's hooks cut an argument into.
+    pub fn part_type(self, argument: &Argument) -> Option<ValueType> {
+        let signature = Signature { arguments: vec![argument.clone()], named: None };
+        let (instance, legalizer) = (self.real()?, self.legalizer());
+        let mut call = AssumedCall::new(self, &signature);
+        let cut = instance.cut(&signature, self.lowering.direction, &mut call, self.overrides(&legalizer));
+        Some(cut.parts.first()?.first()?.value_type)
     }
 
     /// An open subtarget takes its types from the settings and the facts.
@@ -134,7 +143,7 @@ pub(super) fn finish(
     stop: Option<&Stop>,
     call: AssumedCall<'_>,
 ) -> Layout {
-    let uncut = |argument: &crate::types::Argument| {
+    let uncut = |argument: &Argument| {
         let ty = if let IrType::Value(ty) = argument.ty { ty } else { ValueType::from_record("Other", 0) };
         let place = stop.map_or(crate::layout::Place::Unassigned, Stop::place);
         vec![PlacedPart { value_type: ty, location_type: ty, info: LocInfo::Full, place, trace: Vec::new() }]

@@ -71,6 +71,8 @@ pub(super) fn construct(
         heap: heap.freeze(),
         consulted: consulted.into(),
         answers: Default::default(),
+        plainly_reserved: Default::default(),
+        reserved: Default::default(),
     };
     if order.subtarget == Subtarget::Real {
         blueprint.first_heap.get_or_init(|| instance.heap.clone());

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use crate::call::{Call, Machine, Query};
+use crate::call::{Call, Decisions, Machine, Query};
 use crate::cpp::host::{
     self, Context, Conventions, Environment, Eval, FeatureTable, Item, Properties, Session, TriplePart, Value,
 };
@@ -13,7 +13,7 @@ use crate::cpp::{CppSources, Interpreter, Stop};
 use crate::cxx::eval::{CellId, Frozen, Heap, Place, Run};
 use crate::span::{Name, Spanned};
 use crate::state::CallState;
-use crate::target::Target;
+use crate::target::{RegisterId, Target};
 use crate::types::{Argument, DataLayout, IrType, ValueType};
 
 /// The steps of one constructor or one call's lowering, and what each part adds.
@@ -47,6 +47,9 @@ pub struct Instance {
     pub(super) heap: Arc<Frozen<Item>>,
     pub(super) consulted: Mutex<Consulted>,
     pub(super) answers: Mutex<FxHashMap<Query, Option<bool>>>,
+    /// What `getReservedRegs` sets for a plain function, and for each kind that it tells apart.
+    pub(super) plainly_reserved: OnceLock<Vec<Spanned<RegisterId>>>,
+    pub(super) reserved: OnceLock<Decisions<Vec<Spanned<RegisterId>>>>,
 }
 
 /// The base facts that code has read, of which another machine may differ.
@@ -98,6 +101,13 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Consulted {
+    pub fn include(&mut self, other: &Self) {
+        self.features.extend(&other.features);
+        self.fields.extend(&other.fields);
+        let new = other.triple.iter().filter(|it| !self.triple.contains(it));
+        self.triple.extend(new.copied().collect::<Vec<_>>());
+    }
+
     pub fn add(&mut self, run: &Eval, table: &FeatureTable) {
         let of_fields = run.reads.fields.iter().filter_map(|field| table.by_field.get(&field.1));
         let samples = of_fields
@@ -143,8 +153,9 @@ impl Instance {
 
     /// Whether code that has read no more than this of another machine would run alike on this one.
     pub(super) fn is_like(&self, other: &Self, read: &Consulted) -> bool {
-        let outline =
-            |it: &'_ Self| it.machine.as_ref().map(|it| (it.triple.clone(), it.cpu.clone(), it.abi.clone()));
+        fn outline(instance: &Instance) -> Option<[&String; 3]> {
+            instance.machine.as_ref().map(|it| [&it.triple, &it.cpu, &it.abi])
+        }
         let value = |it: &Self, &(index, name): &(usize, Name)| {
             let value = it.heap.get(Place::Field(it.watched()[index]?, name));
             value.filter(|value| {

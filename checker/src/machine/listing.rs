@@ -10,8 +10,8 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::facts::sample_calls;
 use super::instance::lock;
+use super::samples::Samples;
 use super::{Factory, Instance};
 use crate::call::{Machine, MachineSet, Query};
 use crate::cpp::Stop;
@@ -37,6 +37,7 @@ struct Search<'a> {
     found: Vec<Arc<Instance>>,
     fingerprints: FxHashSet<u64>,
     tried: FxHashSet<Machine>,
+    samples: Samples,
 }
 
 impl Machines {
@@ -55,6 +56,7 @@ impl Machines {
             found: Vec::new(),
             fingerprints: Default::default(),
             tried: Default::default(),
+            samples: Default::default(),
         };
         let triples = factory.architectures.iter().map(|it| it.0.spelling().to_owned()).collect_vec();
         let triples = if triples.is_empty() { vec![String::new()] } else { triples };
@@ -140,7 +142,7 @@ impl Search<'_> {
         let new = machines.into_iter().filter(|it| self.tried.insert(it.clone())).take(room).collect_vec();
         let judge = |machine: &Machine| {
             let instance = self.factory.instance(machine);
-            Some((fingerprint(&instance, self.queries)?, instance))
+            Some((fingerprint(&instance, self.queries, &self.samples)?, instance))
         };
         let accepted: Vec<_> = new.par_iter().filter_map(judge).collect();
         let judged = accepted
@@ -208,7 +210,7 @@ impl Search<'_> {
 }
 
 /// `None` for a machine that llc refuses, or whose ABI it warns of.
-fn fingerprint(instance: &Instance, queries: &[Query]) -> Option<u64> {
+fn fingerprint(instance: &Arc<Instance>, queries: &[Query], samples: &Samples) -> Option<u64> {
     if matches!(instance.stop, Some(Stop::Abort { .. }))
         || !instance.warnings.is_empty() && !spec(instance).abi.is_empty()
     {
@@ -222,5 +224,6 @@ fn fingerprint(instance: &Instance, queries: &[Query]) -> Option<u64> {
     let legal = instance.legal_types();
     let aligns = legal.iter().map(|&ty| layout.align_of(ty)).collect_vec();
     (legal, aligns, layout.is_big_endian(), layout.pointer_bits(0), answers).hash(&mut hasher);
-    sample_calls(instance, &mut hasher).then(|| hasher.finish())
+    samples.of(instance)?.hash(&mut hasher);
+    Some(hasher.finish())
 }

@@ -8,6 +8,7 @@ mod instance;
 mod listing;
 mod lower;
 mod named;
+mod samples;
 
 pub use factory::Factory;
 pub use instance::{Instance, Overrides};

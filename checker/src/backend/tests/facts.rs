@@ -1,6 +1,7 @@
 //! The facts of lowerings that are only sketched, and so have an open subtarget.
 
 use super::*;
+use crate::exploration::{Fork, World};
 use crate::call::VaList;
 
 fn read(cpp: &str) -> Arc<Facts> {
@@ -186,9 +187,15 @@ fn reads_save_lists_and_reserved_registers() {
            return Reserved;
          }",
     );
-    let lists = facts.save_lists.iter().map(|it| format!("{}: {}", it.list, show(&it.condition)));
-    assert_eq!(lists.collect_vec(), ["CSR_Usual: !GHC", "CSR_None: GHC"]);
-    assert_eq!(facts.always_reserved.iter().map(|it| it.value).join(" "), "SP PC");
+    let list = |id: &str| {
+        let mut world = World::default();
+        world.calling_conv = Some(id.into());
+        facts.save_list(world.machines(), &mut Fork::new(&world)).unwrap().to_string()
+    };
+    assert_eq!([list("C"), list("GHC")], ["CSR_Usual", "CSR_None"]);
+    let mut reserved =
+        ["SP", "LR", "PC", "FP"].into_iter().filter(|&it| facts.reservation(it.into()).is_some());
+    assert_eq!(reserved.join(" "), "SP PC");
 }
 
 #[test]

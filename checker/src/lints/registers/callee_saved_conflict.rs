@@ -3,7 +3,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Grant, grants};
 use crate::backend::Backend;
-use crate::exploration::{Input, Kind, Trace};
+use crate::exploration::{Fork, Input, Kind, Trace, World};
 use crate::finding::{Finding, Level};
 use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::support::{answerable_surveys, is_special};
@@ -79,7 +79,7 @@ fn save_list<'b>(
     backend: &'b Backend,
     survey: &Survey,
     placing: ConventionId,
-    world: &crate::exploration::World,
+    world: &World,
 ) -> Option<&'b SaveList> {
     let (target, lists) = (&backend.target, &backend.target.save_lists);
     let named = |name: &str| lists.iter().find(|list| &*list.name == name);
@@ -91,13 +91,11 @@ fn save_list<'b>(
     if let Some(name) = own_setting.or(survey.settings.callee_saved.as_ref()) {
         return named(name);
     }
-    if !backend.facts.save_lists.is_empty() {
-        return backend
-            .facts
-            .save_lists
-            .iter()
-            .find(|used| world.holds_by_default(&used.condition))
-            .and_then(|used| named(&used.list));
+    let of_cpp = |world: &World| backend.facts.save_list(world.machines(), &mut Fork::new(world));
+    match of_cpp(world) {
+        Some(list) => return named(&list),
+        None if of_cpp(&World::default()).is_some() => return None,
+        None => {}
     }
     let namesake =
         |convention: Name| lists.iter().find(|list| abi_words(&list.name).eq(abi_words(&convention)));

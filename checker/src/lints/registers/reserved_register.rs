@@ -60,10 +60,8 @@ fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
 
 fn objection(backend: &Backend, id: RegisterId) -> Option<Label> {
     let (target, register) = (&backend.target, &backend.target[id]);
-    if let Some(reserved) =
-        backend.facts.always_reserved.iter().find(|reserved| reserved.value == register.name)
-    {
-        return Some(Label { span: reserved.span, message: "always reserved".into() });
+    if let Some(span) = backend.facts.reservation(register.name) {
+        return Some(Label { span, message: "always reserved".into() });
     }
     let knows_classes =
         !target.classes.is_empty() && !backend.loaded.records.is_partial && !register.is_inferred;

@@ -143,12 +143,16 @@ impl VariadicCall<'_> {
     }
 
     fn run_of_words(&self) -> &[PlacedArgument] {
-        self.run_of_words.get_or_init(|| self.run_of(self.word))
+        self.run_of_words.get_or_init(|| self.lay_out_run(self.word))
     }
 
     /// A named word, then enough unnamed values to use up their registers.
     pub fn run_of(&self, ty: ValueType) -> Vec<PlacedArgument> {
-        let runs = [9, MAX_REGISTERS]
+        if ty == self.word { self.run_of_words().to_vec() } else { self.lay_out_run(ty) }
+    }
+
+    fn lay_out_run(&self, ty: ValueType) -> Vec<PlacedArgument> {
+        let runs = [9, 25, MAX_REGISTERS]
             .into_iter()
             .filter_map(|count| self.lay_out(&self.words(1), &vec![ty.into(); count]));
         let is_exhausted =

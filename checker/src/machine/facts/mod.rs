@@ -9,7 +9,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-pub(super) use uses::{OnStack, sample_calls};
+pub(super) use uses::{OnStack, probe};
 
 use super::construct::{deferred_by_types, most_derived};
 use super::cutting::{HOOKS, needs_block};
@@ -52,13 +52,12 @@ pub struct Facts {
     pub can_lower_return: Option<Span>,
     pub variadics: Variadics,
     pub consecutive: Option<Consecutive>,
-    pub save_lists: Vec<SaveListUse>,
-    /// Registers that `getReservedRegs` sets on every machine and for every function.
-    pub always_reserved: Vec<Spanned<Name>>,
     /// Each one once, in the order of the machines.
     pub data_layouts: Vec<DataLayout>,
     /// `setMinStackArgumentAlignment`, in bytes.
     pub min_stack_argument_align: Option<Spanned<u64>>,
+    /// The machines, or else the one open subtarget.
+    instances: Vec<Arc<Instance>>,
 }
 
 #[derive(Clone, Debug)]
@@ -102,14 +101,6 @@ pub struct Variadics {
 pub struct Consecutive {
     pub arrays: bool,
     pub types: Vec<ValueType>,
-}
-
-/// A list that `getCalleeSavedRegs` or `getCallPreservedMask` returns.
-#[derive(Clone, Debug)]
-pub struct SaveListUse {
-    pub list: Name,
-    pub condition: Condition,
-    pub span: Span,
 }
 
 /// Each machine's results, for each way to answer what the machine leaves open.
@@ -190,8 +181,6 @@ impl Facts {
             variadics: variadics::read(&instances, made().flat_map(|it| &it.va_arg_actions)),
             consecutive: is_defined("functionArgumentNeedsConsecutiveRegisters")
                 .then(|| consecutive(&instances)),
-            save_lists: registers::save_lists(&instances),
-            always_reserved: registers::always_reserved(&instances),
             data_layouts: made().filter_map(|it| Some(it.data_layout.clone()?.value)).unique().collect(),
             min_stack_argument_align: made()
                 .map(|it| it.min_stack_argument_align)
@@ -203,6 +192,7 @@ impl Facts {
             places_by_hand,
             are_uses_complete,
             mentioned,
+            instances: instances.clone(),
         };
         for Spanned { value: ty, span } in
             made().flat_map(|it| &it.legal).map(|it| it.0).unique_by(|it| it.value)

@@ -1,17 +1,16 @@
-//! Save lists and reserved registers.
-
-use std::sync::Arc;
+//! Save lists and reserved registers, which are asked for only once a lint has a suspect.
 
 use itertools::Itertools;
 
-use super::{SaveListUse, Survey, helper};
-use crate::call::Call;
+use super::{Facts, MAX_WAYS, helper};
+use crate::call::{Call, Decisions, MachineSet};
 use crate::cpp::host::{Eval, Item, Value};
 use crate::cxx::eval::Operand;
-use crate::machine::instance::enter_function;
+use crate::machine::instance::{PlainCall, enter_function};
 use crate::machine::lower::defined_in;
 use crate::machine::{Instance, Overrides};
-use crate::span::{Name, Spanned};
+use crate::span::{Name, Span, Spanned};
+use crate::target::RegisterId;
 
 /// Calls a method of the register info for a function that has no attributes.
 fn ask<T>(
@@ -32,39 +31,39 @@ fn ask<T>(
     })
 }
 
-pub fn save_lists(instances: &[Arc<Instance>]) -> Vec<SaveListUse> {
-    let read = |_: &Eval, value| {
-        if let Value::Host(Item::SaveList(value, span)) = value {
-            Some(Spanned { value, span })
-        } else {
-            None
-        }
-    };
-    let of_method = |method| {
-        let survey = Survey::of(instances, |instance, call| ask(instance, method, call, read));
-        let lists = survey.results().flatten().unique_by(|list| list.value);
-        let with_condition = |list: &Spanned<Name>| SaveListUse {
-            list: list.value,
-            condition: survey.condition(|found| found.is_some_and(|it| it.value == list.value)),
-            span: list.span,
+impl Instance {
+    /// The list that the callee saves, or else the one that the caller counts on.
+    pub fn save_list(&self, call: &mut dyn Call) -> Option<Spanned<Name>> {
+        let read = |_: &Eval, value| match value {
+            Value::Host(Item::SaveList(value, span)) => Some(Spanned { value, span }),
+            _ => None,
         };
-        lists.map(with_condition).collect_vec()
-    };
-    ["getCalleeSavedRegs", "getCallPreservedMask"].into_iter().flat_map(of_method).collect()
+        ["getCalleeSavedRegs", "getCallPreservedMask"].into_iter().find_map(|it| ask(self, it, call, read))
+    }
+
+    /// Where `getReservedRegs` sets a register, if it does so for every function.
+    fn reservation(&self, register: Name) -> Option<Span> {
+        let target = &self.blueprint.target;
+        let read = |run: &Eval, _| Some(run.host.session.reserved.clone());
+        let reserved = |call: &mut dyn Call| ask(self, "getReservedRegs", call, read).unwrap_or_default();
+        let find =
+            |all: &Vec<Spanned<RegisterId>>| all.iter().find(|it| target[it.value].name == register).copied();
+        // One plain function rules out nearly every register.
+        let span = find(self.plainly_reserved.get_or_init(|| reserved(&mut PlainCall::default())))?.span;
+        let ways = self.reserved.get_or_init(|| Decisions::of(MAX_WAYS, reserved));
+        (ways.is_complete && ways.results().all(|all| find(all).is_some())).then_some(span)
+    }
 }
 
-pub fn always_reserved(instances: &[Arc<Instance>]) -> Vec<Spanned<Name>> {
-    let read = |run: &Eval, _| Some(run.host.session.reserved.clone());
-    let survey = Survey::of(instances, |instance, call| {
-        ask(instance, "getReservedRegs", call, read).unwrap_or_default()
-    });
-    let is_always =
-        |own: &&Spanned<_>| survey.results().all(|all| all.iter().any(|it| it.value == own.value));
-    let first = survey.results().next().filter(|_| survey.is_complete()).into_iter().flatten();
-    let target = &instances[0].blueprint.target;
-    first
-        .filter(is_always)
-        .unique_by(|it| it.value)
-        .map(|it| Spanned { value: target[it.value].name, span: it.span })
-        .collect()
+impl Facts {
+    /// Where `getReservedRegs` sets a register, if it does so on every machine and for every function.
+    pub fn reservation(&self, register: Name) -> Option<Span> {
+        self.instances.iter().map(|it| it.reservation(register)).collect::<Option<Vec<_>>>()?.first().copied()
+    }
+
+    /// On the first of `machines`.
+    pub fn save_list(&self, machines: MachineSet, call: &mut dyn Call) -> Option<Name> {
+        let instance = self.instances.get(machines.0.trailing_zeros() as usize)?;
+        instance.save_list(call).map(|list| list.value)
+    }
 }

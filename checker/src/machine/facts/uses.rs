@@ -1,6 +1,5 @@
 //! Which convention serves which part of a call, and when.
 
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -9,7 +8,6 @@ use super::{ConventionUse, Survey};
 use crate::call::{Call, Condition};
 use crate::cpp::Stop;
 use crate::cpp::host::{Context, Conventions, Entered};
-use crate::machine::instance::PlainCall;
 use crate::machine::{Instance, Lowered, Lowering, Overrides, Site};
 use crate::span::{Name, Spanned};
 use crate::state::{CallState, Location, Storage};
@@ -41,7 +39,7 @@ impl Conventions for OnStack {
 }
 
 /// Lowers values of these types. A variadic call has the last one after its `...`.
-pub(super) fn probe(
+pub fn probe(
     instance: &Instance,
     site: Site,
     types: &[&str],
@@ -63,33 +61,6 @@ pub(super) fn probe(
         Lowering { site, signature, conventions: &OnStack, overrides, forced: None, runs_to_end },
         call,
     )
-}
-
-/// Hashes how a few C calls go, and gives whether the machine takes them at all.
-pub fn sample_calls(instance: &Instance, hasher: &mut impl Hasher) -> bool {
-    let samples: [(Site, &[&str]); 3] = [
-        (Site::FormalArguments, &["i32", "f32", "f64", "i64", "i128", "f64", "i32", "i32", "i64", "i32"]),
-        (Site::CallOperands, &["i32", "f64"]),
-        (Site::Return, &["f64"]),
-    ];
-    samples.into_iter().all(|(site, types)| {
-        let lowered = probe(
-            instance,
-            site,
-            types,
-            false,
-            &mut PlainCall { is_variadic: site == Site::CallOperands, was_asked: false },
-        );
-        let by_hand = lowered.by_hand.iter().flatten().map(|place| place.0).collect_vec();
-        (&lowered.parts, by_hand, lowered.is_demoted).hash(hasher);
-        if let Some(state) = &lowered.state {
-            (&state.contents.locations, state.entered.iter().map(|it| it.convention.value).collect_vec())
-                .hash(hasher);
-        }
-        site != Site::FormalArguments
-            || lowered.state.is_some()
-            || !matches!(lowered.stop, Some(Stop::Abort { .. }))
-    })
 }
 
 struct Seen {
