@@ -1,7 +1,10 @@
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 
 use super::Activity;
 use super::hiders::{Hiders, MAX_LABELS};
+use super::precedence::forestallers;
 use crate::assignment::Effect;
 use crate::backend::Backend;
 use crate::call::Condition;
@@ -37,11 +40,18 @@ layout, but a dead rule is often a right one in the wrong place.",
 /// Finding a cause and a fix takes a pass over the convention, so later dead rules go without.
 const MAX_EXPLAINED: usize = 200;
 
+const REGISTERS_TAKEN: &str = "its registers are always taken by the time a value gets here";
+const LIST_OTHERS: &str = "list other registers, move the rule up, or delete it";
+const VALUES_TAKEN: &str = "earlier rules take every value that it would match";
+const MOVE_ABOVE: &str = "move it above them, or delete it";
+
 fn check(backend: &Backend) -> Vec<Finding> {
     let activity = Activity::new(backend);
+    let is_idle =
+        |rule: RuleId| activity.of(rule).is_some_and(|mut acts| !acts.any(|act| act.is_effective()));
     let is_dead = |&rule: &RuleId| {
         backend.target[rule].action != Action::Broken
-            && activity.of(rule).is_some_and(|mut acts| !acts.any(|act| act.is_effective()))
+            && (is_idle(rule) || forestallers(&backend.program, rule).is_some())
     };
     // A class or a loop gives several rules one text, which is needed if any of them is.
     let by_text = backend.program.all_rules().into_group_map_by(|&rule| backend.target[rule].span);
@@ -51,7 +61,11 @@ fn check(backend: &Backend) -> Vec<Finding> {
             return LINT.at_rule(backend, rule, "this rule never acts");
         }
         let is_exhausted = activity.of(rule).into_iter().flatten().any(|act| act.effect == Effect::Exhausted);
-        let finding = if is_exhausted { always_taken(backend, rule) } else { never_met(backend, rule) };
+        let finding = match forestallers(&backend.program, rule).filter(|_| !is_idle(rule)) {
+            Some(earlier) => forestalled(backend, rule, &earlier),
+            None if is_exhausted => always_taken(backend, rule),
+            None => never_met(backend, rule),
+        };
         finding.fix(Fix::safe("Delete the rule", edits::delete_rule(backend, rule)))
     };
     dead.sorted().enumerate().map(report).collect()
@@ -59,6 +73,22 @@ fn check(backend: &Backend) -> Vec<Finding> {
 
 fn dead(backend: &Backend, rule: RuleId, cause: &str) -> Finding {
     LINT.at_rule(backend, rule, format!("this rule never acts: {cause}"))
+}
+
+fn forestalled(backend: &Backend, rule: RuleId, earlier: &BTreeSet<RuleId>) -> Finding {
+    let has_registers = |&rule: &RuleId| !backend.target[rule].registers().is_empty();
+    let finding = match earlier.iter().any(has_registers) {
+        true => dead(backend, rule, REGISTERS_TAKEN).help(LIST_OTHERS),
+        false => dead(backend, rule, VALUES_TAKEN).help(MOVE_ABOVE),
+    };
+    earlier.iter().take(MAX_LABELS).fold(finding, |finding, taker| {
+        let message = match backend.target[*taker].action {
+            Action::Register { .. } => "this hands them out first",
+            Action::Convert(..) => "this converts them first",
+            _ => "this takes them first",
+        };
+        finding.label(backend.target[*taker].span, message)
+    })
 }
 
 fn always_taken(backend: &Backend, rule: RuleId) -> Finding {
@@ -79,8 +109,7 @@ fn always_taken(backend: &Backend, rule: RuleId) -> Finding {
         target[*other].registers().iter().cartesian_product(own).any(|(a, b)| target.alias(a.value, b.value))
     };
     let takers = earlier.flatten().map(|event| event.rule).sorted().dedup().filter(overlaps).take(MAX_LABELS);
-    let finding = dead(backend, rule, "its registers are always taken by the time a value gets here")
-        .help("list other registers, move the rule up, or delete it");
+    let finding = dead(backend, rule, REGISTERS_TAKEN).help(LIST_OTHERS);
     takers.fold(finding, |finding, taker| finding.label(target[taker].span, "this hands them out first"))
 }
 
@@ -117,8 +146,7 @@ fn never_met(backend: &Backend, rule: RuleId) -> Finding {
             &format!("no value that gets here is one that `{}` places", backend.target[callee].name),
         )
         .help("move the rule up, or delete it"),
-        None => dead(backend, rule, "earlier rules take every value that it would match")
-            .help("move it above them, or delete it"),
+        None => dead(backend, rule, VALUES_TAKEN).help(MOVE_ABOVE),
     };
     hiders.label(backend, finding)
 }
@@ -162,6 +190,39 @@ mod tests {
     fn an_unknown_handler_may_free_registers_and_change_the_type() {
         let list = r#"CCAssignToReg<[R0]>, CCIfType<[i8], CCPromoteToType<i32>>, CCCustom<"h">, CCIfType<[i8], CCAssignToReg<[R0]>>"#;
         assert_eq!(messages(&LINT, &rules(list)), [""; 0]);
+    }
+
+    /// An unknown handler on top keeps exploration from deciding anything below it.
+    fn dead_below_a_handler(list: &str) -> usize {
+        messages(&LINT, &rules(&format!(r#"CCCustom<"h">, {list}"#))).len()
+    }
+
+    #[test]
+    fn the_rules_above_prove_it_whatever_ran_before() {
+        for list in [
+            "CCAssignToReg<[R0, R1]>, CCIfType<[i32], CCAssignToReg<[R1]>>",
+            "CCAssignToReg<[R0]>, CCAssignToReg<[R1]>, CCAssignToReg<[R1, R0]>",
+            "CCIfType<[i32], CCAssignToStack<4, 4>>, CCIfType<[f32], CCAssignToStack<4, 4>>, CCIfType<[i32, f32], CCAssignToReg<[R0]>>",
+            "CCIfInReg<CCAssignToReg<[R0]>>, CCIfVarArg<CCIfInReg<CCAssignToReg<[R0]>>>",
+            "CCIfVarArg<CCAssignToReg<[R0]>>, CCIfNotVarArg<CCAssignToStack<4, 4>>, CCAssignToReg<[R0]>",
+            r#"CCIf<"odd(ValNo)", CCAssignToReg<[R0]>>, CCIf<"odd(ValNo)", CCAssignToReg<[R0]>>"#,
+            "CCIfType<[i8], CCPromoteToType<i32>>, CCIfType<[i8], CCAssignToReg<[R0]>>",
+        ] {
+            assert_eq!(dead_below_a_handler(list), 1, "{list}");
+        }
+    }
+
+    #[test]
+    fn the_rules_above_prove_nothing_of_a_value_that_gets_past_them() {
+        for list in [
+            "CCIfType<[i32], CCAssignToReg<[R0]>>, CCIfType<[i32, f32], CCAssignToReg<[R0]>>",
+            "CCIfVarArg<CCIfInReg<CCAssignToReg<[R0]>>>, CCIfInReg<CCAssignToReg<[R0]>>",
+            "CCIfType<[i32], CCAssignToStack<4, 4>>, CCIfType<[i8], CCPromoteToType<i32>>, CCIfType<[i32], CCAssignToReg<[R0]>>",
+            r#"CCIf<"odd(ValNo)", CCAssignToReg<[R0]>>, CCIf<"even(ValNo)", CCAssignToReg<[R0]>>"#,
+            "CCAssignToReg<[R0]>, CCAssignToReg<[R0, R1]>",
+        ] {
+            assert_eq!(dead_below_a_handler(list), 0, "{list}");
+        }
     }
 
     #[test]
