@@ -49,7 +49,8 @@ pub(super) fn cut(run: &mut Eval, signature: &Signature, direction: Direction) -
     let whole = (direction == Direction::Results).then(|| result_type(signature)).flatten();
     for (index, argument) in signature.arguments.iter().enumerate() {
         let room = MAX_PARTS.saturating_sub(count);
-        let repeated = cut.parts.last().filter(|it| it.len() <= room && signature.arguments[index - 1] == *argument);
+        let repeated =
+            cut.parts.last().filter(|it| it.len() <= room && signature.arguments[index - 1] == *argument);
         match repeated.cloned().map_or_else(|| parts_of(run, argument, whole.as_ref(), direction, room), Ok) {
             Ok(mut parts) => {
                 for part in &mut parts {

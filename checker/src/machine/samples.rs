@@ -31,7 +31,8 @@ impl Samples {
         let is_like = |it: &Arc<Sample>| it.scalars == scalars && instance.is_like(&it.instance, &it.read);
         let sample = earlier.into_iter().find(is_like).unwrap_or_else(|| {
             let mut hasher = DefaultHasher::new();
-            let (hash, read) = instance.noting(|| sample_calls(instance, &mut hasher).then(|| hasher.finish()));
+            let (hash, read) =
+                instance.noting(|| sample_calls(instance, &mut hasher).then(|| hasher.finish()));
             let sample = Arc::new(Sample { instance: instance.clone(), scalars, read, hash });
             lock(&self.0).push(sample.clone());
             sample

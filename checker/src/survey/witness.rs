@@ -151,7 +151,9 @@ impl<'s> Occurrence<'s> {
     fn replay_on(&self, mut world: World, flags: Flags) -> Option<Witness<'s>> {
         // A type with no place is often one that the hooks never hand over, which is cheap to learn.
         let arrives_as = || self.survey.request(&world).part_type(&self.input.argument);
-        if self.trace.last().ending == Ending::GaveUp && arrives_as().is_some_and(|it| it != self.input.value_type()) {
+        if self.trace.last().ending == Ending::GaveUp
+            && arrives_as().is_some_and(|it| it != self.input.value_type())
+        {
             return None;
         }
         let inputs = self.path(&mut world)?;

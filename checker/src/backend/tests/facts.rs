@@ -1,8 +1,8 @@
 //! The facts of lowerings that are only sketched, and so have an open subtarget.
 
 use super::*;
-use crate::exploration::{Fork, World};
 use crate::call::VaList;
+use crate::exploration::{Fork, World};
 
 fn read(cpp: &str) -> Arc<Facts> {
     let conventions =

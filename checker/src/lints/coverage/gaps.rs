@@ -15,7 +15,7 @@ use crate::lints::variadic::is_promoted_type;
 use crate::survey::names::has_word;
 use crate::survey::{Occurrence, Standing, Survey, Witness};
 use crate::target::RuleId;
-use crate::types::ValueType;
+use crate::types::{Flags, ValueType};
 
 /// How many of the shortest ways to one gap are judged.
 const MAX_TRIES: usize = 12;
@@ -41,7 +41,7 @@ pub fn gaps<'s>(backend: &Backend, survey: &'s Survey) -> Vec<Gap<'s>> {
         for found in survey.first_occurrences(kind, fails) {
             if *excused
                 .entry(std::ptr::from_ref(found.world))
-                .or_insert_with(|| is_excused(survey, found.world))
+                .or_insert_with(|| is_excused(survey, found.world) || is_register_only(survey, found.world))
             {
                 continue;
             }
@@ -123,6 +123,15 @@ fn may_never_arrive(backend: &Backend, witness: &Witness<'_>) -> bool {
 /// A special calling convention may well be meant to have registers only.
 fn is_excused(survey: &Survey, world: &World) -> bool {
     !world.is_general() && !has_stack(survey, world) || !places_anything(survey, world)
+}
+
+/// The same excuse, where it is the lowering that keeps ordinary calls away from the root.
+fn is_register_only(survey: &Survey, world: &World) -> bool {
+    let serves = |id: &str| {
+        let call = Condition::CallingConv(id.into());
+        [Flags::empty(), Flags::UNNAMED].into_iter().any(|flags| survey.narrow(world, &call, flags).is_some())
+    };
+    !GENERAL_CALLING_CONVS.into_iter().any(serves) && !has_stack(survey, world)
 }
 
 /// A setting under which nothing is placed is one that no real subtarget has.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{ConventionUse, Survey};
-use crate::call::{Call, Condition};
+use super::{ConventionUse, MAX_WAYS, Survey};
+use crate::call::{Call, Condition, Decisions};
 use crate::cpp::Stop;
 use crate::cpp::host::{Context, Conventions, Entered};
 use crate::machine::{Instance, Lowered, Lowering, Overrides, Site};
@@ -103,14 +103,20 @@ pub struct Uses {
 pub fn read(instances: &[Arc<Instance>], mentioned: &[Spanned<Name>]) -> Uses {
     let (mut uses, mut is_complete, mut places_by_hand) = (Vec::<ConventionUse>::new(), true, false);
     for site in [Site::FormalArguments, Site::CallOperands, Site::Return, Site::CallResult] {
+        let see =
+            |instance: &Instance, call: &mut dyn Call| Seen::of(probe(instance, site, &["i32"], false, call));
         // The results of a call come after all the rest of its lowering, and seldom show anything new.
-        let is_new = |it: &Spanned<Name>| uses.iter().all(|used| used.convention != it.value);
-        let in_lowering = |it: &&Spanned<Name>| instances[0].is_in_lowering(it.span);
-        if site == Site::CallResult && !mentioned.iter().filter(in_lowering).any(is_new) {
+        let is_new = |name: Name| uses.iter().all(|used| used.convention != name);
+        let is_awaited = |it: &Spanned<Name>| is_new(it.value) && instances[0].is_in_lowering(it.span);
+        let shows_more = |instance: &Arc<Instance>| {
+            let ways = Decisions::of(MAX_WAYS, |call| see(instance, call));
+            ways.results().flat_map(|seen| &seen.entered).any(|it| is_new(it.convention.value))
+        };
+        let mut widths = instances.iter().unique_by(|it| it.data_layout().pointer_bits(0));
+        if site == Site::CallResult && !(mentioned.iter().any(is_awaited) && widths.any(shows_more)) {
             break;
         }
-        let survey =
-            Survey::of(instances, |instance, call| Seen::of(probe(instance, site, &["i32"], false, call)));
+        let survey = Survey::of(instances, see);
         is_complete &=
             site == Site::CallResult || survey.is_complete() && !survey.results().any(|seen| seen.is_unknown);
         places_by_hand |= survey.results().any(|seen| seen.is_placed && seen.entered.is_empty());
