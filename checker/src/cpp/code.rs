@@ -312,11 +312,6 @@ impl Expression {
 }
 
 impl Function {
-    /// The name in its definition.
-    pub fn span(&self) -> Span {
-        self.shared.cpp.library[self.id].name_span
-    }
-
     /// A hash of its code and of all that it calls, blind to position and comments.
     pub fn fingerprint(&self) -> u64 {
         *self.fingerprint.get_or_init(|| mentions::fingerprint(&self.shared.cpp, self.id))
@@ -327,7 +322,7 @@ impl Function {
     }
 
     fn call(&self, run: &mut Eval, part: &mut Part, state: Value) -> Run<bool> {
-        run.site = self.span();
+        run.site = run.library[self.id].name_span;
         let result = host::call_with_part(run, Value::Function(self.id), part, state)?;
         run.certain_truth(result)
     }

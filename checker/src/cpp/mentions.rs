@@ -107,8 +107,9 @@ pub fn of(
         }
         Form::Name(path) if path.qualifier() == "CallingConv" => mentions.calling_convs.push(path.name),
         Form::Name(path) => mentions.registers.extend(target.register_ids.get(&path.name)),
-        Form::Call(callee, arguments) if arguments.is_empty() => match (&callee.form, callee.path()) {
-            (Form::Member { object, member, .. }, _) => match flag_named(&member.name) {
+        Form::Call(callee, arguments) if arguments.is_empty() => {
+            let Form::Member { object, member, .. } = &callee.form else { return };
+            match flag_named(&member.name) {
                 // A state has a method of that name too.
                 Some(Flags::UNNAMED)
                     if object.path().is_some_and(|it| is_state(library, function, it.name)) => {}
@@ -117,9 +118,8 @@ pub fn of(
                     mentions.queries.push(environment.queries.add_getter(member.name))
                 }
                 None => {}
-            },
-            _ => {}
-        },
+            }
+        }
         Form::Binary(Binary::Equal | Binary::NotEqual, _, other) if is_extension(other) => {
             mentions.flags |= Flags::SEXT | Flags::ZEXT
         }

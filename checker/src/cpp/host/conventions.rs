@@ -103,7 +103,7 @@ pub fn part_among(run: &mut Eval, arguments: &[Arg]) -> Run<(Part, Value)> {
     let values = || arguments.iter().map(|argument| argument.value);
     let missing = run.needs(super::unknown_from(run, arguments));
     let first_type = values().position(|value| type_of(value).is_some()).ok_or(missing)?;
-    let number = values().take(first_type).filter_map(Value::number).last().ok_or(missing)? as u32;
+    let number = values().take(first_type).rev().find_map(Value::number).ok_or(missing)? as u32;
     let mut types = values().filter_map(type_of);
     let value_type = types.next().ok_or(missing)?;
     let flags =

@@ -109,7 +109,7 @@ pub fn node_method(run: &mut Eval, index: Option<u32>, name: &str, arguments: &[
 
 /// Once every part has a location, what follows only carries that out.
 fn start_moving(run: &mut Eval) -> Run<()> {
-    let function = run.function();
+    let function = run.own_function();
     let session = &mut *run.host.session;
     session.dag.mover = session.dag.mover.or(function);
     let is_done = session.complete_state().is_some() && !session.has_copies(&run.host.state.locations);
@@ -178,7 +178,7 @@ pub fn method(run: &mut Eval, receiver: Value, name: &str, arguments: &[Arg]) ->
 }
 
 fn make_node(run: &mut Eval, name: &str, arguments: &[Arg]) -> Node {
-    let (site, target, function) = (run.site, run.host.state.target, run.function());
+    let (site, target, function) = (run.site, run.host.state.target, run.own_function());
     let doubt =
         run.be_certain().err().map(|halt| if let Halt::NeedsValue(cause) = halt { cause } else { site });
     let value = |index: usize| arguments.get(index).map_or(Value::Void, |it| it.value);

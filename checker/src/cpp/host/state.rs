@@ -252,7 +252,7 @@ fn pass_by_value(
 }
 
 fn add_location(run: &mut Eval, location: Location) -> Value {
-    let function = run.function().map(|id| Spanned { value: run.library[id].name, span: run.site });
+    let function = run.own_function().map(|id| Spanned { value: run.library[id].name, span: run.site });
     let first_offset = run
         .host
         .state

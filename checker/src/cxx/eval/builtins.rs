@@ -60,7 +60,7 @@ impl<H: Host> Evaluator<'_, H> {
                 let chosen = if is_less == (&*path.name == "min") { a } else { b };
                 Value::Integer(Integer { marks: a.marks | b.marks, ..chosen })
             }
-            ("make_optional", [held]) => self.to_optional(held.value, None)?,
+            ("make_optional", [held]) => self.make_optional(held.value, None)?,
             ("to_string", [number]) => self.convert(number.value, &Type::named("string"))?,
             ("popcount" | "countr_zero" | "bit_width", [number]) => {
                 let Some(integer) = number.value.integer() else { return Ok(None) };

@@ -96,7 +96,7 @@ impl<H: Host> Evaluator<'_, H> {
                 value
             }
             (Family::Any, _) => self.copy(value)?,
-            (Family::Optional, _) => self.to_optional(value, ty.path.arguments.first())?,
+            (Family::Optional, _) => self.make_optional(value, ty.path.arguments.first())?,
             (Family::Foreign, Value::List(list)) if self.heap.list(list).element.is_some() => {
                 self.copy(value)?
             }
@@ -106,7 +106,7 @@ impl<H: Host> Evaluator<'_, H> {
                 // A template's parameter names no type, and stands for that of the list.
                 if family == Family::Foreign && made.cause().is_some() { value } else { made }
             }
-            (Family::Integer(zero), _) => self.to_integer(value, zero)?,
+            (Family::Integer(zero), _) => self.make_integer(value, zero)?,
             (Family::Text, Value::Integer(_)) => {
                 Self::concatenate("".into(), value).unwrap_or(self.unknown())
             }
@@ -120,7 +120,7 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     /// `zero` gives the type.
-    pub(super) fn to_integer(&mut self, value: Val<H>, zero: Integer) -> Run<Val<H>> {
+    pub(super) fn make_integer(&mut self, value: Val<H>, zero: Integer) -> Run<Val<H>> {
         Ok(match value {
             Value::Enumerator(name, integer) if zero.bits() > 1 => {
                 Value::Enumerator(name, zero.with(integer.value))
@@ -138,7 +138,7 @@ impl<H: Host> Evaluator<'_, H> {
         })
     }
 
-    pub(super) fn to_optional(&mut self, value: Val<H>, held: Option<&Type>) -> Run<Val<H>> {
+    pub(super) fn make_optional(&mut self, value: Val<H>, held: Option<&Type>) -> Run<Val<H>> {
         let value = match value {
             Value::Optional(None) => return Ok(value),
             Value::List(list) if self.heap.list(list).items.is_empty() => return Ok(Value::Optional(None)),

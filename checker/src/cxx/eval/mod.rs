@@ -217,7 +217,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
     }
 
     /// The function that is running, or the last one that is not built in.
-    pub fn function(&self) -> Option<FunctionId> {
+    pub fn own_function(&self) -> Option<FunctionId> {
         self.frame.own_function
     }
 

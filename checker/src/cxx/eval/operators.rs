@@ -133,8 +133,8 @@ impl<H: Host> Evaluator<'_, H> {
             (Value::Object(object), _) => return self.overwrite_object(object, value).map(|()| target),
             (Value::List(list), _) => return self.overwrite_list(list, value).map(|()| target),
             (_, Value::Unknown(_)) => value,
-            (Value::Integer(old), _) => self.to_integer(value, old)?,
-            (Value::Optional(_), _) => self.to_optional(value, None)?,
+            (Value::Integer(old), _) => self.make_integer(value, old)?,
+            (Value::Optional(_), _) => self.make_optional(value, None)?,
             (Value::Null | Value::Pointer(_), Value::List(list)) => Value::Pointer(Place::Element(list, 0)),
             _ => self.copy(value)?,
         };
