@@ -3,14 +3,14 @@
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
-use memchr::{memchr, memchr2, memchr3, memmem};
+use memchr::{memchr2, memchr3, memmem};
 
 /// The paths that the file includes, whatever the preprocessor would make of them.
 pub fn includes(text: &str) -> Vec<String> {
     let mut code = Code::new(text);
     let path = |at: usize| {
         let rest = skip_trivia(&text[at + "include".len()..]).strip_prefix('"')?;
-        let path = &rest[..memchr2(b'"', b'\n', rest.as_bytes())?];
+        let path = &rest[..memchr3(b'"', b'\n', b'\r', rest.as_bytes())?];
         code.starts_word(at).then(|| path.to_owned())
     };
     memmem::find_iter(text.as_bytes(), "include").filter_map(path).collect()
@@ -63,7 +63,7 @@ fn skip_trivia(text: &str) -> &str {
     let text = text.trim_start();
     let near = &text.as_bytes()[..text.len().min(256)];
     let end = match near {
-        [b'/', b'/', ..] => memchr(b'\n', near),
+        [b'/', b'/', ..] => memchr2(b'\n', b'\r', near),
         [b'/', b'*', ..] => memmem::find(near, b"*/").map(|end| end + 2),
         _ => None,
     };
@@ -96,7 +96,7 @@ impl<'a> Code<'a> {
     fn end_of_token(&self, start: usize) -> usize {
         let rest = &self.text[start..];
         let length = match rest {
-            [b'/', b'/', ..] => memchr(b'\n', rest),
+            [b'/', b'/', ..] => memchr2(b'\n', b'\r', rest),
             [b'/', b'*', ..] => block_comment_length(rest),
             [b'[', b'{', ..] => memmem::find(rest, b"}]").map(|end| end + 2),
             [b'"', ..] => string_length(rest),
@@ -123,7 +123,7 @@ fn block_comment_length(text: &[u8]) -> Option<usize> {
 fn string_length(text: &[u8]) -> Option<usize> {
     let mut at = 1;
     loop {
-        at += memchr3(b'"', b'\\', b'\n', text.get(at..)?)? + 1;
+        at += text.get(at..)?.iter().position(|byte| b"\"\\\n\r".contains(byte))? + 1;
         match text[at - 1] {
             b'\\' => at += 1,
             _ => return Some(at),
@@ -155,6 +155,12 @@ mod tests {
         assert!(uses_backend_classes("def CC : CustomCallingConv;"));
         assert!(!uses_backend_classes("// def CC : CallingConv<[]>;"));
         assert!(!uses_backend_classes("def A : Enum<\"CallingConv<\">, MyRegister<1> { Register R; }"));
+    }
+
+    #[test]
+    fn a_bare_carriage_return_ends_a_comment_and_a_string() {
+        assert_eq!(includes("// head\r\"open\rinclude // why\r\"a.td\"\r"), ["a.td"]);
+        assert!(uses_backend_classes("// head\rdef CC : CallingConv<[]>;"));
     }
 
     #[test]
