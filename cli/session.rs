@@ -114,6 +114,9 @@ impl Session {
     }
 
     fn only_root(&self, folder: &Path, config: &Config) -> Result<FileId> {
+        if let Some(root) = &config.root {
+            return Ok(FileId::new(root));
+        }
         let roots = self.workspace.loader().roots_in(&self.sources, folder, config);
         match roots[..] {
             [root] => Ok(root),
