@@ -84,13 +84,24 @@ impl BackendComparison {
     }
 }
 
+/// So many machines are searched together. Once as many differ, more would only add witnesses.
+const MACHINES_AT_ONCE: usize = 4;
+
 pub fn compare(old: Side<'_>, new: Side<'_>) -> Result<Comparison, QueryError> {
     let pairs: Vec<_> = shared_machines(old, new)
         .par_iter()
         .map(|machine| Pair::new(old, new, machine))
         .collect::<Result<_, _>>()?;
     let pairs = pairs.into_iter().filter(|pair| !pair.is_identical()).unique_by(Pair::likeness).collect_vec();
-    let (differences, doubts): (Vec<_>, Vec<_>) = pairs.par_iter().map(search::search).unzip();
+    let (mut differences, mut doubts) = (Vec::<Vec<_>>::new(), Vec::<Vec<_>>::new());
+    for batch in pairs.chunks(MACHINES_AT_ONCE) {
+        let searches: (Vec<_>, Vec<_>) = batch.par_iter().map(search::search).unzip();
+        differences.extend(searches.0);
+        doubts.extend(searches.1);
+        if differences.iter().filter(|found| !found.is_empty()).count() >= MACHINES_AT_ONCE {
+            break;
+        }
+    }
     let last_type = |it: &Difference| it.old.signature.arguments.last().map(|argument| argument.ty.clone());
     let differences = differences.into_iter().flatten().unique_by(last_type).collect();
     Ok(Comparison {
