@@ -315,6 +315,7 @@ impl Library {
         let fit = match qualifiers.last() {
             Some(_) if scope.ends_with(qualifiers) => 3 * MAX_ANCESTORS,
             Some(class) => inherited(class)?,
+            None if is_member && path.is_global => return None,
             None if is_member => around.scope.iter().rev().find_map(inherited)?,
             None if around.scope.starts_with(scope) => 1 + scope.len(),
             // A `using namespace` may bring it in.

@@ -281,6 +281,25 @@ fn a_member_is_constructed_only_if_it_is_used() {
 }
 
 #[test]
+fn a_leading_scope_operator_passes_over_members() {
+    let text =
+        "static int g(int a, int b) { return a + b; } struct S { int g(int a) { return ::g(a, 2); } };";
+    assert_eq!(run(&format!("{text} int f() {{ return S().g(1); }}")), "3");
+}
+
+#[test]
+fn a_long_table_that_is_filled_by_hand_is_unknown() {
+    let with_entries = |count| {
+        let fill = "Table[One] = Two;".repeat(count);
+        run(&format!(
+            "enum {{ Zero, One, Two }}; int f() {{ int Table[2]; {{ {fill} }} return Table[1] + 1; }}"
+        ))
+    };
+    assert_eq!(with_entries(64), "3");
+    assert!(with_entries(65).starts_with('?'));
+}
+
+#[test]
 fn hostile_code_ends() {
     let nested = format!("int f() {{ return {}1{}; }}", "(".repeat(100_000), ")".repeat(100_000));
     check_files(&[

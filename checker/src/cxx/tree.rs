@@ -15,6 +15,8 @@ pub struct Path {
     pub arguments: Vec<Type>,
     /// It starts with `std::`, and so means nothing of the user's.
     pub is_standard: bool,
+    /// A lone name after `::` or `llvm::`, which means no member.
+    pub is_global: bool,
     /// What it means outside any function or object, once that has been looked up.
     pub(super) meaning: OnceLock<Meaning>,
 }
@@ -270,6 +272,7 @@ impl Path {
             name,
             arguments: Vec::new(),
             is_standard: false,
+            is_global: false,
             meaning: OnceLock::new(),
         }
     }

@@ -55,6 +55,29 @@ fn the_machine_decides_types_conventions_and_the_stack() {
 }
 
 #[test]
+fn a_missing_function_that_may_add_types_makes_them_unknown() {
+    let first = "  addRegisterClass(ST.isWide()";
+    let calling = |call: &str| {
+        let declared = WHOLE.replace(
+            "  const ToySubtarget &ST;\npublic:",
+            "  const ToySubtarget &ST;\n  void addFloats();\npublic:",
+        );
+        why_unknown(&declared.replace(first, &format!("{call};{first}")), "double")
+    };
+    assert!(calling("addFloats()").contains("`addFloats()`"));
+    assert!(calling("addVectors(this)").contains("`addVectors(this)`"));
+    assert_eq!(calling("setSomethingOfLlvms(1)"), "R0");
+}
+
+#[test]
+fn hooks_may_ask_for_a_constant_alignment_and_a_kind_of_size() {
+    let hook = "Align ToyLowering::getByValTypeAlignment(Type *Ty, const DataLayout &DL) const {
+        return Ty->getPrimitiveSizeInBits().isScalable() ? Align(1) : Align::Constant<16>(); }";
+    let text = WHOLE.replace("// ToyLowering.cpp\n", &format!("// ToyLowering.cpp\n{hook}\n"));
+    assert_eq!(why_unknown(&text, "ptr byval(i64)"), why_unknown(WHOLE, "ptr byval(i64) align 16"));
+}
+
+#[test]
 fn a_machine_that_llc_would_not_make_is_an_error() {
     for (flags, expected) in [
         ("wasm46", "unknown architecture `wasm46`; did you mean `wasm64`?"),

@@ -104,9 +104,11 @@ pub fn method(run: &mut Eval, ty: Option<Intern<IrType>>, name: &str, arguments:
         ("getScalarType", Some(ty)) => {
             value.map_or(ty.into(), |it| (&IrType::Value(it.element_type())).into())
         }
-        ("getPrimitiveSizeInBits" | "getIntegerBitWidth" | "getBitWidth", _) => {
-            Value::size(value.map_or(0, ValueType::bits))
-        }
+        ("getPrimitiveSizeInBits", _) => super::support::type_size(
+            value.map_or(0, ValueType::bits),
+            value.is_some_and(ValueType::is_scalable),
+        ),
+        ("getIntegerBitWidth" | "getBitWidth", _) => Value::size(value.map_or(0, ValueType::bits)),
         ("getScalarSizeInBits", _) => Value::unsigned(value.map_or(0, |it| it.element.bits())),
         ("getPointerAddressSpace" | "getAddressSpace", Some(&IrType::Pointer { address_space })) => {
             Value::unsigned(address_space)

@@ -28,6 +28,7 @@ pub fn is_ignored(function: &str, arguments: &[Expression]) -> bool {
         | "setPartialReduceMLAAction"
         | "AddPromotedToType"
         | "setTargetDAGCombine"
+        | "mapLLVMRegToCVReg"
         | "setLibcallName"
         | "setLibcallImpl"
         | "setLibcallCallingConv"
@@ -146,6 +147,20 @@ fn parts_of_values(run: &mut Eval, values: Value) -> Run<Value> {
         }
         _ => Err(Halt::Unsupported { what: "a list of values that is not the call's own", span: run.site }),
     }
+}
+
+/// A function with no definition that works on a lowering under construction may make any type legal.
+/// One that the backend does not declare, and that is not handed the lowering, is LLVM's own.
+pub fn missing_function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
+    let is_building = |&this: &_| run.skips_idle && super::is_a(run, this, "TargetLowering");
+    let Some(this) = run.this().filter(is_building) else { return Ok(None) };
+    let mut methods = run.library.methods(run.heap.class_of(this), path.name).flatten();
+    let is_own = methods.any(|&id| !run.library[id].span.file.is_builtin());
+    if is_own || arguments.iter().any(|argument| argument.value.object() == Some(this)) {
+        let site = run.site;
+        run.host.session.made.maybe_legal.push((None, site));
+    }
+    Ok(None)
 }
 
 /// Methods whose names are LLVM's alone, so that the receiver need not be known.

@@ -213,6 +213,7 @@ impl Host for Llvm<'_, '_> {
             triple::function(run, path, arguments),
             lowering::function(run, path, arguments),
             conventions::function(run, path, arguments),
+            lowering::missing_function(run, path, arguments),
         )
     }
 

@@ -17,6 +17,11 @@ pub fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
         }
         ("Align", None) => Value::size(1),
         ("Align", Some(value)) => run.convert(value, &Type::named("uint64_t"))?,
+        ("Constant", None) if path.qualifier() == "Align" => {
+            let Some(size) = path.arguments.first().and_then(|it| it.size.as_ref()) else { return Ok(None) };
+            let value = run.value(size)?;
+            run.convert(value, &Type::named("uint64_t"))?
+        }
         ("MaybeAlign", _) => maybe_align(run, first.unwrap_or(Value::int(0))),
         ("getFixed" | "getScalable" | "Fixed" | "Scalable", Some(size)) if path.qualifier() == "TypeSize" => {
             size
@@ -89,12 +94,25 @@ fn is_instance(run: &Eval, value: Value, cast: &Path) -> Option<bool> {
     cast.arguments.iter().map(is).try_fold(false, |any, holds| Some(any | holds?))
 }
 
+/// Labels on a number that say which kind of `TypeSize` it is, until arithmetic drops them.
+const SIZE_KINDS: [&str; 2] = ["TypeSize::Fixed", "TypeSize::Scalable"];
+
+pub fn type_size(least: u64, is_scalable: bool) -> Value {
+    match Value::size(least) {
+        Value::Integer(integer) => Value::Enumerator(SIZE_KINDS[usize::from(is_scalable)].into(), integer),
+        other => other,
+    }
+}
+
 /// The methods of the classes that the evaluator takes for plain numbers.
 pub fn number_method(run: &mut Eval, value: Value, name: &str) -> Option<Value> {
     Some(match (name, value) {
         ("valueOrOne", Value::Optional(None)) => Value::size(1),
         ("valueOrOne", Value::Optional(Some(cell))) => run.heap.get(Place::Element(cell, 0))?,
         (_, Value::Optional(_)) => return None,
+        ("isScalable", Value::Enumerator(kind, _)) => {
+            (SIZE_KINDS.iter().position(|it| **it == *kind)? == 1).into()
+        }
         (
             "value" | "valueOrOne" | "id" | "asMCReg" | "getValue" | "getFixedValue" | "getFixedSize"
             | "getKnownMinValue" | "getKnownMinSize",

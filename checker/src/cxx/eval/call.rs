@@ -159,7 +159,9 @@ impl<'a, H: Host> Evaluator<'a, H> {
     }
 
     fn call_on_this(&mut self, path: &Path, arguments: &[Arg<H>]) -> Run<Option<Val<H>>> {
-        let (library, Some(this)) = (self.library, self.frame.this.filter(|_| !path.is_standard)) else {
+        let (library, Some(this)) =
+            (self.library, self.frame.this.filter(|_| !path.is_standard && !path.is_global))
+        else {
             return Ok(None);
         };
         let actual = self.heap.class_of(this);

@@ -7,7 +7,7 @@ use crate::cxx::tree::{Binary, Expression, Form, Function, Path, Unary, Variable
 use crate::span::Span;
 
 impl<H: Host> Evaluator<'_, H> {
-    pub(super) fn value(&mut self, expression: &Expression) -> Run<Val<H>> {
+    pub fn value(&mut self, expression: &Expression) -> Run<Val<H>> {
         Ok(self.operand(expression)?.value)
     }
 

@@ -2,14 +2,16 @@
 //! that the host tracks.
 
 use super::heap::Cell;
-use super::{Evaluator, Host, Value};
-use crate::cxx::tree::{Action, Expression, Form, Function, Statement, Unary};
+use super::{Evaluator, Host, Run, Value};
+use crate::cxx::tree::{Action, Expression, Form, Function, Path, Statement, Unary};
 use crate::span::Name;
 
 /// How many calls deep a helper is looked into, which also ends recursion.
 const MAX_DEPTH: usize = 5;
 /// The most statements that are looked at for one.
 const MAX_STATEMENTS: usize = 20_000;
+/// The most entries of a table that a block may assign one by one, and still be run.
+const MAX_ENTRIES: usize = 64;
 
 /// Goes through a statement, and fails at anything that could show outside it.
 struct Search<'r, 'a, H: Host> {
@@ -43,6 +45,31 @@ impl<H: Host> Evaluator<'_, H> {
                     && search.ignored_calls > 0;
                 *statement.is_idle.get_or_init(|| is_idle)
             })
+    }
+
+    /// A long block that only fills one table, as of opcodes, is not run, and the table is unknown.
+    pub(super) fn skips_table(&mut self, statements: &[Statement]) -> Run<bool> {
+        let filled = statements.first().filter(|_| statements.len() > MAX_ENTRIES).and_then(table_filled_by);
+        let Some(path) = filled else { return Ok(false) };
+        if !statements.iter().all(|it| table_filled_by(it).is_some_and(|other| other.name == path.name)) {
+            return Ok(false);
+        }
+        let Some(table) = self.variable(path)? else { return Ok(false) };
+        let Some(place) = table.place else { return Ok(false) };
+        self.spoil(table.value, statements[0].span)?;
+        self.store(place, Value::Unknown(statements[0].span));
+        Ok(true)
+    }
+}
+
+/// The table in `Table[Name] = Name;`.
+fn table_filled_by(statement: &Statement) -> Option<&Path> {
+    let Action::Evaluate(expression) = &statement.action else { return None };
+    let Form::Assign(None, target, value) = &expression.form else { return None };
+    let Form::Index(table, key) = &target.form else { return None };
+    match (&table.form, &key.form, &value.form) {
+        (Form::Name(table), Form::Name(_), Form::Name(_)) => Some(table),
+        _ => None,
     }
 }
 

@@ -20,6 +20,9 @@ type Flowed<H> = Run<Flow<<H as Host>::Item>>;
 
 impl<H: Host> Evaluator<'_, H> {
     pub(super) fn run_all(&mut self, statements: &[Statement]) -> Flowed<H> {
+        if self.skips_table(statements)? {
+            return Ok(Flow::Next);
+        }
         self.scoped(|run| {
             for statement in statements {
                 match run.run(statement)? {

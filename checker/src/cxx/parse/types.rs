@@ -60,7 +60,7 @@ pub fn is_keyword(word: &str) -> bool {
 impl Parser<'_> {
     /// In an expression, `<` opens template arguments only where what follows shows that it must.
     pub(super) fn path(&mut self, is_type: bool) -> Option<Path> {
-        self.eat("::");
+        let is_rooted = self.eat("::") || self.peek() == "llvm";
         let (mut qualifiers, is_standard) = (Vec::new(), self.peek() == "std");
         loop {
             self.eat("template");
@@ -73,6 +73,7 @@ impl Parser<'_> {
             let goes_on = self.kind_at(1) == Some(Kind::Word) && self.peek_at(1) != "operator";
             if !(goes_on && self.eat("::")) {
                 return Some(Path {
+                    is_global: is_rooted && qualifiers.is_empty(),
                     qualifiers,
                     arguments: arguments.unwrap_or_default(),
                     is_standard,

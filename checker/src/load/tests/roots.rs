@@ -183,3 +183,20 @@ fn a_backend_may_take_a_name_of_the_prelude() {
     let twice = root("def c64 : Register<\"a\">; def c64 : Register<\"b\">;");
     assert_eq!(problems(&file(&twice)), ["invalid-definition: c64"]);
 }
+
+#[test]
+fn the_trees_headers_say_how_a_half_travels() {
+    let is_soft = |header: &str, text: &str| {
+        let project = Project::new(&[
+            ("include/llvm/Target/Target.td", "class Register<string name>;"),
+            (&format!("include/llvm/{header}"), text),
+            ("lib/Target/Toy/Toy.td", HEADER),
+        ]);
+        project.load("lib/Target/Toy/Toy.td").target.half_is_soft
+    };
+    let hook = |value| format!("virtual bool softPromoteHalfType() const {{ return {value}; }}");
+    assert!(is_soft("CodeGen/TargetLowering.h", &hook(true)));
+    assert!(!is_soft("CodeGen/TargetLowering.h", &hook(false)));
+    assert!(is_soft("Config/llvm-config.h", "#define LLVM_VERSION_MAJOR 22"));
+    assert!(!is_soft("Config/llvm-config.h", "#define LLVM_VERSION_MAJOR 21"));
+}
