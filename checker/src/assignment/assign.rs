@@ -87,8 +87,9 @@ impl<'a> Request<'a> {
 /// Fails if an argument has a type that cannot be passed.
 pub fn lay_out(request: Request<'_>, signature: &Signature) -> Result<Layout, String> {
     let through = request.on.filter(|on| on.route != Route::Direct);
-    let lowered =
-        through.and_then(|on| lowered::lay_out(request, on.instance, on.route == Route::Forced, signature));
+    let site = lowered::usual_site(request.lowering.direction, signature);
+    let lowered = through
+        .and_then(|on| lowered::lay_out(request, on.instance, site, on.route == Route::Forced, signature));
     lowered.unwrap_or_else(|| walk_directly(request, signature))
 }
 
@@ -209,6 +210,14 @@ impl<'a> AssumedCall<'a> {
     }
 }
 
+/// `(ABI == ABI_LP64)` names a convention's parameter, which the lowering fills from some getter.
+fn is_about_parameter(given: Query, asked: Query) -> bool {
+    let sides = given.split_once(" == ").zip(asked.split_once(" == "));
+    sides.is_some_and(|((variable, own), (_, other))| {
+        own == other && own.starts_with(char::is_alphabetic) && !variable.ends_with(')')
+    })
+}
+
 impl Call for AssumedCall<'_> {
     fn has_calling_conv(&mut self, id: Name) -> bool {
         id == self.request.calling_conv
@@ -221,7 +230,10 @@ impl Call for AssumedCall<'_> {
     fn holds(&mut self, query: Query) -> bool {
         // An assumption always ends in parentheses, but a query about a variable has none.
         let is_meant = |given: Query| given == query || given.strip_suffix("()") == Some(&query);
-        let assumed = self.request.assume.iter().rfind(|assumption| is_meant(assumption.query));
+        let given = || self.request.assume.iter().rev();
+        let assumed = given().find(|assumption| is_meant(assumption.query));
+        let assumed =
+            assumed.or_else(|| given().find(|assumption| is_about_parameter(assumption.query, query)));
         let holds = assumed.map_or_else(|| self.unassumed(query), |assumed| assumed.holds);
         // What a machine answers is no assumption.
         let is_the_machines =

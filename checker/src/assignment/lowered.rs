@@ -11,8 +11,8 @@ use crate::cpp::host::{Context, Conventions, HandPlace, Item, Value};
 use crate::cxx::eval::{CellId, Halt};
 use crate::layout::{Layout, Place, PlacedPart, TraceStep};
 use crate::machine::{Instance, Lowered, Lowering, Site};
-use crate::span::{Name, Span};
-use crate::state::CallState;
+use crate::span::{Name, Span, Spanned};
+use crate::state::{CallState, Storage};
 use crate::types::{Direction, Part, Signature};
 
 /// Runs the generated conventions that a lowering calls, and keeps each part's walk.
@@ -54,19 +54,72 @@ impl Conventions for Walker<'_> {
     }
 }
 
+/// The side of a call that tells most about a signature: only the caller sees unnamed arguments.
+pub(super) fn usual_site(direction: Direction, signature: &Signature) -> Site {
+    match (direction, signature.named) {
+        (Direction::Results, _) => Site::Return,
+        (_, Some(_)) => Site::CallOperands,
+        (_, None) => Site::FormalArguments,
+    }
+}
+
+/// The layout as one side of a call sees it.
+pub fn lay_out_at(
+    request: Request<'_>,
+    instance: &Instance,
+    site: Site,
+    signature: &Signature,
+) -> Option<Layout> {
+    lay_out(Request { entry: None, ..request }, instance, site, false, signature)?.ok()
+}
+
+fn run_to_end(request: Request<'_>, instance: &Instance, site: Site, signature: &Signature) -> Lowered {
+    let (legalizer, walker) =
+        (request.legalizer(), Walker { program: request.program, walks: RefCell::default() });
+    let overrides = request.overrides(&legalizer);
+    let lowering =
+        Lowering { site, signature, conventions: &walker, overrides, forced: None, runs_to_end: true };
+    instance.lower(lowering, &mut AssumedCall::new(request, signature))
+}
+
+/// Whether one side really moves the last part at the stack offset that the convention gave it.
+/// Some add an amount of their own. A sketch that moves nothing is taken at the convention's word.
+pub fn keeps_offset(request: Request<'_>, instance: &Instance, site: Site, signature: &Signature) -> bool {
+    let lowered = run_to_end(request, instance, site, signature);
+    let last = lowered.state.as_ref().and_then(|state| state.contents.locations.last());
+    let Some(Storage::Stack(assigned)) = last.map(|location| location.storage) else { return true };
+    let is_there = |it: &(HandPlace, Span)| matches!(it.0, HandPlace::Stack { offset, .. } if u64::try_from(offset) == Ok(assigned));
+    lowered.stop.is_none() && lowered.by_hand.iter().all(Vec::is_empty)
+        || lowered.by_hand.last().is_some_and(|places| places.iter().any(is_there))
+}
+
+/// Where and with what words one side of a call aborts, once the convention has placed every part.
+pub fn abort_at(
+    request: Request<'_>,
+    instance: &Instance,
+    site: Site,
+    signature: &Signature,
+) -> Option<Spanned<String>> {
+    let lowered = run_to_end(request, instance, site, signature);
+    let locations = &lowered.state.as_ref()?.contents.locations;
+    let is_placed = |part: &Part| locations.iter().any(|it| it.part == part.number);
+    match lowered.stop? {
+        Stop::Abort { message, span } if lowered.parts.iter().flatten().all(is_placed) => {
+            Some(Spanned { value: message, span: span? })
+        }
+        _ => None,
+    }
+}
+
 /// `None` if the lowering shows nothing, and the convention had better be walked on its own.
 pub(super) fn lay_out(
     request: Request<'_>,
     instance: &Instance,
+    site: Site,
     is_forced: bool,
     signature: &Signature,
 ) -> Option<Result<Layout, String>> {
-    let Request { program, lowering, entry, .. } = request;
-    let site = match (lowering.direction, signature.named) {
-        (Direction::Results, _) => Site::Return,
-        (_, Some(_)) => Site::CallOperands,
-        (_, None) => Site::FormalArguments,
-    };
+    let Request { program, entry, .. } = request;
     let forced = match entry.filter(|_| is_forced) {
         Some(Entry::Generated(id)) if !program.target[id].is_custom => {
             Some(Item::Convention(program.target[id].name, program.target[id].span).into())

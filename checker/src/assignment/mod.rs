@@ -16,6 +16,7 @@ mod walk;
 pub use assign::{On, Request, Route, lay_out};
 pub use events::{Detour, Effect, Event, Outcome};
 pub use legal_types::{LegalSource, LegalTypes, Legality};
+pub use lowered::{abort_at, keeps_offset, lay_out_at};
 pub use lowering::Lowering;
 pub use program::{CompiledRule, Entry, Program};
 pub use vocabulary::Vocabulary;

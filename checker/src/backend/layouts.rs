@@ -157,6 +157,10 @@ impl Backend {
         let route = self.route(wish, entry, is_real);
         let (instance, index) = match is_real {
             true => self.machine_for(&named, wish.convention.map(|_| entry), &base)?,
+            // The lowering has to run, and its constructor may refuse a subtarget that has nothing.
+            false if route == Route::Forced => {
+                (self.open_assuming(&assume).into(), self.machine_like(entry, &assume))
+            }
             false => (self.factory.open(), self.machine_like(entry, &assume)),
         };
         let vocabulary = Vocabulary::of(&self.program, entry);
@@ -168,7 +172,7 @@ impl Backend {
         let legal = match is_real {
             true => LegalTypes::of_instance(&instance),
             false => (self.factory.is_real && settings.legal.is_none())
-                .then(|| self.legal_assuming(&assume))
+                .then(|| LegalTypes::of_instance(&self.open_assuming(&assume)))
                 .flatten(),
         };
         let legal = legal.map_or_else(|| self.legal.clone(), Arc::new);
@@ -202,11 +206,10 @@ impl Backend {
         }
     }
 
-    /// The types of a subtarget that has what is assumed, and nothing else.
-    fn legal_assuming(&self, assume: &[Assumption]) -> Option<LegalTypes> {
+    /// A subtarget that has what is assumed, and nothing else.
+    fn open_assuming(&self, assume: &[Assumption]) -> Instance {
         let world = World::of(&Settings { assume: assume.to_vec(), ..Settings::default() });
-        let instance = self.factory.open_for("", &mut Fork::new(&world) as &mut dyn Call);
-        LegalTypes::of_instance(&instance)
+        self.factory.open_for("", &mut Fork::new(&world) as &mut dyn Call)
     }
 
     /// Whether the features that `richer` adds leave calls coming to the same convention.

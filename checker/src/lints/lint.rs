@@ -14,6 +14,7 @@ pub enum Group {
     Stack,
     SplitValues,
     Variadic,
+    Contract,
     Comments,
 }
 
@@ -45,6 +46,7 @@ impl Group {
             Self::Stack => "Stack",
             Self::SplitValues => "Split values and aggregates",
             Self::Variadic => "Variadic calls",
+            Self::Contract => "Parts that must agree",
             Self::Comments => "Comments",
         }
     }

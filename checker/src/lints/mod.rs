@@ -1,5 +1,6 @@
 //! Every lint, and the one registry that feeds `cclint explain`, the server, SARIF and the docs.
 
+mod contract;
 mod coverage;
 mod input;
 mod lint;
@@ -59,6 +60,8 @@ pub fn all() -> &'static [&'static Lint] {
         &variadic::vararg_slot::LINT,
         &variadic::vararg_promotion::LINT,
         &variadic::vararg_mismatch::LINT,
+        &contract::call_mismatch::LINT,
+        &contract::unhandled_location::LINT,
         &input::UNUSED_ALLOW,
     ];
     ALL

@@ -158,7 +158,7 @@ fn collect(run: &mut Eval, halt: Option<Halt>, lowered: &mut Lowered) {
     let was_complete = session.complete_state().is_some();
     lowered.state = session.complete_state().or_else(fullest).map(|index| session.states.swap_remove(index));
     lowered.also_entered = session.states.iter().flat_map(|state| state.entered.iter().copied()).collect();
-    if lowered.state.is_none() && lowered.by_hand.is_empty() {
+    if (lowered.state.is_none() || session.runs_to_end) && lowered.by_hand.is_empty() {
         let sent = session.dag.sent.iter().map(|&(part, place, span)| (part, (place, span))).into_group_map();
         let count = lowered.parts.iter().map(Vec::len).sum::<usize>() as u32;
         lowered.by_hand = (0..count).map(|part| sent.get(&part).cloned().unwrap_or_default()).collect();

@@ -2,7 +2,7 @@ use itertools::Itertools;
 
 use crate::assignment::Effect;
 use crate::backend::Backend;
-use crate::exploration::{Kind, Trace};
+use crate::exploration::{Act, Kind, Trace};
 use crate::finding::{Finding, Fix, Level};
 use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::support::{argument_surveys, chooses_abi, edits};
@@ -76,13 +76,27 @@ fn preemptions(survey: &Survey, flag: Flags) -> Vec<(RuleId, RuleId, Witness<'_>
             later.map(|event| event.rule).find(|&rule| wants(rule))
         })
     };
+    // A stack rule in between keeps every pointer away. If it kept all values away, the rule would be dead.
+    let cut_off = |found: &Occurrence<'_>, plain: RuleId| {
+        let is_special = |&rule: &RuleId| {
+            let compiled = survey.program.compiled(rule);
+            wants(rule)
+                && compiled.admits(found.input.value_type())
+                && found.world.evaluate(&compiled.condition, found.input.flags()) == Some(true)
+                && survey.exploration.reach.acts_of(rule).iter().any(Act::is_effective)
+        };
+        survey.program.rules(plain.convention).skip(plain.index as usize).find(is_special)
+    };
     let mut cases: Vec<(RuleId, RuleId, Witness<'_>)> = Vec::new();
     for found in survey.first_occurrences(Kind::Legal, |trace, input| {
         input.flags().contains(flag) && is_plainly_placed(trace)
     }) {
         let plain =
             found.trace.last().placing_rule().filter(|&plain| cases.iter().all(|case| case.0 != plain));
-        cases.extend(plain.and_then(|plain| Some((plain, beaten(&found, plain)?, found.replay()?))));
+        cases.extend(plain.and_then(|plain| {
+            let special = beaten(&found, plain).or_else(|| cut_off(&found, plain))?;
+            Some((plain, special, found.replay()?))
+        }));
     }
     cases
 }
@@ -147,6 +161,15 @@ mod tests {
     fn a_rule_for_inreg_alone_is_no_plain_rule() {
         let list = "CCIfInReg<CCAssignToReg<[R0, R1]>>, CCIfByVal<CCPassByVal<4, 4>>, CCAssignToStack<4, 4>";
         assert_eq!(messages(&LINT, &rules(list)), [""; 0]);
+    }
+
+    #[test]
+    fn a_rule_that_only_other_types_reach_is_beaten_too() {
+        let list = "CCIfType<[i1, i8], CCPromoteToType<i32>>, CCIfType<[i32], CCAssignToReg<[R0]>>, CCIfType<[i32], CCAssignToStack<4, 4>>, CCIfByVal<CCPassByVal<4, 4>>";
+        assert_eq!(
+            messages(&LINT, &rules(list)),
+            ["warning: a byval argument gets R0 before this rule sees it"]
+        );
     }
 
     #[test]

@@ -24,7 +24,8 @@ pub static LINT: Lint = Lint {
 earlier ones, alone or together, take all its values; if its registers are always taken by then; if its type has been \
 converted; if its tests contradict each other; or if it tests Split on a result, which never has that flag.
 
-A rule counts as live if any type or subtarget could reach it, legal or not. The fix deletes it, which changes no \
+What follows from the rules above it in its own convention is proved from those alone, whatever ran before. \
+Otherwise a rule counts as live if any type or subtarget could reach it, legal or not. The fix deletes it, which changes no \
 layout, but a dead rule is often a right one in the wrong place.",
     bad: "def CC_Toy : CallingConv<[
   CCAssignToStack<4, 4>,

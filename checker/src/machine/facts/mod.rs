@@ -208,6 +208,11 @@ impl Facts {
         facts
     }
 
+    /// The first of `machines`, or the open subtarget.
+    pub fn instance(&self, machines: MachineSet) -> Option<&Instance> {
+        self.instances.get(machines.0.trailing_zeros() as usize).map(Arc::as_ref)
+    }
+
     /// A type that is legal on no machine that was tried keeps its rules alive, and proves no fault.
     fn add_possible_type(&mut self, ty: Option<ValueType>, span: Span) {
         self.legal_types_incomplete |= ty.is_none();

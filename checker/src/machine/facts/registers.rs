@@ -63,7 +63,6 @@ impl Facts {
 
     /// On the first of `machines`.
     pub fn save_list(&self, machines: MachineSet, call: &mut dyn Call) -> Option<Name> {
-        let instance = self.instances.get(machines.0.trailing_zeros() as usize)?;
-        instance.save_list(call).map(|list| list.value)
+        self.instance(machines)?.save_list(call).map(|list| list.value)
     }
 }
