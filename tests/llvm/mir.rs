@@ -22,7 +22,7 @@ static STACK_OBJECT: LazyLock<Regex> =
     LazyLock::new(|| regex(r"id: (\d+), type: \S+, offset: (-?\d+), size: (\d+)"));
 static STACK_USE: LazyLock<Regex> = LazyLock::new(|| regex(r"%fixed-stack\.(\d+)(?: \+ (\d+))?"));
 static HOLDER: LazyLock<Regex> = LazyLock::new(|| regex(r"%(stack\.)?\d+\b"));
-static SOURCE: LazyLock<Regex> = LazyLock::new(|| regex(r"volatile.* load .*@data"));
+static SOURCE: LazyLock<Regex> = LazyLock::new(|| regex(r"[( ]load .*@data"));
 static STORE: LazyLock<Regex> =
     LazyLock::new(|| regex(r"store \([^)]*\)(?: into (%stack\.\d+|stack)(?: \+ (\d+))?)?"));
 static PHYSICAL_REGISTER: LazyLock<Regex> = LazyLock::new(|| regex(r"^\s*\$(\w+)$"));

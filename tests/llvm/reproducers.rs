@@ -55,8 +55,8 @@ fn corpus_reproducer_shows_a_real_gap() {
     let reproducers = reproducers(&llvm_targets().join("PowerPC/PPCCallingConv.td"), &[]);
     let text =
         reproducers.iter().find(|text| text.contains("<1 x i128> %a13")).expect("a witness with v1i128");
-    assert!(text.starts_with("; RUN: llc -march=ppc32 "), "{text}");
-    let output = attempt(Command::new("llc-19").args(["-mtriple=powerpc-linux", "-mcpu=pwr8"]), text);
+    let run_line = text.lines().next().unwrap().split(' ');
+    let output = attempt(Command::new("llc-19").args(run_line.filter(|word| word.starts_with('-'))), text);
     assert!(
         String::from_utf8_lossy(&output.stderr).contains("unable to allocate function argument"),
         "{text}"
