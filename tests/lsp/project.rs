@@ -179,7 +179,10 @@ impl Editor {
         if self.open.contains_key(&self.uri(name)) {
             self.diagnostics(name);
         }
-        self.at("hover", name, marked)["contents"]["value"].as_str().unwrap_or_default().to_owned()
+        // On a busy machine a later check may still be running.
+        let ask =
+            |_| self.at("hover", name, marked)["contents"]["value"].as_str().unwrap_or_default().to_owned();
+        (0..10_000).map(ask).find(|text| !text.contains("is being checked")).expect("the check ends")
     }
 
     pub fn slice(&self, name: &str, range: &Value) -> String {
