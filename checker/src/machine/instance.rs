@@ -104,8 +104,7 @@ impl Consulted {
     pub fn include(&mut self, other: &Self) {
         self.features.extend(&other.features);
         self.fields.extend(&other.fields);
-        let new = other.triple.iter().filter(|it| !self.triple.contains(it));
-        self.triple.extend(new.copied().collect::<Vec<_>>());
+        self.add_triple(&other.triple);
     }
 
     pub fn add(&mut self, run: &Eval, table: &FeatureTable) {
@@ -114,7 +113,11 @@ impl Consulted {
             .flat_map(|all| all.iter().step_by(if all.len() > MAX_LEVELS { all.len() / 2 } else { 1 }));
         self.features.extend(samples.chain(&run.host.session.tested_features));
         self.fields.extend(&run.reads.fields);
-        let new = run.host.session.asked_of_triple.iter().filter(|it| !self.triple.contains(it));
+        self.add_triple(&run.host.session.asked_of_triple);
+    }
+
+    fn add_triple(&mut self, asked: &[(TriplePart, Name)]) {
+        let new = asked.iter().filter(|it| !self.triple.contains(it));
         self.triple.extend(new.copied().collect::<Vec<_>>());
     }
 }
