@@ -1,32 +1,95 @@
 //! Names, files and byte ranges: the cheap handles that everything else passes around.
 
-use std::ops::Range;
-use std::path::Path;
+use std::cell::Cell;
+use std::fmt;
+use std::hash::BuildHasher;
+use std::ops::{Deref, Range};
+use std::path::{Path, PathBuf};
 
 use internment::Intern;
+use rustc_hash::FxBuildHasher;
 
 /// An interned identifier. It hashes by address, so sort before showing a hash map's keys.
-pub type Name = Intern<str>;
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Name(Intern<String>);
+
+const RECENT_NAMES: usize = 4096;
+
+thread_local! {
+    /// The table of all names is behind one lock, and the same few are asked for all the time.
+    static RECENT: [Cell<Option<Name>>; RECENT_NAMES] = const { [const { Cell::new(None) }; RECENT_NAMES] };
+}
+
+impl Name {
+    /// The text, which lives for ever.
+    #[expect(clippy::should_implement_trait, reason = "the trait cannot give that lifetime")]
+    pub fn as_ref(self) -> &'static str {
+        self.0.as_ref()
+    }
+}
+
+impl From<&str> for Name {
+    fn from(text: &str) -> Self {
+        RECENT.with(|recent| {
+            let slot = &recent[FxBuildHasher.hash_one(text) as usize % RECENT_NAMES];
+            let name = slot.get().filter(|it| &**it == text).unwrap_or_else(|| Self(Intern::from_ref(text)));
+            slot.set(Some(name));
+            name
+        })
+    }
+}
+
+impl Deref for Name {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl AsRef<str> for Name {
+    fn as_ref(&self) -> &str {
+        self
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&**self, f)
+    }
+}
+
+impl fmt::Debug for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&**self, f)
+    }
+}
 
 /// The include directory that holds the built-in prelude.
 pub const BUILTIN_FOLDER: &str = "<built-in>";
 
 /// A file, by its path. The same path gives the same id in every backend and after every edit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct FileId(Intern<Path>);
+pub struct FileId(Intern<File>);
+
+#[derive(Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+struct File {
+    path: PathBuf,
+    is_builtin: bool,
+}
 
 impl FileId {
     pub fn new(path: &Path) -> Self {
-        Self(Intern::from(path))
+        Self(Intern::new(File { path: path.to_owned(), is_builtin: path.starts_with(BUILTIN_FOLDER) }))
     }
 
     pub fn path(self) -> &'static Path {
-        self.0.as_ref()
+        &self.0.as_ref().path
     }
 
     /// Whether this is the built-in prelude, whose path names no file on the disk.
     pub fn is_builtin(self) -> bool {
-        self.path().starts_with(BUILTIN_FOLDER)
+        self.0.is_builtin
     }
 
     /// Whether this is one of LLVM's own headers or the prelude, and so not the user's to mend.

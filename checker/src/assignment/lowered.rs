@@ -10,7 +10,7 @@ use crate::cpp::Stop;
 use crate::cpp::host::{Context, Conventions, HandPlace, Item, Value};
 use crate::cxx::eval::{CellId, Halt};
 use crate::layout::{Layout, Place, PlacedPart, TraceStep};
-use crate::machine::{Instance, Lowered, Lowering, Site};
+use crate::machine::{Extent, Instance, Lowered, Lowering, Site};
 use crate::span::{Name, Span, Spanned};
 use crate::state::{CallState, Storage};
 use crate::types::{Direction, Part, Signature};
@@ -78,7 +78,7 @@ fn run_to_end(request: Request<'_>, instance: &Instance, site: Site, signature: 
         (request.legalizer(), Walker { program: request.program, walks: RefCell::default() });
     let overrides = request.overrides(&legalizer);
     let lowering =
-        Lowering { site, signature, conventions: &walker, overrides, forced: None, runs_to_end: true };
+        Lowering { site, signature, conventions: &walker, overrides, forced: None, extent: Extent::End };
     instance.lower(lowering, &mut AssumedCall::new(request, signature))
 }
 
@@ -131,7 +131,7 @@ pub(super) fn lay_out(
     let mut call = AssumedCall::new(request, signature);
     let overrides = request.overrides(&legalizer);
     let mut lowered = instance.lower(
-        Lowering { site, signature, conventions: &walker, overrides, forced, runs_to_end: false },
+        Lowering { site, signature, conventions: &walker, overrides, forced, extent: Extent::Places },
         &mut call,
     );
     let is_cut_short = lowered.parts.len() < signature.arguments.len();

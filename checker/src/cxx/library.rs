@@ -49,7 +49,8 @@ pub struct Library {
     classes: FxHashMap<Name, Class>,
     /// Each class, and then all that it derives from, nearest first.
     lineages: FxHashMap<Name, Vec<Name>>,
-    fields: FxHashMap<(Name, Name), u32>,
+    /// By class and name, the inherited ones too: the class that declares it, and its index there.
+    fields: FxHashMap<(Name, Name), (Name, u32)>,
     members: FxHashMap<(Name, Name), Overloads>,
     aliases: FxHashMap<Name, Type>,
     enumeration_names: FxHashSet<Name>,
@@ -131,8 +132,6 @@ impl Library {
             }
         }
         for class in self.classes.values() {
-            self.fields
-                .extend(class.fields.iter().zip(0..).map(|(field, index)| ((class.name, field.name), index)));
             let (mut lineage, mut next) = (vec![class.name], 0);
             while let Some(name) = lineage.get(next).filter(|_| next < MAX_ANCESTORS) {
                 let bases = self.classes.get(name).into_iter().flat_map(|it| &it.bases);
@@ -140,6 +139,10 @@ impl Library {
                 let new = bases.filter(|base| !lineage.contains(base)).collect_vec();
                 lineage.extend(new);
                 next += 1;
+            }
+            for owner in lineage.iter().rev().filter_map(|owner| self.classes.get(owner)) {
+                let fields = owner.fields.iter().zip(0..);
+                self.fields.extend(fields.map(|(it, index)| ((class.name, it.name), (owner.name, index))));
             }
             self.lineages.insert(class.name, lineage);
         }
@@ -171,10 +174,8 @@ impl Library {
 
     /// A field of a class or its bases, and the class that declares it.
     pub fn field(&self, class: Name, name: Name) -> Option<(&Class, &Variable)> {
-        self.lineage(class).iter().find_map(|owner| {
-            let index = *self.fields.get(&(*owner, name))?;
-            self.classes.get(owner).map(|class| (class, &class.fields[index as usize]))
-        })
+        let (owner, index) = self.fields.get(&(class, name))?;
+        self.classes.get(owner).map(|class| (class, &class.fields[*index as usize]))
     }
 
     /// The methods of this name in a class and then in each of its bases.

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::eval::Integer;
+use super::eval::{Family, Integer};
 use super::library::Meaning;
 use super::preprocess::Excerpt;
 use crate::span::{Name, Span};
@@ -19,6 +19,8 @@ pub struct Path {
     pub is_global: bool,
     /// What it means outside any function or object, once that has been looked up.
     pub(super) meaning: OnceLock<Meaning>,
+    /// The kind of type that it names, likewise.
+    pub(super) family: OnceLock<Family>,
 }
 
 #[derive(Clone, Debug)]
@@ -274,6 +276,7 @@ impl Path {
             is_standard: false,
             is_global: false,
             meaning: OnceLock::new(),
+            family: OnceLock::new(),
         }
     }
 

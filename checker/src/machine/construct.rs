@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::instance::{BUDGET, Blueprint, Consulted, Instance, function, object};
+use super::consulted::Consulted;
+use super::instance::{BUDGET, Blueprint, Instance, function, object};
 use crate::call::{Call, Machine};
 use crate::cpp::host::{self, Context, Environment, Eval, Session, Value};
 use crate::cpp::{CppSources, Stop};
@@ -58,7 +59,7 @@ pub(super) fn construct(
             run.reads.texts =
                 Some(((*order.machine.abi).into(), Vec::new())).filter(|it: &(Name, _)| !it.0.is_empty());
             let result = construct_all(run, order).and_then(|()| hw_mode(run, blueprint));
-            consulted.add(run, &blueprint.features);
+            consulted = Consulted::taken_from(run, &blueprint.features);
             (result, run.reads.texts.take().map(|it| it.1).unwrap_or_default())
         });
     let instance = Instance {
@@ -70,6 +71,7 @@ pub(super) fn construct(
         stop: result.err().map(|halt| Stop::of(halt, blueprint.interpreter.cpp())),
         heap: heap.freeze(),
         consulted: consulted.into(),
+        cuts: Default::default(),
         answers: Default::default(),
         plainly_reserved: Default::default(),
         reserved: Default::default(),

@@ -1,9 +1,14 @@
 //! Cuts values into parts as SelectionDAGBuilder does, through the backend's hooks.
 
-use super::instance::{Instance, Overrides, enter_function};
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxHashMap;
+
+use super::consulted::Consulted;
+use super::instance::{Instance, Overrides, enter_function, lock};
 use crate::call::Call;
 use crate::cpp::Stop;
-use crate::cpp::host::{Eval, Item, Value, leaves_of};
+use crate::cpp::host::{Ask, Eval, Item, Value, leaves_of};
 use crate::cxx::eval::{Halt, Run};
 use crate::types::{
     ArgFlags, Argument, Direction, Flags, IrType, LocInfo, Part, Signature, ValueType, mark_consecutive,
@@ -29,6 +34,26 @@ pub struct Cut {
     pub stop: Option<Stop>,
 }
 
+/// A value that is to be cut.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Whole {
+    argument: Argument,
+    /// The type of all results, if it is one of them.
+    results: Option<IrType>,
+    direction: Direction,
+}
+
+/// The values that a machine has cut. Most calls pass the same few.
+#[derive(Debug, Default)]
+pub(super) struct Cuts(Mutex<FxHashMap<Whole, Vec<Arc<Cutting>>>>);
+
+#[derive(Debug)]
+struct Cutting {
+    answers: Vec<(Ask, bool)>,
+    read: Consulted,
+    parts: Vec<Part>,
+}
+
 impl Instance {
     pub fn cut(
         &self,
@@ -39,19 +64,62 @@ impl Instance {
     ) -> Cut {
         self.run(call, overrides, None, |run| {
             let _ = enter_function(run, &[], None);
-            cut(run, signature, direction)
+            self.cut_in(run, signature, direction, overrides)
         })
+    }
+
+    pub(super) fn cut_in(
+        &self,
+        run: &mut Eval,
+        signature: &Signature,
+        direction: Direction,
+        overrides: Overrides<'_>,
+    ) -> Cut {
+        match overrides.change_types() {
+            true => cut(run, signature, direction, parts_of),
+            false => {
+                cut(run, signature, direction, |run, value, room| self.remembered_parts(run, value, room))
+            }
+        }
+    }
+
+    fn remembered_parts(&self, run: &mut Eval, value: &Whole, room: usize) -> Run<Vec<Part>> {
+        let earlier = lock(&self.cuts.0).get(value).cloned().unwrap_or_default();
+        // The first answer that differs ends a comparison, so that nothing is asked that a run would not ask.
+        let mut fits =
+            |it: &Arc<Cutting>| it.answers.iter().all(|&(ask, answer)| run.host.ask(ask) == answer);
+        if let Some(cutting) = earlier.iter().find(|it| fits(it)).filter(|it| it.parts.len() <= room) {
+            cutting.read.note();
+            return Ok(cutting.parts.clone());
+        }
+        Consulted::taken_from(run, &self.blueprint.features).note();
+        let outer = std::mem::take(&mut run.host.session.transcript.answers);
+        let parts = parts_of(run, value, room);
+        let answers = std::mem::replace(&mut run.host.session.transcript.answers, outer);
+        run.host.session.transcript.answers.extend(answers.clone());
+        let read = Consulted::taken_from(run, &self.blueprint.features);
+        read.note();
+        let cutting = Cutting { answers: answers.into_vec(), read, parts: parts? };
+        let parts = cutting.parts.clone();
+        lock(&self.cuts.0).entry(value.clone()).or_default().push(cutting.into());
+        Ok(parts)
     }
 }
 
-pub(super) fn cut(run: &mut Eval, signature: &Signature, direction: Direction) -> Cut {
+fn cut(
+    run: &mut Eval,
+    signature: &Signature,
+    direction: Direction,
+    parts_of: impl Fn(&mut Eval, &Whole, usize) -> Run<Vec<Part>>,
+) -> Cut {
     let (mut cut, mut count) = (Cut::default(), 0);
     let whole = (direction == Direction::Results).then(|| result_type(signature)).flatten();
     for (index, argument) in signature.arguments.iter().enumerate() {
         let room = MAX_PARTS.saturating_sub(count);
         let repeated =
             cut.parts.last().filter(|it| it.len() <= room && signature.arguments[index - 1] == *argument);
-        match repeated.cloned().map_or_else(|| parts_of(run, argument, whole.as_ref(), direction, room), Ok) {
+        let value = || Whole { argument: argument.clone(), results: whole.clone(), direction };
+        match repeated.cloned().map_or_else(|| parts_of(run, &value(), room), Ok) {
             Ok(mut parts) => {
                 for part in &mut parts {
                     part.number = count as u32;
@@ -104,17 +172,13 @@ pub(super) fn needs_block(run: &mut Eval, ty: &IrType) -> Run<bool> {
         .map_or(Ok(false), |it| run.certain_truth(it))
 }
 
-fn parts_of(
-    run: &mut Eval,
-    argument: &Argument,
-    whole: Option<&IrType>,
-    direction: Direction,
-    room: usize,
-) -> Run<Vec<Part>> {
-    let message = (*format!("`{}` passes the limit of {MAX_PARTS} parts", argument.ty)).into();
-    let too_many = Halt::Abort { message, span: run.site };
+fn parts_of(run: &mut Eval, value: &Whole, room: usize) -> Run<Vec<Part>> {
+    let (argument, whole, direction, span) =
+        (&value.argument, value.results.as_ref(), value.direction, run.site);
+    let message = || format!("`{}` passes the limit of {MAX_PARTS} parts", argument.ty);
+    let too_many = || Halt::Abort { message: (*message()).into(), span };
     if argument.ty.leaf_count() > room as u64 {
-        return Err(too_many);
+        return Err(too_many());
     }
     if let Some(cause) = run.host.properties().unknown_layout {
         return Err(Halt::NeedsValue(cause));
@@ -140,7 +204,7 @@ fn parts_of(
         let count = hook(run, "getNumRegistersForCallingConv", &[context, calling_conv, ty.into()])?;
         let (part, count, first) = (value_type(run, part)?, number(run, count)?, parts.len());
         if count > (room - first) as u64 {
-            return Err(too_many);
+            return Err(too_many());
         }
         let flags = ArgFlags { set: flags.set | vector_call_flags(run, argument, index, direction), ..flags };
         let each = Part {

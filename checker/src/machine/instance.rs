@@ -5,9 +5,11 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use super::consulted::Consulted;
+use super::cutting::Cuts;
 use crate::call::{Call, Decisions, Machine, Query};
 use crate::cpp::host::{
-    self, Context, Conventions, Environment, Eval, FeatureTable, Item, Properties, Session, TriplePart, Value,
+    self, Context, Conventions, Environment, Eval, FeatureTable, Item, Properties, Session, Value,
 };
 use crate::cpp::{CppSources, Interpreter, Stop};
 use crate::cxx::eval::{CellId, Frozen, Heap, Place, Run};
@@ -18,9 +20,6 @@ use crate::types::{Argument, DataLayout, IrType, ValueType};
 
 /// The steps of one constructor or one call's lowering, and what each part adds.
 pub const BUDGET: usize = 2_000_000;
-
-/// A field that more features set is a version or a family of processors, and only a few are tried.
-const MAX_LEVELS: usize = 10;
 
 /// What all machines of a backend are made from.
 #[derive(Debug)]
@@ -45,20 +44,13 @@ pub struct Instance {
     /// Why its constructors could not be run to their end.
     pub stop: Option<Stop>,
     pub(super) heap: Arc<Frozen<Item>>,
+    /// What its constructors and the search for machines have read.
     pub(super) consulted: Mutex<Consulted>,
+    pub(super) cuts: Cuts,
     pub(super) answers: Mutex<FxHashMap<Query, Option<bool>>>,
     /// What `getReservedRegs` sets for a plain function, and for each kind that it tells apart.
     pub(super) plainly_reserved: OnceLock<Vec<Spanned<RegisterId>>>,
     pub(super) reserved: OnceLock<Decisions<Vec<Spanned<RegisterId>>>>,
-}
-
-/// The base facts that code has read, of which another machine may differ.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Consulted {
-    pub features: BTreeSet<usize>,
-    pub triple: Vec<(TriplePart, Name)>,
-    /// Of the subtarget and of the lowering, by their index in `watched`.
-    pub fields: BTreeSet<(usize, Name)>,
 }
 
 /// Settings that take the place of what the constructors give.
@@ -67,6 +59,12 @@ pub struct Overrides<'a> {
     pub legal: Option<&'a [ValueType]>,
     pub data_layout: Option<&'a DataLayout>,
     pub stack_start: Option<u64>,
+}
+
+impl Overrides<'_> {
+    pub(super) fn change_types(&self) -> bool {
+        self.legal.is_some() || self.data_layout.is_some()
+    }
 }
 
 /// A call of the C calling convention that notes whether it was asked anything.
@@ -100,28 +98,6 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Consulted {
-    pub fn include(&mut self, other: &Self) {
-        self.features.extend(&other.features);
-        self.fields.extend(&other.fields);
-        self.add_triple(&other.triple);
-    }
-
-    pub fn add(&mut self, run: &Eval, table: &FeatureTable) {
-        let of_fields = run.reads.fields.iter().filter_map(|field| table.by_field.get(&field.1));
-        let samples = of_fields
-            .flat_map(|all| all.iter().step_by(if all.len() > MAX_LEVELS { all.len() / 2 } else { 1 }));
-        self.features.extend(samples.chain(&run.host.session.tested_features));
-        self.fields.extend(&run.reads.fields);
-        self.add_triple(&run.host.session.asked_of_triple);
-    }
-
-    fn add_triple(&mut self, asked: &[(TriplePart, Name)]) {
-        let new = asked.iter().filter(|it| !self.triple.contains(it));
-        self.triple.extend(new.copied().collect::<Vec<_>>());
-    }
-}
-
 impl Instance {
     pub fn cpp(&self) -> &CppSources {
         self.blueprint.interpreter.cpp()
@@ -145,13 +121,6 @@ impl Instance {
 
     fn watched(&self) -> [Option<CellId>; 2] {
         [self.properties.subtarget, self.properties.lowering].map(|it| it.and_then(Value::object))
-    }
-
-    /// Runs `body`, and gives what it read of this machine.
-    pub(super) fn noting<T>(&self, body: impl FnOnce() -> T) -> (T, Consulted) {
-        let earlier = std::mem::take(&mut *lock(&self.consulted));
-        let result = body();
-        (result, std::mem::replace(&mut *lock(&self.consulted), earlier))
     }
 
     /// Whether code that has read no more than this of another machine would run alike on this one.
@@ -200,8 +169,7 @@ impl Instance {
         body: impl FnOnce(&mut Eval) -> T,
     ) -> T {
         let layout = overrides.data_layout.cloned().unwrap_or_else(|| self.data_layout());
-        let overridden = (overrides.legal.is_some() || overrides.data_layout.is_some())
-            .then(|| self.overridden(overrides));
+        let overridden = overrides.change_types().then(|| self.overridden(overrides));
         let environment = Environment {
             features: self.machine.as_ref().map(|_| &self.blueprint.features),
             properties: Some(overridden.as_ref().unwrap_or(&self.properties)),
@@ -214,7 +182,9 @@ impl Instance {
         context.evaluate(&mut CallState::new(&self.blueprint.target, &layout, call), BUDGET, |run| {
             run.reads.watched = self.watched();
             let result = body(run);
-            lock(&self.consulted).add(run, &self.blueprint.features);
+            if Consulted::is_wanted() {
+                Consulted::taken_from(run, &self.blueprint.features).note();
+            }
             result
         })
     }

@@ -10,6 +10,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::consulted::Consulted;
 use super::instance::lock;
 use super::samples::Samples;
 use super::{Factory, Instance};
@@ -142,7 +143,9 @@ impl Search<'_> {
         let new = machines.into_iter().filter(|it| self.tried.insert(it.clone())).take(room).collect_vec();
         let judge = |machine: &Machine| {
             let instance = self.factory.instance(machine);
-            Some((fingerprint(&instance, self.queries, &self.samples)?, instance))
+            let (print, read) = Consulted::by(|| fingerprint(&instance, self.queries, &self.samples));
+            lock(&instance.consulted).include(&read);
+            Some((print?, instance))
         };
         let accepted: Vec<_> = new.par_iter().filter_map(judge).collect();
         let judged = accepted

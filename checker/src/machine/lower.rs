@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
-use super::cutting::{cut, result_type};
+use super::cutting::result_type;
 use super::instance::{Instance, Overrides, enter_function, function, object};
 use crate::call::Call;
 use crate::cpp::Stop;
-use crate::cpp::host::{self, Conventions, Entered, Eval, HandPlace, Item, StateRecord, Value};
+use crate::cpp::host::{self, Conventions, Entered, Eval, Extent, HandPlace, Item, StateRecord, Value};
 use crate::cxx::eval::{CellId, Halt, Operand, Run};
 use crate::cxx::library::FunctionId;
 use crate::cxx::tree::Variable;
@@ -31,8 +31,7 @@ pub struct Lowering<'a> {
     pub overrides: Overrides<'a>,
     /// A convention that runs in place of whichever the lowering picks.
     pub forced: Option<Value>,
-    /// The run goes on after the parts have been placed, with its assertions on.
-    pub runs_to_end: bool,
+    pub extent: Extent,
 }
 
 #[derive(Debug, Default)]
@@ -91,16 +90,16 @@ impl Instance {
         self.run(call, lowering.overrides, Some(lowering.conventions), |run| {
             let Lowering { site, signature, .. } = lowering;
             run.host.state.direction = site.direction();
-            (run.host.session.forced, run.host.session.runs_to_end) = (lowering.forced, lowering.runs_to_end);
+            (run.host.session.forced, run.host.session.extent) = (lowering.forced, lowering.extent);
             let parameters = if site == Site::FormalArguments { &signature.arguments[..] } else { &[] };
             let result = result_type(signature).filter(|_| site.direction() == Direction::Results);
             let _ = enter_function(run, parameters, result.as_ref().filter(|_| site == Site::Return));
-            let whole = cut(run, signature, site.direction());
+            let whole = self.cut_in(run, signature, site.direction(), lowering.overrides);
             let mut lowered =
                 Lowered { parts: whole.parts, stop: self.stop.clone().or(whole.stop), ..Lowered::default() };
             // How earlier results travel depends on the later ones.
             if self.stop.is_none() && (lowered.stop.is_none() || site.direction() == Direction::Arguments) {
-                run.checks_assertions = lowering.runs_to_end;
+                run.checks_assertions = lowering.extent == Extent::End;
                 let halt = run_site(run, lowering, result.as_ref(), &mut lowered).err();
                 collect(run, halt, &mut lowered);
             }
@@ -158,7 +157,7 @@ fn collect(run: &mut Eval, halt: Option<Halt>, lowered: &mut Lowered) {
     let was_complete = session.complete_state().is_some();
     lowered.state = session.complete_state().or_else(fullest).map(|index| session.states.swap_remove(index));
     lowered.also_entered = session.states.iter().flat_map(|state| state.entered.iter().copied()).collect();
-    if (lowered.state.is_none() || session.runs_to_end) && lowered.by_hand.is_empty() {
+    if (lowered.state.is_none() || session.extent == Extent::End) && lowered.by_hand.is_empty() {
         let sent = session.dag.sent.iter().map(|&(part, place, span)| (part, (place, span))).into_group_map();
         let count = lowered.parts.iter().map(Vec::len).sum::<usize>() as u32;
         lowered.by_hand = (0..count).map(|part| sent.get(&part).cloned().unwrap_or_default()).collect();
@@ -167,7 +166,7 @@ fn collect(run: &mut Eval, halt: Option<Halt>, lowered: &mut Lowered) {
     lowered.function = mover.map(|it| Spanned { value: it.name, span: it.name_span }).or(lowered.function);
     (lowered.diagnosis, lowered.first_live_in) = (session.diagnosis, session.dag.first_live_in);
     // What goes wrong while values are being moved changes nothing about where they were to go.
-    let is_moving = mover.is_some() && was_complete && !session.runs_to_end;
+    let is_moving = mover.is_some() && was_complete && session.extent != Extent::End;
     let own = halt
         .filter(|&halt| halt != Halt::Finished && !is_moving)
         .map(|halt| Stop::of(halt, run.host.environment.cpp));

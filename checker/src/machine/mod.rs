@@ -1,6 +1,7 @@
 //! One configuration of a backend, made by running its constructors, and the calls lowered on it.
 
 mod construct;
+mod consulted;
 mod cutting;
 mod factory;
 pub mod facts;
@@ -10,6 +11,7 @@ mod lower;
 mod named;
 mod samples;
 
+pub use crate::cpp::host::Extent;
 pub use factory::Factory;
 pub use instance::{Instance, Overrides};
 pub use listing::Machines;

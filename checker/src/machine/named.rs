@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::facts::OnStack;
 use super::instance::{PlainCall, lock};
-use super::{Factory, Lowering, Overrides, Site};
+use super::{Extent, Factory, Lowering, Overrides, Site};
 use crate::call::{Condition, Machine};
 use crate::cpp::host::{Context, Conventions};
 use crate::cpp::{Expression, Stop};
@@ -69,7 +69,7 @@ impl Factory {
                 conventions: &trial,
                 overrides,
                 forced: None,
-                runs_to_end: false,
+                extent: Extent::Places,
             };
             let lowered = instance.lower(lowering, &mut PlainCall { is_variadic: true, was_asked: false });
             let count: usize = lowered.parts.iter().map(Vec::len).sum();

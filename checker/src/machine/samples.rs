@@ -5,9 +5,10 @@ use std::sync::{Arc, Mutex};
 
 use itertools::Itertools;
 
+use super::consulted::Consulted;
 use super::facts::probe;
-use super::instance::{Consulted, PlainCall, lock};
-use super::{Instance, Site};
+use super::instance::{PlainCall, lock};
+use super::{Extent, Instance, Site};
 use crate::cpp::Stop;
 use crate::types::{DataLayout, ValueType};
 
@@ -31,13 +32,12 @@ impl Samples {
         let is_like = |it: &Arc<Sample>| it.scalars == scalars && instance.is_like(&it.instance, &it.read);
         let sample = earlier.into_iter().find(is_like).unwrap_or_else(|| {
             let mut hasher = DefaultHasher::new();
-            let (hash, read) =
-                instance.noting(|| sample_calls(instance, &mut hasher).then(|| hasher.finish()));
+            let (hash, read) = Consulted::by(|| sample_calls(instance, &mut hasher).then(|| hasher.finish()));
             let sample = Arc::new(Sample { instance: instance.clone(), scalars, read, hash });
             lock(&self.0).push(sample.clone());
             sample
         });
-        lock(&instance.consulted).include(&sample.read);
+        sample.read.note();
         sample.hash
     }
 }
@@ -54,7 +54,7 @@ fn sample_calls(instance: &Instance, hasher: &mut impl Hasher) -> bool {
             instance,
             site,
             types,
-            false,
+            Extent::Places,
             &mut PlainCall { is_variadic: site == Site::CallOperands, was_asked: false },
         );
         let by_hand = lowered.by_hand.iter().flatten().map(|place| place.0).collect_vec();

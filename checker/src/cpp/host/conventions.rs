@@ -158,6 +158,12 @@ fn hand_over(
     run.host.session.is_in_convention = is_nested;
     if !is_nested {
         state::publish(run, before.min(run.host.state.locations.len()));
+        if result.is_ok()
+            && run.host.session.wants_only_the_choice()
+            && run.host.session.complete_state().is_some()
+        {
+            return Err(Halt::Finished);
+        }
     }
     result
 }

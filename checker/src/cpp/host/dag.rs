@@ -7,12 +7,12 @@ use smallvec::SmallVec;
 
 use super::locations::type_of;
 use super::names::register_of;
-use super::{Arg, Eval, Found, Item, Value, is_a};
+use super::{Arg, Eval, Extent, Found, Item, Value, is_a};
 use crate::cxx::eval::{Halt, Run};
 use crate::cxx::library::FunctionId;
 use crate::span::Span;
 use crate::target::RegisterId;
-use crate::types::ValueType;
+use crate::types::{Direction, ValueType};
 
 pub const FIRST_VIRTUAL: i64 = 1 << 31;
 
@@ -113,7 +113,7 @@ fn start_moving(run: &mut Eval) -> Run<()> {
     let session = &mut *run.host.session;
     session.dag.mover = session.dag.mover.or(function);
     let is_done = session.complete_state().is_some() && !session.has_copies(&run.host.state.locations);
-    if is_done && !session.runs_to_end { Err(Halt::Finished) } else { Ok(()) }
+    if is_done && session.extent != Extent::End { Err(Halt::Finished) } else { Ok(()) }
 }
 
 pub fn method(run: &mut Eval, receiver: Value, name: &str, arguments: &[Arg]) -> Found {
@@ -132,6 +132,11 @@ pub fn method(run: &mut Eval, receiver: Value, name: &str, arguments: &[Arg]) ->
             | "getCALLSEQ_START"
             | "handleAssignments"
     );
+    // A caller knows the size of its frame only once it has chosen how to pass its arguments.
+    let is_framed = name == "getCALLSEQ_START" && run.host.state.direction == Direction::Arguments;
+    if is_framed && run.host.session.wants_only_the_choice() {
+        return Err(Halt::Finished);
+    }
     if moves {
         start_moving(run)?;
     }
@@ -161,7 +166,7 @@ pub fn method(run: &mut Eval, receiver: Value, name: &str, arguments: &[Arg]) ->
             Value::int(-(objects.len() as i64))
         }
         "getCALLSEQ_END"
-            if !run.host.session.runs_to_end
+            if run.host.session.extent != Extent::End
                 && !run.host.session.dag.sent.is_empty()
                 && run.be_certain().is_ok() =>
         {

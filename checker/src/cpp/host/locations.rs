@@ -83,7 +83,7 @@ pub fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
             storage,
             is_custom: path.name.contains("Custom") || value(5).and_then(Value::number) == Some(1),
         };
-        Some(Item::Location(location, marks).into())
+        Some(Item::Location(location.into(), marks).into())
     };
     Ok(Some(make().unwrap_or(unknown_from(run, arguments))))
 }
@@ -106,8 +106,9 @@ pub fn method(run: &mut Eval, receiver: &Arg, name: &str, arguments: &[Arg]) -> 
         ("isExtInLoc", ..) => matches!(location.info, AExt | SExt | ZExt).into(),
         ("isUpperBitsInLoc", ..) => matches!(location.info, AExtUpper | SExtUpper | ZExtUpper).into(),
         ("convertToReg" | "convertToMem", _, [place]) => {
-            let moved = storage(run, name == "convertToReg", place.value)
-                .map(|(storage, marks)| Item::Location(Location { storage, ..location }, marks).into());
+            let moved = storage(run, name == "convertToReg", place.value).map(|(storage, marks)| {
+                Item::Location(Location { storage, ..*location }.into(), marks).into()
+            });
             let moved = moved.unwrap_or(unknown_from(run, arguments));
             receiver.place.into_iter().for_each(|place| run.store(place, moved));
             Value::Void

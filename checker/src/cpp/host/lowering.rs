@@ -29,6 +29,7 @@ pub fn is_ignored(function: &str, arguments: &[Expression]) -> bool {
         | "AddPromotedToType"
         | "setTargetDAGCombine"
         | "mapLLVMRegToCVReg"
+        | "mapLLVMRegToSEHReg"
         | "setLibcallName"
         | "setLibcallImpl"
         | "setLibcallCallingConv"
@@ -152,7 +153,8 @@ fn parts_of_values(run: &mut Eval, values: Value) -> Run<Value> {
 /// A function with no definition that works on a lowering under construction may make any type legal.
 /// One that the backend does not declare, and that is not handed the lowering, is LLVM's own.
 pub fn missing_function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
-    let is_building = |&this: &_| run.skips_idle && super::is_a(run, this, "TargetLowering");
+    let is_building =
+        |&this: &_| run.host.environment.properties.is_none() && super::is_a(run, this, "TargetLowering");
     let Some(this) = run.this().filter(is_building) else { return Ok(None) };
     let mut methods = run.library.methods(run.heap.class_of(this), path.name).flatten();
     let is_own = methods.any(|&id| !run.library[id].span.file.is_builtin());

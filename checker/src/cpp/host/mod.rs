@@ -24,7 +24,7 @@ pub use flags::flag_named;
 pub use locations::{DETAILS, HISTORY};
 pub use lowering::{leaves_of, part_of};
 pub use queries::{Probe, Queries, open_subtarget, open_variable};
-pub use session::{Ask, Entered, Properties, Registration, Session, StateRecord, Transcript};
+pub use session::{Ask, Entered, Extent, Properties, Registration, Session, StateRecord, Transcript};
 pub use state::{forget_states, handle_by_val, park_states};
 pub use triple::{ARCHITECTURES, Architecture, TriplePart, architecture_of, triples_asked_for};
 
@@ -54,8 +54,8 @@ pub enum Item {
     Flags(ArgFlags),
     /// The flags of any part, which are asked of the call.
     AnyFlags,
-    /// With the marks of its offset.
-    Location(Location, u8),
+    /// With the marks of its offset. Held in place, it would double the size of every value.
+    Location(Intern<Location>, u8),
     /// The `CCState` that a handler is given outside any lowering.
     State,
     DataLayout,

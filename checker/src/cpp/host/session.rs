@@ -41,14 +41,25 @@ pub struct Session {
     pub byval_register_count: usize,
     /// A convention is running, so that any other is one that it calls.
     pub is_in_convention: bool,
-    /// The run goes on after the parts have been placed.
-    pub runs_to_end: bool,
+    pub extent: Extent,
     /// Why a generated convention gave no result.
     pub stop: Option<Stop>,
     pub dag: Dag,
     pub function_info: Option<Value>,
     /// Where the lowering told the user of an error.
     pub diagnosis: Option<Span>,
+}
+
+/// How far a lowering is run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Extent {
+    /// As `Places` for the C calling convention, and for others until a convention has had every part.
+    Choice,
+    /// Until it starts to move the values that it has placed.
+    #[default]
+    Places,
+    /// To its end, with its assertions on.
+    End,
 }
 
 /// What a machine's constructors leave behind.
@@ -118,7 +129,7 @@ pub struct Transcript {
     pub is_incomplete: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ask {
     CallingConv(Name),
     Variadic,
@@ -150,6 +161,11 @@ impl Llvm<'_, '_> {
 impl Session {
     pub fn record(&mut self) -> Option<&mut StateRecord> {
         self.states.get_mut(self.active?)
+    }
+
+    pub fn wants_only_the_choice(&self) -> bool {
+        let is_other = |answer: &(Ask, bool)| matches!(answer, (Ask::CallingConv(id), true) if &**id != "C");
+        self.extent == Extent::Choice && self.transcript.answers.iter().any(is_other)
     }
 
     /// Whether a part has both a register and a slot, of which the callee may read only one.

@@ -2,7 +2,7 @@
 
 use super::locations::{HISTORY, marked};
 use super::names::{register_of, register_value};
-use super::{Arg, Eval, Found, Item, StateRecord, Value, conventions, is_a, number};
+use super::{Arg, Eval, Extent, Found, Item, StateRecord, Value, conventions, is_a, number};
 use crate::cxx::eval::{CellId, Halt, Run};
 use crate::span::{Span, Spanned};
 use crate::state::{Location, Storage};
@@ -122,7 +122,7 @@ pub fn escapes(run: &mut Eval, value: Value, cause: Span) -> Run<()> {
     let is_list = session.states.iter().any(|state| state.list.map(Value::List) == Some(value));
     match session.complete_state().filter(|_| !session.is_in_convention) {
         _ if !is_state && !is_list => Ok(()),
-        Some(_) if session.runs_to_end => Ok(()),
+        Some(_) if session.extent == Extent::End => Ok(()),
         Some(_) => Err(Halt::Finished),
         None if is_list => Ok(()),
         None => Err(Halt::NeedsValue(cause)),
@@ -130,14 +130,15 @@ pub fn escapes(run: &mut Eval, value: Value, cause: Span) -> Run<()> {
 }
 
 fn location_of(run: &Eval, value: Value) -> Run<Location> {
-    if let Value::Host(Item::Location(location, _)) = value { Ok(location) } else { Err(run.needs(value)) }
+    if let Value::Host(Item::Location(location, _)) = value { Ok(*location) } else { Err(run.needs(value)) }
 }
 
 /// Shows the lowering the locations that have been added since there were `before`.
 pub fn publish(run: &mut Eval, before: usize) {
     let Some(list) = run.host.session.record().and_then(|record| record.list) else { return };
-    let added =
-        run.host.state.locations[before..].iter().map(|&location| Value::from(Item::Location(location, 0)));
+    let added = run.host.state.locations[before..]
+        .iter()
+        .map(|&location| Value::from(Item::Location(location.into(), 0)));
     run.heap.list_mut(list).items.extend(added);
 }
 
@@ -283,7 +284,9 @@ fn pending(run: &mut Eval, are_flags: bool) -> Run<Value> {
     be_certain(run)?;
     let items = match are_flags {
         true => run.host.state.pending_flags.iter().map(|&flags| Item::Flags(flags).into()).collect(),
-        false => run.host.state.pending.iter().map(|&location| Item::Location(location, 0).into()).collect(),
+        false => {
+            run.host.state.pending.iter().map(|&location| Item::Location(location.into(), 0).into()).collect()
+        }
     };
     let list = run.new_list(items);
     run.host.session.pending[usize::from(are_flags)] = run.as_list(list);

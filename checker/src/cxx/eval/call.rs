@@ -117,10 +117,9 @@ impl<'a, H: Host> Evaluator<'a, H> {
         if !names_free_function && let Some(result) = self.call_on_this(path, arguments)? {
             return Ok(result.into());
         }
-        let ty = Type::from(Path::plain(path.name));
         let mut prototypes: &[FunctionId] = &[];
         match meaning {
-            _ if library.class(path.name).is_some() => {}
+            _ if self.family_named(path) == Family::Class => {}
             Meaning::Functions(candidates) => match self.choose(candidates, arguments) {
                 Some(id) => {
                     return self
@@ -135,7 +134,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
             }
             _ => {}
         }
-        if library.is_alias(path.name) || self.family(&ty) != Family::Foreign {
+        if library.is_alias(path.name) || self.family_named(path) != Family::Foreign {
             return self.construct(&path.clone().into(), arguments, false).map(Operand::from);
         }
         if let Some(result) = self.built_in_function(path, arguments)? {
@@ -166,9 +165,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
         };
         let actual = self.heap.class_of(this);
         let class = match (path.qualifiers.last(), self.frame.scope.last()) {
-            _ if library.is_alias(path.name)
-                || self.family(&Path::plain(path.name).into()) != Family::Foreign =>
-            {
+            _ if library.is_alias(path.name) || self.family_named(path) != Family::Foreign => {
                 return Ok(None);
             }
             (Some(&base), _) if library.derives(actual, base) => base,

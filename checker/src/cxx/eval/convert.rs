@@ -2,11 +2,11 @@
 
 use super::heap::Cell;
 use super::{Arg, Evaluator, Host, Integer, List, Operand, Place, Run, Val, Value};
-use crate::cxx::tree::{Form, Initializer, Type, Variable};
+use crate::cxx::tree::{Form, Initializer, Path, Type, Variable};
 
 /// The types that the evaluator itself provides.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Family {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::cxx) enum Family {
     Integer(Integer),
     Text,
     Optional,
@@ -24,8 +24,11 @@ pub(super) enum Family {
 impl<H: Host> Evaluator<'_, H> {
     /// `ty` must not be an alias.
     pub(super) fn family(&self, ty: &Type) -> Family {
-        match ty.name() {
-            _ if ty.pointers > 0 => Family::Pointer,
+        if ty.pointers > 0 { Family::Pointer } else { self.family_named(&ty.path) }
+    }
+
+    pub(super) fn family_named(&self, path: &Path) -> Family {
+        *path.family.get_or_init(|| match &*path.name {
             "auto" | "void" | "function" | "function_ref" => Family::Any,
             "string" | "string_view" | "StringRef" | "StringLiteral" | "SmallString" | "Twine" => {
                 Family::Text
@@ -38,11 +41,11 @@ impl<H: Host> Evaluator<'_, H> {
             "map" | "unordered_map" | "StringMap" | "DenseMap" | "SmallDenseMap" => Family::Map,
             name => match Integer::zero_of(name) {
                 Some(zero) => Family::Integer(zero),
-                None if self.library.class(ty.path.name).is_some() => Family::Class,
-                None if self.library.is_enumeration(ty.path.name) => Family::Any,
+                None if self.library.class(path.name).is_some() => Family::Class,
+                None if self.library.is_enumeration(path.name) => Family::Any,
                 None => Family::Foreign,
             },
-        }
+        })
     }
 
     /// Initializes something of this type. The result has a place only if it is a reference to it.

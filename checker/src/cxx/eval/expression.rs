@@ -12,7 +12,11 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     pub(super) fn operands(&mut self, expressions: &[Expression]) -> Run<smallvec::SmallVec<[Arg<H>; 4]>> {
-        expressions.iter().map(|expression| self.operand(expression)).collect()
+        let mut operands = smallvec::SmallVec::new();
+        for expression in expressions {
+            operands.push(self.operand(expression)?);
+        }
+        Ok(operands)
     }
 
     pub(super) fn operand(&mut self, expression: &Expression) -> Run<Arg<H>> {

@@ -21,6 +21,7 @@ mod value;
 
 use std::fmt::Debug;
 
+pub(super) use convert::Family;
 use doubt::Doubt;
 pub use heap::{CellId, Frozen, Heap, List, Place};
 pub use integer::Integer;
@@ -161,7 +162,8 @@ pub struct Evaluator<'a, H: Host> {
     pub site: Span,
     /// Otherwise `assert` is skipped, as in a release build.
     pub checks_assertions: bool,
-    /// Statements that serve only to make calls which the host ignores are not run.
+    /// Statements that serve only to make calls which the host ignores are not run. They never
+    /// are in a constructor that was put off.
     pub skips_idle: bool,
     pub reads: Reads,
     locals: Vec<(Name, Place)>,

@@ -37,7 +37,11 @@ impl<H: Host> Evaluator<'_, H> {
         }
         let deferred = self.heap.object_mut(object).deferred.take();
         let arguments: Vec<Arg<H>> = deferred.into_iter().flatten().map(Operand::from).collect();
-        self.without_doubt(|run| run.run_constructor(object, run.heap.class_of(object), &arguments))
+        let skipped_idle = std::mem::replace(&mut self.skips_idle, true);
+        let result =
+            self.without_doubt(|run| run.run_constructor(object, run.heap.class_of(object), &arguments));
+        self.skips_idle = skipped_idle;
+        result
     }
 
     /// Constructs the part of an object that is of this class.

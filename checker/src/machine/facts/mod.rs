@@ -12,8 +12,9 @@ use rustc_hash::FxHashMap;
 pub(super) use uses::{OnStack, probe};
 
 use super::construct::{deferred_by_types, most_derived};
+use super::consulted::Consulted;
 use super::cutting::{HOOKS, needs_block};
-use super::instance::{Consulted, Overrides, PlainCall};
+use super::instance::{Overrides, PlainCall};
 use super::{Factory, Instance, Machines, Site};
 use crate::call::{Call, Condition, Decisions, Machine, MachineSet, VaList};
 use crate::cpp::CppSources;
@@ -122,7 +123,7 @@ impl<T: Send + Sync> Survey<T> {
                     return like.2.clone();
                 }
                 let (decisions, read) =
-                    instance.noting(|| Arc::new(Decisions::of(MAX_WAYS, |call| run(instance, call))));
+                    Consulted::by(|| Arc::new(Decisions::of(MAX_WAYS, |call| run(instance, call))));
                 done.push((instance, read, decisions.clone()));
                 decisions
             };
@@ -168,8 +169,16 @@ impl Facts {
         });
         let made = || properties.results().map(|it| &it.0);
         let is_defined = |name: &str| !cpp.functions(name).is_empty();
-        let uses::Uses { uses, is_complete: are_uses_complete, places_by_hand } =
-            uses::read(&instances, &mentioned);
+        let (mut undecided, mut variadics, mut blocks) = (None, Variadics::default(), None);
+        let uses::Uses { uses, is_complete: are_uses_complete, places_by_hand } = rayon::scope(|scope| {
+            scope.spawn(|_| undecided = factory.is_real.then(|| factory.undecided()));
+            scope
+                .spawn(|_| variadics = variadics::read(&instances, made().flat_map(|it| &it.va_arg_actions)));
+            if is_defined("functionArgumentNeedsConsecutiveRegisters") {
+                scope.spawn(|_| blocks = Some(consecutive(&instances)));
+            }
+            uses::read(&instances, &mentioned)
+        });
         let mut facts = Self {
             has_lowering: !uses.is_empty() || is_defined("LowerFormalArguments"),
             has_global_isel: most_derived(&cpp.library, "CallLowering").is_some(),
@@ -178,9 +187,8 @@ impl Facts {
             half_as_integer: instances.iter().all(|instance| halves_are_integers(instance)),
             legal_types_incomplete: !properties.is_complete() || properties.results().any(|it| it.1),
             can_lower_return: cpp.function_span("CanLowerReturn"),
-            variadics: variadics::read(&instances, made().flat_map(|it| &it.va_arg_actions)),
-            consecutive: is_defined("functionArgumentNeedsConsecutiveRegisters")
-                .then(|| consecutive(&instances)),
+            variadics,
+            consecutive: blocks,
             data_layouts: made().filter_map(|it| Some(it.data_layout.clone()?.value)).unique().collect(),
             min_stack_argument_align: made()
                 .map(|it| it.min_stack_argument_align)
@@ -200,7 +208,6 @@ impl Facts {
             let condition = properties.condition(|it| it.0.legal.iter().any(|it| it.0.value == ty));
             facts.legal_types.push(LegalType { ty, condition, span });
         }
-        let undecided = factory.is_real.then(|| factory.undecided());
         facts.legal_types_incomplete |= undecided.as_ref().is_some_and(|it| it.stop.is_some());
         let doubtful =
             made().chain(undecided.as_ref().map(|it| &it.properties)).flat_map(|it| &it.maybe_legal);

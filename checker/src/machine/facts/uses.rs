@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::{ConventionUse, MAX_WAYS, Survey};
 use crate::call::{Call, Condition, Decisions};
 use crate::cpp::Stop;
 use crate::cpp::host::{Context, Conventions, Entered};
-use crate::machine::{Instance, Lowered, Lowering, Overrides, Site};
+use crate::machine::{Extent, Instance, Lowered, Lowering, Overrides, Site};
 use crate::span::{Name, Spanned};
 use crate::state::{CallState, Location, Storage};
 use crate::types::{Flags, Part, Signature, ValueType};
@@ -43,7 +44,7 @@ pub fn probe(
     instance: &Instance,
     site: Site,
     types: &[&str],
-    runs_to_end: bool,
+    extent: Extent,
     call: &mut dyn Call,
 ) -> Lowered {
     let mut arguments = types.iter().filter_map(|name| ValueType::from_name(name)).map_into().collect_vec();
@@ -57,10 +58,7 @@ pub fn probe(
         instance.properties.legal.iter().all(|it| !it.0.value.is_scalar_integer()).then_some(&word[..]);
     let (signature, overrides) =
         (&Signature { arguments, named }, Overrides { legal, ..Overrides::default() });
-    instance.lower(
-        Lowering { site, signature, conventions: &OnStack, overrides, forced: None, runs_to_end },
-        call,
-    )
+    instance.lower(Lowering { site, signature, conventions: &OnStack, overrides, forced: None, extent }, call)
 }
 
 struct Seen {
@@ -102,9 +100,16 @@ pub struct Uses {
 
 pub fn read(instances: &[Arc<Instance>], mentioned: &[Spanned<Name>]) -> Uses {
     let (mut uses, mut is_complete, mut places_by_hand) = (Vec::<ConventionUse>::new(), true, false);
-    for site in [Site::FormalArguments, Site::CallOperands, Site::Return, Site::CallResult] {
-        let see =
-            |instance: &Instance, call: &mut dyn Call| Seen::of(probe(instance, site, &["i32"], false, call));
+    let see_at = |site: Site| {
+        move |instance: &Instance, call: &mut dyn Call| {
+            Seen::of(probe(instance, site, &["i32"], Extent::Choice, call))
+        }
+    };
+    let sites = [Site::FormalArguments, Site::CallOperands, Site::Return];
+    let surveys: Vec<_> =
+        sites.into_par_iter().map(|site| (site, Some(Survey::of(instances, see_at(site))))).collect();
+    for (site, survey) in surveys.into_iter().chain([(Site::CallResult, None)]) {
+        let see = see_at(site);
         // The results of a call come after all the rest of its lowering, and seldom show anything new.
         let is_new = |name: Name| uses.iter().all(|used| used.convention != name);
         let is_awaited = |it: &Spanned<Name>| is_new(it.value) && instances[0].is_in_lowering(it.span);
@@ -116,7 +121,7 @@ pub fn read(instances: &[Arc<Instance>], mentioned: &[Spanned<Name>]) -> Uses {
         if site == Site::CallResult && !(mentioned.iter().any(is_awaited) && widths.any(shows_more)) {
             break;
         }
-        let survey = Survey::of(instances, see);
+        let survey = survey.unwrap_or_else(|| Survey::of(instances, see));
         is_complete &=
             site == Site::CallResult || survey.is_complete() && !survey.results().any(|seen| seen.is_unknown);
         places_by_hand |= survey.results().any(|seen| seen.is_placed && seen.entered.is_empty());

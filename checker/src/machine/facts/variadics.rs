@@ -12,7 +12,7 @@ use crate::cpp::host::{Item, Value};
 use crate::cxx::eval::Operand;
 use crate::machine::instance::{enter_function, object};
 use crate::machine::lower::defined_in;
-use crate::machine::{Instance, Overrides, Site};
+use crate::machine::{Extent, Instance, Overrides, Site};
 use crate::span::{Name, Span, Spanned};
 
 /// A C call, which leaves only the queries to another.
@@ -64,7 +64,8 @@ pub fn read<'a>(
 /// Where a variadic function with no named argument reads a register, and where it is refused.
 fn callee(instance: &Instance, queries: &mut dyn Call) -> (Option<Span>, Option<Span>) {
     let [fixed, variadic] = [false, true].map(|is_variadic| {
-        let lowered = probe(instance, Site::FormalArguments, &[], true, &mut InC { queries, is_variadic });
+        let lowered =
+            probe(instance, Site::FormalArguments, &[], Extent::End, &mut InC { queries, is_variadic });
         let abort = if let Some(Stop::Abort { span, .. }) = lowered.stop { span } else { None };
         (lowered.first_live_in, abort.or(lowered.diagnosis))
     });
@@ -78,7 +79,7 @@ fn va_start(instance: &Instance, call: &mut dyn Call) -> Option<Spanned<VaList>>
             (instance.properties.lowering?, enter_function(run, &[], None).ok()?);
         let owner = lowering.object()?;
         let dag = object(run, "SelectionDAG", &[("MF", machine_function), ("Lowering", lowering)]);
-        (run.host.session.parts, run.host.session.runs_to_end) = (Some((Value::Void, 0)), true);
+        (run.host.session.parts, run.host.session.extent) = (Some((Value::Void, 0)), Extent::End);
         let node = run.host.session.dag.add_operation("VASTART");
         let mut entries = ["LowerOperation", "LowerVASTART", "lowerVASTART"].into_iter().enumerate();
         entries.find_map(|(index, name)| {

@@ -1,0 +1,61 @@
+//! What code reads of a machine, which shows the other machines that it would run alike on.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use crate::cpp::host::{Eval, FeatureTable, TriplePart};
+use crate::span::Name;
+
+/// A field that more features set is a version or a family of processors, and only a few are tried.
+const MAX_LEVELS: usize = 10;
+
+thread_local! {
+    /// Other threads may be running code on the same machine.
+    static NOTED: RefCell<Option<Consulted>> = const { RefCell::new(None) };
+}
+
+/// The base facts that code has read, of which another machine may differ.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Consulted {
+    pub features: BTreeSet<usize>,
+    pub triple: Vec<(TriplePart, Name)>,
+    /// Of the subtarget and of the lowering, by their index among the watched objects.
+    pub fields: BTreeSet<(usize, Name)>,
+}
+
+impl Consulted {
+    /// Takes what a run has read so far out of it.
+    pub fn taken_from(run: &mut Eval, table: &FeatureTable) -> Self {
+        let of_fields = run.reads.fields.iter().filter_map(|field| table.by_field.get(&field.1));
+        let samples = of_fields
+            .flat_map(|all| all.iter().step_by(if all.len() > MAX_LEVELS { all.len() / 2 } else { 1 }));
+        Self {
+            features: samples.copied().chain(run.host.session.tested_features.drain(..)).collect(),
+            triple: std::mem::take(&mut run.host.session.asked_of_triple),
+            fields: run.reads.fields.drain(..).collect(),
+        }
+    }
+
+    /// Runs `body`, which must stay on this thread, and gives what it read.
+    pub fn by<T>(body: impl FnOnce() -> T) -> (T, Self) {
+        let outer = NOTED.replace(Some(Self::default()));
+        let result = body();
+        (result, NOTED.replace(outer).unwrap_or_default())
+    }
+
+    pub fn is_wanted() -> bool {
+        NOTED.with_borrow(Option::is_some)
+    }
+
+    /// Tells the innermost `by`, if there is one.
+    pub fn note(&self) {
+        NOTED.with_borrow_mut(|noted| noted.iter_mut().for_each(|noted| noted.include(self)));
+    }
+
+    pub fn include(&mut self, other: &Self) {
+        self.features.extend(&other.features);
+        self.fields.extend(&other.fields);
+        let new = other.triple.iter().filter(|it| !self.triple.contains(it));
+        self.triple.extend(new.copied().collect::<Vec<_>>());
+    }
+}
