@@ -20,10 +20,30 @@ impl Level {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Confidence {
+    /// All that it rests on was evaluated.
+    Proved,
+    /// It rests on a guess, which its message names.
+    Assumed,
+}
+
+impl Confidence {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Proved => "proved",
+            Self::Assumed => "assumed",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
     pub lint: &'static str,
     pub level: Level,
+    pub confidence: Confidence,
+    /// A note on something that the author has most likely chosen. It is shown only if asked for.
+    pub is_pedantic: bool,
     pub message: String,
     pub span: Span,
     pub convention: Option<Name>,
@@ -59,6 +79,8 @@ impl Finding {
         Self {
             lint,
             level,
+            confidence: Confidence::Proved,
+            is_pedantic: false,
             message: message.into(),
             span,
             convention: None,
@@ -81,6 +103,19 @@ impl Finding {
 
     pub fn level(self, level: Level) -> Self {
         Self { level, ..self }
+    }
+
+    /// For a finding whose message already says that it is a guess. Only what is proved is an error.
+    pub fn guessed(self) -> Self {
+        Self { confidence: Confidence::Assumed, level: self.level.min(Level::Warning), ..self }
+    }
+
+    pub fn assuming(self, guess: impl std::fmt::Display) -> Self {
+        Self { message: format!("{} (assuming {guess})", self.message), ..self }.guessed()
+    }
+
+    pub fn pedantic_if(self, is_chosen: bool) -> Self {
+        Self { is_pedantic: is_chosen && self.level == Level::Note, ..self }
     }
 
     pub fn within(self, convention: Name) -> Self {

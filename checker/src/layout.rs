@@ -107,7 +107,15 @@ impl PlacedArgument {
     }
 }
 
+/// How a note starts that says why the backend's C++ has stopped.
+pub(crate) const REFUSAL: &str = "The backend's C++ refuses a value";
+
 impl Layout {
+    /// Whether the backend's C++ stops at it with a message of its own.
+    pub fn is_refused(&self) -> bool {
+        self.notes.iter().any(|note| note.starts_with(REFUSAL))
+    }
+
     pub fn parts(&self) -> impl Iterator<Item = &PlacedPart> {
         self.arguments.iter().flat_map(|argument| &argument.parts)
     }

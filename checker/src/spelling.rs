@@ -18,6 +18,11 @@ pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str
     nearest(word, candidates).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
 }
 
+/// The name that a message ends by suggesting.
+pub fn suggestion_in(message: &str) -> Option<&str> {
+    message.rsplit_once("did you mean `")?.1.strip_suffix("`?")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -75,6 +75,9 @@ pub struct CheckArgs {
     /// The lowest level that is reported [default: note]
     #[arg(long, value_name = "LEVEL", value_parser = one_of(LEVELS), help_heading = "Lints")]
     pub min_level: Option<Level>,
+    /// Also show the notes on what the backend has most likely chosen
+    #[arg(long, help_heading = "Lints")]
+    pub pedantic: bool,
     /// Leave out the findings that this file accepts
     #[arg(long, value_name = "FILE", help_heading = "Lints")]
     pub baseline: Option<PathBuf>,

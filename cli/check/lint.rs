@@ -27,6 +27,8 @@ pub struct Outcome<'a> {
     pub findings: Vec<Finding>,
     /// How many more the baseline accepts.
     pub accepted: usize,
+    /// How many more `--pedantic` would show.
+    pub held_back: usize,
 }
 
 impl Outcome<'_> {
@@ -72,9 +74,15 @@ fn project<'a>(
     progress: &ProgressBar,
 ) -> Result<Outcome<'a>> {
     let roots = roots(session, project)?;
+    let has_others = roots.len() > 1;
     progress.inc_length(roots.len() as u64);
     let check = |(root, loaded): (FileId, Option<Arc<Backend>>)| {
         progress.set_message(root.path().file_name().unwrap_or_default().to_string_lossy());
+        let note = || session.workspace.loader().unbuilt_note(&session.sources, root, &project.config);
+        if let Some(note) = (loaded.is_none() && has_others).then(note).flatten() {
+            progress.inc(1);
+            return Ok((Checked::passed_over(note), None));
+        }
         let backend = loaded.map_or_else(|| session.backend(root, &project.config), Ok)?;
         let checked = Checked::of(&backend);
         progress.inc(1);
@@ -83,13 +91,14 @@ fn project<'a>(
     let results: Vec<Result<_>> = roots.into_par_iter().with_max_len(1).map(check).collect();
     let (checked, backends): (Vec<_>, Vec<_>) = results.into_iter().process_results(|all| all.unzip())?;
     let backends = backends.into_iter().flatten().collect();
-    let mut outcome = Outcome { project, checked, backends, findings: Vec::new(), accepted: 0 };
+    let mut outcome = Outcome { project, checked, backends, findings: Vec::new(), accepted: 0, held_back: 0 };
     let config = &project.config;
     outcome.findings =
-        report::for_files(&session.sources, &outcome.checked, config, |file| outcome.is_about(file));
+        report::with_pedantic(&session.sources, &outcome.checked, config, |file| outcome.is_about(file));
     if let Some(path) = config.baseline.as_deref().filter(|_| !args.update_baseline) {
         outcome.accepted = Baseline::read(path)?.filter(&session.sources, &mut outcome.findings);
     }
+    outcome.held_back = outcome.findings.extract_if(.., |it| it.is_pedantic && !args.update_baseline).count();
     Ok(outcome)
 }
 

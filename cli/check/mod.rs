@@ -47,6 +47,7 @@ fn add_flags(args: &CheckArgs, flags: &mut Config) -> Result<()> {
         flags.exclude.push(Exclusion::new(pattern, paths::current_folder()).map_err(anyhow::Error::msg)?);
     }
     flags.fail_on = args.fail_on;
+    flags.is_pedantic = args.pedantic;
     flags.min_level = args.min_level;
     flags.baseline = args.baseline.as_deref().map(paths::resolved).transpose()?;
     Ok(())

@@ -67,7 +67,8 @@ pub fn warn_of_idle_tables(inputs: &Inputs, outcome: &Outcome) {
 
 /// `Checked 3 conventions in 1 backend: 1 error, 2 notes.`
 pub fn totals(findings: &[Finding], outcomes: &[Outcome]) -> String {
-    let backends = outcomes.iter().flat_map(|outcome| &outcome.checked).count();
+    let backends =
+        outcomes.iter().flat_map(|outcome| &outcome.checked).filter(|it| !it.is_passed_over).count();
     let conventions = outcomes.iter().flat_map(|outcome| {
         let places = outcome.checked.iter().flat_map(|backend| {
             let home = |name| backend.conventions.get(name).map_or(backend.root, |span| span.file);
@@ -90,6 +91,10 @@ pub fn totals(findings: &[Finding], outcomes: &[Outcome]) -> String {
     let accepted: usize = outcomes.iter().map(|outcome| outcome.accepted).sum();
     if accepted > 0 {
         counts.push(format!("{accepted} accepted by the baseline"));
+    }
+    let held_back: usize = outcomes.iter().map(|outcome| outcome.held_back).sum();
+    if held_back > 0 {
+        counts.push(format!("{} with --pedantic", counted(held_back, "more note")));
     }
     format!("Checked {checked}: {}.{}", counts.join(", "), fixable(findings))
 }

@@ -22,6 +22,7 @@ fn finding(finding: &Finding, files: &Files) -> Value {
     let fields = json!({
         "lint": finding.lint,
         "level": finding.level.name(),
+        "confidence": finding.confidence.name(),
         "message": finding.message,
         "convention": finding.convention.as_deref(),
         "help": finding.help,

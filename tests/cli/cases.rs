@@ -27,10 +27,16 @@ fn machine_cases_hold() {
 }
 
 #[test]
+fn contract_cases_hold() {
+    assert_cases_hold("contract.toml", &[]);
+}
+
+#[test]
 #[ignore = "needs llvm-22-dev"]
 fn llvm_cases_hold_with_its_own_headers() {
     assert!(Path::new(LLVM_HEADERS).join("llvm/Target/Target.td").exists(), "install llvm-22-dev");
     assert_cases_hold("cases.toml", &["-I", LLVM_HEADERS]);
+    assert_cases_hold("contract.toml", &["-I", LLVM_HEADERS]);
 }
 
 fn assert_cases_hold(manifest: &str, flags: &[&str]) {
@@ -38,7 +44,8 @@ fn assert_cases_hold(manifest: &str, flags: &[&str]) {
     let manifest: Value = toml::from_str(&manifest).unwrap();
     let cases = items(&manifest["case"]);
     assert!(!cases.is_empty());
-    let problems = cases.par_iter().flat_map_iter(|case| {
+    let can_run = |case: &&Value| case["needs_headers"] != true || !flags.is_empty();
+    let problems = cases.par_iter().filter(can_run).flat_map_iter(|case| {
         problems(case, flags).into_iter().map(|problem| format!("{}: {problem}", text(&case["file"])))
     });
     let problems: Vec<_> = problems.collect();
@@ -98,7 +105,9 @@ fn matches(want: &Value, finding: &Value) -> bool {
     let lines = finding["line"].as_u64()..=finding["end_line"].as_u64();
     let witness = finding["witness"]["signature"].as_str().unwrap_or_default();
     finding["lint"] == want["lint"]
-        && want.get("level").is_none_or(|level| finding["level"] == *level)
+        && want
+            .get("level")
+            .is_none_or(|level| finding["level"] == *level || items(level).contains(&finding["level"]))
         && want.get("line").is_none_or(|line| lines.contains(&line.as_u64()))
         && items(&want["mentions"]).iter().all(|word| words.contains(text(word)))
         && want

@@ -181,3 +181,21 @@ fn each_witness_becomes_a_reproducer() {
     }
     project.run(&["--repro", "a/Toy.td"]).refuses("cannot create `a/Toy.td`");
 }
+
+#[test]
+fn a_root_that_cmake_does_not_build_gets_one_note() {
+    let project = Project::empty()
+        .with(
+            "Toy.td",
+            "include \"llvm/Target/Target.td\"\ndef R0 : Register<\"r0\">;\ninclude \"Rules.td\"\n",
+        )
+        .with("Old.td", "include \"llvm/Target/Target.td\"\ninclude \"Rules.td\"\n")
+        .with("Rules.td", "def RetCC : CallingConv<[CCIfType<[i32], CCAssignToReg<[R0]>>]>;\n")
+        .with("CMakeLists.txt", "set(LLVM_TARGET_DEFINITIONS Toy.td)\n");
+    let findings = project.run(&["check", ".", "--format", "json"]).exits(0).findings();
+    assert_eq!(findings.len(), 1, "{findings:?}");
+    assert_eq!([&findings[0]["file"], &findings[0]["level"]], ["Old.td", "note"]);
+    project.run(&["check", "Rules.td"]).exits(0);
+    project.run(&["layout", ".", "i32"]).exits(0);
+    project.run(&["check", "Old.td"]).exits(1);
+}

@@ -9,7 +9,7 @@ use super::placement::{PartWalk, Placement};
 use super::{Entry, LegalSource, Lowering, Outcome, Program, Walk, lowered};
 use crate::call::{Assumption, Call, MachineSet, Query};
 use crate::cpp::Stop;
-use crate::layout::{Layout, PlacedArgument, PlacedPart};
+use crate::layout::{Layout, PlacedArgument, PlacedPart, REFUSAL};
 use crate::machine::{Instance, Overrides};
 use crate::span::Name;
 use crate::state::{CallState, Parked, Storage};
@@ -66,7 +66,7 @@ impl<'a> Request<'a> {
     /// The type that the machine's hooks cut an argument into.
     pub fn part_type(self, argument: &Argument) -> Option<ValueType> {
         let signature = Signature { arguments: vec![argument.clone()], named: None };
-        let (instance, legalizer) = (self.real()?, self.legalizer());
+        let (instance, legalizer) = (self.on?.instance, self.legalizer());
         let mut call = AssumedCall::new(self, &signature);
         let cut = instance.cut(&signature, self.lowering.direction, &mut call, self.overrides(&legalizer));
         Some(cut.parts.first()?.first()?.value_type)
@@ -88,8 +88,9 @@ impl<'a> Request<'a> {
 pub fn lay_out(request: Request<'_>, signature: &Signature) -> Result<Layout, String> {
     let through = request.on.filter(|on| on.route != Route::Direct);
     let site = lowered::usual_site(request.lowering.direction, signature);
-    let lowered = through
-        .and_then(|on| lowered::lay_out(request, on.instance, site, on.route == Route::Forced, signature));
+    let lowered = through.and_then(|on| {
+        lowered::lay_out(request, on.instance, site.into(), on.route == Route::Forced, signature)
+    });
     lowered.unwrap_or_else(|| walk_directly(request, signature))
 }
 
@@ -348,7 +349,7 @@ fn notes(request: Request<'_>, assigned: &[RegisterId], stop: Option<&Stop>) -> 
     let warnings = request.real().into_iter().flat_map(|instance| instance.warnings.lines());
     notes.extend(warnings.map(|warning| format!("The backend warns of this machine: {}", warning.trim())));
     if let Some(Stop::Abort { message, .. }) = stop {
-        notes.push(format!("The backend's C++ refuses a value: {message}"));
+        notes.push(format!("{REFUSAL}: {message}"));
     }
     notes
 }

@@ -10,16 +10,22 @@ use crate::cpp::Stop;
 use crate::cpp::host::{Context, Conventions, HandPlace, Item, Value};
 use crate::cxx::eval::{CellId, Halt};
 use crate::layout::{Layout, Place, PlacedPart, TraceStep};
-use crate::machine::{Extent, Instance, Lowered, Lowering, Site};
-use crate::span::{Name, Span, Spanned};
-use crate::state::{CallState, Storage};
+use crate::machine::{Extent, Instance, Lowered, Lowering, Side, Site};
+use crate::span::{Name, Span};
+use crate::state::CallState;
 use crate::types::{Direction, Part, Signature};
 
 /// Runs the generated conventions that a lowering calls, and keeps each part's walk.
-struct Walker<'a> {
+pub(super) struct Walker<'a> {
     program: &'a Program,
     /// By state and part.
     walks: RefCell<BTreeMap<(Option<CellId>, u32), PartWalk>>,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(program: &'a Program) -> Self {
+        Self { program, walks: RefCell::default() }
+    }
 }
 
 impl Conventions for Walker<'_> {
@@ -63,59 +69,11 @@ pub(super) fn usual_site(direction: Direction, signature: &Signature) -> Site {
     }
 }
 
-/// The layout as one side of a call sees it.
-pub fn lay_out_at(
-    request: Request<'_>,
-    instance: &Instance,
-    site: Site,
-    signature: &Signature,
-) -> Option<Layout> {
-    lay_out(Request { entry: None, ..request }, instance, site, false, signature)?.ok()
-}
-
-fn run_to_end(request: Request<'_>, instance: &Instance, site: Site, signature: &Signature) -> Lowered {
-    let (legalizer, walker) =
-        (request.legalizer(), Walker { program: request.program, walks: RefCell::default() });
-    let overrides = request.overrides(&legalizer);
-    let lowering =
-        Lowering { site, signature, conventions: &walker, overrides, forced: None, extent: Extent::End };
-    instance.lower(lowering, &mut AssumedCall::new(request, signature))
-}
-
-/// Whether one side really moves the last part at the stack offset that the convention gave it.
-/// Some add an amount of their own. A sketch that moves nothing is taken at the convention's word.
-pub fn keeps_offset(request: Request<'_>, instance: &Instance, site: Site, signature: &Signature) -> bool {
-    let lowered = run_to_end(request, instance, site, signature);
-    let last = lowered.state.as_ref().and_then(|state| state.contents.locations.last());
-    let Some(Storage::Stack(assigned)) = last.map(|location| location.storage) else { return true };
-    let is_there = |it: &(HandPlace, Span)| matches!(it.0, HandPlace::Stack { offset, .. } if u64::try_from(offset) == Ok(assigned));
-    lowered.stop.is_none() && lowered.by_hand.iter().all(Vec::is_empty)
-        || lowered.by_hand.last().is_some_and(|places| places.iter().any(is_there))
-}
-
-/// Where and with what words one side of a call aborts, once the convention has placed every part.
-pub fn abort_at(
-    request: Request<'_>,
-    instance: &Instance,
-    site: Site,
-    signature: &Signature,
-) -> Option<Spanned<String>> {
-    let lowered = run_to_end(request, instance, site, signature);
-    let locations = &lowered.state.as_ref()?.contents.locations;
-    let is_placed = |part: &Part| locations.iter().any(|it| it.part == part.number);
-    match lowered.stop? {
-        Stop::Abort { message, span } if lowered.parts.iter().flatten().all(is_placed) => {
-            Some(Spanned { value: message, span: span? })
-        }
-        _ => None,
-    }
-}
-
 /// `None` if the lowering shows nothing, and the convention had better be walked on its own.
 pub(super) fn lay_out(
     request: Request<'_>,
     instance: &Instance,
-    site: Site,
+    side: Side,
     is_forced: bool,
     signature: &Signature,
 ) -> Option<Result<Layout, String>> {
@@ -127,11 +85,11 @@ pub(super) fn lay_out(
         Some(entry) => Some(Value::Function(program.interpreter.function(&program.name(entry)).ok()?.id)),
         None => None,
     };
-    let (legalizer, walker) = (request.legalizer(), Walker { program, walks: RefCell::default() });
+    let (legalizer, walker) = (request.legalizer(), Walker::new(program));
     let mut call = AssumedCall::new(request, signature);
     let overrides = request.overrides(&legalizer);
     let mut lowered = instance.lower(
-        Lowering { site, signature, conventions: &walker, overrides, forced, extent: Extent::Places },
+        Lowering { side, signature, conventions: &walker, overrides, forced, extent: Extent::Places },
         &mut call,
     );
     let is_cut_short = lowered.parts.len() < signature.arguments.len();

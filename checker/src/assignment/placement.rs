@@ -84,7 +84,10 @@ impl<'a> Placement<'a> {
 
     fn trace_in_cpp(&self, part: &Part) -> Vec<TraceStep> {
         let own = self.lowering.iter().flat_map(|it| &it.placed_by).filter(|it| it.0 == part.number);
-        own.map(|(_, by)| TraceStep { convention: by.value, rule: by.span, effect: "placed by C++".into() })
+        let given_up = self.lowering.iter().flat_map(|it| &it.given_up).filter(|it| it.0 == part.number);
+        let steps = given_up.map(|it| (it.1, "gives up")).chain(own.map(|it| (it.1, "placed by C++")));
+        steps
+            .map(|(by, effect)| TraceStep { convention: by.value, rule: by.span, effect: effect.into() })
             .dedup()
             .collect()
     }

@@ -2,15 +2,32 @@
 
 use std::sync::Arc;
 
-use super::{Backend, QueryError};
-use crate::assignment::Entry;
+use super::{Backend, QueryError, Setup, Wish};
+use crate::assignment::{Entry, Sides};
 use crate::call::{Assumption, Condition, Machine};
+use crate::config::{MachineChoice, Settings};
 use crate::exploration::World;
 use crate::machine::Instance;
 use crate::span::Name;
+use crate::survey::Survey;
 use crate::types::Flags;
 
 impl Backend {
+    /// For the calls of `world`, on its first machine, with the convention that the lowering picks.
+    pub(crate) fn setup_in(&self, world: &World, is_results: bool) -> Result<Setup<'_>, QueryError> {
+        let instance = self.machines.list.get(world.machines().0.trailing_zeros() as usize);
+        let given = instance.and_then(|it| it.machine.clone()).unwrap_or_default();
+        let (assume, calling_conv) =
+            (world.assumptions().to_vec(), world.calling_conv.map(|id| id.to_string()));
+        let wish = Wish { convention: None, is_results, machine: MachineChoice { name: None, given } };
+        self.setup_for(&wish, &Settings { assume, calling_conv, ..Settings::default() })
+    }
+
+    /// Both sides of a root's calls in `world`.
+    pub(crate) fn sides<'a>(&'a self, survey: &'a Survey, world: &'a World) -> Option<Sides<'a>> {
+        Some(Sides { request: survey.request(world), instance: self.facts.instance(world.machines())? })
+    }
+
     /// The listed machines on which a call comes to the convention; all, if none does.
     pub fn machines_for(&self, convention: Name) -> Vec<Machine> {
         let base = World::of(&self.config.settings_for(&convention));

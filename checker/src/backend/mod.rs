@@ -1,6 +1,7 @@
 //! One backend, loaded: the questions that the command line and the server ask.
 
 mod conventions;
+mod in_cpp;
 mod layouts;
 mod machines;
 mod native;
@@ -14,6 +15,7 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 
 pub use conventions::Choices;
+pub(crate) use in_cpp::Placing;
 pub use layouts::{Setup, Wish};
 pub use native::Native;
 pub use summary::{Example, Overflow, Summary, TypeRow};
@@ -57,6 +59,8 @@ pub struct Backend {
     pub roots: Vec<Root>,
     explorations: Arc<ExplorationCache>,
     surveys: OnceLock<Vec<Survey>>,
+    native_runs: OnceLock<Vec<in_cpp::NativeRun>>,
+    adjusts_save_lists: OnceLock<bool>,
     pub(crate) findings: OnceLock<Vec<Finding>>,
     /// Lints ask these once for each root, and the answers take all files or all roots.
     pub(crate) has_features: OnceLock<bool>,
@@ -91,6 +95,8 @@ impl Backend {
             cpp: native.cpp,
             explorations: native.explorations,
             surveys: OnceLock::new(),
+            native_runs: OnceLock::new(),
+            adjusts_save_lists: OnceLock::new(),
             findings: OnceLock::new(),
             has_features: OnceLock::new(),
             has_stack_arguments: OnceLock::new(),
@@ -110,6 +116,18 @@ impl Backend {
             self.explorations.trim(self.roots.len());
             surveys
         })
+    }
+
+    /// Whether some lowering takes registers out of a function's save list.
+    pub(crate) fn adjusts_save_lists(&self) -> bool {
+        *self
+            .adjusts_save_lists
+            .get_or_init(|| !self.cpp.occurrences("disableCalleeSavedRegister").is_empty())
+    }
+
+    /// Whether it has a subtarget of its own, and so an ABI that has been settled.
+    pub(crate) fn is_mature(&self) -> bool {
+        self.factory.is_real || self.factory.obstacle.is_some()
     }
 
     /// Whether `surveys` would answer at once.

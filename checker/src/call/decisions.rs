@@ -38,6 +38,11 @@ impl<T> Decisions<T> {
         self.leaves.iter().map(|leaf| &leaf.1)
     }
 
+    /// Each result, after the answers that lead to it.
+    pub fn ways(&self) -> impl Iterator<Item = (&[(Condition, bool)], &T)> {
+        self.leaves.iter().map(|leaf| (&leaf.0[..], &leaf.1))
+    }
+
     /// When the result is one that `accepts`. A test that changes nothing is left out.
     pub fn condition(&self, accepts: impl Fn(&T) -> bool) -> Condition {
         fold(&self.leaves, 0, &accepts)

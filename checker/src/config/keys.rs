@@ -153,6 +153,12 @@ pub(super) const PROJECT: &[Key<Config>] = &[
         read: |config, entry| entry.choice(LEVELS).map(|level| config.min_level = Some(level)),
     },
     Key {
+        name: "pedantic",
+        description: "Whether to show the notes on what the backend has most likely chosen.",
+        schema: |_| json!({"type": "boolean"}),
+        read: |config, entry| entry.switch().map(|is_on| config.is_pedantic = is_on),
+    },
+    Key {
         name: "baseline",
         description: "A file of accepted findings, which a check leaves out.",
         schema: |_| text(),

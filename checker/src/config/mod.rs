@@ -79,6 +79,8 @@ pub struct Config {
     pub exclude: Vec<Exclusion>,
     pub fail_on: Option<Level>,
     pub min_level: Option<Level>,
+    /// Notes on what the author has most likely chosen are shown too.
+    pub is_pedantic: bool,
     pub baseline: Option<PathBuf>,
 }
 
@@ -119,6 +121,7 @@ impl Config {
         self.root = stronger.root.clone().or(self.root);
         self.fail_on = stronger.fail_on.or(self.fail_on);
         self.min_level = stronger.min_level.or(self.min_level);
+        self.is_pedantic |= stronger.is_pedantic;
         self.baseline = stronger.baseline.clone().or(self.baseline);
         self
     }

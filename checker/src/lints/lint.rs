@@ -1,6 +1,6 @@
 //! What is known of one lint.
 
-use crate::backend::Backend;
+use crate::backend::{Backend, Placing};
 use crate::finding::{Finding, Level};
 use crate::span::Span;
 use crate::target::RuleId;
@@ -69,6 +69,11 @@ impl Lint {
 
     pub(super) fn at(&self, span: Span, message: impl Into<String>) -> Finding {
         Finding::new(self.name, self.level, span, message)
+    }
+
+    /// At the C++ that has placed a part, with the run up to there as its witness.
+    pub(super) fn at_placing(&self, placing: Placing<'_>, message: impl Into<String>) -> Finding {
+        self.at(placing.step.rule, message).within(placing.run.layout.convention).shown_by(placing.witness())
     }
 
     pub(super) fn at_rule(&self, backend: &Backend, rule: RuleId, message: impl Into<String>) -> Finding {

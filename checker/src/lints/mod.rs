@@ -2,12 +2,14 @@
 
 mod contract;
 mod coverage;
+mod guesses;
 mod input;
 mod lint;
 mod manual;
 mod merge;
 mod reachability;
 mod registers;
+mod slot_ends;
 mod split;
 mod stack_slot;
 mod support;
@@ -61,7 +63,11 @@ pub fn all() -> &'static [&'static Lint] {
         &variadic::vararg_promotion::LINT,
         &variadic::vararg_mismatch::LINT,
         &contract::call_mismatch::LINT,
+        &contract::selector_mismatch::LINT,
+        &contract::save_mask_mismatch::LINT,
+        &contract::save_list_coverage::LINT,
         &contract::unhandled_location::LINT,
+        &contract::byval_not_copied::LINT,
         &input::UNUSED_ALLOW,
     ];
     ALL
@@ -79,10 +85,11 @@ impl Backend {
     /// Every finding, at its lint's own level and before `allow` comments are applied.
     pub fn findings(&self) -> &[Finding] {
         self.findings.get_or_init(|| {
-            // Explored before the lints start, so that none of them blocks a thread by waiting.
-            self.surveys();
+            // Made before the lints start, so that none of them blocks a thread by waiting.
+            rayon::join(|| self.surveys(), || (self.facts.registers(), self.native_runs()));
             let of_lints =
                 all().par_iter().with_max_len(1).flat_map_iter(|lint| merge::merged((lint.check)(self)));
+            let of_lints = of_lints.map(|finding| guesses::named(self, finding));
             let mut findings = [self.loaded.problems.clone(), of_lints.collect()].concat();
             // What is dead under these macros may be needed under others.
             if self

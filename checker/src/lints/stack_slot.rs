@@ -1,10 +1,11 @@
 use super::support::phrases::{counted, under_calling_conv};
-use super::support::{answerable_surveys, blends_subtargets, edits};
+use super::support::{answerable_surveys, argument_surveys, blends_subtargets, edits};
 use super::{Group, Lint};
 use crate::assignment::Effect;
-use crate::backend::Backend;
+use crate::backend::{Backend, Placing};
 use crate::exploration::{Input, Kind, Trace, World};
 use crate::finding::{Finding, Fix, Level};
+use crate::layout::Place;
 use crate::survey::{Survey, Witness};
 use crate::target::{Action, RuleId};
 use crate::types::{Flags, ValueType};
@@ -17,8 +18,11 @@ pub static LINT: Lint = Lint {
     explanation: "A bad alignment is an error: llvm-tblgen accepts it, and llc asserts. 0 means the type's own \
 alignment in `CCAssignToStack`, but is invalid in `CCAssignToStackWithShadow` and `CCPassByVal`.
 
-A value larger than its slot overlaps the next argument. That is a note if the slot belongs to a catch-all and the \
-type is legal only on some subtargets. A slot may be smaller than the promoted type, so long as the value fits.",
+A value larger than its slot overlaps the next argument. That is a note if the slot belongs to a catch-all and it is \
+only a guess that the type is legal. A slot may be smaller than the promoted type, so long as the value fits.
+
+On a big-endian machine, a value that is narrower than its slot must be found at the same end by caller and callee, and \
+by machines that have its type and machines that promote it.",
     bad: "def CC_Toy : CallingConv<[
   CCIfType<[i32], CCAssignToReg<[R0, R1]>>,
   CCIfType<[f64], CCAssignToReg<[D0, D1]>>,
@@ -35,7 +39,24 @@ type is legal only on some subtargets. A slot may be smaller than the promoted t
 
 fn check(backend: &Backend) -> Vec<Finding> {
     let alignments = backend.program.all_rules().filter_map(|rule| bad_alignment(backend, rule));
-    alignments.chain(answerable_surveys(backend).flat_map(|survey| small_slots(backend, survey))).collect()
+    let small = answerable_surveys(backend).flat_map(|survey| small_slots(backend, survey));
+    let ends = argument_surveys(backend).flat_map(|survey| super::slot_ends::check(&LINT, backend, survey));
+    alignments
+        .chain(small)
+        .chain(ends)
+        .chain(backend.native_placings().filter_map(small_slot_in_cpp))
+        .collect()
+}
+
+fn small_slot_in_cpp(placing: Placing<'_>) -> Option<Finding> {
+    let (Place::Stack { size, .. }, ty) = (&placing.part.place, placing.part.location_type) else {
+        return None;
+    };
+    let needed = ty.store_size().min(placing.part.value_type.store_size());
+    let message = format!("{ty} needs {}, but its slot has {size}", counted(needed, "byte"));
+    (*size < needed && !ty.is_scalable()).then(|| {
+        LINT.at_placing(placing, message).help("the value overlaps the next argument; enlarge the slot")
+    })
 }
 
 fn bad_alignment(backend: &Backend, rule: RuleId) -> Option<Finding> {
@@ -93,7 +114,7 @@ fn small_slot(backend: &Backend, (rule, size, ty): Overrun, witness: Witness<'_>
     let is_expected = compiled.types.is_some()
         || !compiled.code.is_empty() && survey.vocabulary.types.contains(&ty)
         || survey.vocabulary.types.contains(&ty) && is_always_legal
-        || is_always_legal && !survey.lowering.legal.source.is_guess();
+        || !survey.lowering.legal.source.is_guess();
     let (needed, under) = (ty.store_size(), under_calling_conv(&witness.layout));
     LINT.at_rule(backend, rule, format!("{ty} needs {}, but its slot has {size}{under}", counted(needed, "byte")))
         .level(if is_expected { Level::Warning } else { Level::Note })

@@ -20,7 +20,7 @@ fn findings(lint: &Lint, text: &str) -> Vec<Finding> {
 pub fn messages(lint: &Lint, text: &str) -> Vec<String> {
     findings(lint, text)
         .iter()
-        .map(|finding| format!("{}: {}", finding.level.name(), finding.message))
+        .map(|it| format!("{}: {}", it.level.name(), it.message.split(" (assuming ").next().unwrap()))
         .collect()
 }
 

@@ -1,6 +1,7 @@
 //! From a file to its backends: finds the roots, evaluates them and builds their targets.
 
 mod half;
+mod headers;
 mod snippet;
 #[cfg(test)]
 mod tests;
@@ -71,6 +72,7 @@ impl Loader {
             }
         }
         let roots = self.discovery(sources, config).roots_of(file);
+        let roots = self.built_among(sources, roots, config);
         let mut backends: Vec<T> = roots.into_iter().map(&load).try_collect()?;
         // Discovery does not run the preprocessor, which may leave the include out.
         backends.retain(has_file);
@@ -117,7 +119,9 @@ impl Loader {
                     Some(true) => Target { half_is_soft: true, ..(*build.target).clone() }.into(),
                     _ => build.target.clone(),
                 };
+                let undeclared = header.map(|header| headers::undeclared_names(sources, header, &target));
                 let problems = records.findings.iter().chain(&build.findings).cloned();
+                let problems = problems.chain(undeclared.into_iter().flatten());
                 (target, problems.chain(note).chain(unknown_type).collect())
             }
         };
@@ -136,7 +140,28 @@ impl Loader {
     pub fn roots_in(&self, sources: &Sources, folder: &Path, config: &Config) -> Vec<FileId> {
         let mut files = sources::tablegen_files(sources, sources.id(folder).path(), drop);
         files.retain(|file| !config.excludes(file.path()));
-        self.roots_among(sources, &files, config)
+        self.built_among(sources, self.roots_among(sources, &files, config), config)
+    }
+
+    /// Without those that a CMakeLists.txt passes over, unless that leaves none.
+    fn built_among(&self, sources: &Sources, roots: Vec<FileId>, config: &Config) -> Vec<FileId> {
+        let is_built =
+            |&root: &FileId| roots.len() == 1 || self.unbuilt_note(sources, root, config).is_none();
+        Some(roots.iter().copied().filter(is_built).collect_vec())
+            .filter(|it| !it.is_empty())
+            .unwrap_or(roots)
+    }
+
+    /// What is said in place of checking a root that merely lies in a backend's folder.
+    pub fn unbuilt_note(&self, sources: &Sources, root: FileId, config: &Config) -> Option<Finding> {
+        let is_given = config.root.as_ref().is_some_and(|given| sources.id(given) == root);
+        let built = self.discovery(sources, config).built_instead(root).filter(|_| !is_given)?;
+        let name = built.path().file_name()?.to_string_lossy();
+        let message = format!("this root is not checked, since CMakeLists.txt builds {name} and not this");
+        Some(
+            Finding::new("incomplete-analysis", Level::Note, Span::new(root, 0..0), message)
+                .help("name the file to check it anyway"),
+        )
     }
 
     /// The roots of those of these TableGen files that define registers or conventions. Sorted.

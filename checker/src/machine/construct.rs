@@ -73,8 +73,6 @@ pub(super) fn construct(
         consulted: consulted.into(),
         cuts: Default::default(),
         answers: Default::default(),
-        plainly_reserved: Default::default(),
-        reserved: Default::default(),
     };
     if order.subtarget == Subtarget::Real {
         blueprint.first_heap.get_or_init(|| instance.heap.clone());
@@ -189,7 +187,7 @@ pub(super) fn deferred_by_types(run: &mut Eval, class: Name, given: &Machine) ->
             "Triple" => {
                 run.construct_object("Triple".into(), &[Value::from(&*given.triple).into()], false)?
             }
-            "Target" => object(run, "Target", &[]),
+            class @ ("Target" | "FunctionLoweringInfo") => object(run, class, &[]),
             "TargetOptions" => {
                 let inner = object(run, "MCTargetOptions", &[("ABIName", (*given.abi).into())]);
                 object(run, "TargetOptions", &[("MCOptions", inner)])

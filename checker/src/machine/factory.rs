@@ -64,6 +64,11 @@ impl Factory {
         self.blueprint.interpreter.cpp()
     }
 
+    /// The subtarget's methods that llvm-tblgen generates.
+    pub fn getters(&self) -> impl Iterator<Item = Name> {
+        self.blueprint.features.getters()
+    }
+
     /// With the default triple if it has none.
     pub fn completed(&self, machine: &Machine) -> Machine {
         let default = self.architectures.first().filter(|_| machine.triple.is_empty());

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::consulted::Consulted;
 use super::cutting::Cuts;
-use crate::call::{Call, Decisions, Machine, Query};
+use crate::call::{Call, Machine, Query};
 use crate::cpp::host::{
     self, Context, Conventions, Environment, Eval, FeatureTable, Item, Properties, Session, Value,
 };
@@ -15,7 +15,7 @@ use crate::cpp::{CppSources, Interpreter, Stop};
 use crate::cxx::eval::{CellId, Frozen, Heap, Place, Run};
 use crate::span::{Name, Spanned};
 use crate::state::CallState;
-use crate::target::{RegisterId, Target};
+use crate::target::Target;
 use crate::types::{Argument, DataLayout, IrType, ValueType};
 
 /// The steps of one constructor or one call's lowering, and what each part adds.
@@ -48,9 +48,6 @@ pub struct Instance {
     pub(super) consulted: Mutex<Consulted>,
     pub(super) cuts: Cuts,
     pub(super) answers: Mutex<FxHashMap<Query, Option<bool>>>,
-    /// What `getReservedRegs` sets for a plain function, and for each kind that it tells apart.
-    pub(super) plainly_reserved: OnceLock<Vec<Spanned<RegisterId>>>,
-    pub(super) reserved: OnceLock<Decisions<Vec<Spanned<RegisterId>>>>,
 }
 
 /// Settings that take the place of what the constructors give.

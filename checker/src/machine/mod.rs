@@ -10,9 +10,10 @@ mod listing;
 mod lower;
 mod named;
 mod samples;
+mod supplies;
 
 pub use crate::cpp::host::Extent;
 pub use factory::Factory;
 pub use instance::{Instance, Overrides};
 pub use listing::Machines;
-pub use lower::{Lowered, Lowering, Site};
+pub use lower::{Lowered, Lowering, Selector, Side, Site};

@@ -64,7 +64,7 @@ impl Factory {
         for named in [1, TYPES.len()] {
             let signature = &Signature { arguments: arguments.clone(), named: Some(named) };
             let lowering = Lowering {
-                site: Site::CallOperands,
+                side: Site::CallOperands.into(),
                 signature,
                 conventions: &trial,
                 overrides,

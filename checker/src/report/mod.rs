@@ -2,6 +2,7 @@
 //! exclusions are applied here, so the command line and the server agree.
 
 mod allow;
+mod respelling;
 
 use std::sync::Arc;
 
@@ -27,6 +28,7 @@ pub struct Checked {
     pub conventions: FxHashMap<Name, Span>,
     /// Those written wholly in C++ too.
     pub convention_names: Vec<Name>,
+    pub is_passed_over: bool,
     findings: Vec<Finding>,
     /// The front-end errors, which put every other result in doubt.
     faults: Vec<Finding>,
@@ -47,8 +49,23 @@ impl Checked {
             files: loaded.files.iter().copied().filter(|&file| is_users(file)).collect(),
             conventions: conventions.collect(),
             convention_names: backend.convention_names(),
+            is_passed_over: false,
             findings: findings.into_iter().filter(|finding| is_users(finding.span.file)).collect(),
             faults: faults.into_iter().map(|fault| out_of_headers(fault, loaded.root)).collect(),
+        }
+    }
+
+    /// A root of which there is only this to say.
+    pub fn passed_over(note: Finding) -> Self {
+        let (root, (conventions, convention_names, faults)) = (note.span.file, Default::default());
+        Self {
+            root,
+            files: vec![root],
+            conventions,
+            convention_names,
+            is_passed_over: true,
+            findings: vec![note],
+            faults,
         }
     }
 
@@ -94,6 +111,18 @@ pub fn for_files(
     config: &Config,
     is_wanted: impl Fn(FileId) -> bool,
 ) -> Vec<Finding> {
+    let mut findings = with_pedantic(sources, backends, config, is_wanted);
+    findings.retain(|finding| !finding.is_pedantic);
+    findings
+}
+
+/// The same, with the notes that the settings hold back, which alone are still `is_pedantic`.
+pub fn with_pedantic(
+    sources: &Sources,
+    backends: &[Checked],
+    config: &Config,
+    is_wanted: impl Fn(FileId) -> bool,
+) -> Vec<Finding> {
     let is_wanted = |file: FileId| is_wanted(file) && !config.excludes(file.path());
     let mut allows = allow::Allows::new(sources);
     let mut reported_earlier = FxHashSet::default();
@@ -113,7 +142,12 @@ pub fn for_files(
         let is_sound = |backend: &Checked| backend.faults.is_empty() || !backend.files.contains(file);
         findings.extend(allows.unused(*file, backends.iter().all(is_sound)));
     }
-    let mut findings = findings.into_iter().filter_map(|finding| at_its_level(finding, config)).collect();
+    let respelled = |finding: Finding| {
+        let fix = respelling::fix(sources, &finding);
+        finding.fix(fix)
+    };
+    let mut findings =
+        findings.into_iter().filter_map(|it| at_its_level(it, config)).map(respelled).collect();
     sort(&mut findings);
     findings
 }
@@ -138,5 +172,6 @@ fn holds_for_every_root(finding: &Finding, backends: &[Checked]) -> bool {
 
 fn at_its_level(finding: Finding, config: &Config) -> Option<Finding> {
     let level = config.lints.get(finding.lint).copied().unwrap_or(Some(finding.level))?;
-    (level >= config.min_level.unwrap_or(Level::Note)).then_some(Finding { level, ..finding })
+    let is_pedantic = finding.is_pedantic && !config.is_pedantic && !config.lints.contains_key(finding.lint);
+    (level >= config.min_level.unwrap_or(Level::Note)).then_some(Finding { level, is_pedantic, ..finding })
 }

@@ -97,6 +97,13 @@ impl<'a> Discovery<'a> {
         }
     }
 
+    /// The root that the folder's CMakeLists.txt builds, if it does not build this one.
+    pub fn built_instead(&self, root: FileId) -> Option<FileId> {
+        let built = super::cmake::built_roots(self.sources, root);
+        let is_other = built.iter().all(|&it| it != root) && built.iter().all(|&it| !self.reaches(it, root));
+        built.first().copied().filter(|_| is_other && self.includes_target_header(root))
+    }
+
     /// Whether `root` leads to `file`, if the preprocessor lets it.
     pub fn reaches(&self, root: FileId, file: FileId) -> bool {
         self.closure(root, self.include_dirs).any(|reached| reached.id == file)

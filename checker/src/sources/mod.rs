@@ -1,5 +1,6 @@
 //! Files: reading them, and finding those that belong together.
 
+mod cmake;
 mod discovery;
 mod include_path;
 pub mod prelude;

@@ -48,6 +48,14 @@ impl Target {
         (0..self.conventions.len() as u32).map(ConventionId)
     }
 
+    pub fn register_ids(&self) -> impl Iterator<Item = RegisterId> + Clone + use<> {
+        (0..self.registers.len() as u32).map(RegisterId)
+    }
+
+    pub fn save_list(&self, name: Name) -> Option<&SaveList> {
+        self.save_lists.iter().find(|list| list.name == name)
+    }
+
     /// An index into `classes`.
     pub fn class_named(&self, name: &str) -> Option<usize> {
         self.classes.iter().position(|class| &*class.name == name)

@@ -5,12 +5,16 @@ use crate::call::VaList;
 use crate::exploration::{Fork, World};
 
 fn read(cpp: &str) -> Arc<Facts> {
+    load(cpp).facts.clone()
+}
+
+fn load(cpp: &str) -> Arc<Backend> {
     let conventions =
         ["CC_A", "CC_B", "CC_C", "Ret_A"].map(|name| format!("def {name} : CallingConv<[]>;")).concat();
     let registers = ["SP", "LR", "PC", "FP"].map(|name| format!("def {name} : Register<\"\">;")).concat();
     let text =
         format!("include \"llvm/Target/Target.td\"\n{registers}{conventions}\n// ToyISelLowering.cpp\n{cpp}");
-    Fixture::new(&text).backend.facts.clone()
+    Fixture::new(&text).backend
 }
 
 fn show(condition: &Condition) -> String {
@@ -173,7 +177,7 @@ fn a_variadic_callee_spills_refuses_or_does_neither() {
 
 #[test]
 fn reads_save_lists_and_reserved_registers() {
-    let facts = read(
+    let backend = load(
         "const uint32_t *Regs::getCallPreservedMask(MachineFunction &MF, CallingConv::ID CC) const {
            return CC == CallingConv::GHC ? CSR_None_RegMask : CSR_Usual_RegMask;
          }
@@ -187,14 +191,16 @@ fn reads_save_lists_and_reserved_registers() {
            return Reserved;
          }",
     );
+    let (facts, target) = (&backend.facts, &*backend.target);
     let list = |id: &str| {
         let mut world = World::default();
         world.calling_conv = Some(id.into());
-        facts.save_list(world.machines(), &mut Fork::new(&world)).unwrap().to_string()
+        facts.save_list(world.machines(), &mut Fork::new(&world)).unwrap().name().unwrap().to_string()
     };
     assert_eq!([list("C"), list("GHC")], ["CSR_Usual", "CSR_None"]);
-    let mut reserved =
-        ["SP", "LR", "PC", "FP"].into_iter().filter(|&it| facts.reservation(it.into()).is_some());
+    let mut reserved = ["SP", "LR", "PC", "FP"]
+        .into_iter()
+        .filter(|&it| facts.reservation(target, target.register_ids[&it.into()]).is_some());
     assert_eq!(reserved.join(" "), "SP PC");
 }
 

@@ -187,7 +187,11 @@ pub fn enters(run: &mut Eval, id: FunctionId, arguments: &[Arg]) -> Found {
         Some(forced) => run.invoke(forced, arguments).map(Some),
         None => {
             let convention = Spanned { value: function.name, span: function.name_span };
-            hand_over(run, convention, part, state, |run| run.call_function(id, arguments)).map(Some)
+            let result = hand_over(run, convention, part, state, |run| run.call_function(id, arguments))?;
+            if let (Some(1), Some(record)) = (result.number(), run.host.session.record()) {
+                record.given_up.push((part.number, convention));
+            }
+            Ok(Some(result))
         }
     }
 }
@@ -256,7 +260,13 @@ pub fn analyze(run: &mut Eval, state: Value, name: &str, arguments: &[Arg]) -> F
             | "AnalyzeCallResult"
             | "AnalyzeArgumentsSecondPass"
     );
-    let ([list, convention], true) = (arguments, is_analysis) else { return Ok(None) };
+    let (list, convention) = match arguments {
+        [list, convention] if is_analysis => (list, convention),
+        [types, flags, .., convention] if is_analysis => {
+            return analyze_types(run, state, [types.value, flags.value], convention.value).map(Some);
+        }
+        _ => return Ok(None),
+    };
     // In a lowering that is only sketched, the list may be one that nothing declares.
     let is_undeclared = matches!(list.value, Value::Host(Item::Open(_)));
     let own = run.host.session.parts.map(|parts| parts.0).filter(|_| is_undeclared);
@@ -268,6 +278,19 @@ pub fn analyze(run: &mut Eval, state: Value, name: &str, arguments: &[Arg]) -> F
         all_fit &= !run.certain_truth(gave_up)?;
     }
     Ok(Some(all_fit.into()))
+}
+
+/// FastISel hands over a list of types and one of flags.
+fn analyze_types(run: &mut Eval, state: Value, [types, flags]: [Value; 2], convention: Value) -> Run<Value> {
+    for ((ty, flags), number) in run.items(types)?.into_iter().zip(run.items(flags)?).zip(0..) {
+        let (Some(ty), Value::Host(Item::Flags(flags))) = (type_of(ty), flags) else {
+            return Err(run.needs(ty));
+        };
+        let mut part =
+            Part { number, value_type: ty, location_type: ty, info: LocInfo::Full, flags, original_type: ty };
+        call_with_part(run, convention, &mut part, state)?;
+    }
+    Ok(Value::Void)
 }
 
 /// A `CCState` may be told of another call than the one that is being lowered.

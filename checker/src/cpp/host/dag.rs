@@ -7,10 +7,10 @@ use smallvec::SmallVec;
 
 use super::locations::type_of;
 use super::names::register_of;
-use super::{Arg, Eval, Extent, Found, Item, Value, is_a};
+use super::{Arg, Eval, Extent, Found, Item, Session, Value, is_a};
 use crate::cxx::eval::{Halt, Run};
 use crate::cxx::library::FunctionId;
-use crate::span::Span;
+use crate::span::{Span, Spanned};
 use crate::target::RegisterId;
 use crate::types::{Direction, ValueType};
 
@@ -23,6 +23,19 @@ pub enum HandPlace {
     Unknown(Span),
 }
 
+/// What a node is to a `va_arg` that walks one pointer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VaRead {
+    /// The address of the `va_list`.
+    List,
+    /// The pointer that it holds, plus so many bytes.
+    Cursor(i64),
+    /// What is loaded from there.
+    Slot,
+    /// What is loaded through a pointer in the slot.
+    Pointee,
+}
+
 #[derive(Clone, Debug, Default)]
 struct Node {
     opcode: Option<&'static str>,
@@ -30,6 +43,9 @@ struct Node {
     constant: Option<i64>,
     /// How far above the stack pointer it points.
     address: Option<i64>,
+    /// How far into a fixed object it points.
+    shift: i64,
+    va_read: Option<VaRead>,
     /// The incoming places that it is read from or points to, and the code that says so.
     places: SmallVec<[(HandPlace, Span); 2]>,
     /// The outgoing parts that it holds.
@@ -47,6 +63,10 @@ pub struct Dag {
     /// The function of each store, and whether it may be repeated or skipped.
     pub stores: Vec<(Option<FunctionId>, bool)>,
     pub first_live_in: Option<Span>,
+    /// What each store to a `va_list` writes, if that is certain.
+    pub va_list_writes: Vec<Spanned<Option<VaRead>>>,
+    /// The mask of the call, which the lowering may go on editing.
+    pub mask: Option<Spanned<Value>>,
     /// The first function that moved a value.
     pub mover: Option<FunctionId>,
 }
@@ -59,6 +79,14 @@ impl Dag {
 
     pub fn add_operation(&mut self, opcode: &'static str) -> Value {
         self.add(Node { opcode: Some(opcode), ..Node::default() })
+    }
+
+    pub fn add_va_arg(&mut self, ty: ValueType) -> Value {
+        self.add(Node { opcode: Some("VAARG"), ty: Some(ty), ..Node::default() })
+    }
+
+    pub fn va_read(&self, value: Value) -> Option<VaRead> {
+        self.node(value)?.va_read
     }
 
     pub fn add_part(&mut self, number: u32, ty: ValueType) -> Value {
@@ -94,6 +122,15 @@ pub fn node_method(run: &mut Eval, index: Option<u32>, name: &str, arguments: &[
     Ok(match name {
         "getNode" => Some(own),
         "getValue" if arguments.first().and_then(|it| it.value.number()) == Some(0) => Some(own),
+        "getOperand" if node.opcode == Some("VAARG") => {
+            let is_list = arguments.first().and_then(|it| it.value.number()) == Some(1);
+            Some(
+                run.host
+                    .session
+                    .dag
+                    .add(Node { va_read: is_list.then_some(VaRead::List), ..Node::default() }),
+            )
+        }
         "getValue" | "getOperand" if node.opcode != Some("Constant") => {
             Some(run.host.session.dag.add(Node::default()))
         }
@@ -145,7 +182,9 @@ pub fn method(run: &mut Eval, receiver: Value, name: &str, arguments: &[Arg]) ->
         |index| value(index).number().and_then(|number| register_of(run.host.state.target, number));
     Ok(Some(match name {
         "addLiveIn" | "createVirtualRegister" => {
-            let (physical, dag) = (register(0), &mut run.host.session.dag);
+            let physical = register(0);
+            run.host.session.moves.live_ins.extend(physical.map(|value| Spanned { value, span: site }));
+            let dag = &mut run.host.session.dag;
             dag.first_live_in = dag.first_live_in.or((name == "addLiveIn").then_some(site));
             match value(1)
                 .number()
@@ -155,6 +194,12 @@ pub fn method(run: &mut Eval, receiver: Value, name: &str, arguments: &[Arg]) ->
                 None => dag.virtuals.push(physical),
             }
             Value::unsigned((FIRST_VIRTUAL as usize + dag.virtuals.len() - 1) as u32)
+        }
+        "handleAssignments" => true.into(),
+        "getRegisterMask" => {
+            let mask = Spanned { value: value(0), span: site };
+            run.host.session.dag.mask = run.be_certain().is_ok().then_some(mask);
+            run.host.session.dag.add(Node::default())
         }
         "CreateFixedObject" => {
             let known = value(0)
@@ -192,7 +237,7 @@ fn make_node(run: &mut Eval, name: &str, arguments: &[Arg]) -> Node {
         single => vec![single],
     });
     let listed = listed.collect_vec();
-    let dag = &mut run.host.session.dag;
+    let Session { dag, moves, .. } = &mut *run.host.session;
     let node = |value| dag.node(value).cloned().unwrap_or_default();
     let ty = listed.iter().find_map(|&it| type_of(it));
     let unknown = |value: Value| HandPlace::Unknown(value.cause().unwrap_or(site));
@@ -226,13 +271,35 @@ fn make_node(run: &mut Eval, name: &str, arguments: &[Arg]) -> Node {
         }
         "getCopyToReg" => {
             let register = value(2).number().and_then(|number| register_of(target, number));
+            let is_other = doubt.is_none() && dag.node(value(3)).is_some_and(|it| it.parts.is_empty());
+            moves
+                .other_copies
+                .extend(register.filter(|_| is_other).map(|value| Spanned { value, span: site }));
             (node(value(3)), register.map_or(unknown(value(2)), HandPlace::Register))
         }
         "getStore" | "getTruncStore" => {
             let (stored, address) = (node(value(2)), node(value(3)).address);
             let size = ty.or(stored.ty).map_or(1, ValueType::store_size);
+            let is_list = node(value(3)).va_read == Some(VaRead::List);
+            let written = Spanned { value: stored.va_read.filter(|_| doubt.is_none()), span: site };
+            dag.va_list_writes.extend(is_list.then_some(written));
             dag.stores.push((function, doubt.is_some()));
             (stored, address.map_or(unknown(value(3)), |offset| HandPlace::Stack { offset, size }))
+        }
+        "getLoad" | "getExtLoad" => {
+            let address = node(value(if name == "getLoad" { 3 } else { 4 }));
+            let size = listed.iter().rev().find_map(|&it| type_of(it)).map(|it| it.store_size() as i64);
+            if let (&[(HandPlace::Stack { offset, .. }, _)], Some(size)) = (&address.places[..], size) {
+                let start = offset.wrapping_add(address.shift);
+                moves.loads.push(Spanned { value: start..start.wrapping_add(size), span: site });
+            }
+            let va_read = match address.va_read {
+                Some(VaRead::List) => Some(VaRead::Cursor(0)),
+                Some(VaRead::Cursor(_)) => Some(VaRead::Slot),
+                Some(VaRead::Slot) => Some(VaRead::Pointee),
+                _ => None,
+            };
+            return Node { va_read, ..combine(dag, name, &listed, plain) };
         }
         "getCALLSEQ_START" | "getCALLSEQ_END" | "getTokenFactor" | "getMemcpy" => return plain,
         _ => return combine(dag, name, &listed, plain),
@@ -252,7 +319,15 @@ fn combine(dag: &Dag, name: &str, values: &[Value], plain: Node) -> Node {
             .is_some_and(|opcode| matches!(&*opcode, "ADD" | "PTRADD"));
     let distance = operands.iter().find_map(|it| it.constant).or(values.iter().find_map(|it| it.number()));
     let address = operands.iter().find_map(|it| it.address).zip(distance).filter(|_| is_sum);
+    let added = distance.filter(|_| is_sum);
+    let va_read = operands.iter().find_map(|it| it.va_read).and_then(|read| match read {
+        VaRead::Cursor(bytes) => Some(VaRead::Cursor(bytes.wrapping_add(added?))),
+        VaRead::List => None,
+        value => Some(value),
+    });
     Node {
+        va_read,
+        shift: operands.iter().map(|it| it.shift).chain(added).fold(0, i64::wrapping_add),
         ty: plain.ty.or(operands.first().and_then(|it| it.ty)),
         address: address.map(|(base, distance)| base.wrapping_add(distance)),
         places: operands.iter().flat_map(|it| it.places.iter().copied()).unique().collect(),

@@ -49,6 +49,10 @@ impl FeatureTable {
         self.by_key.get(&Name::from(key)).copied()
     }
 
+    pub fn getters(&self) -> impl Iterator<Item = Name> {
+        self.fields_by_getter.keys().copied()
+    }
+
     pub fn has_getter(&self, name: Name) -> bool {
         self.fields_by_getter.contains_key(&name)
     }

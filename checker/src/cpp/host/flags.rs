@@ -47,6 +47,7 @@ pub fn method(run: &mut Eval, receiver: &Arg, name: &str, arguments: &[Arg]) -> 
     };
     if let Some(flag) = flag_named(name) {
         run.host.state.reads.flags |= flag;
+        run.host.session.moves.reads_by_val |= flag == Flags::BY_VAL && !run.host.session.is_in_convention;
         return Ok(Some(flags.has(flag).into()));
     }
     let detail = |value: u64| Ok(Some(marked(Value::unsigned(value as u32), DETAILS)));

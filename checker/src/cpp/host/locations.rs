@@ -91,6 +91,9 @@ pub fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
 pub fn method(run: &mut Eval, receiver: &Arg, name: &str, arguments: &[Arg]) -> Found {
     use LocInfo::{AExt, AExtUpper, SExt, SExtUpper, ZExt, ZExtUpper};
     let Value::Host(Item::Location(location, marks)) = receiver.value else { return Ok(None) };
+    let session = &mut *run.host.session;
+    session.moves.reads_loc_info |= name == "getLocInfo" && !session.is_in_convention;
+    session.moves.reads_offset |= name == "getLocMemOffset" && !session.is_in_convention;
     Ok(Some(match (name, location.storage, arguments) {
         ("getValNo", ..) => part_number(location.part),
         ("getValVT", ..) => location.value_type.into(),

@@ -1,8 +1,7 @@
 //! `TargetLowering`, the register info, and the registration of targets.
 
 use super::locations::type_of;
-use super::names::{register_of, register_value};
-use super::{Arg, Eval, Found, Item, Registration, Value, conventions, is_a, state, unknown_from};
+use super::{Arg, Eval, Found, Item, Registration, Value, conventions, state, unknown_from};
 use crate::cxx::eval::{Halt, Run};
 use crate::cxx::tree::{Expression, Path};
 use crate::span::Spanned;
@@ -128,6 +127,8 @@ pub fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
         ("runConvention", [convention, rest @ ..]) => conventions::run_any(run, convention.value, rest)?,
         ("partsOfCall", []) => run.host.session.parts.map_or(run.unknown(), |parts| parts.0),
         ("partsOfValues", [values]) => parts_of_values(run, values.value)?,
+        ("functionOfCall", []) => run.host.session.machine_function.unwrap_or(run.unknown()),
+        ("loweringOfCall", []) => run.host.properties().lowering.unwrap_or(run.unknown()),
         ("typeOfValue", [value]) => match value.value.object() {
             Some(argument) => run.call_method(argument, "getType", &[])?.unwrap_or(run.unknown()),
             None => value.value,
@@ -239,7 +240,7 @@ pub fn method(run: &mut Eval, receiver: Value, member: &Path, arguments: &[Arg])
             let state = run.construct_object("CCState".into(), &[], false)?;
             return state::method(run, state, name, arguments);
         }
-        _ => return registers_method(run, receiver, name, arguments),
+        _ => return super::registers::method(run, receiver, name, arguments),
     }))
 }
 
@@ -334,46 +335,4 @@ fn function_info(run: &mut Eval, member: &Path) -> Run<Value> {
     let info = run.construct_object(class.name, &arguments, true)?.object().map(Value::Address);
     run.host.session.function_info = info;
     Ok(info.unwrap_or(run.unknown()))
-}
-
-fn registers_method(run: &mut Eval, receiver: Value, name: &str, arguments: &[Arg]) -> Found {
-    let target = run.host.state.target;
-    let mut register = |index: usize| register_of(target, run.decide(arguments.get(index)?.value)?);
-    let (first, second) = (register(0), register(1));
-    let is_info = receiver.object().is_none_or(|object| is_a(run, object, "TargetRegisterInfo"));
-    Ok(match (name, receiver) {
-        ("contains", Value::Host(Item::RegisterClass(class))) => {
-            first.map(|it| target.classes[class].members.contains(&it).into())
-        }
-        ("getNumRegs", Value::Host(Item::RegisterClass(class))) => {
-            Some(Value::unsigned(target.classes[class].members.len() as u32))
-        }
-        ("begin" | "getRegisters" | "getRegister", Value::Host(Item::RegisterClass(class))) => {
-            let members: Vec<Value> =
-                target.classes[class].members.iter().map(|&it| register_value(Some(it))).collect();
-            match arguments.first() {
-                Some(index) => run.decide(index.value).and_then(|index| members.get(index as usize).copied()),
-                None => Some(run.new_list(members)),
-            }
-        }
-        ("set" | "reset", Value::Host(Item::Registers)) if arguments.len() == 1 => {
-            Some(reserve(run, first, name == "set"))
-        }
-        ("markSuperRegs", _) => Some(reserve(run, second, true)),
-        ("regsOverlap", _) if is_info => first.zip(second).map(|(a, b)| target.alias(a, b).into()),
-        ("getEncodingValue", _) if is_info => first.map(|it| Value::unsigned(target[it].encoding)),
-        ("getNumRegs", _) if is_info => Some(Value::unsigned(target.registers.len() as u32 + 1)),
-        _ => None,
-    })
-}
-
-/// A register counts as reserved only if that is certain.
-fn reserve(run: &mut Eval, register: Option<crate::target::RegisterId>, is_set: bool) -> Value {
-    let (is_certain, span) = (run.be_certain().is_ok(), run.site);
-    match register {
-        Some(value) if is_set && is_certain => run.host.session.reserved.push(Spanned { value, span }),
-        Some(register) if !is_set => run.host.session.reserved.retain(|it| it.value != register),
-        _ => {}
-    }
-    Value::Void
 }

@@ -9,6 +9,7 @@ mod locations;
 mod lowering;
 mod names;
 mod queries;
+mod registers;
 mod session;
 mod state;
 mod support;
@@ -18,13 +19,15 @@ mod value_types;
 use internment::Intern;
 
 pub use conventions::{Conventions, call_with_part, is_convention, takes_only_a_part, values_of};
-pub use dag::{Dag, HandPlace};
+pub use dag::{Dag, HandPlace, VaRead};
 pub use features::FeatureTable;
 pub use flags::flag_named;
 pub use locations::{DETAILS, HISTORY};
 pub use lowering::{leaves_of, part_of};
+pub use names::register_of;
 pub use queries::{Probe, Queries, open_subtarget, open_variable};
-pub use session::{Ask, Entered, Extent, Properties, Registration, Session, StateRecord, Transcript};
+pub use registers::{DYNAMIC_FRAME, Reservation, SWIFT_ERROR, is_attribute, registers_in_mask};
+pub use session::{Ask, Entered, Extent, Moves, Properties, Registration, Session, StateRecord, Transcript};
 pub use state::{forget_states, handle_by_val, park_states};
 pub use triple::{ARCHITECTURES, Architecture, TriplePart, architecture_of, triples_asked_for};
 
@@ -65,6 +68,7 @@ pub enum Item {
     Variadic,
     /// A convention that llvm-tblgen generates, and where it is named.
     Convention(Name, Span),
+    /// A generated save list or mask. Only a mask is ever read item by item.
     SaveList(Name, Span),
     RegisterClass(usize),
     /// What `AllocateRegBlock` gives: a list from LLVM 20 on, and before that its first register.
@@ -211,6 +215,7 @@ impl Host for Llvm<'_, '_> {
             )),
             ir_types::function(run, path, arguments),
             triple::function(run, path, arguments),
+            registers::function(run, path, arguments),
             lowering::function(run, path, arguments),
             conventions::function(run, path, arguments),
             lowering::missing_function(run, path, arguments),
@@ -298,6 +303,7 @@ impl Host for Llvm<'_, '_> {
     fn list(run: &mut Evaluator<'_, Self>, item: Item) -> Option<CellId> {
         match item {
             Item::RegisterBlock(list) => Some(list),
+            Item::SaveList(list, _) => registers::words_of_mask(run, list).and_then(|it| run.as_list(it)),
             Item::RegisterClass(class) => {
                 let members = run.host.state.target.classes[class].members.iter();
                 let list = run.new_list(members.map(|&member| names::register_value(Some(member))).collect());

@@ -43,6 +43,7 @@ pub fn value_of(run: &mut Eval, path: &Path) -> Option<Value> {
         // A sketch of a lowering may not say what it derives from.
         _ if matches!(name, "Legal" | "Promote" | "Expand" | "Custom") => Value::Symbol(path.name),
         _ if run.this().is_some_and(|this| super::is_a(run, this, "Triple")) => Value::Symbol(path.name),
+        _ if name == "NUM_TARGET_REGS" => Value::unsigned(target.registers.len() as u32 + 1),
         _ if name == "NoRegister" => register_value(None),
         _ if target.convention_named(name).is_some() => Item::Convention(path.name, run.site).into(),
         _ if path.qualifiers.is_empty() && run.host.is_open() => queries::variable(path.name),

@@ -105,6 +105,12 @@ impl Probe {
             || self.from.is_some_and(|from| from.is_free())
     }
 
+    /// The method of the subtarget that it calls, if it is such a call.
+    pub fn subtarget_method(&self) -> Option<Name> {
+        let is_subtarget = self.from.is_some_and(|it| &*it.query == "getSubtarget()");
+        if let Step::Call(name, _) = self.step { is_subtarget.then_some(name) } else { None }
+    }
+
     /// Follows the way on a real machine.
     pub fn follow(&self, run: &mut Eval) -> Run<Value> {
         let from = self.from.map_or(Ok(Value::Void), |from| from.follow(run))?;

@@ -1,8 +1,10 @@
 //! What the host has seen during one run.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
-use super::{Dag, Llvm, TriplePart, Value};
+use super::{Dag, Llvm, Reservation, TriplePart, Value};
 use crate::call::{Call, Query};
 use crate::cpp::Stop;
 use crate::cxx::eval::CellId;
@@ -24,7 +26,10 @@ pub struct Session {
     /// The features that were tested by name.
     pub tested_features: Vec<usize>,
     pub warnings: String,
-    pub reserved: Vec<Spanned<RegisterId>>,
+    /// The function's attributes and its frame are queries. Otherwise it has no attribute.
+    pub asks_of_function: bool,
+    pub reserved: Vec<Reservation>,
+    pub moves: Moves,
     pub machine_function: Option<Value>,
     /// A pointer to the function that is called.
     pub callee: Option<Value>,
@@ -48,6 +53,23 @@ pub struct Session {
     pub function_info: Option<Value>,
     /// Where the lowering told the user of an error.
     pub diagnosis: Option<Span>,
+}
+
+/// What a lowering does around the values that it has placed.
+#[derive(Clone, Debug, Default)]
+pub struct Moves {
+    /// Every register that may be made live on entry.
+    pub live_ins: Vec<Spanned<RegisterId>>,
+    /// The registers that get something which is no argument or result.
+    pub other_copies: Vec<Spanned<RegisterId>>,
+    /// The bytes of each load from the incoming stack.
+    pub loads: Vec<Spanned<Range<i64>>>,
+    /// What `disableCalleeSavedRegister` is called for.
+    pub unsaved: Vec<Spanned<RegisterId>>,
+    /// Whether code outside the conventions asks if a part is byval, and for a location's `LocInfo` and offset.
+    pub reads_by_val: bool,
+    pub reads_loc_info: bool,
+    pub reads_offset: bool,
 }
 
 /// How far a lowering is run.
@@ -107,6 +129,8 @@ pub struct StateRecord {
     pub byval_registers: Vec<(u32, RegisterId)>,
     /// The function that gave each part its location, where no convention did.
     pub placed_by: Vec<(u32, Spanned<Name>)>,
+    /// The parts that a convention written in C++ has given up on.
+    pub given_up: Vec<(u32, Spanned<Name>)>,
 }
 
 /// A convention that a lowering has run.

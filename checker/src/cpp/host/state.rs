@@ -33,6 +33,7 @@ pub fn construct(run: &mut Eval, object: CellId, arguments: &[Arg]) {
         taken: Vec::new(),
         byval_registers: Vec::new(),
         placed_by: Vec::new(),
+        given_up: Vec::new(),
     });
 }
 

@@ -1,4 +1,4 @@
-// The function that is being lowered, which has no attributes, and what a lowering is handed.
+// The function that is being lowered, which has no attributes unless the host says so, and what a lowering is handed.
 
 struct Attribute {
   bool isValid() { return false; }
@@ -11,7 +11,7 @@ struct Attribute {
 struct AttributeList {
   bool hasFnAttr(auto) { return false; }
   bool hasAttribute(auto, auto = 0) { return false; }
-  bool hasAttrSomewhere(auto) { return false; }
+  bool hasAttrSomewhere(auto Kind) { return functionHasSomewhere(Kind); }
   Attribute getFnAttr(auto) { return {}; }
   Attribute getAttribute(auto, auto) { return {}; }
   AttributeList getFnAttributes() { return {}; }
@@ -58,7 +58,7 @@ struct Function {
   unsigned getNumParams() { return Arguments.size(); }
   Type *getParamType(unsigned Number) { return Arguments[Number].Ty; }
   bool hasStructRetAttr() { return any_of(Arguments, [](auto &Each) { return Each.hasStructRetAttr(); }); }
-  bool hasFnAttribute(auto) { return false; }
+  bool hasFnAttribute(auto Kind) { return functionHas(Kind); }
   Attribute getFnAttribute(auto) { return {}; }
   uint64_t getFnAttributeAsParsedInteger(auto, uint64_t Default = 0) { return Default; }
   AttributeList getAttributes() { return {}; }
@@ -68,6 +68,7 @@ struct Function {
   bool hasExternalLinkage() { return true; }
   bool hasLocalLinkage() { return false; }
   bool hasInternalLinkage() { return false; }
+  bool needsUnwindTableEntry() { return true; }
   bool hasPersonalityFn() { return false; }
   bool isDeclaration() { return true; }
   bool isFunctionTy() { return true; }
@@ -89,6 +90,12 @@ struct CallBase {
 struct MachineFrameInfo {
   bool hasVAStart() { return isCallVariadic(); }
   bool hasMustTailInVarArgFunc() { return false; }
+  bool isFrameAddressTaken() { return false; }
+  bool hasOpaqueSPAdjustment() { return false; }
+  bool hasCopyImplyingStackAdjustment() { return false; }
+  bool hasStackMap() { return false; }
+  bool hasPatchPoint() { return false; }
+  bool hasVarSizedObjects() { return hasDynamicFrame(); }
 };
 struct MachineRegisterInfo {};
 
@@ -105,6 +112,8 @@ struct MachineFunction {
   StringRef getName() { return Source.getName(); }
   bool callsEHReturn() { return false; }
   bool callsUnwindInit() { return false; }
+  bool hasEHFunclets() { return false; }
+  bool exposesReturnsTwice() { return false; }
 };
 
 struct LLVMContext {};
@@ -194,7 +203,7 @@ struct OutgoingValueAssigner : ValueAssigner {
   OutgoingValueAssigner(auto Named, auto Unnamed = nullptr) : ValueAssigner(false, Named, Unnamed) {}
 };
 
-struct GlobalCallInfo {
+struct GlobalCallInfo : CallLoweringInfo {
   SmallVector<ArgInfo> OrigArgs;
   ArgInfo OrigRet;
   auto CallConv = callingConvOfCall();
@@ -203,6 +212,8 @@ struct GlobalCallInfo {
 };
 
 struct FunctionLoweringInfo {
+  MachineFunction *MF = &functionOfCall();
+  Function *Fn = &MF->getFunction();
   bool CanLowerReturn = true;
 };
 
@@ -215,16 +226,39 @@ struct CallLowering {
   bool checkReturn(CCState &State, auto &, auto Convention) { return State.CheckReturn(partsOfCall(), Convention); }
   bool determineAssignments(ValueAssigner &Assigner, auto &Values, CCState &State) {
     auto &Parts = partsOfValues(Values);
+    bool Failed = false;
     for (unsigned I = 0; I < Parts.size(); ++I) {
       PartArg &Part = Parts[I];
       ArgInfo Value(0, Part.OrigTy, Part.OrigArgIndex);
       Value.IsFixed = Part.IsFixed;
-      Assigner.assignArg(I, Part.ArgVT, Part.VT, Part.VT, CCValAssign::Full, Value, Part.Flags, State);
+      Failed |= Assigner.assignArg(I, Part.ArgVT, Part.VT, Part.VT, CCValAssign::Full, Value, Part.Flags, State);
     }
-    return true;
+    return !Failed;
   }
   bool determineAndHandleAssignments(auto &, ValueAssigner &Assigner, auto &Values, auto &Builder, auto CC, bool IsVarArg, auto = 0) {
     CCState State(CC, IsVarArg);
     return determineAssignments(Assigner, Values, State) && handleAssignments(State);
   }
+};
+
+// FastISel, which hands each value of a legal type to the convention as it is.
+
+struct FastCallInfo : CallLoweringInfo {
+  SmallVector<Argument *> OutVals;
+  SmallVector<ISD::ArgFlagsTy> OutFlags;
+  SmallVector<Register> OutRegs;
+  Type *RetTy;
+  auto CallConv = callingConvOfCall();
+  bool IsVarArg = isCallVariadic(), IsTailCall, IsPatchPoint;
+  CallBase *CB;
+  Function *Callee;
+  auto *Symbol;
+};
+
+struct FastISel {
+  FunctionLoweringInfo FuncInfo;
+  MachineFunction *MF = &functionOfCall();
+  auto &TM = MF->getTarget(), &TLI = loweringOfCall(), &DL = MF->getDataLayout();
+  FastISel(auto & = 0, auto = 0, auto = 0, auto = 0) {}
+  Register getRegForValue(auto) { return 1u << 31; }
 };

@@ -35,6 +35,13 @@ struct TargetOptions {
   bool GuaranteedTailCallOpt, UseSoftFloat, UnsafeFPMath, NoInfsFPMath, NoNaNsFPMath, EnableAIXExtendedAltivecABI;
   bool EmitCallSiteInfo, EnableIPRA, DisableTailCalls;
   unsigned StackAlignmentOverride;
+  bool DisableFramePointerElim(auto &) { return false; }
+  bool FramePointerIsReserved(auto &) { return false; }
+};
+
+struct AsmInfoOfTriple {
+  const Triple &TT;
+  bool usesWindowsCFI() { return TT.isOSWindows() && !TT.isX86_32(); }
 };
 
 auto getEffectiveCodeModel(auto Chosen, auto Default) { return Chosen ? *Chosen : Default; }
@@ -53,6 +60,7 @@ struct TargetMachine {
   TargetMachine(auto &, StringRef TT, StringRef CPU, StringRef FS, const TargetOptions &Options, auto RM, auto CM, auto)
       : TargetTriple(TT), TargetCPU(CPU), TargetFS(FS), Options(Options), RM(RM), CMModel(CM) {}
   const Triple &getTargetTriple() { return TargetTriple; }
+  auto *getMCAsmInfo() { return new AsmInfoOfTriple(TargetTriple); }
   StringRef getTargetCPU() { return TargetCPU; }
   StringRef getTargetFeatureString() { return TargetFS; }
   auto getRelocationModel() { return RM; }
@@ -113,7 +121,32 @@ struct TargetSubtargetInfo {
   StringRef getFeatureString() { return GivenFS; }
 };
 
-struct TargetRegisterInfo {};
+struct TargetRegisterInfo {
+  unsigned ReturnAddress;
+  TargetRegisterInfo(unsigned ReturnAddress = 0, auto = 0, auto = 0, auto = 0, auto = 0) : ReturnAddress(ReturnAddress) {}
+  unsigned getRARegister() { return ReturnAddress; }
+  auto *getFrameLowering(auto &MF) { return MF.getSubtarget().getFrameLowering(); }
+  bool hasStackRealignment(auto &) { return hasDynamicFrame(); }
+  bool needsStackRealignment(auto &) { return hasDynamicFrame(); }
+};
+
+struct RegisterWalk {
+  std::vector<unsigned> Registers;
+  size_t At = 0;
+  RegisterWalk(auto Registers) : Registers(Registers) {}
+  bool isValid() { return At < Registers.size(); }
+  unsigned operator*() { return Registers[At]; }
+  void operator++() { ++At; }
+};
+struct MCRegAliasIterator : RegisterWalk {
+  MCRegAliasIterator(unsigned Reg, auto, bool WithSelf) : RegisterWalk(relativesOf(Reg, "alias", WithSelf)) {}
+};
+struct MCSubRegIterator : RegisterWalk {
+  MCSubRegIterator(unsigned Reg, auto, bool WithSelf = false) : RegisterWalk(relativesOf(Reg, "sub", WithSelf)) {}
+};
+struct MCSuperRegIterator : RegisterWalk {
+  MCSuperRegIterator(unsigned Reg, auto, bool WithSelf = false) : RegisterWalk(relativesOf(Reg, "super", WithSelf)) {}
+};
 
 struct TargetFrameLowering {
   enum StackDirection { StackGrowsUp, StackGrowsDown };
@@ -126,6 +159,7 @@ struct TargetFrameLowering {
   unsigned getStackAlignment() { return StackAlignment; }
   int getOffsetOfLocalArea() { return LocalAreaOffset; }
   auto getStackGrowthDirection() { return Direction; }
+  virtual bool hasFP(auto &MF) { return hasFPImpl(MF); }
   int alignSPAdjust(int Bytes) { return alignTo(Bytes, StackAlignment); }
 };
 

@@ -60,6 +60,11 @@ impl<H: Host> Evaluator<'_, H> {
                 let chosen = if is_less == (&*path.name == "min") { a } else { b };
                 Value::Integer(Integer { marks: a.marks | b.marks, ..chosen })
             }
+            ("copy_n", [source, count, target]) => {
+                self.copy_items(source.value, Some(count.value), target.value)?
+            }
+            // The size is in bytes, and such a copy is nearly always of a whole array.
+            ("memcpy", [target, source, _]) => self.copy_items(source.value, None, target.value)?,
             ("make_optional", [held]) => self.make_optional(held.value, None)?,
             ("to_string", [number]) => self.convert(number.value, &Type::named("string"))?,
             ("popcount" | "countr_zero" | "bit_width", [number]) => {
@@ -74,6 +79,21 @@ impl<H: Host> Evaluator<'_, H> {
             _ => return Ok(None),
         };
         Ok(Some(value.into()))
+    }
+
+    fn copy_items(&mut self, source: Val<H>, count: Option<Val<H>>, target: Val<H>) -> Run<Val<H>> {
+        let count = count.map_or(Some(usize::MAX), |it| usize::try_from(it.number()?).ok());
+        let (Value::Pointer(Place::Element(list, 0)) | Value::List(list), Ok(items), Some(count)) =
+            (target, self.items(source), count)
+        else {
+            return self.call_unknown(&[target.into()], source.cause());
+        };
+        items
+            .into_iter()
+            .take(count)
+            .zip(0..)
+            .for_each(|(item, at)| self.store(Place::Element(list, at), item));
+        Ok(target)
     }
 
     pub(super) fn smart_pointer_method(

@@ -52,6 +52,17 @@ impl<H: Host> Evaluator<'_, H> {
             }
             &Form::Step { ref target, by, is_postfix } => {
                 let target = self.operand(target)?;
+                if let Value::Object(object) = target.value
+                    && self
+                        .call_method(
+                            object,
+                            if by == Binary::Add { "operator++" } else { "operator--" },
+                            &[],
+                        )?
+                        .is_some()
+                {
+                    return Ok(target);
+                }
                 let stepped = self.assign_with(Some(by), target, Value::int(1))?;
                 if is_postfix { target.value } else { return Ok(stepped) }
             }

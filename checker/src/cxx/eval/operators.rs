@@ -46,6 +46,9 @@ impl<H: Host> Evaluator<'_, H> {
             }
             (Unary::Dereference, Value::Address(object)) => Value::Object(object),
             (Unary::Dereference, Value::Null | Value::Optional(None)) => self.unknown(),
+            (Unary::Dereference, Value::Object(object)) if self.has_unary(object, "operator*") => {
+                self.call_method(object, "operator*", &[])?.unwrap_or(self.unknown())
+            }
             (Unary::Dereference, _) => return Ok(inner),
             (Unary::Negate, value) => self.binary(Binary::Subtract, Value::int(0), value)?,
             (Unary::Complement, value) => match value.integer().map(|integer| integer.promoted()) {
@@ -56,6 +59,11 @@ impl<H: Host> Evaluator<'_, H> {
             },
         };
         Ok(value.into())
+    }
+
+    fn has_unary(&self, object: super::CellId, operator: &str) -> bool {
+        let mut methods = self.library.methods(self.heap.class_of(object), operator.into()).flatten();
+        methods.any(|&id| self.library[id].parameters.is_empty())
     }
 
     pub fn binary(&mut self, operator: Binary, left: Val<H>, right: Val<H>) -> Run<Val<H>> {

@@ -1,20 +1,20 @@
 use itertools::Itertools;
 
-use super::sides;
-use crate::assignment::{keeps_offset, lay_out_at};
+use super::comparison::{first_overflow, shortest_difference};
+use super::toy::{callee, caller, tablegen};
+use super::{declared_surveys, plainest_world, sides};
 use crate::backend::Backend;
 use crate::call::Condition;
 use crate::exploration::World;
 use crate::finding::{Finding, Level};
-use crate::layout::{Layout, PlacedArgument};
-use crate::lints::support::answerable_surveys;
+use crate::layout::{Layout, Place};
 use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::{Group, Lint};
 use crate::machine::Site;
 use crate::machine::facts::ConventionUse;
 use crate::span::{Name, Span};
 use crate::survey::Survey;
-use crate::types::{Flags, Signature, ValueType};
+use crate::types::Flags;
 
 pub static LINT: Lint = Lint {
     name: "call-mismatch",
@@ -24,58 +24,20 @@ pub static LINT: Lint = Lint {
     explanation: "`LowerCall` must put each argument where `LowerFormalArguments` looks for it, and take each result \
 from where `LowerReturn` leaves it. Where the two sides run different conventions, or reserve different amounts of \
 stack first, cclint runs both on the same machine with runs of each legal type, and compares the places. A side \
-that adds an offset of its own to a stack slot is not judged. Variadic calls are for vararg-mismatch.",
-    bad: "include \"llvm/Target/Target.td\"
-foreach i = 0...3 in def R#i : Register<\"r\" # i>;
-def GPR : RegisterClass<\"Toy\", [i32], 32, (sequence \"R%u\", 0, 3)>;
-def CC_Toy : CallingConv<[
-  CCIfType<[i32], CCAssignToReg<[R0, R1]>>,
-  CCAssignToStack<4, 4>
-]>;
-// ToyISelLowering.cpp
-SDValue ToyLowering::LowerFormalArguments(SDValue Chain, CallingConv::ID CC, bool IsVarArg,
-    const SmallVectorImpl<ISD::InputArg> &Ins, SelectionDAG &DAG) const {
-  SmallVector<CCValAssign, 8> Locs;
-  CCState State(CC, IsVarArg, DAG.getMachineFunction(), Locs, *DAG.getContext());
-  State.AnalyzeFormalArguments(Ins, CC_Toy);
-  return Chain;
-}
-SDValue ToyLowering::LowerCall(CallLoweringInfo &CLI) const {
-  SmallVector<CCValAssign, 8> Locs;
-  CCState State(CLI.CallConv, CLI.IsVarArg, CLI.DAG.getMachineFunction(), Locs, *CLI.DAG.getContext());
-  State.AllocateStack(8, Align(4));
-  State.AnalyzeCallOperands(CLI.Outs, CC_Toy);
-  return CLI.Chain;
-}",
-    good: "include \"llvm/Target/Target.td\"
-foreach i = 0...3 in def R#i : Register<\"r\" # i>;
-def GPR : RegisterClass<\"Toy\", [i32], 32, (sequence \"R%u\", 0, 3)>;
-def CC_Toy : CallingConv<[
-  CCIfType<[i32], CCAssignToReg<[R0, R1]>>,
-  CCAssignToStack<4, 4>
-]>;
-// ToyISelLowering.cpp
-SDValue ToyLowering::LowerFormalArguments(SDValue Chain, CallingConv::ID CC, bool IsVarArg,
-    const SmallVectorImpl<ISD::InputArg> &Ins, SelectionDAG &DAG) const {
-  SmallVector<CCValAssign, 8> Locs;
-  CCState State(CC, IsVarArg, DAG.getMachineFunction(), Locs, *DAG.getContext());
-  State.AllocateStack(8, Align(4));
-  State.AnalyzeFormalArguments(Ins, CC_Toy);
-  return Chain;
-}
-SDValue ToyLowering::LowerCall(CallLoweringInfo &CLI) const {
-  SmallVector<CCValAssign, 8> Locs;
-  CCState State(CLI.CallConv, CLI.IsVarArg, CLI.DAG.getMachineFunction(), Locs, *CLI.DAG.getContext());
-  State.AllocateStack(8, Align(4));
-  State.AnalyzeCallOperands(CLI.Outs, CC_Toy);
-  return CLI.Chain;
-}",
-    check: |backend| answerable_surveys(backend).flat_map(|survey| check(backend, survey)).collect(),
-};
+that adds an offset of its own to a stack slot is not judged. Variadic calls are for vararg-mismatch.
 
-/// Enough values of one type to use up its registers and go on to the stack.
-const RUN: usize = 34;
-const MAX_TYPES: usize = 8;
+`CanLowerReturn` must refuse every result that `LowerReturn` has no place for.",
+    bad: concat!(tablegen!(), callee!("", ""), caller!("  State.AllocateStack(8, Align(4));\n", "")),
+    good: concat!(
+        tablegen!(),
+        callee!("  State.AllocateStack(8, Align(4));\n", ""),
+        caller!("  State.AllocateStack(8, Align(4));\n", "")
+    ),
+    check: |backend| {
+        let of_root = |survey| check(backend, survey).into_iter().chain(accepted_in_vain(backend, survey));
+        declared_surveys(backend).flat_map(of_root).collect()
+    },
+};
 
 /// How one side starts a call: its convention, and the bytes that it reserves first.
 #[derive(Clone, Copy)]
@@ -101,8 +63,8 @@ fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
         worlds.into_iter().find_map(|world| {
             let starts = [own, other].map(|used| start(used, &world));
             let is_suspect = !starts.iter().map(|it| (it.convention, it.reserved)).all_equal();
-            let layouts =
-                is_suspect.then(|| shortest_difference(backend, survey, &world, [callee, caller]))??;
+            let sides = backend.sides(survey, &world).filter(|_| is_suspect)?;
+            let layouts = shortest_difference(sides, [callee.into(), caller.into()], false)?;
             Some(report(starts, layouts))
         })
     };
@@ -117,34 +79,32 @@ fn start(used: &ConventionUse, world: &World) -> Start {
     Start { convention: used.convention, reserved: reserved.map_or(0, |it| it.value), span: used.span }
 }
 
-/// Two layouts of one signature, which differ in their last value.
-fn shortest_difference(
-    backend: &Backend,
-    survey: &Survey,
-    world: &World,
-    sites: [Site; 2],
-) -> Option<[Layout; 2]> {
-    let (request, instance) = (survey.request(world), backend.facts.instance(world.machines())?);
-    let lay_out = |ty: ValueType, count: usize| {
-        let signature = Signature { arguments: vec![ty.into(); count], named: None };
-        let [callee, caller] = sites.map(|site| lay_out_at(request, instance, site, &signature));
-        Some([callee?, caller?])
-    };
-    let differs = |(a, b): (&PlacedArgument, &PlacedArgument)| {
-        [a, b].iter().all(|it| it.is_placed() && !it.parts.is_empty()) && a.places() != b.places()
-    };
-    let first_difference = |[a, b]: &[Layout; 2]| a.arguments.iter().zip(&b.arguments).position(differs);
-    // Too many results are demoted, and then show nothing.
-    let counts = if survey.is_for_arguments() { &[RUN][..] } else { &[1, 2, 3, 4] };
-    let legal = request.legalizer().legal;
-    let types = legal.iter().copied().filter(|ty| !ty.is_opaque()).sorted_by_key(|ty| ty.is_vector());
-    let runs = types.take(MAX_TYPES).cartesian_product(counts);
-    let found = runs.filter_map(|(ty, &count)| Some((first_difference(&lay_out(ty, count)?)? + 1, ty)));
-    let (count, ty) = found.min_by_key(|it| it.0)?;
-    let layouts = lay_out(ty, count).filter(|layouts| first_difference(layouts) == Some(count - 1))?;
-    let is_exact = |&site: &Site| keeps_offset(request, instance, site, &layouts[0].signature);
-    let is_on_stack = layouts.iter().all(|layout| layout.arguments[count - 1].stack_offset().is_some());
-    (!is_on_stack || sites.iter().all(is_exact)).then_some(layouts)
+/// A result that `CanLowerReturn` lets through, and that `LowerReturn` then has no place for.
+fn accepted_in_vain(backend: &Backend, survey: &Survey) -> Option<Finding> {
+    let check = backend.facts.can_lower_return.filter(|_| !survey.is_for_arguments())?;
+    let world = plainest_world(survey).filter(World::is_general)?;
+    let layout = first_overflow(backend.sides(survey, &world)?, Site::Return.into())?;
+    let step = layout
+        .parts()
+        .find(|it| it.place == Place::Unassigned)
+        .filter(|_| layout.arguments.len() > 1)?
+        .trace
+        .last()?;
+    let message = format!(
+        "this accepts a result of ({}){}, but `{}` has no place for it",
+        layout.signature,
+        under_calling_conv(&layout),
+        layout.convention
+    );
+    let finding = LINT
+        .at(check, message)
+        .within(layout.convention)
+        .label(step.rule, "`LowerReturn` runs out of registers here");
+    Some(
+        finding
+            .help("call `CheckReturn` with the convention that `LowerReturn` runs")
+            .shown_by(layout.clone()),
+    )
 }
 
 fn report([own, other]: [Start; 2], [callee, caller]: [Layout; 2]) -> Finding {
@@ -220,6 +180,26 @@ mod tests {
             [
                 "error: the caller puts argument 2 (i32) in R2, but the callee looks in R1 under CallingConv::Fast"
             ]
+        );
+    }
+
+    #[test]
+    fn a_result_that_is_accepted_must_have_a_place() {
+        let with_check = |answer: &str| {
+            let returns = format!(
+                "bool ToyLowering::CanLowerReturn(const SmallVectorImpl<ISD::OutputArg> &Outs) const {{ return {answer}; }}
+                SDValue ToyLowering::LowerReturn(const SmallVectorImpl<ISD::OutputArg> &Outs) const {{
+                  CCState State; State.AnalyzeReturn(Outs, Ret); }}"
+            );
+            let text = LINT
+                .good
+                .replace("def CC_Toy", "def Ret : CallingConv<[CCAssignToReg<[R0, R1]>]>;\ndef CC_Toy");
+            messages(&LINT, &(text + &returns))
+        };
+        assert_eq!(with_check("Outs.size() <= 2"), [""; 0]);
+        assert_eq!(
+            with_check("Outs.size() <= 4"),
+            ["error: this accepts a result of (i32, i32, i32), but `Ret` has no place for it"]
         );
     }
 }

@@ -1,13 +1,39 @@
 //! Parts of a backend that must agree, run side by side.
 
+pub mod byval_not_copied;
 pub mod call_mismatch;
+mod comparison;
+pub mod save_list_coverage;
+pub mod save_mask_mismatch;
+pub mod selector_mismatch;
+#[cfg(test)]
+mod tests;
+mod toy;
 pub mod unhandled_location;
 
+use super::support::answerable_surveys;
+use crate::backend::Backend;
+use crate::call::Condition;
+use crate::exploration::World;
 use crate::machine::Site;
-use crate::survey::Survey;
+use crate::survey::{Standing, Survey};
+use crate::types::Flags;
+
+/// The roots that the lowering is seen to run.
+fn declared_surveys(backend: &Backend) -> impl Iterator<Item = &Survey> {
+    answerable_surveys(backend)
+        .filter(|it| it.root.standing == Standing::Declared && !it.root.uses.is_empty())
+}
+
+/// A call that a root serves, with no `...` if it can be.
+fn plainest_world(survey: &Survey) -> Option<World> {
+    [!Condition::Variadic, Condition::Variadic]
+        .iter()
+        .find_map(|it| survey.narrow(&World::default(), it, Flags::empty()))
+}
 
 /// The callee's side of a root's calls, and the caller's.
-fn sides(survey: &Survey) -> [Site; 2] {
+pub(super) fn sides(survey: &Survey) -> [Site; 2] {
     match survey.is_for_arguments() {
         true => [Site::FormalArguments, Site::CallOperands],
         false => [Site::Return, Site::CallResult],

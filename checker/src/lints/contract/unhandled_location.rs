@@ -1,14 +1,18 @@
 use itertools::Itertools;
 
-use super::{party, sides};
-use crate::assignment::{Effect, abort_at};
+use super::toy::{callee, tablegen};
+use super::{declared_surveys, party, sides};
+use crate::assignment::Effect;
 use crate::backend::Backend;
+use crate::cpp::host::HandPlace;
 use crate::exploration::{Input, Kind, Trace};
 use crate::finding::{Finding, Level};
-use crate::lints::support::answerable_surveys;
+use crate::layout::PlacedPart;
 use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::{Group, Lint};
-use crate::survey::{Standing, Survey, Witness};
+use crate::machine::Lowered;
+use crate::span::Span;
+use crate::survey::Witness;
 use crate::target::{Action, RuleId};
 use crate::types::Signature;
 
@@ -16,47 +20,15 @@ pub static LINT: Lint = Lint {
     name: "unhandled-location",
     group: Group::Contract,
     level: Level::Error,
-    summary: "The rules give a stack slot or a conversion at which the lowering code aborts.",
+    summary: "The rules give a stack slot or a conversion that the lowering code refuses or ignores.",
     explanation: "The code after `Analyze…` has to move each value to its location. It often asserts that a result is \
 in a register, or switches over the kinds of `LocInfo` with an `llvm_unreachable` for the rest. cclint runs it on the \
 shortest signature for each kind of location that the rules give, and reports an abort that goes away without that \
 value. Only the C, Fast and Cold calling conventions are tried.
 
-It is a warning where the code stops with a message for the user, as `report_fatal_error` does.",
-    bad: "include \"llvm/Target/Target.td\"
-foreach i = 0...3 in def R#i : Register<\"r\" # i>;
-def GPR : RegisterClass<\"Toy\", [i32], 32, (sequence \"R%u\", 0, 3)>;
-def CC_Toy : CallingConv<[
-  CCIfType<[i32], CCAssignToReg<[R0, R1]>>,
-  CCAssignToStack<4, 4>
-]>;
-// ToyISelLowering.cpp
-SDValue ToyLowering::LowerFormalArguments(SDValue Chain, CallingConv::ID CC, bool IsVarArg,
-    const SmallVectorImpl<ISD::InputArg> &Ins, SelectionDAG &DAG) const {
-  SmallVector<CCValAssign, 8> Locs;
-  CCState State(CC, IsVarArg, DAG.getMachineFunction(), Locs, *DAG.getContext());
-  State.AnalyzeFormalArguments(Ins, CC_Toy);
-  for (CCValAssign &VA : Locs)
-    assert(VA.isRegLoc());
-  return Chain;
-}",
-    good: "include \"llvm/Target/Target.td\"
-foreach i = 0...3 in def R#i : Register<\"r\" # i>;
-def GPR : RegisterClass<\"Toy\", [i32], 32, (sequence \"R%u\", 0, 3)>;
-def CC_Toy : CallingConv<[
-  CCIfType<[i32], CCAssignToReg<[R0, R1]>>,
-  CCAssignToStack<4, 4>
-]>;
-// ToyISelLowering.cpp
-SDValue ToyLowering::LowerFormalArguments(SDValue Chain, CallingConv::ID CC, bool IsVarArg,
-    const SmallVectorImpl<ISD::InputArg> &Ins, SelectionDAG &DAG) const {
-  SmallVector<CCValAssign, 8> Locs;
-  CCState State(CC, IsVarArg, DAG.getMachineFunction(), Locs, *DAG.getContext());
-  State.AnalyzeFormalArguments(Ins, CC_Toy);
-  for (CCValAssign &VA : Locs)
-    assert(VA.isRegLoc() || VA.isMemLoc());
-  return Chain;
-}",
+It is a warning if the code moves the other values, and never asks for the offset or for the `LocInfo`.",
+    bad: concat!(tablegen!(), callee!("", "  for (CCValAssign &VA : Locs)\n    assert(VA.isRegLoc());\n")),
+    good: concat!(tablegen!(), callee!("", "  for (CCValAssign &VA : Locs)\n    assert(VA.isRegLoc() || VA.isMemLoc());\n")),
     check,
 };
 
@@ -69,10 +41,7 @@ fn check(backend: &Backend) -> Vec<Finding> {
         };
         (input.is_plain() && trace.is_assigned()).then_some(conversion)
     };
-    let is_used =
-        |survey: &&Survey| survey.root.standing == Standing::Declared && !survey.root.uses.is_empty();
-    let witnesses =
-        answerable_surveys(backend).filter(is_used).flat_map(|it| it.witnesses_by(Kind::Legal, kind));
+    let witnesses = declared_surveys(backend).flat_map(|it| it.witnesses_by(Kind::Legal, kind));
     let lowering = |witness: &Witness<'_>| {
         let root = &witness.occurrence.survey.root;
         let chooser = backend.factory.cpp().library.enclosing(root.uses[0].span).map(|it| it.span);
@@ -92,17 +61,21 @@ fn culprit(trace: &Trace) -> Option<RuleId> {
 
 fn judge(backend: &Backend, witness: Witness<'_>) -> Option<Finding> {
     let (survey, signature) = (witness.occurrence.survey, &witness.layout.signature);
-    let (request, instance) =
-        (survey.request(&witness.world), backend.facts.instance(witness.world.machines())?);
+    let both = backend.sides(survey, &witness.world)?;
     let before = signature.arguments.len() - 1;
     let shorter = Signature {
         arguments: signature.arguments[..before].to_vec(),
         named: signature.named.map(|it| it.min(before)),
     };
     let is_used = |site: &_| survey.root.uses.iter().any(|used| used.site == *site);
-    let (site, abort) = sides(survey).into_iter().filter(is_used).find_map(|site| {
-        let abort = abort_at(request, instance, site, signature)?;
-        abort_at(request, instance, site, &shorter).is_none().then_some((site, abort))
+    let (site, abort, place) = sides(survey).into_iter().filter(is_used).find_map(|site| {
+        let run = both.run(site, signature);
+        match run.abort() {
+            Some(abort) => {
+                both.run(site, &shorter).abort().is_none().then_some((site, Some(abort.value), abort.span))
+            }
+            None => ignores(&run, &witness).then_some((site, None, run.entry?)),
+        }
     })?;
     let (rule, last) = (culprit(witness.occurrence.trace)?, witness.last());
     let (what, help) = match backend.target[rule].action {
@@ -119,10 +92,41 @@ fn judge(backend: &Backend, witness: Witness<'_>) -> Option<Finding> {
         ),
     };
     let under = under_calling_conv(&witness.layout);
-    let message =
-        format!("{} {what}{under}, and the {}'s lowering aborts at that", last.argument, party(site));
-    let finding = LINT.at_rule(backend, rule, message);
-    Some(finding.label(abort.span, abort.value).help(help).shown_by(witness.layout))
+    let fate = if abort.is_some() { "aborts at" } else { "ignores" };
+    let message = format!("{} {what}{under}, and the {}'s lowering {fate} that", last.argument, party(site));
+    let finding = LINT.at_rule(backend, rule, message).level(if abort.is_some() {
+        Level::Error
+    } else {
+        Level::Warning
+    });
+    Some(
+        finding
+            .label(place, abort.unwrap_or("this moves the other values".into()))
+            .help(help)
+            .shown_by(witness.layout),
+    )
+}
+
+/// Whether a side that moves values passes over the last one's slot, or takes its pointer for the value.
+fn ignores(run: &Lowered, witness: &Witness<'_>) -> bool {
+    let Some((last, earlier)) =
+        run.by_hand.split_last().filter(|_| run.stop.is_none() && run.diagnosis.is_none())
+    else {
+        return false;
+    };
+    let is_moved = |places: &[(HandPlace, Span)]| {
+        !places.is_empty() && places.iter().all(|it| !matches!(it.0, HandPlace::Unknown(_)))
+    };
+    let is_custom = run.state.iter().flat_map(|it| &it.contents.locations).any(|it| it.is_custom);
+    match witness.last().parts.first().is_some_and(PlacedPart::is_indirect) {
+        true => is_moved(last) && !run.moves.reads_loc_info && !is_custom,
+        false => {
+            last.is_empty()
+                && !earlier.is_empty()
+                && earlier.iter().all(|it| is_moved(it))
+                && !run.moves.reads_offset
+        }
+    }
 }
 
 #[cfg(test)]
@@ -149,5 +153,18 @@ mod tests {
     fn an_abort_that_every_call_meets_is_not_the_rules_fault() {
         let text = LINT.bad.replace("assert(VA.isRegLoc());", r#"llvm_unreachable("not written yet");"#);
         assert_eq!(messages(&LINT, &text), [""; 0]);
+    }
+
+    #[test]
+    fn code_that_moves_only_registers_ignores_a_slot() {
+        let moves = "if (VA.isRegLoc()) InVals.push_back(DAG.getCopyFromReg(Chain, DL, DAG.getMachineFunction().addLiveIn(VA.getLocReg(), &Toy::GPRRegClass), MVT::i32));";
+        let text = LINT
+            .bad
+            .replace("&DAG) const", "&DAG, SmallVectorImpl<SDValue> &InVals) const")
+            .replace("assert(VA.isRegLoc());", moves);
+        assert_eq!(
+            messages(&LINT, &text),
+            ["warning: i32 goes on the stack, and the callee's lowering ignores that"]
+        );
     }
 }

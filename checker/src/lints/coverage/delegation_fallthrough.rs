@@ -6,7 +6,7 @@ use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::support::{answerable_surveys, chooses_abi};
 use crate::lints::{Group, Lint};
 use crate::survey::{Survey, Witness};
-use crate::target::RuleId;
+use crate::target::{Action, Rule, RuleId};
 
 pub static LINT: Lint = Lint {
     name: "delegation-fallthrough",
@@ -14,7 +14,9 @@ pub static LINT: Lint = Lint {
     level: Level::Note,
     summary: "A value that the chosen convention gives up on, and that another ABI's rules then place.",
     explanation: "`CCDelegateTo` ends the walk only if the value is placed. Otherwise the rules after it go on, even \
-though `CCIfCC` or a subtarget test has picked an ABI. Some ABIs rely on this; in others it hides a missing rule.",
+though `CCIfCC` or a subtarget test has picked an ABI. Some ABIs rely on this; in others it hides a missing rule.
+
+It is a warning if the chosen convention ties its banks together with shadows, and the value takes a register without one.",
     bad: "def CC_Toy_Fast : CallingConv<[CCIfType<[i32], CCAssignToReg<[R4, R5]>>]>;
 def CC_Toy : CallingConv<[
   CCIfCC<\"CallingConv::Fast\", CCDelegateTo<CC_Toy_Fast>>,
@@ -60,6 +62,17 @@ fn report(backend: &Backend, rule: RuleId, witness: Witness<'_>) -> Option<Findi
         )
         .label(target[placing].span, "this places it")
         .help(format!("if that is not meant, give `{callee}` a rule for it"));
+    let keeps_shadows = |rule: &Rule| matches!(rule.action, Action::Register { shadows: Some(_), .. });
+    let shadowing = target[target[rule].delegate()?].rules.iter().find(|it| keeps_shadows(it));
+    let skips = witness.world.is_general()
+        && !target[placing].registers().is_empty()
+        && !keeps_shadows(&target[placing]);
+    let finding = match shadowing.filter(|_| skips) {
+        Some(rule) => finding
+            .level(Level::Warning)
+            .label(rule.span, "it skips the shadows that keep these arguments in order"),
+        None => finding.pedantic_if(backend.is_mature()),
+    };
     Some(finding.shown_by(witness.layout))
 }
 

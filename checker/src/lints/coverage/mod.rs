@@ -4,5 +4,6 @@ pub mod delegation_fallthrough;
 pub mod expectation;
 mod gaps;
 pub mod no_location;
+mod recasts;
 pub mod return_overflow;
 pub mod stack_before_registers;

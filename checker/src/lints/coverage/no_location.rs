@@ -1,9 +1,12 @@
 use itertools::Itertools;
 
 use super::gaps::{Gap, gaps};
+use super::recasts;
 use crate::assignment::Effect;
 use crate::backend::Backend;
+use crate::call::Condition;
 use crate::finding::{Finding, Fix, Level};
+use crate::layout::{Layout, Place};
 use crate::lints::support::phrases::{listed, under_calling_conv};
 use crate::lints::support::{argument_surveys, edits};
 use crate::lints::{Group, Lint};
@@ -17,7 +20,8 @@ pub static LINT: Lint = Lint {
     summary: "An argument that no rule places.",
     explanation: "For an incoming argument llc stops with \"unable to allocate function argument\". An outgoing one \
 hits `llvm_unreachable`, and a build without assertions may drop it silently. The usual cause is a type that has a \
-register rule and no stack rule.
+register rule and no stack rule. Others are a type that `getRegisterTypeForCallingConv` recasts to one with no rule, a \
+test of the original type that leaves a promoted value out, and C++ that gives up.
 
 It is a warning if the type's legality is only inferred, or if the type is never placed at all. It is a note if the gap \
 may not exist in a real call: a feature test on the type's own rule opens it, only a \
@@ -42,7 +46,52 @@ fn check(backend: &Backend) -> Vec<Finding> {
         let by_cause = gaps(backend, survey).into_iter().into_group_map_by(|gap| (gap.exhausted, gap.level));
         by_cause.into_values().map(move |gaps| report(backend, survey, &gaps))
     };
-    argument_surveys(backend).flat_map(of_survey).collect()
+    let recast = |survey| {
+        recasts::unplaced(backend, survey).into_iter().map(move |it| report_recast(backend, survey, it))
+    };
+    argument_surveys(backend).flat_map(|it| of_survey(it).chain(recast(it))).chain(in_cpp(backend)).collect()
+}
+
+fn report_recast(backend: &Backend, survey: &Survey, layout: Layout) -> Finding {
+    let (root, argument) = (&backend.target[survey.root.convention], &layout.arguments[0]);
+    let part = argument.parts[0].value_type;
+    let hook = backend
+        .cpp
+        .function_span("getRegisterTypeForCallingConv")
+        .filter(|_| survey.lowering.legal.get(part).is_none_or(|it| it.condition != Condition::ALWAYS));
+    let message = format!(
+        "{} reaches `{}` as {part}, and no rule places it{}",
+        argument.argument,
+        root.name,
+        under_calling_conv(&layout)
+    );
+    let finding =
+        LINT.at(hook.unwrap_or(root.span), message).within(root.name).level(Level::Warning).shown_by(layout);
+    match hook {
+        Some(_) => finding
+            .label(root.span, "this gives up on it")
+            .help(format!("recast it only where the rules take {part}, or add a rule")),
+        None => finding.help("a test of the original type leaves it out; add a rule for it"),
+    }
+}
+
+fn in_cpp(backend: &Backend) -> impl Iterator<Item = Finding> {
+    let gaps = backend
+        .native_placings()
+        .filter(|it| it.part.place == Place::Unassigned && !it.run.layout.is_results);
+    gaps.map(|placing| {
+        let (name, ty, under) =
+            (placing.step.convention, placing.part.value_type, under_calling_conv(&placing.run.layout));
+        let (when, level) = if placing.index > 0 {
+            ("once its registers run out, ", Level::Error)
+        } else {
+            ("", Level::Warning)
+        };
+        let finding =
+            LINT.at_placing(placing, format!("{when}`{name}` gives up on {ty}{under}")).level(level);
+        finding
+            .help("llc would stop at such an argument; give it a slot with `AllocateStack`, and return false")
+    })
 }
 
 /// The gaps have one cause and one level.

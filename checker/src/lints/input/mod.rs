@@ -1,5 +1,6 @@
-//! What is said about the input itself. All but one of these are raised while it is read.
+//! What is said about the input itself. Most of these are raised while it is read.
 
+mod getters;
 pub mod incomplete_analysis;
 
 use super::{Group, Lint};
@@ -32,6 +33,9 @@ pub static UNDEFINED_NAME: Lint = Lint {
     summary: "A class, record or variable that is not defined before it is used.",
     explanation: "TableGen reads from top to bottom, so a convention can delegate only to an earlier one.
 
+In a rule's C++, a member of `ArgFlags`, `State` or a type, and a `CallingConv::` id, must be in the headers beside \
+LLVM's Target.td, if there are any. A near miss of one of the subtarget's methods is reported too.
+
 `CCIfSplitFrom` and `CCPassIndirectBySamePointer` were proposed in review D38894 and are in no LLVM release. cclint \
 supports them where a tree defines them; elsewhere, pass split values with a `CCCustom` handler.",
     bad: "def CC_Toy : CallingConv<[
@@ -39,7 +43,7 @@ supports them where a tree defines them; elsewhere, pass split values with a `CC
   CCAssignToStack<4, 4>
 ]>;",
     good: MENDED,
-    check: |_| Vec::new(),
+    check: getters::misspelt,
 };
 
 pub static INVALID_DEFINITION: Lint = Lint {

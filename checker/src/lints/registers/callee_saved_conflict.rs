@@ -3,15 +3,21 @@ use rustc_hash::FxHashMap;
 
 use super::{Grant, grants};
 use crate::backend::Backend;
+use crate::cpp::host::SWIFT_ERROR;
 use crate::exploration::{Fork, Input, Kind, Trace, World};
 use crate::finding::{Finding, Level};
-use crate::lints::support::phrases::under_calling_conv;
-use crate::lints::support::{answerable_surveys, is_special};
+use crate::layout::Place;
+use crate::lints::contract::sides;
+use crate::lints::support::banks::world_of;
+use crate::lints::support::phrases::{in_case, list_name, under_calling_conv};
+use crate::lints::support::{answerable_surveys, argument_surveys, is_special};
 use crate::lints::{Group, Lint};
-use crate::span::{Name, Spanned};
+use crate::machine::facts::{Case, Saves};
+use crate::span::{Name, Span, Spanned};
 use crate::survey::names::words;
 use crate::survey::{Survey, Witness};
 use crate::target::{ConventionId, RegisterId, SaveList};
+use crate::types::Flags;
 
 pub static LINT: Lint = Lint {
     name: "callee-saved-conflict",
@@ -19,8 +25,10 @@ pub static LINT: Lint = Lint {
     level: Level::Warning,
     summary: "A register that carries a value is in the convention's save list, itself or through an alias.",
     explanation: "The epilogue restores callee-saved registers, so a result in one is overwritten on the way out. \
-For an argument it is only a note: some ABIs do pass arguments in saved registers. It is also a note under calling \
-conventions such as preserve_most, whose backends take the result's register out of the list.
+For an argument it is only a note: some ABIs do pass arguments in saved registers. Nothing is said where the \
+lowering takes the register out of the list, and it is a note where that cannot be told, as under preserve_most.
+
+A `swifterror` register is handed back, and under swifttail a context is passed on, so neither may be restored.
 
 The save list comes from the `callee-saved` setting, else from `getCalleeSavedRegs`, else from the names: `CSR_Toy` \
 goes with `CC_Toy` and `RetCC_Toy`, and a backend's only list goes with its only convention.",
@@ -28,26 +36,48 @@ goes with `CC_Toy` and `RetCC_Toy`, and a backend's only list goes with its only
 def CSR_Toy : CalleeSavedRegs<(add R1, R2, R3)>;",
     good: "def RetCC_Toy : CallingConv<[CCIfType<[i32], CCAssignToReg<[R0, R1]>>]>;
 def CSR_Toy : CalleeSavedRegs<(add R2, R3)>;",
-    check: |backend| answerable_surveys(backend).flat_map(|survey| check(backend, survey)).collect(),
+    check,
 };
 
 /// Words that say what kind of record a name is for, and not which ABI.
 const KIND_WORDS: [&str; 12] =
     ["cc", "retcc", "ret", "return", "csr", "callee", "saved", "save", "regs", "calling", "conv", "c"];
 
-fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
-    let mut findings: Vec<Finding> = Vec::new();
-    let (mut reported, mut lists) = (Vec::new(), FxHashMap::default());
-    let is_saved_anywhere = |register| {
+/// Attributes whose register the callee hands back or passes on, with the calls in which it does.
+const HANDED_ON: [(Flags, &str, &str); 3] = [
+    (Flags::SWIFT_ERROR, "C", "the error, which the callee hands back"),
+    (Flags::SWIFT_SELF, "SwiftTail", "a context, which a tail call passes on"),
+    (Flags::SWIFT_ASYNC, "SwiftTail", "a context, which a tail call passes on"),
+];
+
+/// A value in a register that the function's list saves.
+pub struct Conflict<'b> {
+    pub grant: Grant,
+    list: &'b SaveList,
+    /// The names alone pair the list with the convention.
+    is_guess: bool,
+    saved: Spanned<RegisterId>,
+    pub witness: Witness<'b>,
+    /// Where the callee's lowering takes the register out of the list.
+    pub dropped_at: Option<Span>,
+    /// The callee's lowering could be run to its end.
+    is_lowering_known: bool,
+}
+
+fn check(backend: &Backend) -> Vec<Finding> {
+    let plain = answerable_surveys(backend).flat_map(|survey| conflicts(backend, survey));
+    let plain = plain.filter(|it| it.dropped_at.is_none()).map(|it| report(backend, it));
+    let handed_on = argument_surveys(backend)
+        .flat_map(|survey| HANDED_ON.into_iter().flat_map(|it| restored(backend, survey, it)));
+    plain.chain(handed_on).chain(in_cpp(backend)).collect()
+}
+
+pub fn conflicts<'b>(backend: &'b Backend, survey: &'b Survey) -> Vec<Conflict<'b>> {
+    let (mut conflicts, mut reported, mut lists) = (Vec::new(), Vec::new(), FxHashMap::default());
+    let is_saved_anywhere = |&register: &RegisterId| {
         backend.target.save_lists.iter().any(|list| saved_alias(backend, list, register).is_some())
     };
-    let saved = survey
-        .vocabulary
-        .registers
-        .iter()
-        .copied()
-        .filter(|&register| is_saved_anywhere(register))
-        .collect_vec();
+    let saved = survey.vocabulary.registers.iter().copied().filter(is_saved_anywhere).collect_vec();
     let takes_saved = |trace: &Trace, input: &Input| {
         !is_special(input) && grants(trace, input).any(|grant| saved.contains(&grant.register))
     };
@@ -55,34 +85,121 @@ fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
         let Some(grant) = grants(found.trace, found.input).next() else { continue };
         let key = (grant.rule, found.world.allows_calling_conv("C".into()));
         let conflict = || {
-            let list = (*lists
+            let (list, is_guess) = (*lists
                 .entry((std::ptr::from_ref(found.world), grant.rule.convention))
                 .or_insert_with(|| {
                     let world = survey.narrow(found.world, &found.input.condition, found.input.flags())?;
                     save_list(backend, survey, grant.rule.convention, &world)
                 }))?;
-            Some((list, saved_alias(backend, list, grant.register)?, found.replay()?))
+            let (saved, witness) = (saved_alias(backend, list, grant.register)?, found.replay()?);
+            let callee = backend.sides(survey, &witness.world).filter(|_| backend.adjusts_save_lists());
+            let run = callee.map(|it| it.run(sides(survey)[0], &witness.layout.signature));
+            let dropped = run
+                .iter()
+                .flat_map(|it| &it.moves.unsaved)
+                .find(|it| backend.target.alias(it.value, grant.register));
+            let is_lowering_known = run.as_ref().is_some_and(|it| it.state.is_some() && it.stop.is_none());
+            Some(Conflict {
+                grant,
+                list,
+                is_guess,
+                saved,
+                dropped_at: dropped.map(|it| it.span),
+                is_lowering_known,
+                witness,
+            })
         };
-        if let Some((list, alias, witness)) = (!reported.contains(&key)).then(conflict).flatten() {
+        if let Some(conflict) = (!reported.contains(&key)).then(conflict).flatten() {
             reported.push(key);
-            findings.push(report(backend, grant, list, alias, witness));
+            conflicts.push(conflict);
         }
     }
-    findings
+    conflicts
 }
+
+fn restored(
+    backend: &Backend,
+    survey: &Survey,
+    (flag, calling_conv, what): (Flags, &str, &str),
+) -> Vec<Finding> {
+    let (target, cases) = (&backend.target, &backend.facts.registers().saves);
+    let attribute = (flag == Flags::SWIFT_ERROR).then(|| SWIFT_ERROR.into());
+    let is_own =
+        |case: &Case<Saves>| &*case.calling_conv == calling_conv && case.trait_of_function == attribute;
+    // A list that never asks for the attribute serves functions with it too.
+    let stands_in = |case: &Case<Saves>| {
+        let has_own =
+            || cases.iter().any(|it| is_own(it) && it.machine == case.machine && it.assumed == case.assumed);
+        attribute.is_some() && &*case.calling_conv == "C" && case.trait_of_function.is_none() && !has_own()
+    };
+    let has_own_rule = |trace: &Trace, input: &Input| {
+        input.flags().contains(flag)
+            && grants(trace, input).any(|it| backend.program.compiled(it.rule).wanted_flags().contains(flag))
+    };
+    let found = if survey.vocabulary.flags.contains(flag) {
+        survey.first_occurrences(Kind::Legal, has_own_rule)
+    } else {
+        return Vec::new();
+    };
+    let of_case = |case: &Case<Saves>| {
+        let (world, kept) = (world_of(backend, case), case.value.list.as_ref()?);
+        let list = target.save_list(kept.name()?)?;
+        found.iter().find_map(|found| {
+            let grant = grants(found.trace, found.input).next()?;
+            let (saved, world) = (saved_alias(backend, list, grant.register)?, found.world.meet(&world)?);
+            let instance = backend.facts.instance(world.machines())?;
+            (attribute.is_none() || instance.supports_swift_error(&mut Fork::new(&world))).then_some(())?;
+            let message = format!(
+                "{} carries {what}, but `{}` restores it{}",
+                target[grant.register].name,
+                list.name,
+                in_case(backend, case)
+            );
+            let finding = LINT
+                .at(kept.span(), message)
+                .within(survey.name())
+                .label(target[grant.rule].span, "this gives it the register")
+                .label(saved.span, "saved here");
+            Some(
+                finding
+                    .help("give such functions a list, and their callers a mask, without the register")
+                    .shown_by(found.replay_in(&world)?.layout),
+            )
+        })
+    };
+    cases.iter().filter(|it| is_own(it) || stands_in(it)).filter_map(of_case).collect()
+}
+
+fn in_cpp(backend: &Backend) -> impl Iterator<Item = Finding> {
+    backend
+        .native_placings()
+        .filter(|it| it.run.layout.is_results && !backend.adjusts_save_lists())
+        .filter_map(|placing| {
+            let (target, Place::Register(name)) = (&backend.target, &placing.part.place) else { return None };
+            let kept =
+                backend.facts.save_list(placing.run.world.machines(), &mut Fork::new(&placing.run.world))?;
+            kept.listed(target)?.into_iter().find(|&it| target.alias(it, target.register_ids[name]))?;
+            let finding = LINT
+                .at_placing(placing, format!("{name} carries a result, but {} saves it", list_name(&kept)));
+            Some(finding.label(kept.span(), "the save list").help(RESULT_HELP))
+        })
+}
+
+const RESULT_HELP: &str = "the epilogue restores the register and so overwrites the result; take it out of the list, or return in another";
 
 fn saved_alias(backend: &Backend, list: &SaveList, register: RegisterId) -> Option<Spanned<RegisterId>> {
     list.registers.iter().copied().find(|saved| backend.target.alias(saved.value, register))
 }
 
+/// With whether it is a guess.
 fn save_list<'b>(
     backend: &'b Backend,
     survey: &Survey,
     placing: ConventionId,
     world: &World,
-) -> Option<&'b SaveList> {
+) -> Option<(&'b SaveList, bool)> {
     let (target, lists) = (&backend.target, &backend.target.save_lists);
-    let named = |name: &str| lists.iter().find(|list| &*list.name == name);
+    let named = |name: &str| Some((target.save_list(name.into())?, false));
     let own_setting = backend
         .config
         .conventions
@@ -93,7 +210,7 @@ fn save_list<'b>(
     }
     let of_cpp = |world: &World| backend.facts.save_list(world.machines(), &mut Fork::new(world));
     match of_cpp(world) {
-        Some(list) => return named(&list),
+        Some(list) => return named(&list.name()?),
         None if of_cpp(&World::default()).is_some() => return None,
         None => {}
     }
@@ -107,20 +224,16 @@ fn save_list<'b>(
         || saving().exactly_one().ok().or(saving().find(|list| abi_words(&list.name).next().is_none()));
     let of_root = || namesake(survey.name()).or(general().filter(|_| is_only_root));
     let is_c = world.allows_calling_conv("C".into());
-    namesake(target[placing].name).or_else(|| of_root().filter(|_| is_c || saving().count() == 1))
+    let list = namesake(target[placing].name).or_else(|| of_root().filter(|_| is_c || saving().count() == 1));
+    Some((list?, true))
 }
 
 fn abi_words(name: &str) -> impl Iterator<Item = String> {
     words(name).map(str::to_lowercase).filter(|word| !KIND_WORDS.contains(&word.as_str()))
 }
 
-fn report(
-    backend: &Backend,
-    grant: Grant,
-    list: &SaveList,
-    saved: Spanned<RegisterId>,
-    witness: Witness<'_>,
-) -> Finding {
+fn report(backend: &Backend, conflict: Conflict<'_>) -> Finding {
+    let Conflict { grant, list, saved, witness, .. } = conflict;
     let (target, survey) = (&backend.target, witness.occurrence.survey);
     let (name, under) = (target[grant.register].name, under_calling_conv(&witness.layout));
     let which = if saved.value == grant.register {
@@ -133,23 +246,27 @@ fn report(
             "an argument",
             "the callee must then keep the argument's register intact; if that is not meant, take it out of the list",
         ),
-        false => (
-            "a result",
-            "the epilogue restores the register and so overwrites the result; take it out of the list, or return in another",
-        ),
+        false => ("a result", RESULT_HELP),
     };
     let is_adjusted = backend.facts.has_lowering && &*witness.layout.calling_conv != "C"
         || witness.layout.calling_conv.starts_with("Preserve");
-    LINT.at_register(
-        backend,
-        grant.rule,
-        grant.register,
-        format!("{name} carries {what}{under}, but `{}` saves {which}", list.name),
-    )
-    .level(if survey.is_for_arguments() || is_adjusted { Level::Note } else { Level::Warning })
-    .label(saved.span, "saved here")
-    .help(help)
-    .shown_by(witness.layout)
+    let finding = LINT
+        .at_register(
+            backend,
+            grant.rule,
+            grant.register,
+            format!("{name} carries {what}{under}, but `{}` saves {which}", list.name),
+        )
+        .level(if survey.is_for_arguments() || is_adjusted && !conflict.is_lowering_known {
+            Level::Note
+        } else {
+            Level::Warning
+        })
+        .label(saved.span, "saved here")
+        .help(help)
+        .pedantic_if(backend.is_mature())
+        .shown_by(witness.layout);
+    if conflict.is_guess { finding.assuming("from its name that this is the list in force") } else { finding }
 }
 
 #[cfg(test)]

@@ -19,6 +19,11 @@ pub enum Evidence<'t> {
     DwarfNumber(i64),
     /// The rest of their two register lists do overlap.
     Neighbours,
+    /// By their numbers the narrow one lies inside the wide one, whose low part is declared.
+    Inside {
+        wide: RegisterId,
+        narrow: RegisterId,
+    },
 }
 
 /// What seem to be the views of one register, the narrowest first.
@@ -32,6 +37,10 @@ pub struct Views<'t> {
 /// Groups the views among `registers` into families, such as all the bytes, words and doubles of one bank.
 pub fn families(target: &Target, registers: BTreeSet<RegisterId>) -> Vec<Vec<Views<'_>>> {
     let mut by_evidence: BTreeMap<Evidence<'_>, Vec<RegisterId>> = BTreeMap::new();
+    by_evidence.extend(
+        upper_parts(target, &registers)
+            .map(|(narrow, wide)| (Evidence::Inside { wide, narrow }, vec![narrow, wide])),
+    );
     for id in registers {
         evidence(&target[id]).for_each(|evidence| by_evidence.entry(evidence).or_default().push(id));
     }
@@ -53,6 +62,31 @@ pub fn families(target: &Target, registers: BTreeSet<RegisterId>) -> Vec<Vec<Vie
         }
     }
     families
+}
+
+/// Where the numbers of one width go in steps, each register covers those up to the next.
+fn upper_parts(
+    target: &Target,
+    registers: &BTreeSet<RegisterId>,
+) -> impl Iterator<Item = (RegisterId, RegisterId)> {
+    let named = registers.iter().filter_map(|&id| {
+        Some((id, RegisterName::parse(&target[id].name).filter(|_| !target[id].is_inferred)?))
+    });
+    let by_stem = named.into_group_map_by(|it| it.1.stem).into_iter().sorted_by_key(|it| it.0);
+    by_stem.flat_map(move |(_, family)| {
+        let step = |rank| {
+            let numbers = family.iter().filter(|it| it.1.rank == rank).map(|it| it.1.number).sorted().dedup();
+            numbers.tuple_windows().map(|(low, high)| high - low).min().unwrap_or(0)
+        };
+        let inside = |&(wide, name): &(RegisterId, RegisterName<'_>)| {
+            let narrower = family.iter().filter(|it| it.1.rank < name.rank);
+            let has_low_part =
+                narrower.clone().any(|it| it.1.number == name.number && target.alias(it.0, wide));
+            let covered = name.number + 1..name.number + if has_low_part { step(name.rank) } else { 0 };
+            narrower.filter(|it| covered.contains(&it.1.number)).map(|it| (it.0, wide)).collect_vec()
+        };
+        family.iter().flat_map(inside).collect_vec()
+    })
 }
 
 /// A narrow and a wide register that lack the tie which all their neighbours in two lists have.
@@ -111,7 +145,11 @@ fn is_undeclared(target: &Target, evidence: Evidence<'_>, a: RegisterId, b: Regi
 }
 
 fn are_related(target: &Target, a: &Views<'_>, b: &Views<'_>) -> bool {
-    let same_stem = matches!((a.evidence, b.evidence), (Evidence::Name { stem, .. }, Evidence::Name { stem: other, .. }) if stem == other);
+    let stem = |views: &Views<'_>| {
+        let is_by_name = matches!(views.evidence, Evidence::Name { .. } | Evidence::Inside { .. });
+        Some(RegisterName::parse(&target[views.registers[0]].name).filter(|_| is_by_name)?.stem)
+    };
+    let same_stem = stem(a).is_some() && stem(a) == stem(b);
     let mut pairs = a.registers.iter().cartesian_product(&b.registers);
     same_stem
         || pairs

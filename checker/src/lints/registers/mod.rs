@@ -1,6 +1,7 @@
 //! The registers that rules hand out.
 
 pub mod callee_saved_conflict;
+mod declared_aliases;
 pub mod duplicate_register;
 pub mod isolated_register_class;
 mod look_alikes;
@@ -20,9 +21,9 @@ use crate::types::ValueType;
 
 /// A rule's giving a register to a part.
 #[derive(Clone, Copy)]
-struct Grant {
+pub struct Grant {
     rule: RuleId,
-    register: RegisterId,
+    pub register: RegisterId,
     location_type: ValueType,
 }
 

@@ -46,7 +46,10 @@ def CC_Toy : CallingConv<[
   CCIfType<[i64], CCAssignToReg<[D0, D1]>>,
   CCAssignToStack<8, 8>
 ]>;",
-    check: |backend| argument_surveys(backend).filter_map(|survey| check(backend, survey)).collect(),
+    check: |backend| {
+        let findings = argument_surveys(backend).filter_map(|survey| check(backend, survey));
+        findings.map(|it| it.pedantic_if(backend.is_mature())).collect()
+    },
 };
 
 /// How many holes of each length are tried, since a shadow or a handler may plug them.

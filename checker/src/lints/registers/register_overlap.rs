@@ -1,11 +1,11 @@
 use itertools::Itertools;
 
-use super::grants;
 use super::look_alikes::{Evidence, Views, families};
+use super::{declared_aliases, grants};
 use crate::backend::Backend;
 use crate::exploration::Kind;
-use crate::finding::{Finding, Level};
-use crate::layout::{Layout, PlacedArgument};
+use crate::finding::{Finding, Fix, Level};
+use crate::layout::{Layout, Place, PlacedArgument};
 use crate::lints::support::phrases::listed;
 use crate::lints::{Group, Lint};
 use crate::survey::Survey;
@@ -21,7 +21,8 @@ pub static LINT: Lint = Lint {
 part. Without them it hands out the byte and the word view of one register to two arguments, and one overwrites the \
 other.
 
-The evidence is a name that differs only in its width suffix, the same assembly name, the same DWARF number, or a \
+The evidence is a name that differs only in its width suffix, the same assembly name, the same DWARF number in two \
+classes, numbers that put a narrow register inside a wide one whose low part alone is declared, or a \
 register without `SubRegs` in a list whose others have them. In a snippet the definitions cannot be seen, so the names alone raise the warning.",
     bad: "include \"llvm/Target/Target.td\"
 def R0_b : Register<\"r0b\">;
@@ -48,7 +49,22 @@ const MAX_TRIED_PAIRS: usize = 24;
 
 fn check(backend: &Backend) -> Vec<Finding> {
     let used = backend.surveys().iter().flat_map(|survey| &survey.vocabulary.registers).copied().collect();
-    families(&backend.target, used).iter().filter_map(|family| report(backend, family)).collect()
+    let families = families(&backend.target, used);
+    families.iter().filter_map(|family| report(backend, family)).chain(in_cpp(backend)).collect()
+}
+
+/// C++ can hand out a register without marking it.
+fn in_cpp(backend: &Backend) -> impl Iterator<Item = Finding> {
+    let target = &backend.target;
+    backend.native_placings().filter_map(|placing| {
+        let Place::Register(name) = placing.part.place else { return None };
+        let mut earlier =
+            placing.run.layout.arguments[..placing.index].iter().flat_map(PlacedArgument::registers);
+        let other = earlier.find(|it| target.alias(target.register_ids[it], target.register_ids[&name]))?;
+        let finding =
+            LINT.at_placing(placing, format!("{name} is given to a value while {other} holds another"));
+        Some(finding.help("take the register with `AllocateReg`, which marks it and all that overlap it"))
+    })
 }
 
 fn report(backend: &Backend, family: &[Views<'_>]) -> Option<Finding> {
@@ -75,6 +91,9 @@ fn report(backend: &Backend, family: &[Views<'_>]) -> Option<Finding> {
     let why = match views.evidence {
         Evidence::Name { .. } => "look like views of one register".to_owned(),
         Evidence::AssemblyName(name) => format!("are each written `{name}` in assembly"),
+        Evidence::Inside { .. } => {
+            "seem by their numbers to overlap, and only the low part is declared".to_owned()
+        }
         Evidence::Neighbours => "seem meant to overlap, as their neighbours do".to_owned(),
         Evidence::DwarfNumber(number) => format!("share the DWARF number {number}"),
     };
@@ -88,7 +107,10 @@ fn report(backend: &Backend, family: &[Views<'_>]) -> Option<Finding> {
         .help(format!(
             "list {narrow_name} in the `SubRegs` of {wide_name}, and likewise for the rest of the family; then taking one blocks the other"
         ));
-    Some(finding.shown_by(Some(layout).filter(is_placed)))
+    let pairs = family.iter().flat_map(|views| &views.undeclared).copied().collect_vec();
+    let fix =
+        Fix::changing_abi("Declare the overlaps with `Aliases`", declared_aliases::declare(backend, &pairs));
+    Some(finding.guessed().fix(fix).shown_by(Some(layout).filter(is_placed)))
 }
 
 /// The overlap that a snippet's layouts assume may leave the second argument no register at all.
@@ -108,20 +130,20 @@ fn clash(survey: &Survey, (a, b): (RegisterId, RegisterId)) -> Option<(RuleId, L
     let (first, second) = (taking(a)?, taking(b)?);
     let rule = second.occurrence.trace.last().placing_rule()?;
     let (target, world) = (&survey.program.target, first.world.meet(&second.world)?);
-    let arguments = [&first, &second]
-        .into_iter()
-        .flat_map(|witness| witness.layout.signature.arguments.clone())
-        .collect_vec();
+    let [first, second] = [&first, &second].map(|witness| &witness.layout.signature.arguments[..]);
+    // What fills the registers before one of them may block the other, so both orders are tried.
+    let orders = [[first, second].concat(), [second, first].concat()];
     let has_both = |layout: &Layout| {
         let given = layout.arguments.iter().flat_map(|argument| argument.registers()).collect_vec();
         given.contains(&target[a].name)
             && (given.contains(&target[b].name)
-                || target.alias(a, b) && layout.arguments.len() == arguments.len())
+                || target.alias(a, b) && layout.arguments.len() == orders[0].len())
     };
-    let prefixes = (2..=arguments.len()).map(|length| Signature {
-        arguments: arguments[..length].to_vec(),
-        named: (world.is_variadic == Some(true)).then_some(length),
-    });
+    let prefixes =
+        orders.iter().cartesian_product(2..=orders[0].len()).map(|(arguments, length)| Signature {
+            arguments: arguments[..length].to_vec(),
+            named: (world.is_variadic == Some(true)).then_some(length),
+        });
     prefixes
         .filter_map(|signature| survey.lay_out(&signature, &world))
         .find(has_both)
@@ -131,7 +153,7 @@ fn clash(survey: &Survey, (a, b): (RegisterId, RegisterId)) -> Option<(RuleId, L
 #[cfg(test)]
 mod tests {
     use super::LINT;
-    use crate::lints::tests::messages;
+    use crate::lints::tests::{fixed, messages};
 
     fn with(registers: &str, first_rule: &str) -> Vec<String> {
         let spec = format!(
@@ -191,5 +213,18 @@ mod tests {
         assert_eq!(messages(&LINT, &spec(r#"Wide<"c", S2>"#)), [""; 0]);
         let expected = "warning: S2 and C seem meant to overlap, as their neighbours do, but LLVM gives S2 and C to different values";
         assert_eq!(messages(&LINT, &spec(r#"Register<"c">"#)), [expected]);
+    }
+
+    #[test]
+    fn a_partly_declared_family_is_found_and_mended() {
+        let spec = r##"include "llvm/Target/Target.td"
+        def low : SubRegIndex<8>;
+        foreach i = 0...3 in def A#i#b : Register<"a" # i>;
+        foreach i = [0, 2] in def A#i#w : RegisterWithSubRegs<"aw" # i, [!cast<Register>("A" # i # "b")]> { let SubRegIndices = [low]; }
+        def CC : CallingConv<[
+          CCIfType<[i8], CCAssignToReg<[A0b, A1b, A2b, A3b]>>, CCIfType<[i16], CCAssignToReg<[A0w, A2w]>>, CCAssignToStack<2, 2>]>;"##;
+        let expected = "warning: A1b and A0w seem by their numbers to overlap, and only the low part is declared, but LLVM gives A1b and A0w to different values";
+        assert_eq!(messages(&LINT, spec), [expected]);
+        assert_eq!(messages(&LINT, &fixed(&LINT, spec)), [""; 0]);
     }
 }

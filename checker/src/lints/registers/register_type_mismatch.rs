@@ -1,13 +1,14 @@
 use super::{Grant, grants};
-use crate::backend::Backend;
+use crate::backend::{Backend, Placing};
 use crate::exploration::{Input, Kind};
 use crate::finding::{Finding, Level};
+use crate::layout::Place;
 use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::support::{answerable_surveys, blends_subtargets};
 use crate::lints::{Group, Lint};
 use crate::survey::{Survey, Witness};
 use crate::target::{RegisterClass, RegisterId, Target};
-use crate::types::Flags;
+use crate::types::{Flags, ValueType};
 
 pub static LINT: Lint = Lint {
     name: "register-type-mismatch",
@@ -36,7 +37,10 @@ def CC_Toy : CallingConv<[
   CCIfType<[i64], CCAssignToReg<[X0]>>,
   CCAssignToStack<8, 8>
 ]>;",
-    check: |backend| answerable_surveys(backend).flat_map(|survey| check(backend, survey)).collect(),
+    check: |backend| {
+        let in_cpp = backend.native_placings().filter_map(|placing| in_cpp(&backend.target, placing));
+        answerable_surveys(backend).flat_map(|survey| check(backend, survey)).chain(in_cpp).collect()
+    },
 };
 
 fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
@@ -49,7 +53,9 @@ fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
             || is_blend && backend.program.compiled(grant.rule).types.is_none()
     };
     let misfit = |trace: &_, input: &_| {
-        grants(trace, input).find(|&grant| !is_guess(input, grant) && !fits(&backend.target, grant))
+        grants(trace, input).find(|&grant| {
+            !is_guess(input, grant) && !fits(&backend.target, grant.register, grant.location_type)
+        })
     };
     let witnesses =
         survey.witnesses_by(Kind::Legal, |trace, input| misfit(trace, input).map(|grant| grant.rule));
@@ -57,6 +63,24 @@ fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
         report(backend, misfit(witness.occurrence.trace, witness.occurrence.input)?, witness)
     };
     witnesses.into_iter().filter_map(report).collect()
+}
+
+/// C++ may well put a narrow value in a wide register, and move it by hand.
+fn in_cpp(target: &Target, placing: Placing<'_>) -> Option<Finding> {
+    let (&Place::Register(name), ty) = (&placing.part.place, placing.part.location_type) else { return None };
+    let register = target.register_ids[&name];
+    let bits = target.register_bits(register, placing.run.layout.hw_mode)?;
+    let is_lost = u64::from(bits) < ty.bits()
+        && !ty.is_vector()
+        && !fits(target, register, ty)
+        && placing.run.layout.arguments[placing.index].parts.len() == 1;
+    let finding = is_lost.then(|| {
+        LINT.at_placing(
+            placing,
+            format!("{ty} is put in {name}, but {name} has {bits} bits and no class that holds {ty}"),
+        )
+    })?;
+    Some(finding.help("take it from a list of registers that hold it"))
 }
 
 /// A class that is not allocatable may mix widths for one instruction's sake, so it counts only if
@@ -67,7 +91,7 @@ fn telling_classes(target: &Target, register: RegisterId) -> impl Iterator<Item 
     all().filter(move |class| class.is_allocatable == is_allocatable)
 }
 
-fn fits(target: &Target, Grant { register, location_type: ty, .. }: Grant) -> bool {
+fn fits(target: &Target, register: RegisterId, ty: ValueType) -> bool {
     let classes = || telling_classes(target, register);
     let sizes = || {
         classes().flat_map(|class| {

@@ -1,20 +1,34 @@
+use itertools::Itertools;
+
 use super::{Grant, grants};
 use crate::backend::Backend;
-use crate::exploration::{Input, Kind, Trace};
+use crate::call::Condition;
+use crate::exploration::{Input, Kind, Trace, World};
 use crate::finding::{Finding, Label, Level};
+use crate::layout::Place;
+use crate::lints::support::banks::Reserved;
+use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::support::{argument_surveys, is_special};
+use crate::lints::variadic::can_be_variadic;
 use crate::lints::{Group, Lint};
-use crate::survey::Survey;
+use crate::machine::Site;
+use crate::span::Spanned;
+use crate::survey::{Occurrence, Survey};
 use crate::target::RegisterId;
+use crate::types::{Flags, Signature};
 
 pub static LINT: Lint = Lint {
     name: "reserved-register",
     group: Group::Registers,
     level: Level::Warning,
-    summary: "An argument register that is in no allocatable class, or always reserved.",
+    summary: "An argument register that is in no allocatable class, reserved, or overwritten by the call.",
     explanation: "Lowering makes an incoming argument live-in to a register class, and expects the caller to be free \
-to overwrite the register. A stack pointer, a zero register or one that no class lists allows neither. Registers set \
-aside for `nest` and its kin, and for special calling conventions, are not reported.",
+to overwrite the register. A stack pointer, a zero register or one that no class lists allows neither. Special \
+calling conventions are not reported for that, nor are `nest` and its kin for a register that is merely reserved.
+
+Nor can an argument stay in the base or frame pointer, which a function with a variable `alloca` reserves, or in a \
+register that `LowerCall` then fills with something else, such as a count of vector arguments. GHC and HiPE, whose \
+runtimes pin registers on purpose, are left out.",
     bad: "include \"llvm/Target/Target.td\"
 foreach i = 0...2 in def R#i : Register<\"r\"#i>;
 def Ints : RegisterClass<\"Toy\", [i32], 32, (add R0, R1)>;
@@ -23,8 +37,140 @@ def CC_Toy : CallingConv<[CCAssignToReg<[R0, R1, R2]>, CCAssignToStack<4, 4>]>;"
 foreach i = 0...2 in def R#i : Register<\"r\"#i>;
 def Ints : RegisterClass<\"Toy\", [i32], 32, (add R0, R1, R2)>;
 def CC_Toy : CallingConv<[CCAssignToReg<[R0, R1, R2]>, CCAssignToStack<4, 4>]>;",
-    check: |backend| argument_surveys(backend).flat_map(|survey| check(backend, survey)).collect(),
+    check: |backend| {
+        let claims = claims(backend);
+        let of_root = |survey| check(backend, survey).into_iter().chain(claims.iter().flat_map(move |it| claimed(backend, survey, it)));
+        argument_surveys(backend).flat_map(of_root).chain(in_cpp(backend)).collect()
+    },
 };
+
+const PINNING: [&str; 2] = ["GHC", "HiPE"];
+
+/// A register that some calls need for another purpose.
+struct Claim {
+    register: Spanned<RegisterId>,
+    world: World,
+    /// Otherwise a function with a dynamic frame reserves it.
+    is_overwritten: bool,
+}
+
+/// Those of the first machine of each width, or of an open subtarget.
+fn claims(backend: &Backend) -> Vec<Claim> {
+    let width = |&index: &usize| backend.machines.list.get(index).map(|it| it.data_layout().pointer_bits(0));
+    let machines = (0..backend.machines.list.len().max(1)).unique_by(width);
+    let worlds = machines.filter_map(|index| {
+        World::default().satisfying(&backend.machines.only(index).into(), Flags::empty())
+    });
+    worlds
+        .flat_map(|world| frame_claims(backend, &world).into_iter().chain(call_claims(backend, &world)))
+        .collect()
+}
+
+fn frame_claims(backend: &Backend, world: &World) -> Vec<Claim> {
+    let of_way = |dynamic: Reserved<'_>| {
+        let plain = Reserved::in_world(backend, &dynamic.world, false);
+        let is_new = |&register: &RegisterId| plain.iter().any(|it| !it.has(register));
+        let claim = |value| {
+            Some(Claim {
+                register: Spanned { value, span: dynamic.find(value)?.span },
+                world: dynamic.world.clone(),
+                is_overwritten: false,
+            })
+        };
+        dynamic.named().filter(is_new).unique().filter_map(claim).collect_vec()
+    };
+    Reserved::in_world(backend, world, true).into_iter().flat_map(of_way).collect()
+}
+
+fn call_claims(backend: &Backend, world: &World) -> Vec<Claim> {
+    let of_call = |call: Condition| {
+        let world = world.satisfying(&call, Flags::empty())?;
+        let calls = |it: &&Survey| it.root.uses.iter().any(|used| used.site == Site::CallOperands);
+        let (survey, in_c) = argument_surveys(backend)
+            .filter(calls)
+            .find_map(|it| Some((it, it.narrow(&world, &call, Flags::empty()).filter(World::is_general)?)))?;
+        let sides = backend.sides(survey, &in_c)?;
+        let signature = Signature {
+            arguments: vec![sides.word().into()],
+            named: (call == Condition::Variadic).then_some(1),
+        };
+        let copies = sides.run(Site::CallOperands, &signature).moves.other_copies;
+        Some(copies.into_iter().map(move |register| Claim {
+            register,
+            world: world.clone(),
+            is_overwritten: true,
+        }))
+    };
+    [!Condition::Variadic, Condition::Variadic].into_iter().filter_map(of_call).flatten().collect()
+}
+
+fn claimed(backend: &Backend, survey: &Survey, claim: &Claim) -> Vec<Finding> {
+    let target = &backend.target;
+    let overlaps = |register: RegisterId| target.alias(register, claim.register.value);
+    if !survey.vocabulary.registers.iter().any(|&it| overlaps(it)) {
+        return Vec::new();
+    }
+    let grant = |trace: &Trace, input: &Input| {
+        grants(trace, input).find(|it| overlaps(it.register) && !is_special(input))
+    };
+    let report = |found: Occurrence<'_>| {
+        let Grant { rule, register, .. } = grant(found.trace, found.input)?;
+        let witness = found
+            .replay_in(&found.world.meet(&claim.world)?)
+            .filter(|it| !PINNING.contains(&&*it.layout.calling_conv))?;
+        if claim.is_overwritten {
+            let run =
+                backend.sides(survey, &witness.world)?.run(Site::CallOperands, &witness.layout.signature);
+            run.moves.other_copies.iter().find(|it| {
+                overlaps(it.value)
+                    && (witness.layout.signature.named.is_none()
+                        || can_be_variadic(witness.layout.calling_conv))
+            })?;
+        }
+        let (name, under) = (target[register].name, under_calling_conv(&witness.layout));
+        let (fate, label) = match claim.is_overwritten {
+            true if witness.layout.signature.named.is_some() => {
+                ("a variadic call overwrites it", "overwritten here")
+            }
+            true => ("the call overwrites it", "overwritten here"),
+            false => {
+                ("a function with a variable `alloca` and a realigned stack reserves it", "reserved here")
+            }
+        };
+        let finding = LINT.at_register(
+            backend,
+            rule,
+            register,
+            format!("{name} carries an argument{under}, but {fate}"),
+        );
+        Some(
+            finding
+                .label(claim.register.span, label)
+                .help("pass the argument in another register")
+                .shown_by(witness.layout),
+        )
+    };
+    let found =
+        survey.first_occurrences(Kind::Legal, |trace, input| grant(trace, input).is_some()).into_iter();
+    let fitting = found.filter(|it| it.world.is_compatible(&claim.world) && it.input.is_plain());
+    fitting
+        .unique_by(|it| (grant(it.trace, it.input).map(|it| it.rule), it.world.calling_conv))
+        .filter_map(report)
+        .collect()
+}
+
+fn in_cpp(backend: &Backend) -> impl Iterator<Item = Finding> {
+    backend.native_placings().filter(|it| !it.run.layout.is_results).filter_map(|placing| {
+        let Place::Register(name) = placing.part.place else { return None };
+        let Label { span, message } = objection(backend, backend.target.register_ids[&name])?;
+        let finding = LINT.at_placing(placing, format!("{name} carries an argument, but it is {message}"));
+        Some(
+            finding
+                .label(span, message)
+                .help("pass the argument in another register, or make this one allocatable"),
+        )
+    })
+}
 
 fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
     let reserved: Vec<RegisterId> =
@@ -33,7 +179,10 @@ fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
         return Vec::new();
     }
     let grant = |trace: &Trace, input: &Input| {
-        grants(trace, input).find(|grant| reserved.contains(&grant.register) && !is_special(input))
+        let is_live_in = |register| {
+            !is_special(input) || input.flags().contains(Flags::NEST) && !is_allocatable(backend, register)
+        };
+        grants(trace, input).find(|grant| reserved.contains(&grant.register) && is_live_in(grant.register))
     };
     let witnesses =
         survey.witnesses_by(Kind::Legal, |trace, input| grant(trace, input).map(|grant| grant.rule));
@@ -60,14 +209,19 @@ fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
 
 fn objection(backend: &Backend, id: RegisterId) -> Option<Label> {
     let (target, register) = (&backend.target, &backend.target[id]);
-    if let Some(span) = backend.facts.reservation(register.name) {
+    if let Some(span) = backend.facts.reservation(target, id) {
         return Some(Label { span, message: "always reserved".into() });
     }
+    (!is_allocatable(backend, id))
+        .then(|| Label { span: register.span, message: "in no allocatable class".into() })
+}
+
+/// True if the classes are not known.
+fn is_allocatable(backend: &Backend, id: RegisterId) -> bool {
+    let (target, register) = (&backend.target, &backend.target[id]);
     let knows_classes =
         !target.classes.is_empty() && !backend.loaded.records.is_partial && !register.is_inferred;
-    let is_allocatable = register.classes.iter().any(|&class| target.classes[class].is_allocatable);
-    (knows_classes && !is_allocatable)
-        .then(|| Label { span: register.span, message: "in no allocatable class".into() })
+    !knows_classes || register.classes.iter().any(|&class| target.classes[class].is_allocatable)
 }
 
 #[cfg(test)]
@@ -91,8 +245,14 @@ mod tests {
     }
 
     #[test]
-    fn nest_may_have_a_register_of_its_own() {
-        let spec = LINT.bad.replace("CCAssignToReg<[R0, R1, R2]>", "CCIfNest<CCAssignToReg<[R2]>>");
-        assert_eq!(messages(&LINT, &spec), [""; 0]);
+    fn nest_may_have_a_reserved_register_but_needs_a_class() {
+        let with_nest =
+            |text: &str| text.replace("CCAssignToReg<[R0, R1, R2]>", "CCIfNest<CCAssignToReg<[R2]>>");
+        let reserved = "\n// ToyRegisterInfo.cpp\nBitVector Regs::getReservedRegs() { BitVector All; All.set(Toy::R2); return All; }";
+        assert_eq!(messages(&LINT, &(with_nest(LINT.good) + reserved)), [""; 0]);
+        assert_eq!(
+            messages(&LINT, &with_nest(LINT.bad)),
+            ["warning: R2 carries an argument, but it is in no allocatable class"]
+        );
     }
 }

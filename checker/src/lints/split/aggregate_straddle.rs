@@ -33,7 +33,15 @@ It is a warning if the rules test those flags and it still happens.",
   CCIfType<[f32], CCAssignToReg<[S0, S1, S2]>>,
   CCAssignToStack<4, 4>
 ]>;",
-    check: |backend| argument_surveys(backend).filter_map(|survey| straddle(backend, survey).or_else(|| back_fill(backend, survey))).collect(),
+    check: |backend| {
+        let of_root = |survey| {
+            let straddles = straddles(backend, survey);
+            let back_fill = straddles.is_empty().then(|| back_fill(backend, survey)).flatten();
+            let is_chosen = backend.is_mature() && !survey.vocabulary.flags.contains(Flags::CONSECUTIVE);
+            straddles.into_iter().chain(back_fill).map(move |it| it.pedantic_if(is_chosen))
+        };
+        argument_surveys(backend).flat_map(of_root).collect()
+    },
 };
 
 fn is_float_array(input: &Input) -> bool {
@@ -49,7 +57,7 @@ fn level(witness: &Witness<'_>) -> Level {
     if is_tested && witness.world.is_general() { Level::Warning } else { Level::Note }
 }
 
-fn straddle(backend: &Backend, survey: &Survey) -> Option<Finding> {
+fn straddles(backend: &Backend, survey: &Survey) -> Vec<Finding> {
     let target = &backend.target;
     // Floats that travel in the integer registers are plain words to the ABI.
     let is_float_register = |id: RegisterId| {
@@ -57,9 +65,22 @@ fn straddle(backend: &Backend, survey: &Survey) -> Option<Finding> {
         types.peek().is_none() || types.any(|ty| ty.is_float())
     };
     let straddles = |trace: &Trace, input: &Input| {
-        is_float_array(input) && straddling_rules(trace).is_some() && trace.registers().all(is_float_register)
+        let rules = straddling_rules(trace)
+            .filter(|_| is_float_array(input) && trace.registers().all(is_float_register));
+        // The rules for each width of one bank are one cause.
+        rules.map(|(rule, _)| {
+            (rule.convention, target[rule].registers().first().map(|it| target[it.value].units.iter().next()))
+        })
     };
-    let witness = survey.witness(Kind::Compound, straddles)?;
+    survey
+        .witnesses_by(Kind::Compound, straddles)
+        .into_values()
+        .filter_map(|it| straddle(backend, it))
+        .collect()
+}
+
+fn straddle(backend: &Backend, witness: Witness<'_>) -> Option<Finding> {
+    let target = &backend.target;
     let (register_rule, stack_rule) = straddling_rules(witness.occurrence.trace)?;
     let message = format!(
         "{} can land partly in registers and partly on the stack{}",

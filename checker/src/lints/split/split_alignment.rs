@@ -50,7 +50,7 @@ fn check(backend: &Backend, survey: &Survey) -> Option<Finding> {
         "if the ABI aligns it, put `CCIfType<[{part}], CCIfSplit<CCAssignToStack<{}, {align}>>>` before this rule",
         part.store_size()
     ));
-    Some(finding.shown_by(layout))
+    Some(finding.pedantic_if(backend.is_mature()).shown_by(layout))
 }
 
 #[cfg(test)]

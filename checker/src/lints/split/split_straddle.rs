@@ -6,7 +6,8 @@ use crate::finding::{Finding, Level};
 use crate::lints::support::argument_surveys;
 use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::{Group, Lint};
-use crate::survey::{Occurrence, Survey};
+use crate::survey::{Occurrence, Survey, Witness};
+use crate::target::RuleId;
 use crate::types::Flags;
 
 pub static LINT: Lint = Lint {
@@ -27,13 +28,20 @@ the first part passes a `CCIfSplit` rule on the way, which shows that the author
   CCIfType<[i32], CCAssignToReg<[R0, R1, R2]>>,
   CCAssignToStack<4, 4>
 ]>;",
-    check: |backend| argument_surveys(backend).filter_map(|survey| check(backend, survey)).collect(),
+    check: |backend| argument_surveys(backend).flat_map(|survey| check(backend, survey)).collect(),
 };
 
-fn check(backend: &Backend, survey: &Survey) -> Option<Finding> {
-    let straddles = |trace: &Trace, input: &Input| {
-        input.is_split() && input.parts.len() == 2 && straddling_rules(trace).is_some()
-    };
+/// The rule that gives the first half its register.
+fn cause(trace: &Trace, input: &Input) -> Option<RuleId> {
+    straddling_rules(trace).filter(|_| input.is_split() && input.parts.len() == 2).map(|rules| rules.0)
+}
+
+fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
+    let witnesses = survey.witnesses_by(Kind::Compound, cause);
+    witnesses.into_iter().filter_map(|(rule, witness)| report(backend, survey, rule, witness)).collect()
+}
+
+fn report(backend: &Backend, survey: &Survey, rule: RuleId, shortest: Witness<'_>) -> Option<Finding> {
     let split_rule = |trace: &Trace| {
         trace.parts[0]
             .events
@@ -47,17 +55,11 @@ fn check(backend: &Backend, survey: &Survey) -> Option<Finding> {
     };
     let unmeant = || {
         let passes_split_rule =
-            |trace: &Trace, input: &Input| straddles(trace, input) && split_rule(trace).is_some();
+            |trace: &Trace, input: &Input| cause(trace, input) == Some(rule) && split_rule(trace).is_some();
         let found = survey.first_occurrences(Kind::Compound, passes_split_rule);
         found.iter().filter(|found| is_own_rule(found)).find_map(Occurrence::replay)
     };
-    let witness = survey
-        .vocabulary
-        .flags
-        .contains(Flags::SPLIT)
-        .then(unmeant)
-        .flatten()
-        .or_else(|| survey.witness(Kind::Compound, straddles))?;
+    let witness = survey.vocabulary.flags.contains(Flags::SPLIT).then(unmeant).flatten().unwrap_or(shortest);
     let (trace, placed) = (witness.occurrence.trace, witness.last());
     let (register_rule, stack_rule) = straddling_rules(trace)?;
     let (register, under) = (placed.registers().next()?, under_calling_conv(&witness.layout));
@@ -73,7 +75,7 @@ fn check(backend: &Backend, survey: &Survey) -> Option<Finding> {
             .level(Level::Warning)
             .label(backend.target[rule].span, "this rule for split values does not prevent it");
     }
-    Some(finding.shown_by(witness.layout))
+    Some(finding.pedantic_if(backend.is_mature()).shown_by(witness.layout))
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! What several lints need.
 
+pub mod banks;
 pub mod edits;
 pub mod phrases;
 

@@ -4,7 +4,9 @@ use std::fmt::Display;
 
 use itertools::Itertools;
 
+use crate::backend::Backend;
 use crate::layout::Layout;
+use crate::machine::facts::{Case, Kept};
 
 /// The most items that a message names.
 const MAX_LISTED: usize = 6;
@@ -28,6 +30,26 @@ pub fn under_calling_conv(layout: &Layout) -> String {
         "C" => String::new(),
         id => format!(" under CallingConv::{id}"),
     }
+}
+
+/// ` under CallingConv::Cold on aarch64-pc-windows-msvc`, or nothing for a plain function on an open subtarget.
+pub fn in_case<T>(backend: &Backend, case: &Case<T>) -> String {
+    let under = (&*case.calling_conv != "C").then(|| format!(" under CallingConv::{}", case.calling_conv));
+    let machine = backend.machines.list.get(case.machine).and_then(|it| it.machine.as_ref());
+    let on =
+        machine.filter(|it| !it.is_empty()).map(|it| format!(" on {}", it.flags().replace("--triple ", "")));
+    let tests = case
+        .trait_of_function
+        .iter()
+        .map(ToString::to_string)
+        .chain(case.assumed.iter().map(ToString::to_string));
+    let tests =
+        Some(itertools::join(tests, " and ")).filter(|it| !it.is_empty()).map(|it| format!(" if {it}"));
+    [under, on, tests].into_iter().flatten().join("")
+}
+
+pub fn list_name(list: &Kept) -> String {
+    list.name().map_or("this list".into(), |name| format!("`{name}`"))
 }
 
 /// `1 byte`, `4 bytes`.

@@ -1,16 +1,20 @@
 use itertools::Itertools;
 
 use super::calls::{VariadicCall, calls_to, variadic_calls, variadic_surveys};
+use super::can_be_variadic;
 use crate::assignment::Vocabulary;
 use crate::backend::{Backend, Wish};
-use crate::call::Condition;
+use crate::call::{Condition, VaList};
 use crate::config::{MachineChoice, Settings};
 use crate::exploration::World;
 use crate::finding::{Finding, Level};
+use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::{Group, Lint};
 use crate::machine::Site;
 use crate::machine::facts::ConventionUse;
-use crate::span::Name;
+use crate::span::{Name, Spanned};
+use crate::state::Storage;
+use crate::target::RegisterId;
 use crate::types::{Flags, FloatFormat, Signature, ValueType};
 
 pub static LINT: Lint = Lint {
@@ -21,8 +25,9 @@ pub static LINT: Lint = Lint {
     explanation: "If `LowerCall` picks another convention for variadic calls, `LowerFormalArguments` must pick it too, \
 or the callee looks for its named arguments in the wrong places.
 
-It is a note if a second calling convention passes unnamed arguments in registers that the default one never uses: \
-the code that spills registers for `va_start` usually knows only the default's.",
+The registers that the callee spills for `va_start` must be those that unnamed arguments arrive in, under each \
+calling convention. Where no spill can be seen, it is a note if a second calling convention uses registers that the \
+default one never does.",
     bad: "include \"llvm/Target/Target.td\"
 def R0 : Register<\"r0\">;
 def CC_Toy : CallingConv<[CCAssignToReg<[R0]>, CCAssignToStack<4, 4>]>;
@@ -51,9 +56,6 @@ SDValue ToyTargetLowering::LowerFormalArguments(bool IsVarArg) const {
 }",
     check: |backend| caller_against_callee(backend).into_iter().chain(foreign_registers(backend)).collect(),
 };
-
-/// LLVM's verifier rejects a variadic function with one of these.
-const NEVER_VARIADIC: [&str; 6] = ["Fast", "Cold", "Intel_OCL_BI", "PTX_Kernel", "PTX_Device", "SPIR_KERNEL"];
 
 fn caller_against_callee(backend: &Backend) -> Option<Finding> {
     let at = |site| backend.facts.uses.iter().filter(move |used| used.site == site);
@@ -136,12 +138,63 @@ fn foreign_registers(backend: &Backend) -> Vec<Finding> {
         let mut named =
             Vocabulary { calling_convs: survey.vocabulary.calling_convs.clone(), ..Vocabulary::default() };
         named.add_condition(&survey.root.scope);
-        let ids =
-            named.calling_convs.into_iter().filter(|id| &**id != "C" && !NEVER_VARIADIC.contains(&&**id));
+        let ids = named.calling_convs.into_iter().filter(|id| &**id != "C" && can_be_variadic(*id));
         calls_to(backend, survey, ids)
     });
     // A register-only convention such as GHC's is not meant for variadic calls.
-    others.filter(VariadicCall::has_stack).filter_map(|call| foreign_register(&call, &defaults)).collect()
+    let others = others.filter(VariadicCall::has_stack).filter_map(|call| match spilled(&call) {
+        Some(spilled) => wrong_spill(&call, &spilled),
+        None => foreign_register(&call, &defaults),
+    });
+    defaults.iter().filter_map(|(_, call)| wrong_spill(call, &spilled(call)?)).chain(others).collect()
+}
+
+/// The registers that a callee with one named word reads beyond that. `None` if it is not seen to read any.
+fn spilled(call: &VariadicCall<'_>) -> Option<Vec<Spanned<RegisterId>>> {
+    let (target, sides) = (&call.backend.target, call.backend.sides(call.survey, &call.world)?);
+    call.backend.facts.variadics.spills?;
+    let run = sides.run(Site::FormalArguments, &Signature { arguments: call.words(1), named: Some(1) });
+    let named = &run.state.as_ref().filter(|_| run.stop.is_none())?.contents.locations;
+    let is_named = |register| {
+        named.iter().any(|it| matches!(it.storage, Storage::Register(it) if target.alias(it, register)))
+    };
+    // A backend that spills only floats here leaves the rest to its prologue.
+    let is_word = |it: &Spanned<RegisterId>| {
+        target[it.value].classes.iter().any(|&it| {
+            target.classes[it].types.contains(&call.word) && !target.classes[it].types[0].is_float()
+        })
+    };
+    Some(run.moves.live_ins.iter().copied().filter(|it| !is_named(it.value)).collect_vec())
+        .filter(|it| it.iter().any(is_word))
+}
+
+fn wrong_spill(call: &VariadicCall<'_>, spilled: &[Spanned<RegisterId>]) -> Option<Finding> {
+    let (target, run) = (&call.backend.target, call.run_of(call.word));
+    let is_spilled = |name: Name| spilled.iter().any(|it| target.alias(it.value, target.register_ids[&name]));
+    let lost = run.iter().skip(1).position(|placed| !placed.registers().all(is_spilled));
+    // One pointer walks the spilled registers and then the stack, so a register too many is read as an argument.
+    let used = run.iter().flat_map(|it| it.registers()).map(|name| target.register_ids[&name]).collect_vec();
+    let is_spare = |it: &&Spanned<RegisterId>| {
+        let is_alike = used.last().is_some_and(|&last| {
+            target[last].classes.iter().any(|class| target[it.value].classes.contains(class))
+                && target[last].bits == target[it.value].bits
+        });
+        call.va_list() == Some(VaList::Pointer)
+            && is_alike
+            && used.iter().all(|&used| !target.alias(used, it.value))
+    };
+    let spare = spilled.iter().find(is_spare).filter(|_| lost.is_none());
+    let position = lost.or(spare.and(run.iter().skip(1).position(|it| it.stack_offset().is_some())))?;
+    let layout = call.lay_out(&call.words(1), &call.words(position + 1))?;
+    let (part, under) = (layout.arguments.last()?.parts.first()?, under_calling_conv(&layout));
+    let fault = spare.map_or("which the callee does not spill for `va_start`".to_owned(), |it| {
+        format!("but `va_arg` reads the spilled {} first", target[it.value].name)
+    });
+    let finding = LINT
+        .at(part.trace.last()?.rule, format!("an unnamed argument lands in {part}{under}, {fault}"))
+        .within(call.survey.name());
+    let finding = finding.label(spare.unwrap_or(&spilled[0]).span, "the callee spills here");
+    Some(finding.help("spill the registers that this calling convention uses, or keep variadic calls to those that are spilled").shown_by(layout.clone()))
 }
 
 fn bank_types(call: &VariadicCall<'_>) -> [ValueType; 2] {
@@ -179,7 +232,7 @@ fn foreign_register(call: &VariadicCall<'_>, defaults: &[(Vec<Name>, VariadicCal
         .within(call.survey.name())
         .level(Level::Note)
         .help("`va_start` usually spills only the C convention's registers; send variadic calls there with `CCIfVarArg<CCDelegateTo<…>>`");
-    Some(finding.shown_by(layout.clone()))
+    Some(finding.pedantic_if(call.backend.is_mature()).shown_by(layout.clone()))
 }
 
 #[cfg(test)]

@@ -59,7 +59,7 @@ fn check(call: &VariadicCall<'_>) -> Option<Finding> {
             .level(Level::Warning)
             .label(start.span, "`va_start` is lowered here, and no register is spilled");
     }
-    Some(finding.shown_by(layout))
+    Some(finding.pedantic_if(call.backend.is_mature()).shown_by(layout))
 }
 
 /// Slots of the types' own size and alignment are the ones that the generic `va_arg` walks.

@@ -1,25 +1,27 @@
 use itertools::Itertools;
 
 use super::calls::{VariadicCall, variadic_calls};
-use crate::call::VaList;
-use crate::finding::{Finding, Level};
+use crate::call::{Role, VaList};
+use crate::finding::{Edit, Finding, Fix, Level};
 use crate::layout::{Layout, Place, PlacedPart};
-use crate::lints::support::blends_subtargets;
+use crate::lints::support::{blends_subtargets, edits};
 use crate::lints::{Group, Lint};
+use crate::target::Action;
 use crate::types::{Argument, IrType, ValueType};
 
 pub static LINT: Lint = Lint {
     name: "vararg-slot",
     group: Group::Variadic,
     level: Level::Warning,
-    summary: "The generic `va_arg` would read another offset than the caller wrote.",
+    summary: "`va_arg` would read another offset than the caller wrote.",
     explanation: "LLVM's own expansion rounds its pointer up to the type's alignment, loads, and advances by the \
 type's size. It knows nothing of the convention's slots, so packed or oversized slots, and values passed by pointer, \
 put caller and callee out of step. `CCAssignToStack<0, 0>` gives exactly the slots that it expects; otherwise lower \
 `ISD::VAARG` by hand.
 
-It is a note if only a vector is misread. The lint is silent if `va_list` is a struct or `VAARG` is lowered by hand, and also if unnamed arguments go in \
-registers and nothing is known of `va_list`.",
+A `VAARG` that is lowered by hand is run, and judged if it walks one pointer without aligning it. It is a note if only \
+a vector is misread. The lint is silent if `va_list` is a struct, and also if unnamed arguments go in registers and \
+nothing is known of `va_list`.",
     bad: "def CC_Toy_VarArg : CallingConv<[
   CCIfType<[i8], CCAssignToStack<1, 1>>,
   CCIfType<[i32], CCAssignToStack<4, 1>>
@@ -28,13 +30,17 @@ registers and nothing is known of `va_list`.",
   CCIfType<[i8], CCAssignToStack<1, 1>>,
   CCIfType<[i32], CCAssignToStack<4, 4>>
 ]>;",
-    check: |backend| variadic_calls(backend).filter(is_walked_generically).filter_map(|call| check(&call)).collect(),
+    check: |backend| {
+        let judge = |call: VariadicCall<'_>| match call.is_read_by_hand() {
+            true => super::own_va_arg::misread(&LINT, &call),
+            false => is_walked_generically(&call).then(|| check(&call))?,
+        };
+        variadic_calls(backend).filter_map(judge).collect()
+    },
 };
 
 fn is_walked_generically(call: &VariadicCall<'_>) -> bool {
-    let is_pointer =
-        call.va_list().map_or_else(|| call.unnamed_in_register().is_none(), |kind| kind == VaList::Pointer);
-    is_pointer && !call.is_read_by_hand()
+    call.va_list().map_or_else(|| call.unnamed_in_register().is_none(), |kind| kind == VaList::Pointer)
 }
 
 fn check(call: &VariadicCall<'_>) -> Option<Finding> {
@@ -45,9 +51,10 @@ fn check(call: &VariadicCall<'_>) -> Option<Finding> {
     let named = named.unique().sorted_by_key(Vec::len).collect_vec();
     let scalars = call.unnamed_types().into_iter().map(Argument::from).collect_vec();
     let vector = Vec::from_iter(ValueType::from_name("v4i32").map(Argument::from));
-    // Few programs pass a vector after the `...`.
-    first_misread(call, &named, &scalars)
-        .or_else(|| Some(first_misread(call, &named, &vector)?.level(Level::Note)))
+    // Few programs pass a vector after the `...`, and a slot for one type of vector would mend little.
+    first_misread(call, &named, &scalars).or_else(|| {
+        Some(Finding { fixes: Vec::new(), ..first_misread(call, &named, &vector)?.level(Level::Note) })
+    })
 }
 
 fn first_misread(call: &VariadicCall<'_>, named: &[Vec<Argument>], types: &[Argument]) -> Option<Finding> {
@@ -82,7 +89,13 @@ fn misread(call: &VariadicCall<'_>, mut pointer: u64, layout: Layout) -> Option<
                 let message = format!(
                     "the caller puts an unnamed {whole} at stack+{offset}, but `va_arg` would read stack+{read}"
                 );
-                return report(culprit, message, layout.clone());
+                let is_split = std::ptr::eq(culprit, part) && placed.parts.len() > 1;
+                let align = data_layout.align_of(if is_split { whole } else { culprit.value_type });
+                let fix = Fix::changing_abi(
+                    "Give it the slot that `va_arg` expects",
+                    mend(call, culprit, align, is_split),
+                );
+                return Some(report(culprit, message, layout.clone())?.fix(fix));
             }
             pointer = read + data_layout.size_of(part.value_type);
             previous = Some(part);
@@ -108,6 +121,40 @@ fn has_spare_bytes(call: &VariadicCall<'_>, part: &PlacedPart) -> bool {
     matches!(part.place, Place::Stack { size, .. } if size != call.legalizer.data_layout.size_of(part.value_type))
 }
 
+/// Changes only what variadic calls do with the part's type.
+fn mend(call: &VariadicCall<'_>, part: &PlacedPart, align: u64, is_split: bool) -> Option<Vec<Edit>> {
+    let (backend, ty, step) = (call.backend, part.value_type, part.trace.last()?);
+    let rule = call
+        .survey
+        .rules()
+        .find(|&it| backend.target[it].span == step.rule)
+        .filter(|_| part.location_type == ty)?;
+    let Action::Stack { slot, shadows: None } = &backend.target[rule].action else { return None };
+    let (size, is_variadic_root) =
+        (call.legalizer.data_layout.size_of(ty), call.survey.root.role == Role::Variadic);
+    if is_variadic_root && !is_split && backend.program.compiled(rule).types.as_deref() == Some(&[ty]) {
+        let wrong = [(slot.size, size), (slot.align, align)]
+            .into_iter()
+            .filter(|(old, new)| old.value != *new as i64);
+        return Some(
+            wrong
+                .map(|(old, new)| edits::replace_number(backend, rule, old.span, new))
+                .collect::<Option<Vec<_>>>()?
+                .concat(),
+        );
+    }
+    let guards = [(!is_variadic_root).then_some("CCIfVarArg<"), is_split.then_some("CCIfSplit<")]
+        .into_iter()
+        .flatten()
+        .collect_vec();
+    let own = format!(
+        "CCIfType<[{ty}], {}CCAssignToStack<{size}, {align}>{}>",
+        guards.concat(),
+        ">".repeat(guards.len())
+    );
+    edits::insert_before(backend, rule, &[own])
+}
+
 fn report(part: &PlacedPart, message: String, layout: Layout) -> Option<Finding> {
     let step = part.trace.last()?;
     let finding = LINT.at(step.rule, message).within(step.convention).help(
@@ -120,7 +167,7 @@ fn report(part: &PlacedPart, message: String, layout: Layout) -> Option<Finding>
 #[cfg(test)]
 mod tests {
     use super::LINT;
-    use crate::lints::tests::{messages, rules};
+    use crate::lints::tests::{fixed, messages, rules};
 
     fn with(list: &str, settings: &str) -> Vec<String> {
         messages(&LINT, &format!("{}\n// cclint.toml\n{settings}", rules(list)))
@@ -149,6 +196,23 @@ mod tests {
         assert_eq!(
             found,
             ["note: the caller puts an unnamed v4i32 at stack+16, but `va_arg` would read stack+12"]
+        );
+    }
+
+    #[test]
+    fn the_fix_leaves_other_calls_alone() {
+        assert_eq!(fixed(&LINT, LINT.bad), LINT.good);
+        let with_layout = |list: &str| {
+            rules(list) + "\n// cclint.toml\nlegal = [\"i32\"]\ndata-layout = \"e-p:32:32-i64:64\""
+        };
+        let mended = with_layout(
+            "CCIfType<[i32], CCIfVarArg<CCIfSplit<CCAssignToStack<4, 8>>>>, CCAssignToStack<4, 4>",
+        );
+        assert_eq!(fixed(&LINT, &with_layout("CCAssignToStack<4, 4>")), mended);
+        assert!(
+            messages(&LINT, &mended)
+                .iter()
+                .all(|it| it.starts_with("note: the caller puts an unnamed v4i32"))
         );
     }
 }

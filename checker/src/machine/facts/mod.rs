@@ -4,12 +4,14 @@ mod registers;
 mod uses;
 mod variadics;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 use rayon::prelude::*;
+pub use registers::{Case, Kept, RegisterFacts, Saves};
 use rustc_hash::FxHashMap;
 pub(super) use uses::{OnStack, probe};
+pub use variadics::VaArg;
 
 use super::construct::{deferred_by_types, most_derived};
 use super::consulted::Consulted;
@@ -18,7 +20,7 @@ use super::instance::{Overrides, PlainCall};
 use super::{Factory, Instance, Machines, Site};
 use crate::call::{Call, Condition, Decisions, Machine, MachineSet, VaList};
 use crate::cpp::CppSources;
-use crate::cpp::host::{Eval, Value};
+use crate::cpp::host::{Eval, Item, Value};
 use crate::cxx::eval::{CellId, Run};
 use crate::span::{Name, Span, Spanned};
 use crate::types::{DataLayout, IrType, ValueType};
@@ -59,11 +61,14 @@ pub struct Facts {
     pub min_stack_argument_align: Option<Spanned<u64>>,
     /// The machines, or else the one open subtarget.
     instances: Vec<Arc<Instance>>,
+    registers: OnceLock<RegisterFacts>,
 }
 
 #[derive(Clone, Debug)]
 pub struct LegalType {
     pub ty: ValueType,
+    /// Its register class, on the first machine where it is legal.
+    pub class: Option<usize>,
     pub condition: Condition,
     pub span: Span,
 }
@@ -201,12 +206,13 @@ impl Facts {
             are_uses_complete,
             mentioned,
             instances: instances.clone(),
+            registers: OnceLock::new(),
         };
-        for Spanned { value: ty, span } in
-            made().flat_map(|it| &it.legal).map(|it| it.0).unique_by(|it| it.value)
+        for &(Spanned { value: ty, span }, class) in
+            made().flat_map(|it| &it.legal).unique_by(|it| it.0.value)
         {
             let condition = properties.condition(|it| it.0.legal.iter().any(|it| it.0.value == ty));
-            facts.legal_types.push(LegalType { ty, condition, span });
+            facts.legal_types.push(LegalType { ty, class: class_of(class), condition, span });
         }
         facts.legal_types_incomplete |= undecided.as_ref().is_some_and(|it| it.stop.is_some());
         let doubtful =
@@ -226,10 +232,16 @@ impl Facts {
         let new = ty.filter(|&ty| self.legal_types.iter().all(|known| known.ty != ty));
         self.legal_types.extend(new.map(|ty| LegalType {
             ty,
+            class: None,
             condition: Condition::Machine(MachineSet(0)),
             span,
         }));
     }
+}
+
+/// An index into the target's classes.
+pub fn class_of(value: Value) -> Option<usize> {
+    if let Value::Host(Item::RegisterClass(class)) = value { Some(class) } else { None }
 }
 
 /// Where the C++ names each of these conventions, outside its declaration.

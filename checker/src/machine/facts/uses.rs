@@ -58,7 +58,10 @@ pub fn probe(
         instance.properties.legal.iter().all(|it| !it.0.value.is_scalar_integer()).then_some(&word[..]);
     let (signature, overrides) =
         (&Signature { arguments, named }, Overrides { legal, ..Overrides::default() });
-    instance.lower(Lowering { site, signature, conventions: &OnStack, overrides, forced: None, extent }, call)
+    instance.lower(
+        Lowering { side: site.into(), signature, conventions: &OnStack, overrides, forced: None, extent },
+        call,
+    )
 }
 
 struct Seen {

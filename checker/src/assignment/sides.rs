@@ -1,0 +1,92 @@
+//! One call, run as its caller or its callee sees it, under one selector.
+
+use std::ops::Range;
+
+use super::assign::{AssumedCall, Request};
+use super::lowered::{Walker, lay_out};
+use crate::cpp::Stop;
+use crate::cpp::host::HandPlace;
+use crate::layout::Layout;
+use crate::machine::facts::VaArg;
+use crate::machine::{Extent, Instance, Lowered, Lowering, Side, Site};
+use crate::span::{Span, Spanned};
+use crate::state::Storage;
+use crate::types::{Part, Signature, ValueType};
+
+#[derive(Clone, Copy)]
+pub struct Sides<'a> {
+    pub request: Request<'a>,
+    pub instance: &'a Instance,
+}
+
+impl Sides<'_> {
+    /// The integer as wide as a pointer.
+    pub fn word(self) -> ValueType {
+        ValueType::integer(self.request.legalizer().data_layout.pointer_bits(0))
+    }
+
+    pub fn lay_out(self, side: impl Into<Side>, signature: &Signature) -> Option<Layout> {
+        lay_out(Request { entry: None, ..self.request }, self.instance, side.into(), false, signature)?.ok()
+    }
+
+    /// Runs the lowering to its end.
+    pub fn run(self, side: impl Into<Side>, signature: &Signature) -> Lowered {
+        let (legalizer, conventions) = (self.request.legalizer(), &Walker::new(self.request.program));
+        let overrides = self.request.overrides(&legalizer);
+        let lowering = Lowering {
+            side: side.into(),
+            signature,
+            conventions,
+            overrides,
+            forced: None,
+            extent: Extent::End,
+        };
+        self.instance.lower(lowering, &mut AssumedCall::new(self.request, signature))
+    }
+
+    /// Whether one side really moves the last part at the stack offset that the convention gave it.
+    /// Some add an amount of their own. A sketch that moves nothing is taken at the convention's word.
+    pub fn keeps_offset(self, side: Side, signature: &Signature) -> bool {
+        let lowered = self.run(side, signature);
+        let last = lowered.state.as_ref().and_then(|state| state.contents.locations.last());
+        let Some(Storage::Stack(assigned)) = last.map(|location| location.storage) else { return true };
+        let is_there = |it: &(HandPlace, Span)| matches!(it.0, HandPlace::Stack { offset, .. } if u64::try_from(offset) == Ok(assigned));
+        lowered.stop.is_none() && lowered.by_hand.iter().all(Vec::is_empty)
+            || lowered.by_hand.last().is_some_and(|places| places.iter().any(is_there))
+    }
+
+    /// The bytes of the stack that one side reads or writes for the last argument.
+    pub fn bytes_moved(self, site: Site, signature: &Signature) -> Option<Spanned<Range<i64>>> {
+        let lowered = self.run(site, signature);
+        if site == Site::FormalArguments {
+            return lowered.moves.loads.last().cloned().filter(|_| lowered.stop.is_none());
+        }
+        let &[(HandPlace::Stack { offset, size }, span)] = &lowered.by_hand.last()?[..] else { return None };
+        Some(Spanned { value: offset..offset.checked_add_unsigned(size)?, span })
+    }
+
+    /// What the backend's own `va_arg` does for a type.
+    pub fn va_arg(self, ty: ValueType) -> Option<VaArg> {
+        let (legalizer, signature) =
+            (self.request.legalizer(), Signature { arguments: Vec::new(), named: Some(0) });
+        self.instance.va_arg(
+            ty,
+            self.request.overrides(&legalizer),
+            &mut AssumedCall::new(self.request, &signature),
+        )
+    }
+}
+
+impl Lowered {
+    /// Where and with what words it aborts, once the convention has placed every part.
+    pub fn abort(&self) -> Option<Spanned<String>> {
+        let locations = &self.state.as_ref()?.contents.locations;
+        let is_placed = |part: &Part| locations.iter().any(|it| it.part == part.number);
+        match self.stop.as_ref()? {
+            Stop::Abort { message, span } if self.parts.iter().flatten().all(is_placed) => {
+                Some(Spanned { value: message.clone(), span: (*span)? })
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! A whole backend that is sound, and one fault at a time planted in it.
+
+use itertools::Itertools;
+
+use crate::finding::Level;
+use crate::fixture::Fixture;
+
+const SOUND: &str = include_str!("sound.txt");
+
+fn faults(text: &str) -> Vec<String> {
+    let findings = Fixture::new(text).findings().into_iter().filter(|it| it.level > Level::Note);
+    findings.map(|it| format!("{}: {}", it.lint, it.message)).collect()
+}
+
+#[track_caller]
+fn assert_finds(right: &str, wrong: &str, expected: &str) {
+    assert!(SOUND.contains(right), "{right}");
+    let found = faults(&SOUND.replacen(right, wrong, 1));
+    assert!(
+        found.iter().any(|it| it.starts_with(expected)),
+        "no `{expected}` in\n{}",
+        found.iter().join("\n")
+    );
+}
+
+#[test]
+fn the_sound_backend_is_quiet() {
+    assert_eq!(faults(SOUND), [""; 0]);
+}
+
+#[test]
+fn a_list_that_the_mask_outgrows() {
+    assert_finds(
+        "return CSR_Oak_Most_SaveList;",
+        "return CSR_Oak_SaveList;",
+        "save-mask-mismatch: a caller counts on R2 under CallingConv::PreserveMost",
+    );
+}
+
+#[test]
+fn a_mask_that_keeps_the_wide_view() {
+    assert_finds(
+        "superregs_inclusive",
+        "subregs_inclusive",
+        "save-mask-mismatch: S2 carries an argument under CallingConv::Swift, so the callee no longer saves D2",
+    );
+}
+
+#[test]
+fn an_error_register_that_is_restored() {
+    assert_finds("(sub CSR_Oak, R6)", "(sub CSR_Oak, R4)", "callee-saved-conflict: R6 carries the error");
+}
+
+#[test]
+fn a_handler_that_saves_what_the_machine_lacks() {
+    assert_finds(
+        "[ST.isTiny()]",
+        "[0]",
+        "save-list-coverage: `CSR_Oak_All` on --features +tiny if hasFnAttribute(\"signal\") saves R8, R9",
+    );
+}
+
+#[test]
+fn a_handler_that_skips_a_bank() {
+    assert_finds(
+        "[ST.hasVectors()]",
+        "[0]",
+        "save-list-coverage: `CSR_Oak_All` on --features +vectors if hasFnAttribute(\"signal\") has every general register, but none of `VPR`",
+    );
+}
+
+#[test]
+fn a_list_without_the_link_register() {
+    assert_finds(
+        "(add CSR_Oak, R2)",
+        "(add (sub CSR_Oak, R7), R2)",
+        "save-list-coverage: `CSR_Oak_Most` under CallingConv::PreserveMost leaves out R7",
+    );
+}
+
+#[test]
+fn an_argument_in_the_count_register() {
+    assert_finds(
+        "[R0, R1, R2]",
+        "[R0, R1, R2, R3]",
+        "reserved-register: R3 carries an argument, but a variadic call overwrites it",
+    );
+}
+
+#[test]
+fn an_argument_in_the_frame_pointer() {
+    assert_finds(
+        "Frame = Oak::R5",
+        "Frame = Oak::R2",
+        "reserved-register: R2 carries an argument, but a function with a variable `alloca`",
+    );
+}
+
+#[test]
+fn global_isel_without_a_check_of_results() {
+    assert_finds(
+        "OakCalls::canLowerReturn",
+        "OakCalls::fits",
+        "selector-mismatch: GlobalISel does not demote a result of (i32, i32, i32)",
+    );
+}
+
+#[test]
+fn global_isel_without_a_spill() {
+    assert_finds(
+        "F.isVarArg() || ",
+        "",
+        "selector-mismatch: GlobalISel takes a variadic function and does not spill R1",
+    );
+}
+
+#[test]
+fn fast_isel_without_the_recast() {
+    assert_finds(
+        "  CCIfType<[v4f32], CCBitConvertToType<v4i32>>,\n",
+        "",
+        "selector-mismatch: FastISel hands v4f32 to `CC_Oak`",
+    );
+}
+
+#[test]
+fn fast_isel_with_another_convention() {
+    assert_finds(
+        "CLI.OutFlags, CC_Oak)",
+        "CLI.OutFlags, CC_Oak_Paired)",
+        "selector-mismatch: FastISel has the caller use",
+    );
+}
+
+#[test]
+fn a_recast_to_a_type_that_has_no_rule() {
+    assert_finds(
+        "  return IsPacked",
+        "  if (VT == MVT::bf16) return MVT::i8;\n  return IsPacked",
+        "no-location: bf16 reaches `CC_Oak` as i8",
+    );
+}
+
+#[test]
+fn a_convention_in_cpp_is_linted() {
+    assert_finds(
+        ": 0;\n",
+        ": 0;\n  if (!Reg && Loc.isScalarInteger()) return true;\n",
+        "no-location: once its registers run out, `CC_Oak_Fast` gives up on i32",
+    );
+    assert_finds(
+        "AllocateStack(Loc.getStoreSize()",
+        "AllocateStack(4",
+        "stack-slot: f64 needs 8 bytes, but its slot has 4",
+    );
+    assert_finds("Oak::R2, Oak::R3}", "Oak::R2, Oak::R15}", "reserved-register: R15 carries an argument");
+    assert_finds(
+        "Loc == MVT::i32 ? State",
+        "!Loc.isVector() ? State",
+        "register-type-mismatch: f64 is put in R0",
+    );
+    assert_finds(
+        "State.AllocateReg({Oak::R0, Oak::R1, Oak::R2, Oak::R3})",
+        "Oak::R0",
+        "register-overlap: R0 is given to a value while R0 holds another",
+    );
+}
+
+#[test]
+fn a_spill_of_other_registers() {
+    assert_finds(
+        "{Oak::R0, Oak::R1, Oak::R2})",
+        "{Oak::R0, Oak::R1})",
+        "vararg-mismatch: an unnamed argument lands in R2",
+    );
+    assert_finds(
+        "{Oak::R0, Oak::R1, Oak::R2})",
+        "{Oak::R0, Oak::R1, Oak::R2, Oak::R3})",
+        "vararg-mismatch: an unnamed argument lands in stack+0, but `va_arg` reads the spilled R3",
+    );
+}
+
+#[test]
+fn a_va_arg_that_is_out_of_step() {
+    assert_finds(
+        "N->getValueType(0).getSizeInBits() / 8",
+        "4",
+        "vararg-slot: the caller puts unnamed values of f64 8 bytes apart",
+    );
+    assert_finds(
+        "CCAssignToStack<8, 4>",
+        "CCPassIndirect<i32>>, CCIfType<[i32], CCAssignToStack<4, 4>",
+        "vararg-slot: an unnamed f64 is passed by pointer",
+    );
+}
+
+#[test]
+fn a_narrow_value_at_the_wrong_end() {
+    assert_finds(
+        "DAG.getLoad(At.getLocVT(), DL",
+        "DAG.getLoad(At.getValVT(), DL",
+        "stack-slot: the callee reads f16 at stack+0, but the caller puts it at stack+2",
+    );
+}
+
+#[test]
+fn a_catch_all_slot_that_some_machines_overrun() {
+    assert_finds(
+        "CCIfType<[v4i32], CCAssignToStack<16, 4>>",
+        "CCAssignToStack<8, 4>",
+        "stack-slot: v4i32 needs 16 bytes",
+    );
+}
+
+#[test]
+fn a_value_that_falls_past_the_shadows() {
+    assert_finds(
+        "  CCAssignToStack<0, 4>]",
+        "  CCIfType<[i32, f64], CCAssignToStack<0, 4>>]",
+        "delegation-fallthrough: `CC_Oak_Paired` gives up on f32",
+    );
+}
+
+#[test]
+fn a_getter_that_the_subtarget_lacks() {
+    let rule = r#"CCIf<"State.getMachineFunction().getSubtarget<OakSubtarget>().hasVectros()", CCAssignToStack<16, 4>>"#;
+    assert_finds(
+        "CCAssignToStack<16, 4>",
+        rule,
+        "undefined-name: the subtarget has no `hasVectros`; did you mean `hasVectors`?",
+    );
+}
+
+#[test]
+fn a_note_on_what_a_whole_backend_has_chosen_is_shown_on_request() {
+    let straddles = |settings: &str| {
+        let findings = Fixture::new(&format!("{SOUND}// cclint.toml\n{settings}")).findings();
+        findings.iter().filter(|it| it.lint == "split-straddle").count()
+    };
+    assert_eq!(
+        [straddles(""), straddles("pedantic = true"), straddles("lints.split-straddle = \"note\"")],
+        [0, 2, 2]
+    );
+}

@@ -1,0 +1,87 @@
+//! On a big-endian machine, the end of its slot at which a narrow value is found.
+
+use itertools::Itertools;
+
+use super::Lint;
+use crate::backend::Backend;
+use crate::call::Condition;
+use crate::exploration::World;
+use crate::finding::Finding;
+use crate::layout::{Layout, Place};
+use crate::machine::Site;
+use crate::survey::Survey;
+use crate::types::{Flags, Signature, ValueType};
+
+/// Enough values of one type to use up its registers.
+const RUN: usize = 20;
+
+pub fn check(lint: &Lint, backend: &Backend, survey: &Survey) -> Vec<Finding> {
+    if survey.root.uses.is_empty() || !backend.facts.data_layouts.iter().any(|it| it.is_big_endian()) {
+        return Vec::new();
+    }
+    let calls = survey.on_each_machine(&World::default());
+    let calls = calls
+        .into_iter()
+        .filter(|it| survey.request(it).legalizer().data_layout.is_big_endian())
+        .collect_vec();
+    let call = |condition: Condition| {
+        let plain = condition.and(!Condition::Variadic);
+        calls.iter().find_map(|it| survey.narrow(it, &plain, Flags::empty())).filter(World::is_general)
+    };
+    let scalars = survey
+        .lowering
+        .legal
+        .iter()
+        .filter(|(ty, _)| !ty.is_vector() && !ty.is_opaque() && (8..64).contains(&ty.bits()));
+    let of_type = |(ty, legality): (ValueType, &crate::assignment::Legality)| {
+        let without = call(!legality.condition.clone());
+        misplaced(lint, backend, survey, ty, (&call(legality.condition.clone())?, without.as_ref()))
+    };
+    scalars.filter_map(of_type).collect()
+}
+
+/// A run of the type up to the first on the stack, with the offsets at which that slot starts and ends.
+fn first_on_stack(survey: &Survey, ty: ValueType, world: &World) -> Option<(Layout, [i64; 2])> {
+    let run = |count| survey.lay_out(&Signature { arguments: vec![ty.into(); count], named: None }, world);
+    let layout = run(1 + run(RUN)?.arguments.iter().position(|it| it.stack_offset().is_some())?)?;
+    let [part] = &layout.arguments.last()?.parts[..] else { return None };
+    let Place::Stack { offset, size } = part.place else { return None };
+    (!part.is_indirect()).then(|| (layout.clone(), [offset, offset + size].map(|it| it as i64)))
+}
+
+/// `without` is a call on a machine where the type is not legal.
+fn misplaced(
+    lint: &Lint,
+    backend: &Backend,
+    survey: &Survey,
+    ty: ValueType,
+    (world, without): (&World, Option<&World>),
+) -> Option<Finding> {
+    let sides = backend.sides(survey, world).filter(|it| ty.bits() < it.word().bits())?;
+    let (layout, [start, end]) = first_on_stack(survey, ty, world)?;
+    // The low byte is the last, however wide the access.
+    let low_byte = |site| {
+        sides.bytes_moved(site, &layout.signature).filter(|it| (start + 1..=end).contains(&it.value.end))
+    };
+    let read = low_byte(Site::FormalArguments)?;
+    let size = ty.store_size() as i64;
+    let (written, by) = match low_byte(Site::CallOperands).filter(|it| it.value.end != read.value.end) {
+        Some(written) => (written.value.end, "the caller"),
+        None => {
+            let (other, [other_start, other_end]) = first_on_stack(survey, ty, without?)?;
+            let is_comparable = other.arguments.len() == layout.arguments.len() && other_start == start;
+            let is_filled = other.parts().last()?.location_type.store_size() as i64 == other_end - start;
+            (is_comparable && is_filled && ty.is_float() == (ty.bits() == 16) && other_end != read.value.end)
+                .then_some((other_end, "a caller that lacks the type"))?
+        }
+    };
+    let step = layout.parts().last()?.trace.last()?;
+    let message = format!(
+        "the callee reads {ty} at stack+{}, but {by} puts it at stack+{}",
+        read.value.end - size,
+        written - size
+    );
+    let finding = lint.at(step.rule, message).within(step.convention).label(read.span, "the callee's load");
+    let help = "on a big-endian machine the value lies at the far end of a wider slot; promote it to the slot's width in the rules";
+    Some(finding.help(help).shown_by(layout.clone()))
+}

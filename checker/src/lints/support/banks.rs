@@ -1,0 +1,108 @@
+//! The register classes of a machine, and the registers that it keeps for itself.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use crate::backend::Backend;
+use crate::call::Condition;
+use crate::cpp::host::Reservation;
+use crate::exploration::World;
+use crate::machine::facts::{Case, class_of};
+use crate::target::{RegisterClass, RegisterId};
+use crate::types::{Flags, Signature, ValueType};
+
+/// A legal type and its register class.
+#[derive(Clone)]
+pub struct Bank<'b> {
+    pub ty: ValueType,
+    pub class: &'b RegisterClass,
+}
+
+/// Those that the first machine of `world` has, or that an open subtarget may have.
+pub fn banks<'b>(backend: &'b Backend, world: &World) -> Vec<Bank<'b>> {
+    let bank = |ty, class: Option<usize>| Some(Bank { ty, class: &backend.target.classes[class?] });
+    match backend.facts.instance(world.machines()).filter(|it| it.machine.is_some()) {
+        Some(instance) => {
+            let legal = instance.properties.legal.iter();
+            legal.filter_map(|&(ty, class)| bank(ty.value, class_of(class))).collect()
+        }
+        None => {
+            let legal = backend.facts.legal_types.iter();
+            legal
+                .filter(|it| world.satisfying(&it.condition, Flags::empty()).is_some())
+                .filter_map(|it| bank(it.ty, it.class))
+                .collect()
+        }
+    }
+}
+
+/// The calls that a case is about.
+pub fn world_of<T>(backend: &Backend, case: &Case<T>) -> World {
+    let machine = Condition::from(backend.machines.only(case.machine));
+    let mut world = World::default().satisfying(&machine, Flags::empty()).unwrap_or_default();
+    world.calling_conv = Some(case.calling_conv);
+    case.assumed.iter().for_each(|&answer| world.assume(answer));
+    world
+}
+
+/// False if the backend refuses such a function on that machine.
+pub fn is_lowered<T>(backend: &Backend, case: &Case<T>) -> bool {
+    let signature = Signature { arguments: vec![ValueType::integer(32).into()], named: None };
+    let layout =
+        backend.setup_in(&world_of(backend, case), false).and_then(|setup| setup.lay_out(&signature));
+    !layout.is_ok_and(|layout| layout.is_refused())
+}
+
+/// The registers that are reserved in one kind of function.
+pub struct Reserved<'b> {
+    backend: &'b Backend,
+    all: &'b Arc<[Reservation]>,
+    pub world: World,
+}
+
+impl<'b> Reserved<'b> {
+    /// One for each way that the subtargets of `world` may go. A machine that names a system is
+    /// taken to reserve what the likest one without does.
+    pub fn in_world(backend: &'b Backend, world: &World, has_dynamic_frame: bool) -> Vec<Self> {
+        let cases = &backend.facts.registers().reserved;
+        let (list, index) = (&backend.machines.list, world.machines().0.trailing_zeros() as usize);
+        let likeness = |&other: &usize| {
+            let [own, other] = [index, other]
+                .map(|it| list.get(it).map(|it| (it.data_layout().pointer_bits(0), &it.machine)));
+            let features =
+                |machine: &'b Option<crate::call::Machine>| machine.as_ref().map(|it| &it.features);
+            own.zip(other).map(|(own, other)| {
+                (own.0 == other.0, features(own.1) == features(other.1), own.1 == other.1)
+            })
+        };
+        let machine =
+            cases.iter().map(|it| it.machine).dedup().collect_vec().into_iter().rev().max_by_key(likeness);
+        let own = || cases.iter().filter(|it| Some(it.machine) == machine);
+        let is_dynamic = |it: &Case<_>| it.trait_of_function.is_some();
+        let wanted = own().filter(|it| is_dynamic(it) == has_dynamic_frame);
+        let reserved = |case: &'b Case<Option<Arc<[Reservation]>>>| {
+            let answers = Condition::All(case.assumed.iter().map(|&it| it.into()).collect());
+            Some(Self {
+                backend,
+                all: case.value.as_ref()?,
+                world: world.satisfying(&answers, Flags::empty())?,
+            })
+        };
+        wanted.filter_map(reserved).collect()
+    }
+
+    pub fn find(&self, register: RegisterId) -> Option<&'b Reservation> {
+        self.all.iter().find(|it| it.covers(&self.backend.target, register))
+    }
+
+    /// Those that the code names.
+    pub fn named(&self) -> impl Iterator<Item = RegisterId> {
+        self.all.iter().map(|it| it.register)
+    }
+
+    /// Whether the register allocator keeps away from it.
+    pub fn has(&self, register: RegisterId) -> bool {
+        self.backend.target[register].is_constant || self.find(register).is_some()
+    }
+}
