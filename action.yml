@@ -14,6 +14,12 @@ inputs:
   sarif:
     description: Also write the findings to this file, for github/codeql-action/upload-sarif
     default: ""
+  base:
+    description: Also fail if the ABI of a path differs from that of this Git revision; each path must then be one backend
+    default: ""
+  diff-args:
+    description: More arguments for `cclint diff`, one a line
+    default: ""
 
 runs:
   using: composite
@@ -75,3 +81,30 @@ runs:
           "$cclint" check --format sarif "${arguments[@]}" > "$CCLINT_SARIF" || [ $? -eq 1 ]
         fi
         "$cclint" check --format github "${arguments[@]}"
+    - name: Compare the ABI
+      if: ${{ inputs.base != '' && !cancelled() }}
+      shell: bash
+      env:
+        CCLINT_BASE: ${{ inputs.base }}
+        CCLINT_PATHS: ${{ inputs.paths }}
+        CCLINT_ARGS: ${{ inputs.diff-args }}
+      run: |
+        set -eu
+        revision=$CCLINT_BASE
+        # A checkout is shallow unless told otherwise.
+        if ! git rev-parse --quiet --verify --end-of-options "$revision^{commit}" > /dev/null; then
+          git fetch --quiet --no-tags --depth=1 --end-of-options origin "$revision"
+          revision=FETCH_HEAD
+        fi
+        arguments=(--format markdown "--git=$revision")
+        while IFS= read -r line; do
+          if [ -n "$line" ]; then arguments+=("$line"); fi
+        done <<< "$CCLINT_ARGS"
+        status=0
+        while IFS= read -r path; do
+          if [ -n "$path" ]; then
+            "$RUNNER_TEMP/cclint/bin/cclint" diff "${arguments[@]}" -- "$path" >> "$GITHUB_STEP_SUMMARY" || status=$?
+          fi
+        done <<< "$CCLINT_PATHS"
+        if [ "$status" -eq 1 ]; then echo "::error::The ABI has changed. The job's summary shows how."; fi
+        exit "$status"

@@ -1,11 +1,16 @@
 //! Paths as the user gives them and as they are shown.
 
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use cclint_checker::spelling::nearest;
+use tempfile::TempPath;
+
+const LOCK_PATIENCE: Duration = Duration::from_secs(10);
 
 static CURRENT_FOLDER: LazyLock<PathBuf> =
     LazyLock::new(|| Path::new(".").canonicalize().unwrap_or_default());
@@ -79,26 +84,61 @@ fn nearest_path(path: &Path) -> Option<PathBuf> {
     })
 }
 
+/// Fails for a file that exists and that is not to be replaced.
+pub fn check_writable(path: &Path) -> Result<()> {
+    let Ok(metadata) = path.metadata() else { return Ok(()) };
+    ensure!(metadata.is_file(), "cannot write `{}`: it is not a regular file", shown(path));
+    ensure!(!metadata.permissions().readonly(), "cannot write `{}`: it is read-only", shown(path));
+    Ok(())
+}
+
 /// Writes a file so that no reader, and no crash, sees half of it. It keeps its permissions and
-/// owner, and a symbolic link stays one.
+/// owner, and a symbolic link stays one. A file with hard links can only be written in place; its
+/// new text then lies beside it until that has worked.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    check_writable(path)?;
     let write = || -> Result<()> {
-        let Ok(path) = path.canonicalize() else { return Ok(std::fs::write(path, bytes)?) };
-        let metadata = path.metadata()?;
-        ensure!(metadata.is_file(), "it is not a regular file");
-        ensure!(!metadata.permissions().readonly(), "it is read-only");
-        let mut copy = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+        let path = resolved(path)?;
+        let create = |path: &Path| File::create_new(path);
+        let mut copy = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
         copy.write_all(bytes)?;
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            // Only root may give a file away; anyone else becomes its owner, as with any editor.
-            _ = fchown(copy.as_file(), Some(metadata.uid()), Some(metadata.gid()));
-        }
-        copy.as_file().set_permissions(metadata.permissions())?;
         copy.as_file().sync_all()?;
+        if let Ok(metadata) = path.metadata() {
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                if metadata.nlink() > 1 {
+                    let written = std::fs::write(&path, bytes);
+                    copy.disable_cleanup(written.is_err());
+                    return written.with_context(|| format!("its new text is in `{}`", shown(copy.path())));
+                }
+                // Only root may give a file away; anyone else becomes its owner, as with any editor.
+                _ = fchown(copy.as_file(), Some(metadata.uid()), Some(metadata.gid()));
+            }
+            copy.as_file().set_permissions(metadata.permissions())?;
+        }
         copy.persist(&path)?;
         Ok(())
     };
     write().with_context(|| format!("cannot write `{}`", shown(path)))
+}
+
+/// Keeps other runs from updating a file until the result is dropped, by a `.lock` beside it.
+pub fn lock(path: &Path) -> Result<TempPath> {
+    let (lock, start) = (PathBuf::from(format!("{}.lock", resolved(path)?.display())), Instant::now());
+    loop {
+        match File::create_new(&lock) {
+            Ok(_) => return Ok(TempPath::try_from_path(lock)?),
+            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
+                bail!("cannot write `{}`: {error}", shown(path))
+            }
+            Err(_) => ensure!(
+                start.elapsed() < LOCK_PATIENCE,
+                "another run is updating `{}`; if none is, delete `{}`",
+                shown(path),
+                shown(&lock)
+            ),
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }

@@ -89,19 +89,23 @@ impl Session {
     /// put every answer in doubt.
     pub fn only_backend(&self, path: &Path) -> Result<Arc<Backend>> {
         let path = paths::existing(path)?;
-        self.only_backend_with(&path, &self.config(self.config_file(&path))?)
+        let backend = self.quiet_backend(&path, &self.config(self.config_file(&path))?)?;
+        self.show_errors(&backend);
+        Ok(backend)
     }
 
-    pub fn only_backend_with(&self, path: &Path, config: &Config) -> Result<Arc<Backend>> {
-        let backend = match path.is_dir() {
-            true => self.backend(self.only_root(path, config)?, config)?,
-            false => self.first_backend(FileId::new(path), config)?,
-        };
-        let errors = errors(&backend).cloned().collect_vec();
+    pub fn quiet_backend(&self, path: &Path, config: &Config) -> Result<Arc<Backend>> {
+        match path.is_dir() {
+            true => self.backend(self.only_root(path, config)?, config),
+            false => self.first_backend(FileId::new(path), config),
+        }
+    }
+
+    pub fn show_errors(&self, backend: &Backend) {
+        let errors = errors(backend).cloned().collect_vec();
         if !errors.is_empty() {
             terminal::remark(output::concise(&errors, &Files::of(&self.sources, &errors)).trim_end());
         }
-        Ok(backend)
     }
 
     fn first_backend(&self, file: FileId, config: &Config) -> Result<Arc<Backend>> {

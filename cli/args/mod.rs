@@ -33,7 +33,7 @@ pub enum Command {
     Check(CheckArgs),
     /// Show where the arguments of a signature go, or with none what a convention does
     Layout(LayoutArgs),
-    /// Say whether two backends or conventions place every signature alike
+    /// Say whether two backends or conventions pass every call alike
     Diff(DiffArgs),
     /// List the machines whose layouts differ, with the flags for each
     Machines(MachinesArgs),
@@ -163,9 +163,15 @@ pub struct DiffArgs {
     /// Take the old side from this Git revision
     #[arg(long, value_name = "REV")]
     pub git: Option<String>,
+    /// Pass if this file accepts the ABI of the new side
+    #[arg(long, value_name = "FILE")]
+    pub accepted: Option<PathBuf>,
+    /// Accept the change, by writing it to that file
+    #[arg(long, requires = "accepted")]
+    pub update_accepted: bool,
     /// How to print the answer
     #[arg(long, default_value = "text", help_heading = "Output")]
-    pub format: TextOrJson,
+    pub format: DiffFormat,
     #[command(flatten)]
     pub settings: SettingsArgs,
 }
@@ -213,6 +219,13 @@ pub enum LayoutFormat {
 pub enum TextOrJson {
     Text,
     Json,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum DiffFormat {
+    Text,
+    Json,
+    Markdown,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

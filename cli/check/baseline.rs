@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use cclint_checker::finding::Finding;
 use cclint_checker::sources::{Sources, decode};
+use cclint_checker::span::FileId;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -68,14 +69,20 @@ impl Baseline {
         Ok(Self { folder: paths::existing(path.parent().unwrap_or(path))?, entries: Vec::new() })
     }
 
-    /// Removes the accepted findings, and counts them.
-    pub fn filter(&self, sources: &Sources, findings: &mut Vec<Finding>) -> usize {
+    /// Removes the accepted findings, and describes the entries that match none though their file
+    /// was checked or is gone.
+    pub fn filter(
+        &self,
+        sources: &Sources,
+        findings: &mut Vec<Finding>,
+        is_checked: impl Fn(FileId) -> bool,
+    ) -> Vec<String> {
         let mut unused: HashMap<&Entry, usize> = self.entries.iter().counts();
         let is_accepted = |finding: &mut Finding| {
             let count = unused.get_mut(&self.entry(sources, finding)).filter(|count| **count > 0);
             count.map(|count| *count -= 1).is_some()
         };
-        let exact = findings.extract_if(.., is_accepted).count();
+        findings.extract_if(.., is_accepted).for_each(drop);
         // A better witness may end in another argument, or come by another convention.
         let mut unused =
             unused.into_iter().flat_map(|(entry, count)| std::iter::repeat_n(entry.place(), count)).counts();
@@ -83,7 +90,17 @@ impl Baseline {
             let count = unused.get_mut(&self.entry(sources, finding).place()).filter(|count| **count > 0);
             count.map(|count| *count -= 1).is_some()
         };
-        exact + findings.extract_if(.., is_still_accepted).count()
+        findings.extract_if(.., is_still_accepted).for_each(drop);
+        let is_stale = |([file, ..], count): &([String; 3], usize)| {
+            let file = sources.id(&self.folder.join(file));
+            *count > 0 && (is_checked(file) || !sources.exists(file.path()))
+        };
+        unused
+            .into_iter()
+            .filter(is_stale)
+            .sorted()
+            .map(|([file, lint, code], _)| format!("{lint} in {file} at `{code}`"))
+            .collect()
     }
 
     fn entry(&self, sources: &Sources, finding: &Finding) -> Entry {
@@ -123,6 +140,7 @@ pub fn update(sources: &Sources, outcomes: &[Outcome]) -> Result<()> {
         by_baseline.entry(path).or_default().push(outcome);
     }
     for (path, outcomes) in by_baseline {
+        let _lock = paths::lock(path)?;
         let mut baseline = if path.exists() { Baseline::read(path)? } else { Baseline::empty(path)? };
         baseline.accept(sources, &outcomes);
         let count = counted(baseline.entries.len(), "finding");

@@ -122,13 +122,34 @@ impl Fixed {
             Some((file, bytes)) => {
                 terminal::print_bytes(self.files.get(file).map_or(bytes, |change| &change.after))?
             }
-            None => self.files.iter().try_for_each(|(&file, change)| {
-                ensure!(read(file)? == change.before, changed_meanwhile(file));
-                paths::write_atomically(file.path(), &change.after)
-            })?,
+            None => self.write()?,
         }
         if !is_quiet && self.count > 0 {
             terminal::remark(format_args!("Fixed {}.", self.totals()));
+        }
+        Ok(())
+    }
+
+    /// What can be known to fail does so before the first file is changed.
+    fn write(&self) -> Result<()> {
+        for (&file, change) in &self.files {
+            ensure!(read(file)? == change.before, changed_meanwhile(file));
+            paths::check_writable(file.path()).context("nothing was changed")?;
+        }
+        for (index, (file, change)) in self.files.iter().enumerate() {
+            paths::write_atomically(file.path(), &change.after).with_context(|| {
+                let done = self
+                    .files
+                    .keys()
+                    .take(index)
+                    .map(|file| format!("`{}`", paths::shown(file.path())))
+                    .join(", ");
+                if index == 0 {
+                    "nothing was changed".to_owned()
+                } else {
+                    format!("only these were fixed: {done}")
+                }
+            })?;
         }
         Ok(())
     }

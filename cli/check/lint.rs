@@ -15,18 +15,20 @@ use rayon::prelude::*;
 
 use super::baseline::Baseline;
 use super::discover::{Inputs, Project};
-use crate::args::CheckArgs;
+use crate::args::{CheckArgs, CheckFormat};
 use crate::session::Session;
 
 /// What came of one project.
 pub struct Outcome<'a> {
     pub project: &'a Project,
     pub checked: Vec<Checked>,
-    /// Kept only if reproducers are wanted, since a whole tree's take much memory.
+    /// Kept only if reproducers or proofs of fixes are wanted, since a whole tree's take much memory.
     pub backends: Vec<Arc<Backend>>,
     pub findings: Vec<Finding>,
     /// How many more the baseline accepts.
     pub accepted: usize,
+    /// The baseline's entries for these files that match no finding.
+    pub stale: Vec<String>,
     /// How many more `--pedantic` would show.
     pub held_back: usize,
 }
@@ -75,6 +77,7 @@ fn project<'a>(
 ) -> Result<Outcome<'a>> {
     let roots = roots(session, project)?;
     let has_others = roots.len() > 1;
+    let proves_fixes = args.fix || args.diff || matches!(args.format, CheckFormat::Json | CheckFormat::Sarif);
     progress.inc_length(roots.len() as u64);
     let check = |(root, loaded): (FileId, Option<Arc<Backend>>)| {
         progress.set_message(root.path().file_name().unwrap_or_default().to_string_lossy());
@@ -86,19 +89,36 @@ fn project<'a>(
         let backend = loaded.map_or_else(|| session.backend(root, &project.config), Ok)?;
         let checked = Checked::of(&backend);
         progress.inc(1);
-        Ok((checked, args.repro.is_some().then_some(backend)))
+        let claims_safe_fix =
+            || backend.findings().iter().flat_map(|it| &it.fixes).any(|fix| !fix.changes_abi);
+        Ok((checked, (args.repro.is_some() || proves_fixes && claims_safe_fix()).then_some(backend)))
     };
     let results: Vec<Result<_>> = roots.into_par_iter().with_max_len(1).map(check).collect();
     let (checked, backends): (Vec<_>, Vec<_>) = results.into_iter().process_results(|all| all.unzip())?;
     let backends = backends.into_iter().flatten().collect();
-    let mut outcome = Outcome { project, checked, backends, findings: Vec::new(), accepted: 0, held_back: 0 };
+    let mut outcome = Outcome {
+        project,
+        checked,
+        backends,
+        findings: Vec::new(),
+        accepted: 0,
+        stale: Vec::new(),
+        held_back: 0,
+    };
     let config = &project.config;
     outcome.findings =
         report::with_pedantic(&session.sources, &outcome.checked, config, |file| outcome.is_about(file));
     if let Some(path) = config.baseline.as_deref().filter(|_| !args.update_baseline) {
-        outcome.accepted = Baseline::read(path)?.filter(&session.sources, &mut outcome.findings);
+        let (baseline, count) = (Baseline::read(path)?, outcome.findings.len());
+        let is_checked = |file| outcome.is_about(file);
+        let mut findings = outcome.findings.clone();
+        outcome.stale = baseline.filter(&session.sources, &mut findings, is_checked);
+        (outcome.accepted, outcome.findings) = (count - findings.len(), findings);
     }
     outcome.held_back = outcome.findings.extract_if(.., |it| it.is_pedantic && !args.update_baseline).count();
+    for backend in outcome.backends.iter().filter(|_| proves_fixes) {
+        backend.prove_fixes(outcome.findings.iter_mut().flat_map(|it| &mut it.fixes));
+    }
     Ok(outcome)
 }
 

@@ -65,6 +65,9 @@ fn report(args: &CheckArgs, session: &Session, inputs: &Inputs, outcomes: Vec<Ou
         true => terminal::remark(text.trim_end()),
         false => terminal::print(&text)?,
     }
+    if !args.quiet {
+        summary::warn_of_stale_entries(&outcomes);
+    }
     if !args.quiet && args.format.is_for_people() {
         terminal::remark(summary::totals(&findings, &outcomes));
     }

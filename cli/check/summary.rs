@@ -14,6 +14,8 @@ use super::lint::Outcome;
 use crate::paths;
 use crate::terminal::{self, counted};
 
+const MOST_STALE_ENTRIES: usize = 5;
+
 /// Says which paths hold no convention. Folders with no backend at all are a mistake, which must
 /// not let a CI job pass.
 pub fn warn_of_idle_paths(inputs: &Inputs, outcomes: &[Outcome]) -> Result<()> {
@@ -65,6 +67,22 @@ pub fn warn_of_idle_tables(inputs: &Inputs, outcome: &Outcome) {
     }
 }
 
+/// An entry that accepts nothing today would hide the fault if it came back.
+pub fn warn_of_stale_entries(outcomes: &[Outcome]) {
+    let stale = outcomes.iter().flat_map(|outcome| &outcome.stale).unique().collect_vec();
+    if !stale.is_empty() {
+        let listed = stale.iter().take(MOST_STALE_ENTRIES).join("; ");
+        let more = if stale.len() > MOST_STALE_ENTRIES {
+            format!("; and {} more", stale.len() - MOST_STALE_ENTRIES)
+        } else {
+            String::new()
+        };
+        terminal::warning(format_args!(
+            "the baseline accepts what is no longer found: {listed}{more}; --update-baseline drops it"
+        ));
+    }
+}
+
 /// `Checked 3 conventions in 1 backend: 1 error, 2 notes.`
 pub fn totals(findings: &[Finding], outcomes: &[Outcome]) -> String {
     let backends =
@@ -104,8 +122,8 @@ fn fixable(findings: &[Finding]) -> String {
     let (changing, safe): (Vec<_>, Vec<_>) = fixes.partition(|fix| fix.changes_abi);
     match (safe.len(), changing.len()) {
         (0, 0) => String::new(),
-        (safe, 0) => format!(" --fix mends {safe}."),
+        (safe, 0) => format!(" --fix may mend {safe}."),
         (0, changing) => format!(" --fix --unsafe-fixes mends {changing}."),
-        (safe, changing) => format!(" --fix mends {safe}, and with --unsafe-fixes {changing} more."),
+        (safe, changing) => format!(" --fix may mend {safe}, and with --unsafe-fixes {changing} more."),
     }
 }

@@ -1,97 +1,220 @@
 //! `--git REV`: the files of an earlier revision, laid over those of the work tree. Nothing is
-//! checked out, so the old side finds its headers just where the new one does.
+//! checked out, so the old side finds its headers just where the new one does. Only the revision's
+//! own tree is read, never the index.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use cclint_checker::backend::Backend;
 use cclint_checker::sources::{Sources, decode};
 use cclint_checker::span::FileId;
 use itertools::Itertools;
 
 use crate::paths;
+use crate::session::Session;
 
-/// The mode of a regular file starts so, and that of a link or a missing file does not.
-const FILE_MODE: &str = ":100";
-const LINK_MODE: &str = ":120";
+const LINK_MODE: &str = "120000";
+const SUBMODULE_MODE: &str = "160000";
+const SOURCES: [&str; 9] = ["td", "cpp", "cc", "cxx", "h", "hh", "hpp", "inc", "def"];
 
-/// Makes `sources` read all TableGen, and the C++ in `cpp_folder`, as it was in a revision.
-pub fn rewind(sources: &mut Sources, revision: &str, path: &Path, cpp_folder: Option<&Path>) -> Result<()> {
-    let top = paths::repository(path);
-    let git = Git(top.with_context(|| format!("`{}` is not in a Git repository", paths::shown(path)))?);
-    let commit = git.text(&["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")]);
-    let commit = commit.with_context(|| format!("cannot find the revision `{revision}`"))?;
-    let commit = commit.trim();
-    git.text(&["cat-file", "-e", &format!("{commit}:{}", paths::relative(git.0, path))])
-        .map_err(|_| anyhow!("`{}` does not exist in `{revision}`", paths::shown(path)))?;
-
-    let cpp_folder = cpp_folder.filter(|folder| folder.starts_with(git.0));
-    let cpp_spec = cpp_folder.map(|folder| format!(":(literal)./{}", paths::relative(git.0, folder)));
-    let specs = ["*.td"].into_iter().chain(cpp_spec.as_deref()).collect_vec();
-    let changes =
-        git.text(&[&["diff-index", "--raw", "-z", "--no-renames", commit, "--"], &specs[..]].concat())?;
-    let changes = changes
-        .split('\0')
-        .tuples()
-        .filter(|(change, name)| is_source(name) && !change.starts_with(LINK_MODE));
-    let (existing, added): (Vec<_>, Vec<_>) = changes.partition(|(change, _)| change.starts_with(FILE_MODE));
-    let untracked =
-        cpp_spec.iter().map(|spec| git.text(&["ls-files", "-z", "--others", "--exclude-standard", spec]));
-    let untracked: String = untracked.try_collect()?;
-    // An untracked .td file counts only if something includes it, and then it was always needed.
-    let new_cpp = untracked.split('\0').filter(|name| is_source(name) && !name.ends_with(".td"));
-    for name in added.iter().map(|&(_, name)| name).chain(new_cpp) {
-        sources.set_buffer(git.file(name), String::new());
-    }
-    let blobs = git.blobs(existing.iter().filter_map(|(change, _)| change.split(' ').nth(2)))?;
-    for ((_, name), bytes) in existing.iter().zip(blobs) {
-        sources.set_buffer(git.file(name), decode(&bytes));
-    }
-    Ok(())
-}
-
-fn is_source(name: &str) -> bool {
-    [".td", ".cpp", ".cc", ".cxx", ".h", ".hpp", ".inc", ".def"].iter().any(|ending| name.ends_with(ending))
-}
-
-/// Runs Git at the top of a work tree.
-struct Git<'a>(&'a Path);
-
-impl Git<'_> {
-    fn file(&self, name: &str) -> FileId {
-        FileId::new(&self.0.join(name.split('/').collect::<PathBuf>()))
-    }
-
-    fn run(&self, args: &[&str], input: Stdio) -> Result<Vec<u8>> {
-        let output = Command::new("git").args(args).current_dir(self.0).stdin(input).output();
-        let output = output.context("cannot run git")?;
-        ensure!(
-            output.status.success(),
-            "git {}: {}",
-            args[0],
-            String::from_utf8_lossy(&output.stderr).trim()
-        );
-        Ok(output.stdout)
-    }
-
-    fn text(&self, args: &[&str]) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.run(args, Stdio::null())?).into_owned())
-    }
-
-    fn blobs<'a>(&self, ids: impl Iterator<Item = &'a str>) -> Result<Vec<Vec<u8>>> {
-        // A file, since a pipe could fill while Git waits for its own output to be read.
-        let mut request = tempfile::tempfile()?;
-        request.write_all(ids.map(|id| format!("{id}\n")).join("").as_bytes())?;
-        request.rewind()?;
-        let output = self.run(&["cat-file", "--batch"], request.into())?;
-        let (mut rest, mut blobs) = (&output[..], Vec::new());
-        while let Some(header) = rest.by_ref().lines().next().transpose()? {
-            let size = header.rsplit(' ').next().and_then(|size| size.parse::<usize>().ok());
-            let blob =
-                size.and_then(|size| rest.split_off(..size + 1)).with_context(|| format!("git: {header}"))?;
-            blobs.push(blob[..blob.len() - 1].to_vec());
+/// The backend at `path` as it was in a revision. `new` is today's.
+pub fn backend_at(past: &mut Session, revision: &str, path: &Path, new: &Backend) -> Result<Arc<Backend>> {
+    let top =
+        paths::source_root(path).filter(|top| top.join(".git").exists()).or_else(|| paths::repository(path));
+    let top = top.with_context(|| format!("`{}` is not in a Git repository", paths::shown(path)))?;
+    let commit = git(
+        top,
+        &["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")],
+        Stdio::null(),
+    );
+    let commit = decode(&commit.with_context(|| format!("cannot find the revision `{revision}`"))?);
+    let mut tree = Tree { revision, top, entries: BTreeMap::new(), rewound: BTreeSet::new() };
+    tree.add(top, commit.trim())?;
+    let folder = new.loaded.folder.unwrap_or(path);
+    let mut needed: BTreeSet<PathBuf> = files_of(new).chain([path.to_owned(), folder.to_owned()]).collect();
+    tree.open_submodules(&needed, folder)?;
+    ensure!(
+        tree.entries.keys().any(|it| it.starts_with(path)),
+        "`{}` does not exist in `{revision}`",
+        paths::shown(path)
+    );
+    let added = new
+        .cpp
+        .files()
+        .map(|file| file.id)
+        .filter(|id| id.path().starts_with(top) && !tree.entries.contains_key(id.path()));
+    added.for_each(|id| past.sources.set_buffer(id, String::new()));
+    // The old side may read files that the new one does not.
+    loop {
+        tree.open_submodules(&needed, folder)?;
+        tree.check_links(&needed, folder)?;
+        tree.rewind(&mut past.sources, &needed, folder)?;
+        let (old, count) = (past.quiet_backend(path, &new.config)?, needed.len());
+        needed.extend(files_of(&old));
+        if needed.len() == count {
+            tree.check_history(&old)?;
+            return Ok(old);
         }
-        Ok(blobs)
     }
+}
+
+fn files_of(backend: &Backend) -> impl Iterator<Item = PathBuf> {
+    let ids = backend.loaded.files.iter().copied().chain(backend.cpp.all_files().map(|file| file.id));
+    ids.filter(|id| !id.is_builtin()).map(|id| id.path().to_owned())
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|it| own == *it))
+}
+
+#[derive(Clone)]
+struct Entry {
+    mode: String,
+    id: String,
+    repository: Arc<Path>,
+}
+
+struct Tree<'a> {
+    revision: &'a str,
+    top: &'a Path,
+    entries: BTreeMap<PathBuf, Entry>,
+    rewound: BTreeSet<PathBuf>,
+}
+
+impl Tree<'_> {
+    fn add(&mut self, repository: &Path, commit: &str) -> Result<()> {
+        let listing = git(repository, &["ls-tree", "-r", "-z", "--full-tree", commit], Stdio::null())?;
+        let repository: Arc<Path> = repository.into();
+        for (head, name) in
+            String::from_utf8_lossy(&listing).split('\0').filter_map(|line| line.split_once('\t'))
+        {
+            let (mode, _, id) = head.split(' ').collect_tuple().with_context(|| format!("git: {head}"))?;
+            if [LINK_MODE, SUBMODULE_MODE].contains(&mode) || has_extension(Path::new(name), &SOURCES) {
+                let entry =
+                    Entry { mode: mode.to_owned(), id: id.to_owned(), repository: repository.clone() };
+                self.entries.insert(repository.join(name.split('/').collect::<PathBuf>()), entry);
+            }
+        }
+        Ok(())
+    }
+
+    /// At the commit that the revision records for each.
+    fn open_submodules(&mut self, needed: &BTreeSet<PathBuf>, folder: &Path) -> Result<()> {
+        let is_needed =
+            |path: &Path| path.starts_with(folder) || needed.iter().any(|it| it.starts_with(path));
+        while let Some((path, entry)) =
+            self.entries.iter().find(|(path, it)| it.mode == SUBMODULE_MODE && is_needed(path))
+        {
+            let (path, commit) = (path.clone(), entry.id.clone());
+            self.entries.remove(&path);
+            let cannot = || {
+                format!(
+                    "cannot read the submodule `{}` as it was in `{}`",
+                    paths::shown(&path),
+                    self.revision
+                )
+            };
+            ensure!(path.join(".git").exists(), "{}: it is not checked out", cannot());
+            let context = cannot();
+            self.add(&path, &commit).context(context)?;
+        }
+        Ok(())
+    }
+
+    /// Paths are resolved on the disk, which shows the past only if each link is as it was.
+    fn check_links(&self, needed: &BTreeSet<PathBuf>, folder: &Path) -> Result<()> {
+        let suspects = self
+            .entries
+            .iter()
+            .filter(|(path, it)| it.mode == LINK_MODE || path.starts_with(folder) && path.is_symlink());
+        for (link, entry) in suspects {
+            let target = link.canonicalize().unwrap_or_else(|_| link.clone());
+            let is_read = needed.iter().any(|it| it.starts_with(&target));
+            if is_read || link.starts_with(folder) && has_extension(link, &SOURCES) {
+                let (shown, then) = (paths::shown(link), blobs(&entry.repository, [&*entry.id])?.concat());
+                let is_same = entry.mode == LINK_MODE
+                    && link.read_link().is_ok_and(|now| now.as_os_str().as_encoded_bytes() == then);
+                ensure!(
+                    is_same,
+                    "the symbolic link `{shown}` is not as it was in `{}`; compare two checkouts",
+                    self.revision
+                );
+                ensure!(
+                    target.starts_with(self.top),
+                    "the symbolic link `{shown}` leads out of the repository, where there is no history"
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// A fragment may be included from anywhere, and a file that is gone cannot be seen to be needed.
+    fn rewind(&mut self, sources: &mut Sources, needed: &BTreeSet<PathBuf>, folder: &Path) -> Result<()> {
+        let is_wanted = |path: &PathBuf| {
+            needed.contains(path)
+                || path.starts_with(folder)
+                || has_extension(path, &["def", "inc"])
+                || has_extension(path, &["td", "h"]) && !path.exists()
+        };
+        let files = self.entries.iter().filter(|(path, it)| it.mode.starts_with("100") && is_wanted(path));
+        let files = files.filter(|(path, _)| self.rewound.insert((*path).clone()));
+        for (repository, files) in files.into_group_map_by(|(_, it)| it.repository.clone()) {
+            for ((path, _), bytes) in
+                files.iter().zip(blobs(&repository, files.iter().map(|(_, it)| &*it.id))?)
+            {
+                sources.set_buffer(FileId::new(path), decode(&bytes));
+            }
+        }
+        Ok(())
+    }
+
+    /// LLVM's headers may lie anywhere, and are taken to be the same.
+    fn check_history(&self, old: &Backend) -> Result<()> {
+        let folder = old.loaded.folder.unwrap_or(self.top);
+        let is_linked = |path: &Path| {
+            folder
+                .read_dir()
+                .into_iter()
+                .flatten()
+                .flatten()
+                .any(|it| it.path().canonicalize().is_ok_and(|it| path.starts_with(it)))
+        };
+        let mut own =
+            old.loaded.files.iter().filter(|id| !id.is_builtin() && !id.is_llvm_header()).map(|id| id.path());
+        match own
+            .find(|path| !self.entries.contains_key(*path) && (path.starts_with(self.top) || is_linked(path)))
+        {
+            Some(path) => {
+                bail!("`{}` is part of the backend and is not in `{}`", paths::shown(path), self.revision)
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn git(repository: &Path, args: &[&str], input: Stdio) -> Result<Vec<u8>> {
+    let output = Command::new("git").args(args).current_dir(repository).stdin(input).output();
+    let output = output.context("cannot run git")?;
+    ensure!(output.status.success(), "git {}: {}", args[0], String::from_utf8_lossy(&output.stderr).trim());
+    Ok(output.stdout)
+}
+
+fn blobs<'a>(repository: &Path, ids: impl IntoIterator<Item = &'a str>) -> Result<Vec<Vec<u8>>> {
+    // A file, since a pipe could fill while Git waits for its own output to be read.
+    let mut request = tempfile::tempfile()?;
+    request.write_all(ids.into_iter().map(|id| format!("{id}\n")).join("").as_bytes())?;
+    request.rewind()?;
+    let output = git(repository, &["cat-file", "--batch"], request.into())?;
+    let (mut rest, mut blobs) = (&output[..], Vec::new());
+    while let Some(header) = rest.by_ref().lines().next().transpose()? {
+        let size = header.rsplit(' ').next().and_then(|size| size.parse::<usize>().ok());
+        let blob =
+            size.and_then(|size| rest.split_off(..size + 1)).with_context(|| format!("git: {header}"))?;
+        blobs.push(blob[..blob.len() - 1].to_vec());
+    }
+    Ok(blobs)
 }

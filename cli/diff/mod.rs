@@ -1,16 +1,20 @@
 //! `cclint diff`.
 
+mod accepted;
 mod git;
-mod print;
+mod json;
+mod markdown;
+mod story;
+mod text;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use cclint_checker::backend::Backend;
 use cclint_checker::diff::{self, BackendComparison, Side};
 
-use crate::args::{DiffArgs, TextOrJson};
+use crate::args::{DiffArgs, DiffFormat};
 use crate::session::{Session, has_errors};
 use crate::{Verdict, paths, terminal};
 
@@ -19,6 +23,8 @@ struct Answer {
     comparison: BackendComparison,
     verdict: diff::Verdict,
     has_errors: bool,
+    /// What the file of accepted changes says to it, if there is such a file and a change.
+    is_accepted: Option<bool>,
 }
 
 pub fn run(args: &DiffArgs) -> Result<Verdict> {
@@ -47,25 +53,41 @@ pub fn run(args: &DiffArgs) -> Result<Verdict> {
     };
     let has_errors = has_errors(&old) || has_errors(&new);
     let least = if has_errors { diff::Verdict::Unknown } else { diff::Verdict::Equal };
-    let answer = Answer { verdict: comparison.verdict().max(least), comparison, has_errors };
-    match args.format {
-        TextOrJson::Text => terminal::print(&print::text(&answer))?,
-        TextOrJson::Json => terminal::print_json(&print::to_json(&answer))?,
+    let mut answer =
+        Answer { verdict: comparison.verdict().max(least), comparison, has_errors, is_accepted: None };
+    if let Some(file) = &args.accepted {
+        let record = accepted::Record::new(&paths::resolved(file)?, &new, &args.cc);
+        if args.update_accepted {
+            ensure!(!has_errors, "a backend with errors cannot be accepted");
+            record.save(&answer)?;
+        }
+        answer.is_accepted = (answer.verdict != diff::Verdict::Equal)
+            .then(|| record.is_saved())
+            .transpose()?
+            .map(|it| it && !has_errors);
     }
-    Ok(Verdict::failed_if(answer.verdict != diff::Verdict::Equal))
+    match args.format {
+        DiffFormat::Text => terminal::print(&text::report(&answer))?,
+        DiffFormat::Markdown => terminal::print(&markdown::report(&answer))?,
+        DiffFormat::Json => terminal::print_json(&json::report(&answer))?,
+    }
+    Ok(Verdict::failed_if(answer.verdict != diff::Verdict::Equal && answer.is_accepted != Some(true)))
 }
 
 fn backends(args: &DiffArgs) -> Result<(Arc<Backend>, Arc<Backend>)> {
-    let session = Session::start(&args.settings)?;
+    let session = &*Session::start(&args.settings)?;
     let Some(revision) = &args.git else {
-        let old = session.only_backend(&args.old)?;
-        let new = args.new.as_ref().map_or_else(|| Ok(old.clone()), |path| session.only_backend(path))?;
-        return Ok((old, new));
+        let (old, new) = rayon::join(
+            || session.only_backend(&args.old),
+            || args.new.as_ref().map(|path| session.only_backend(path)),
+        );
+        let old = old?;
+        return Ok((old.clone(), new.unwrap_or(Ok(old))?));
     };
     let new = session.only_backend(args.new.as_ref().unwrap_or(&args.old))?;
-    // A renamed file is named as it was, and is no longer there.
-    let old_path = paths::resolved(&args.old)?;
     let past = Session::start(&args.settings)?;
-    git::rewind(&mut past.sources, revision, &old_path, new.loaded.folder)?;
-    Ok((past.only_backend_with(&old_path, &new.config)?, new))
+    // A renamed file is named as it was, and is no longer there.
+    let old = git::backend_at(past, revision, &paths::resolved(&args.old)?, &new)?;
+    past.show_errors(&old);
+    Ok((old, new))
 }

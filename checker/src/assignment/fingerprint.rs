@@ -5,11 +5,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use itertools::Itertools;
 
 use super::Program;
-use crate::span::Spanned;
-use crate::target::{Action, ConventionId, RegisterId, RuleId, Slot, Test};
+use crate::span::{Name, Spanned};
+use crate::target::{Action, ConventionId, RegisterId, RuleId, Slot};
 
 impl Program {
-    /// Covers the conventions that are delegated to and the handlers' code, and registers by name.
+    /// Covers the conventions that are delegated to, and handlers and registers by name.
     pub fn fingerprint(&self, root: ConventionId) -> u64 {
         let closure = self.closure(root);
         let mut hasher = DefaultHasher::new();
@@ -20,27 +20,13 @@ impl Program {
         hasher.finish()
     }
 
-    /// Tells apart the C++ that two rules run.
-    pub fn code_fingerprint(&self, id: RuleId) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        for guard in &self.target[id].guards {
-            if let Test::Predicate(text) = guard.test {
-                text.hash(&mut hasher);
-            }
-        }
+    /// The C++ function that a rule calls.
+    pub fn handler(&self, id: RuleId) -> Option<Name> {
         match self.target[id].action {
-            Action::Custom(handler) => handler.value.hash(&mut hasher),
-            Action::Delegate(callee) if self.target[callee].is_custom => {
-                self.target[callee].name.hash(&mut hasher)
-            }
-            _ => {}
+            Action::Custom(handler) => Some(handler.value),
+            Action::Delegate(callee) if self.target[callee].is_custom => Some(self.target[callee].name),
+            _ => None,
         }
-        self.compiled(id)
-            .function
-            .iter()
-            .flatten()
-            .for_each(|function| function.fingerprint().hash(&mut hasher));
-        hasher.finish()
     }
 
     fn hash_rule(&self, id: RuleId, closure: &[ConventionId], hasher: &mut DefaultHasher) {
@@ -49,8 +35,9 @@ impl Program {
             registers.iter().map(|it| self.target[it.value].name).collect_vec()
         };
         let numbers = |slot: &Slot| (slot.size.value, slot.align.value);
-        (&compiled.types, &compiled.split_from, self.code_fingerprint(id), std::mem::discriminant(action))
+        (&compiled.types, &compiled.split_from, self.handler(id), std::mem::discriminant(action))
             .hash(hasher);
+        self.target[id].predicates().for_each(|text| text.hash(hasher));
         match action {
             Action::Register { registers, shadows, reserves } => {
                 (names(registers), shadows.as_deref().map(names), reserves.as_ref().map(numbers))

@@ -3,7 +3,9 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::sieve::Sieve;
 use crate::call::Condition;
@@ -27,7 +29,7 @@ pub struct Program {
 }
 
 /// Where a walk starts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Entry {
     Generated(ConventionId),
     /// A convention written wholly in C++.
@@ -59,8 +61,13 @@ impl Program {
         let interpreter = factory.interpreter().clone();
         // After an edit little is left to compile, and the pool may be busy with the check before.
         let batch = if interpreter.has_compiled() { usize::MAX } else { 1 };
+        let namesakes = namesakes(&target, &interpreter);
         let compile_all = |rules: &[Rule]| {
-            rules.par_iter().with_min_len(batch).map(|rule| compile(rule, &target, factory)).collect()
+            rules
+                .par_iter()
+                .with_min_len(batch)
+                .map(|rule| compile(rule, &target, factory, &namesakes))
+                .collect()
         };
         let conventions = target.conventions.par_iter().with_min_len(batch);
         let compiled: Vec<Vec<_>> = conventions.map(|convention| compile_all(&convention.rules)).collect();
@@ -142,7 +149,20 @@ impl CompiledRule {
     }
 }
 
-fn compile(rule: &Rule, target: &Target, factory: &Factory) -> CompiledRule {
+/// The predicates whose queries would share a name, as in `getFPU().isOn()` and `getDSP().isOn()`.
+fn namesakes(target: &Target, interpreter: &Interpreter) -> FxHashSet<Name> {
+    let rules = target.conventions.iter().flat_map(|convention| &convention.rules);
+    let calls = rules
+        .flat_map(Rule::predicates)
+        .unique()
+        .map(|text| (text, interpreter.calls_in(&text)))
+        .collect_vec();
+    let receivers = calls.iter().flat_map(|it| it.1.iter().copied()).unique().into_group_map();
+    let is_shared = |(method, _): &(Name, Name)| receivers[method].len() > 1;
+    calls.iter().filter(|it| it.1.iter().any(is_shared)).map(|it| it.0).collect()
+}
+
+fn compile(rule: &Rule, target: &Target, factory: &Factory, namesakes: &FxHashSet<Name>) -> CompiledRule {
     let (interpreter, mut stand_ins) = (factory.interpreter(), Vec::new());
     let (mut types, mut split_from, mut conditions, mut code) = (None, None, Vec::new(), Vec::new());
     let mut code_sees_part = false;
@@ -152,6 +172,16 @@ fn compile(rule: &Rule, target: &Target, factory: &Factory) -> CompiledRule {
             Test::SplitFrom(listed) => (&mut split_from, listed),
             Test::Predicate(text) => {
                 match interpreter.predicate(text) {
+                    Predicate::Simple(condition)
+                        if namesakes.contains(text)
+                            && condition.tests(|it| matches!(it, Condition::Query(_))) =>
+                    {
+                        let expression = interpreter.expression(text);
+                        match factory.is_real {
+                            true => code.push(expression.into()),
+                            false => conditions.push(Condition::Query(expression.query)),
+                        }
+                    }
                     Predicate::Simple(condition) => conditions.push(condition),
                     Predicate::Code(expression) => {
                         let sees_part = PART_PARAMETERS.iter().any(|name| text.contains(name));

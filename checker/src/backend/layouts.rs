@@ -56,6 +56,10 @@ impl Setup<'_> {
         }
     }
 
+    pub(crate) fn instance(&self) -> Option<&Arc<Instance>> {
+        self.on.as_ref().map(|on| &on.0)
+    }
+
     /// What its machine says to the rules' queries.
     pub fn machine_answers(&self) -> impl Iterator<Item = Assumption> {
         self.on.iter().flat_map(|(instance, ..)| self.backend.answers_of(instance))

@@ -12,6 +12,7 @@ mod usage;
 
 use std::sync::{Arc, OnceLock};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 pub use conventions::Choices;
@@ -25,12 +26,11 @@ use crate::assignment::{Entry, LegalTypes, Lowering, Program, Vocabulary};
 use crate::call::Query;
 use crate::config::Config;
 use crate::cpp::CppSources;
-use crate::exploration::ExplorationCache;
-use crate::finding::Finding;
-use crate::load::Loaded;
+use crate::finding::{Edit, Finding};
+use crate::load::{Loaded, Loader};
 use crate::machine::facts::Facts;
 use crate::machine::{Factory, Machines};
-use crate::sources::SourceFile;
+use crate::sources::{SourceFile, Sources};
 use crate::span::{FileId, Span};
 use crate::survey::{Root, Survey, find_roots};
 use crate::target::Target;
@@ -57,7 +57,7 @@ pub struct Backend {
     /// As inferred; the settings may override them.
     pub legal: Arc<LegalTypes>,
     pub roots: Vec<Root>,
-    explorations: Arc<ExplorationCache>,
+    native: Native,
     surveys: OnceLock<Vec<Survey>>,
     native_runs: OnceLock<Vec<in_cpp::NativeRun>>,
     adjusts_save_lists: OnceLock<bool>,
@@ -92,8 +92,8 @@ impl Backend {
             refusal: named.err().or(knowledge.refusal),
             legal: LegalTypes::inferred(&target, &facts).into(),
             roots: find_roots(&target, &facts, &config),
-            cpp: native.cpp,
-            explorations: native.explorations,
+            cpp: native.cpp.clone(),
+            native,
             surveys: OnceLock::new(),
             native_runs: OnceLock::new(),
             adjusts_save_lists: OnceLock::new(),
@@ -107,13 +107,30 @@ impl Backend {
         }
     }
 
+    /// The backend as it would be after edits to its TableGen, and with more macros defined.
+    pub(crate) fn edited(&self, loader: &Loader, edits: &[Edit], macros: &[String]) -> Option<Self> {
+        let (mut sources, mut config) = (Sources::default(), self.config.clone());
+        for file in self.loaded.records.files.iter().filter(|file| !file.id.is_builtin()) {
+            let (mut text, mut end) = (file.text.clone(), file.text.len());
+            for edit in edits.iter().filter(|it| it.span.file == file.id).sorted_by_key(|it| it.span).rev() {
+                text.get(..end)?.get(edit.span.range())?;
+                text.replace_range(edit.span.range(), &edit.text);
+                end = edit.span.start as usize;
+            }
+            sources.set_buffer(file.id, text);
+        }
+        config.define.extend_from_slice(macros);
+        let loaded = loader.load_root(&sources, self.loaded.root, &config).ok()?;
+        Some(Self::new(loaded, config, self.native.branched()))
+    }
+
     /// Every root, explored on first use.
     pub fn surveys(&self) -> &[Survey] {
         self.surveys.get_or_init(|| {
             let budget = ROOT_BUDGET.min(EXPLORATION_BUDGET / self.roots.len().max(1));
             let surveys =
                 self.roots.par_iter().with_max_len(1).map(|root| self.survey(root, budget)).collect();
-            self.explorations.trim(self.roots.len());
+            self.native.explorations.trim(self.roots.len());
             surveys
         })
     }
@@ -160,7 +177,7 @@ impl Backend {
             machines,
             settings,
             surroundings,
-            &self.explorations,
+            &self.native.explorations,
             budget,
         )
     }

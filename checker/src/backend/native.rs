@@ -44,6 +44,11 @@ impl Native {
         }
     }
 
+    /// A copy for a trial, which leaves this one as it is.
+    pub(super) fn branched(&self) -> Self {
+        Self { last: Mutex::new(self.last()).into(), ..self.clone() }
+    }
+
     fn last(&self) -> Option<Knowledge> {
         self.last.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }

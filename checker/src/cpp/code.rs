@@ -1,6 +1,6 @@
 //! Runs `CCIf` predicates, `CCCustom` handlers and conventions written in C++ on a `CallState`.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -13,7 +13,7 @@ use super::mentions::{self, Mentions};
 use crate::call::{Condition, Decisions, Query};
 use crate::cxx::eval::{Halt, Heap, Run};
 use crate::cxx::library::FunctionId;
-use crate::cxx::tree;
+use crate::cxx::tree::{self, Form};
 use crate::layout::Place;
 use crate::span::{Name, Span};
 use crate::state::CallState;
@@ -63,7 +63,6 @@ pub struct Expression {
 pub struct Function {
     shared: Arc<Shared>,
     pub id: FunctionId,
-    fingerprint: OnceLock<u64>,
 }
 
 type Cache<T> = Mutex<FxHashMap<String, T>>;
@@ -72,6 +71,7 @@ type Cache<T> = Mutex<FxHashMap<String, T>>;
 pub struct Interpreter {
     shared: Arc<Shared>,
     predicates: Cache<Predicate>,
+    calls: Cache<Arc<[(Name, Name)]>>,
     functions: Cache<Result<Arc<Function>, Stop>>,
 }
 
@@ -160,7 +160,7 @@ impl Shared {
 impl Interpreter {
     pub fn new(cpp: Arc<CppSources>) -> Self {
         let shared = Shared { cpp, queries: Queries::default() }.into();
-        Self { shared, predicates: Cache::default(), functions: Cache::default() }
+        Self { shared, predicates: Cache::default(), calls: Cache::default(), functions: Cache::default() }
     }
 
     pub fn cpp(&self) -> &Arc<CppSources> {
@@ -213,11 +213,51 @@ impl Interpreter {
     /// Cached by text. Text that cannot be read is an opaque query about the part.
     pub fn predicate(&self, text: &str) -> Predicate {
         cached(&self.predicates, text, || {
-            let query = format!("({})", text.split_whitespace().join(" ")).as_str().into();
-            let expression =
-                Expression { shared: self.shared.clone(), tree: CppSources::expression(text), query };
+            let expression = self.expression(text);
             expression.as_condition().map_or_else(|| Predicate::Code(expression.into()), Predicate::Simple)
         })
+    }
+
+    pub fn expression(&self, text: &str) -> Expression {
+        let query = format!("({})", text.split_whitespace().join(" ")).as_str().into();
+        Expression { shared: self.shared.clone(), tree: CppSources::expression(text), query }
+    }
+
+    /// Each method that a predicate calls on what another call gives, with that call. The ways to
+    /// the subtarget count as one.
+    pub fn calls_in(&self, text: &str) -> Arc<[(Name, Name)]> {
+        cached(&self.calls, text, || {
+            let mut calls = Vec::new();
+            let mut note = |it: &tree::Expression| {
+                if let Form::Member { object, member, .. } = &it.form
+                    && let Form::Call(callee, _) = &object.form
+                    && let Some(receiver) = callee.path().filter(|it| !it.name.starts_with("getSubtarget"))
+                    && !member.name.starts_with("getSubtarget")
+                {
+                    calls.push((member.name, receiver.name));
+                }
+            };
+            CppSources::expression(text).iter().for_each(|tree| tree.visit(&mut note));
+            calls.into()
+        })
+    }
+
+    /// What a subtarget's `bool` getter comes to, over the fields and getters that it reads.
+    pub fn definition_of(&self, query: Query) -> Option<Condition> {
+        let (library, name) =
+            (&self.shared.cpp.library, self.shared.queries.probe(query)?.subtarget_method()?);
+        let id = library.defined(&name).filter(|&id| library[id].parameters.is_empty()).exactly_one().ok()?;
+        let (target, layout, owner) = (Target::default(), DataLayout::natural(64), library[id].owner()?);
+        let subtarget = host::open_subtarget().item()?;
+        let decisions = Decisions::of(MAX_WAYS, |call| {
+            let evaluate = |run: &mut Eval, _| {
+                let object = run.heap.add_stand_in(owner, subtarget);
+                run.call_on(object, id, &[]).and_then(|it| run.certain_truth(it))
+            };
+            self.shared.run_alone(&mut CallState::new(&target, &layout, call), true, evaluate).0.ok()
+        });
+        (decisions.is_complete && decisions.results().all(Option::is_some))
+            .then(|| decisions.condition(|it| *it == Some(true)))
     }
 
     /// Cached by name, which may have qualifiers.
@@ -241,7 +281,7 @@ impl Interpreter {
             let missing =
                 || Stop::Unknown { reason: format!("no C++ definition of `{name}` is found"), span: None };
             let id = own.min_by_key(rank).ok_or_else(missing)?;
-            Ok(Function { shared: self.shared.clone(), id, fingerprint: OnceLock::new() }.into())
+            Ok(Function { shared: self.shared.clone(), id }.into())
         })
     }
 }
@@ -312,11 +352,6 @@ impl Expression {
 }
 
 impl Function {
-    /// A hash of its code and of all that it calls, blind to position and comments.
-    pub fn fingerprint(&self) -> u64 {
-        *self.fingerprint.get_or_init(|| mentions::fingerprint(&self.shared.cpp, self.id))
-    }
-
     pub fn mentions(&self, target: &Target) -> Mentions {
         mentions::of(self.shared.environment(), target, None, Some(self.id))
     }

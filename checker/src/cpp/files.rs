@@ -51,9 +51,9 @@ pub fn is_header(path: &Path) -> bool {
     has_extension(path, &HEADER_EXTENSIONS)
 }
 
-/// Nearest first. A folder with no C++ of its own is no backend, and one below with TableGen and a
+/// Those that may matter, nearest first, and those beside them that are left unread. A folder with no C++ of its own is no backend, and one below with TableGen and a
 /// lowering of its own is another backend, so neither is searched.
-pub fn find(sources: &Sources, folder: &Path) -> Vec<PathBuf> {
+pub fn find(sources: &Sources, folder: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {
     let mut files = Vec::new();
     let mut pending = VecDeque::from([(folder.to_owned(), 0)]);
     for _ in 0..MAX_FOLDERS {
@@ -63,7 +63,7 @@ pub fn find(sources: &Sources, folder: &Path) -> Vec<PathBuf> {
         if found.is_empty() || (depth > 0 && is_backend(&found, &others)) {
             continue;
         }
-        files.extend(found.into_iter().filter(|path| may_matter(path)));
+        files.extend(found);
         let may_be_folder = |path: &PathBuf| {
             depth < MAX_DEPTH && path.file_name().is_some_and(|name| !name.as_encoded_bytes().contains(&b'.'))
         };
@@ -75,8 +75,7 @@ pub fn find(sources: &Sources, folder: &Path) -> Vec<PathBuf> {
                 .map(|path| (path, depth + 1)),
         );
     }
-    files.truncate(MAX_FILES);
-    files
+    files.into_iter().take(MAX_FILES).partition(|path| may_matter(path))
 }
 
 fn may_matter(path: &Path) -> bool {

@@ -32,11 +32,14 @@ pub fn built_in(name: &str, text: String) -> Arc<SourceFile> {
 impl Includer for Includes {
     fn include(&self, from: FileId, path: &str) -> Option<Included> {
         let folders = from.path().parent().into_iter().chain(self.folders.iter().map(PathBuf::as_path));
-        let mut candidates = folders.map(|folder| folder.join(path));
+        let mut candidates = folders.map(|folder| folder.join(path)).map(|it| match path.contains("..") {
+            true => it.canonicalize().unwrap_or(it),
+            false => it,
+        });
         if is_header(Path::new(path)) {
             return candidates.find_map(|it| self.headers.get(&it)).cloned().map(Included::Header);
         }
-        generated(path).or_else(|| candidates.find_map(|it| self.text(it))).map(Included::Text)
+        generated(path).or_else(|| candidates.find_map(|it| self.text(&it))).map(Included::Text)
     }
 }
 
@@ -45,8 +48,9 @@ impl Includes {
         self.texts.lock().unwrap_or_else(PoisonError::into_inner).get(file.path())?.clone()
     }
 
-    /// A block is preprocessed when it first runs, and by then there is only the disk to read from.
-    fn text(&self, path: PathBuf) -> Option<Arc<SourceFile>> {
+    /// A block is preprocessed when it first runs, and by then what was in no buffer is read from the disk.
+    pub fn text(&self, path: &Path) -> Option<Arc<SourceFile>> {
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let read = |path: &PathBuf| {
             let bytes = path.is_file().then(|| std::fs::read(path).ok())??;
             Some(SourceFile { id: FileId::new(path), text: decode(&bytes) }.into())

@@ -1,14 +1,10 @@
 //! What a piece of code names, itself or through what it calls.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use indexmap::IndexSet;
 use itertools::Itertools;
 
-use super::CppSources;
 use super::host::{Environment, flag_named};
 use crate::call::Query;
-use crate::cxx::lexer::Lexer;
 use crate::cxx::library::{FunctionId, Library, Meaning, Surroundings};
 use crate::cxx::tree::{Action, Binary, Expression, Form, Statement};
 use crate::span::{Name, Span};
@@ -31,7 +27,6 @@ pub struct Mentions {
 enum Definition {
     Function(FunctionId),
     Global(u32),
-    Enumeration(u32),
 }
 
 /// Visits every expression that the code leads to. `follows` picks the classes whose methods count.
@@ -49,10 +44,7 @@ fn reach<'a>(
             Form::Name(path) => match library.meaning(path, Surroundings { scope, file }) {
                 Meaning::Functions(all) => all.to_vec(),
                 &Meaning::Global(index) => return found.extend([Definition::Global(index)]),
-                &Meaning::Enumerator { enumeration, .. } => {
-                    return found.extend([Definition::Enumeration(enumeration)]);
-                }
-                Meaning::Nothing => return,
+                Meaning::Enumerator { .. } | Meaning::Nothing => return,
             },
             Form::Member { member, .. } => library
                 .defined(&member.name)
@@ -78,7 +70,6 @@ fn reach<'a>(
                 let initial = global.variable.initializer.expressions();
                 initial.iter().for_each(|it| it.visit(&mut |it| look(it, &global.scope, &mut found)));
             }
-            Some(Definition::Enumeration(_)) => {}
             None => break,
         }
     }
@@ -168,27 +159,4 @@ fn only_chooses_extension(statement: &Statement) -> bool {
         Action::If { .. } | Action::Block(_) => statement.children().all(only_chooses_extension),
         _ => false,
     }
-}
-
-pub fn fingerprint(cpp: &CppSources, function: FunctionId) -> u64 {
-    let (library, mut hasher) = (&cpp.library, DefaultHasher::new());
-    // The tree holds what macros and included files add; the text holds what no expression does.
-    let mut visit = |expression: &Expression| match &expression.form {
-        Form::Integer(integer) => integer.hash(&mut hasher),
-        Form::Binary(operator, ..) => operator.hash(&mut hasher),
-        form => {
-            (std::mem::discriminant(form), expression.path().map(|it| it.name.as_ref())).hash(&mut hasher)
-        }
-    };
-    for definition in reach(library, (None, Some(function)), |_| true, &mut visit) {
-        let text = match definition {
-            Definition::Function(id) => {
-                cpp.text(Span { start: library[id].parameters_span.start, ..library[id].span })
-            }
-            Definition::Global(index) => library.global(index).variable.ty.name(),
-            Definition::Enumeration(index) => cpp.text(library.enumeration(index).span),
-        };
-        Lexer::new(text, 0..text.len()).for_each(|lexeme| text[lexeme.range].hash(&mut hasher));
-    }
-    hasher.finish()
 }

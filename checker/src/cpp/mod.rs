@@ -5,6 +5,7 @@ mod files;
 pub mod host;
 mod includes;
 mod mentions;
+mod outline;
 mod replay;
 mod source;
 #[cfg(test)]
@@ -12,5 +13,6 @@ mod tests;
 
 pub use code::{Expression, Function, Interpreter, Predicate, Stop};
 pub use mentions::Mentions;
+pub use outline::{Outline, Piece, PieceKind, Word};
 pub use replay::Replays;
 pub use source::CppSources;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use itertools::Itertools;
 use memchr::memmem;
@@ -17,7 +17,7 @@ use crate::cxx::preprocess::{Excerpt, Macros};
 use crate::cxx::tree::{Expression, Function};
 use crate::cxx::{parse_expression, parse_file};
 use crate::sources::{SourceFile, Sources};
-use crate::span::{Span, Spanned};
+use crate::span::{Name, Span, Spanned};
 
 /// The part of LLVM's API that is written in C++.
 const PRELUDE: [(&str, &str); 5] = [
@@ -52,6 +52,9 @@ static PARSER_HEADER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"#include "llvm/((?:TargetParser|Support)/\w*TargetParser(?:Common)?)\.h""#).expect("valid")
 });
 
+static OUTER_HEADER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"#include "(\.\./[^"]+)""#).expect("valid"));
+
 static MACROS: LazyLock<Macros> = LazyLock::new(|| {
     let file = built_in("Macros.h", include_str!("prelude/Macros.h").into());
     Excerpt::whole(file, Macros::default(), Arc::new(Includes::default())).tokens().macros
@@ -64,6 +67,7 @@ pub struct CppSources {
     files: Vec<Arc<SourceFile>>,
     /// LLVM's own files that the backend's lead to.
     borrowed: Vec<Arc<SourceFile>>,
+    unread: Vec<PathBuf>,
     includes: Arc<Includes>,
     folder: PathBuf,
     revision: u64,
@@ -80,24 +84,29 @@ impl CppSources {
     pub fn load(sources: &Sources, folder: &Path) -> Self {
         let folder = sources.id(folder).path().to_owned();
         let read = |path: &PathBuf| sources.read_uncached(sources.id_in_listing(path)).ok();
-        let files: Vec<_> = files::find(sources, &folder).par_iter().filter_map(read).collect();
+        let (paths, unread) = files::find(sources, &folder);
+        let mut files: Vec<_> = paths.par_iter().filter_map(read).collect();
+        add_outer_headers(sources, &mut files);
         let llvm = folder
             .ancestors()
             .take(5)
             .find(|root| sources.exists(&root.join("include/llvm/Target/Target.td")));
         let borrowed = llvm.map_or_else(Vec::new, |root| parsers(root, &files, read));
         let folders = [folder.clone()].into_iter().chain(llvm.map(|root| root.join("include"))).collect();
-        Self { revision: revision(sources, &folder), folder, ..Self::new(files, borrowed, folders) }
+        let texts = sources.buffers().map(|file| (file.id.path().to_owned(), Some(file.clone()))).collect();
+        let includes = Includes { folders, texts: Mutex::new(texts), ..Includes::default() };
+        let revision = revision(sources, &folder, files.iter().chain(&borrowed));
+        Self { revision, folder, unread, ..Self::new(files, borrowed, includes) }
     }
 
     pub fn from_files(files: impl IntoIterator<Item = Arc<SourceFile>>) -> Self {
-        Self::new(files.into_iter().collect(), Vec::new(), Vec::new())
+        Self::new(files.into_iter().collect(), Vec::new(), Includes::default())
     }
 
-    fn new(files: Vec<Arc<SourceFile>>, borrowed: Vec<Arc<SourceFile>>, folders: Vec<PathBuf>) -> Self {
+    fn new(files: Vec<Arc<SourceFile>>, borrowed: Vec<Arc<SourceFile>>, includes: Includes) -> Self {
         let headers = files.iter().filter(|file| files::is_header(file.id.path()));
         let headers = headers.map(|file| (file.id.path().to_owned(), file.clone())).collect();
-        let includes = Arc::new(Includes { folders, headers, ..Includes::default() });
+        let includes = Arc::new(Includes { headers, ..includes });
         let prelude = PRELUDE.map(|(name, text)| built_in(name, text.into()));
         let all = files.iter().chain(&prelude).chain(&borrowed).collect_vec();
         let parse = |file: &&Arc<SourceFile>| {
@@ -105,7 +114,7 @@ impl CppSources {
         };
         let mut library = Library::new(all.par_iter().with_max_len(4).map(parse).collect(), &IMPLIED_BASES);
         library.built_in = prelude.iter().map(|file| file.id).chain([Self::nowhere().file]).collect();
-        Self { library, files, borrowed, includes, folder: PathBuf::new(), revision: 0 }
+        Self { library, files, borrowed, includes, unread: Vec::new(), folder: PathBuf::new(), revision: 0 }
     }
 
     /// The place of code that stands in TableGen, or of the start of a run.
@@ -123,15 +132,31 @@ impl CppSources {
 
     /// Whether loading again would give the same, as far as `sources` has been told of changes.
     pub fn is_current(&self, sources: &Sources) -> bool {
-        self.revision == revision(sources, &self.folder)
+        self.revision == revision(sources, &self.folder, self.all_files())
     }
 
     pub fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
         self.files.iter()
     }
 
+    /// Those and LLVM's own.
+    pub fn all_files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
+        self.files.iter().chain(&self.borrowed)
+    }
+
+    /// The text of each function of this name in the files that are not read otherwise.
+    pub(super) fn unread_definitions(&self, name: Name) -> Vec<Spanned<String>> {
+        let files = self.unread.iter().filter_map(|path| self.includes.text(path));
+        let in_file = |file: Arc<SourceFile>| {
+            let unit = parse_file(&Excerpt::whole(file.clone(), MACROS.clone(), self.includes.clone()));
+            let own = unit.functions.into_iter().filter(|it| it.name == name && it.span.file == file.id);
+            own.map(|it| Spanned { value: file.slice(it.span).to_owned(), span: it.name_span }).collect_vec()
+        };
+        files.filter(|file| file.text.contains(&*name)).flat_map(in_file).collect()
+    }
+
     pub fn file_of(&self, span: Span) -> Option<&Arc<SourceFile>> {
-        self.files.iter().chain(&self.borrowed).find(|file| file.id == span.file)
+        self.all_files().find(|file| file.id == span.file)
     }
 
     /// Empty for a place in no file of the backend's.
@@ -189,9 +214,32 @@ impl CppSources {
     }
 }
 
-fn revision(sources: &Sources, folder: &Path) -> u64 {
+fn revision<'a>(sources: &Sources, folder: &Path, read: impl Iterator<Item = &'a Arc<SourceFile>>) -> u64 {
+    let outer = read.map(|file| file.id.path()).filter(|path| !path.starts_with(folder)).collect_vec();
     let is_included = |path: &Path| path.extension().is_some_and(|it| it == "def" || it == "inc");
-    sources.last_change(|path| (files::is_cpp(path) || is_included(path)) && path.starts_with(folder))
+    sources.last_change(|path| {
+        is_included(path) || files::is_cpp(path) && (path.starts_with(folder) || outer.contains(&path))
+    })
+}
+
+/// Adds the headers that `files` reach by way of `..`, at any depth.
+fn add_outer_headers(sources: &Sources, files: &mut Vec<Arc<SourceFile>>) {
+    let mut next = 0;
+    while let Some(file) = files.get(next).cloned() {
+        let paths =
+            OUTER_HEADER.captures_iter(top(&file)).map(|found| file.id.path().with_file_name(&found[1]));
+        for id in paths.filter(|path| files::is_header(path)).map(|path| sources.id(&path)) {
+            if files.iter().all(|known| known.id != id) {
+                files.extend(sources.read_uncached(id));
+            }
+        }
+        next += 1;
+    }
+}
+
+/// Includes stand at the top, and the rest of a file may be long.
+fn top(file: &SourceFile) -> &str {
+    &file.text[..memmem::find(file.text.as_bytes(), b"\nusing namespace").unwrap_or(file.text.len())]
 }
 
 /// The target parsers that `files` include, at any depth, with their definitions.
@@ -200,10 +248,8 @@ fn parsers(
     files: &[Arc<SourceFile>],
     read: impl Fn(&PathBuf) -> Option<Arc<SourceFile>>,
 ) -> Vec<Arc<SourceFile>> {
-    // Includes stand at the top, and the rest of a file may be long.
     let included = |file: &SourceFile| {
-        let top = &file.text[..file.text.find("\nusing namespace").unwrap_or(file.text.len())];
-        PARSER_HEADER.captures_iter(top).map(|found| found[1].to_owned()).collect_vec()
+        PARSER_HEADER.captures_iter(top(file)).map(|found| found[1].to_owned()).collect_vec()
     };
     let mut names: indexmap::IndexSet<String> = files.iter().flat_map(|file| included(file)).collect();
     let (mut found, mut next) =

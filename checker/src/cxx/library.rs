@@ -3,7 +3,7 @@
 //! Files are read one by one and not as translation units, so a name is looked up in all of them,
 //! and the nearest scope and the same file come first.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -51,6 +51,7 @@ pub struct Library {
     lineages: FxHashMap<Name, Vec<Name>>,
     /// By class and name, the inherited ones too: the class that declares it, and its index there.
     fields: FxHashMap<(Name, Name), (Name, u32)>,
+    field_owners: OnceLock<FxHashMap<Name, Vec<Name>>>,
     members: FxHashMap<(Name, Name), Overloads>,
     aliases: FxHashMap<Name, Type>,
     enumeration_names: FxHashSet<Name>,
@@ -176,6 +177,19 @@ impl Library {
     pub fn field(&self, class: Name, name: Name) -> Option<(&Class, &Variable)> {
         let (owner, index) = self.fields.get(&(class, name))?;
         self.classes.get(owner).map(|class| (class, &class.fields[*index as usize]))
+    }
+
+    /// The fields of this name in any class, in the order of the classes' names.
+    pub fn fields_named(&self, name: Name) -> impl Iterator<Item = (&Class, &Variable)> {
+        let owners = self.field_owners.get_or_init(|| {
+            let classes = self.classes.values().sorted_by_key(|class| class.name);
+            let mut owners: FxHashMap<Name, Vec<Name>> = FxHashMap::default();
+            classes.for_each(|class| {
+                class.fields.iter().for_each(|it| owners.entry(it.name).or_default().push(class.name))
+            });
+            owners
+        });
+        owners.get(&name).into_iter().flatten().filter_map(move |&class| self.field(class, name))
     }
 
     /// The methods of this name in a class and then in each of its bases.

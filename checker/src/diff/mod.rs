@@ -1,21 +1,36 @@
 //! Whether two conventions, or two versions of a backend, place every signature alike.
 
+mod calls;
+mod causes;
+mod code;
+mod conventions;
+mod digest;
+mod fixes;
+mod logic;
+mod machines;
 mod moves;
 mod pair;
+mod passing;
+mod probes;
+mod registers;
+mod roots;
 mod save_lists;
 mod search;
 mod step;
 #[cfg(test)]
 mod tests;
+mod uses;
+mod versions;
 
-use itertools::Itertools;
-use rayon::prelude::*;
-
-use self::pair::Pair;
+pub use self::digest::digest;
+use self::versions::Versions;
 use crate::backend::{Backend, QueryError};
-use crate::call::Machine;
+use crate::call::{Machine, Role};
 use crate::layout::Layout;
 use crate::span::Name;
+
+/// Something of the old side, and the same of the new.
+type Both<T> = [T; 2];
 
 /// Ordered so that the verdict of a whole is the greatest of its parts'.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,9 +64,32 @@ pub struct Difference {
     pub new: Layout,
 }
 
+/// One cause of differences.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Change {
+    /// Its shortest witness among the commonest calls.
+    pub difference: Difference,
+    pub details: Vec<Detail>,
+    /// Those that it was seen on.
+    pub machines: Vec<Machine>,
+}
+
+/// Something that has changed and that no place shows, such as the byte order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Detail {
+    pub subject: String,
+    pub old: String,
+    pub new: String,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SaveListChange {
     pub list: Name,
+    /// The one that the same calls had before.
+    pub old_list: Name,
+    /// The first that is seen to have it, if the C++ shows that.
+    pub calling_conv: Option<Name>,
+    pub machines: Vec<Machine>,
     /// Registers that a call now preserves, and those that it no longer does.
     pub added: Vec<Name>,
     pub removed: Vec<Name>,
@@ -61,9 +99,31 @@ pub struct SaveListChange {
 pub struct BackendComparison {
     pub conventions: Vec<Comparison>,
     pub save_lists: Vec<SaveListChange>,
-    /// The root conventions and the save lists that only one side has.
+    /// The commonest first.
+    pub changes: Vec<Change>,
+    /// What has changed in the C++ or the machines, and may matter to any convention.
+    pub doubts: Vec<String>,
+    /// All that were compared.
+    pub machines: Vec<Machine>,
+    /// The root conventions and the save lists that only one side has, where no C++ shows their use.
     pub added: Vec<Name>,
     pub removed: Vec<Name>,
+}
+
+impl Difference {
+    pub fn role(&self) -> Role {
+        match self.new.signature.named {
+            _ if self.new.is_results => Role::Results,
+            Some(_) => Role::Variadic,
+            None => Role::Arguments,
+        }
+    }
+}
+
+impl Detail {
+    fn of(subject: impl ToString, [old, new]: Both<String>) -> Option<Self> {
+        (old != new).then(|| Self { subject: subject.to_string(), old, new })
+    }
 }
 
 impl Comparison {
@@ -78,85 +138,22 @@ impl Comparison {
 
 impl BackendComparison {
     pub fn verdict(&self) -> Verdict {
-        let has_changed = !(self.save_lists.is_empty() && self.added.is_empty() && self.removed.is_empty());
-        let own = if has_changed { Verdict::Different } else { Verdict::Equal };
+        let has_changed = !(self.changes.is_empty()
+            && self.save_lists.is_empty()
+            && self.added.is_empty()
+            && self.removed.is_empty());
+        let doubt = if self.doubts.is_empty() { Verdict::Equal } else { Verdict::Unknown };
+        let own = if has_changed { Verdict::Different } else { doubt };
         self.conventions.iter().map(Comparison::verdict).fold(own, Verdict::max)
     }
 }
 
-/// So many machines are searched together. Once as many differ, more would only add witnesses.
-const MACHINES_AT_ONCE: usize = 4;
-
+/// Compares two conventions, whichever calls come to them.
 pub fn compare(old: Side<'_>, new: Side<'_>) -> Result<Comparison, QueryError> {
-    let pairs: Vec<_> = shared_machines(old, new)
-        .par_iter()
-        .map(|machine| Pair::new(old, new, machine))
-        .collect::<Result<_, _>>()?;
-    let pairs = pairs.into_iter().filter(|pair| !pair.is_identical()).unique_by(Pair::likeness).collect_vec();
-    let (mut differences, mut doubts) = (Vec::<Vec<_>>::new(), Vec::<Vec<_>>::new());
-    for batch in pairs.chunks(MACHINES_AT_ONCE) {
-        let searches: (Vec<_>, Vec<_>) = batch.par_iter().map(search::search).unzip();
-        differences.extend(searches.0);
-        doubts.extend(searches.1);
-        if differences.iter().filter(|found| !found.is_empty()).count() >= MACHINES_AT_ONCE {
-            break;
-        }
-    }
-    let last_type = |it: &Difference| it.old.signature.arguments.last().map(|argument| argument.ty.clone());
-    let differences = differences.into_iter().flatten().unique_by(last_type).collect();
-    Ok(Comparison {
-        old: old.convention,
-        new: new.convention,
-        differences,
-        doubts: doubts.into_iter().flatten().unique().collect(),
-    })
+    Versions::new(old.backend, new.backend).compare_conventions([old.convention, new.convention])
 }
 
-/// Those that either side lists and both can make. The empty one stands for the settings alone.
-fn shared_machines(old: Side<'_>, new: Side<'_>) -> Vec<Machine> {
-    let is_described = |side: &Side<'_>| {
-        side.backend.config.settings_for(&side.convention).legal.is_some()
-            && !side.backend.machines.are_chosen
-    };
-    let can_make = |side: &Side<'_>, machine: &Machine| {
-        !side.backend.factory.is_real || side.backend.factory.make(machine).is_ok()
-    };
-    let sides = [old, new];
-    let listed = sides
-        .iter()
-        .filter(|side| !is_described(side))
-        .flat_map(|side| side.backend.machines_for(side.convention));
-    let shared =
-        listed.unique().filter(|machine| sides.iter().all(|side| can_make(side, machine))).collect_vec();
-    if shared.is_empty() { vec![Machine::default()] } else { shared }
-}
-
-/// Compares the roots and the save lists that have the same name.
+/// Compares the calls of each machine, calling convention and role.
 pub fn compare_backends(old: &Backend, new: &Backend) -> BackendComparison {
-    let (old_roots, new_roots) = (root_names(old), root_names(new));
-    let is_in = |backend: &Backend, name: Name| backend.convention(Some(&name)).is_ok();
-    let shared = old_roots
-        .iter()
-        .chain(&new_roots)
-        .copied()
-        .unique()
-        .filter(|&name| is_in(old, name) && is_in(new, name));
-    let compare =
-        |convention| compare(Side { backend: old, convention }, Side { backend: new, convention }).ok();
-    let only_in = |roots: &[Name], here: &Backend, there: &Backend| {
-        let lists = here.target.save_lists.iter().map(|list| list.name);
-        let lists = lists.filter(|&name| there.target.save_lists.iter().all(|list| list.name != name));
-        roots.iter().copied().filter(|&name| !is_in(there, name)).chain(lists).collect()
-    };
-    BackendComparison {
-        conventions: shared.collect_vec().into_par_iter().filter_map(compare).collect(),
-        save_lists: save_lists::changes(&old.target, &new.target),
-        added: only_in(&new_roots, new, old),
-        removed: only_in(&old_roots, old, new),
-    }
-}
-
-fn root_names(backend: &Backend) -> Vec<Name> {
-    let generated = backend.roots.iter().map(|root| backend.target[root.convention].name);
-    generated.chain(backend.facts.uses.iter().map(|used| used.convention)).unique().collect()
+    calls::compare(&Versions::new(old, new))
 }

@@ -2,12 +2,16 @@
 
 use itertools::Itertools;
 
-use super::pair::Both;
+use super::Both;
 use crate::assignment::Vocabulary;
 use crate::backend::Setup;
 use crate::call::Condition;
+use crate::cpp::Word;
 use crate::exploration::{Fork, Input, Inputs, Kind, World};
 use crate::types::{Argument, DataLayout, Flags, IrType, Part, Shape, ValueType};
+
+/// So many of the numbers in the rules' C++ are tried as sizes, alignments and address spaces.
+const MAX_NUMBERS: usize = 12;
 
 /// One argument, cut into parts as each side would.
 pub struct Move {
@@ -21,8 +25,8 @@ pub struct Move {
     pub comes_last: bool,
 }
 
-/// The plainest first.
-pub fn moves(setups: &Both<Setup<'_>>, base: &World) -> Vec<Move> {
+/// The plainest first. `code` holds the words of the C++ that the rules run.
+pub fn moves(setups: &Both<Setup<'_>>, base: &World, code: &[Word]) -> Vec<Move> {
     let [old, new] = setups.each_ref().map(|setup| &setup.vocabulary);
     let split_types = old.split_types.union(&new.split_types).copied().collect();
     let either = Vocabulary { flags: old.flags | new.flags, split_types, ..Vocabulary::default() };
@@ -32,9 +36,9 @@ pub fn moves(setups: &Both<Setup<'_>>, base: &World) -> Vec<Move> {
         .sorted_by_key(|input| input.kind)
         .collect_vec();
     let plain = real.iter().map(|input| (input, input.argument.clone()));
-    let further = real
-        .iter()
-        .flat_map(|input| variants(input, either.flags).into_iter().map(move |argument| (input, argument)));
+    let further = real.iter().flat_map(|input| {
+        variants(input, either.flags, code).into_iter().map(move |argument| (input, argument))
+    });
     let moves = plain.chain(further).filter_map(|(input, argument)| {
         let world = base.satisfying(&input.condition, Flags::empty())?;
         let legalizers = setups.each_ref().map(|setup| setup.lowering.legalizer(&mut Fork::new(&world)));
@@ -59,24 +63,43 @@ pub fn moves(setups: &Both<Setup<'_>>, base: &World) -> Vec<Move> {
 }
 
 /// Arguments that no lint needs, but on which two conventions can still differ.
-fn variants(input: &Input, tested: Flags) -> Vec<Argument> {
-    let like = |ty: ValueType| Argument { ty: IrType::Value(ty), ..input.argument.clone() };
+fn variants(input: &Input, tested: Flags, code: &[Word]) -> Vec<Argument> {
+    let own = || input.argument.clone();
+    let like = |ty: ValueType| Argument { ty: IrType::Value(ty), ..own() };
+    let numbers = code
+        .iter()
+        .filter_map(|word| if let Word::Number(it @ 1..=4096) = *word { Some(it as u32) } else { None });
+    let numbers = numbers.take(MAX_NUMBERS);
     match input.argument.ty {
         // One byte shows the least size and alignment, and an odd size shows the rounding.
         IrType::Pointer { .. } if input.flags().contains(Flags::BY_VAL) => {
-            let bytes = |count| Some(IrType::Array(count, IrType::Value(ValueType::integer(8)).into()));
-            [1, 129].map(|count| Argument { pointee: bytes(count), ..input.argument.clone() }).into()
+            let bytes =
+                |count: u32| Some(IrType::Array(count.into(), IrType::Value(ValueType::integer(8)).into()));
+            let sizes = [1, 129].into_iter().chain(numbers.clone().flat_map(|it| [it, it + 1]));
+            let aligns = numbers.filter(|it| it.is_power_of_two()).flat_map(|it| [it, 2 * it]);
+            let aligned = aligns.map(|align| Argument { align: Some(align), ..own() });
+            sizes.map(|count| Argument { pointee: bytes(count), ..own() }).chain(aligned).collect()
         }
-        IrType::Value(ty)
-            if input.kind == Kind::Legal && tested.intersects(Flags::SPLIT | Flags::SPLIT_END) =>
-        {
-            match ty.shape {
-                Shape::Vector(lanes) => vec![like(ValueType { shape: Shape::Vector(2 * lanes), ..ty })],
+        IrType::Pointer { .. } if code.contains(&Word::Name("getPointerAddrSpace".into())) => {
+            let spaces = numbers.chain([1]).flat_map(|it| [it, it + 1]);
+            spaces.map(|address_space| Argument { ty: IrType::Pointer { address_space }, ..own() }).collect()
+        }
+        IrType::Value(ty) if input.kind == Kind::Legal => {
+            let longer = match ty.shape {
+                _ if !tested.intersects(Flags::SPLIT | Flags::SPLIT_END) => None,
+                Shape::Vector(lanes) => Some(ValueType { shape: Shape::Vector(2 * lanes), ..ty }),
                 Shape::Scalar if ty.is_integer() && ty.bits() >= 16 => {
-                    vec![like(ValueType::integer(3 * ty.bits() as u32))]
+                    Some(ValueType::integer(3 * ty.bits() as u32))
                 }
-                _ => Vec::new(),
-            }
+                _ => None,
+            };
+            let extensions =
+                [Flags::SEXT, Flags::ZEXT].into_iter().filter(|_| input.is_plain() && ty.is_scalar_integer());
+            longer
+                .map(like)
+                .into_iter()
+                .chain(extensions.map(|attributes| Argument { attributes, ..own() }))
+                .collect()
         }
         _ => Vec::new(),
     }

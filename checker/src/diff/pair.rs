@@ -2,40 +2,45 @@
 
 use itertools::Itertools;
 
+use super::logic::Residue;
 use super::moves::{Move, moves};
-use super::{Difference, Side};
-use crate::assignment::{Entry, Request, lay_out};
-use crate::backend::{QueryError, Setup, Wish};
-use crate::call::{Assumption, Machine};
-use crate::config::{MachineChoice, Settings};
+use super::passing::Calls;
+use super::versions::Versions;
+use super::{Both, Difference};
+use crate::backend::Setup;
+use crate::call::Assumption;
+use crate::cpp::Word;
 use crate::exploration::{Fork, OutOfBudget, World};
-use crate::layout::{Place, PlacedArgument};
-use crate::span::Name;
-use crate::target::Action;
 use crate::types::{Flags, Signature};
 
-/// Something of the old side, and the same of the new.
-pub type Both<T> = [T; 2];
-
 pub struct Pair<'a> {
+    pub versions: &'a Versions<'a>,
     pub setups: Both<Setup<'a>>,
     /// What the settings decide, and what a call needs in order to come to the conventions.
     pub base: World,
     pub moves: Vec<Move>,
+    /// The code that only one side runs, as sentences.
+    pub unmatched_code: Vec<String>,
+    /// What a witness assumes, where the search has left it open.
+    pub needs: Vec<Assumption>,
+    /// The conventions see only what follows the `...`.
+    pub is_unnamed: bool,
 }
 
 impl<'a> Pair<'a> {
-    pub fn new(old: Side<'a>, new: Side<'a>, machine: &Machine) -> Result<Self, QueryError> {
-        let machine = MachineChoice { name: None, given: machine.clone() };
-        let wish = |side: Side<'a>| Wish {
-            convention: Some(side.convention),
-            is_results: false,
-            machine: machine.clone(),
-        };
-        let setup = |side: Side<'a>| side.backend.setup_for(&wish(side), &Settings::default());
-        let setups = [setup(old)?, setup(new)?];
-        let settings = [old, new].map(|side| side.backend.config.settings_for(&side.convention));
+    /// `call` holds the calling convention and whether it is variadic, if those are decided.
+    pub fn new(
+        versions: &'a Versions<'a>,
+        setups: Both<Setup<'a>>,
+        residues: Both<&Residue>,
+        call: &World,
+    ) -> Self {
+        let settings = [0, 1].map(|side| {
+            let backend = versions.backends[side];
+            backend.config.settings_for(&backend.program.name(setups[side].entry))
+        });
         let mut base = World::of(&settings[0].overridden_by(&settings[1]));
+        (base.calling_conv, base.is_variadic) = (call.calling_conv.or(base.calling_conv), call.is_variadic);
         let is_tested = |query| setups.iter().any(|setup| setup.vocabulary.queries.contains(&query));
         let needed =
             setups[0].assume.iter().filter(|it| setups[1].assume.contains(it) && !is_tested(it.query));
@@ -51,7 +56,11 @@ impl<'a> Pair<'a> {
             old_answers.iter().chain(&new_answers).filter(|it| is_tested(it.query) && !is_denied(it));
         let agreed = agreed.filter(|it| base.answer(it.query).is_none()).copied().collect_vec();
         agreed.into_iter().for_each(|answer| base.assume(answer));
-        Ok(Self { moves: moves(&setups, &base), setups, base })
+        let code = (0..2)
+            .flat_map(|side| residues[side].code.iter().map(move |it| &versions.logic[side].code[it].0));
+        let words: Vec<Word> = code.flat_map(|outline| outline.words().map(|it| it.value)).unique().collect();
+        let (moves, unmatched_code) = (moves(&setups, &base, &words), versions.unmatched_code(residues));
+        Self { versions, moves, setups, base, unmatched_code, needs: Vec::new(), is_unnamed: false }
     }
 
     /// The same for two machines on which a search would go alike.
@@ -61,26 +70,9 @@ impl<'a> Pair<'a> {
         (self.base.clone(), parts, starts)
     }
 
-    /// Whether the two are the same rules on the same registers and parts, which needs no search.
-    pub fn is_identical(&self) -> bool {
-        let [old, new] = &self.setups;
-        let logic = self.setups.each_ref().map(|setup| {
-            let program = setup.request().program;
-            match setup.entry {
-                Entry::Generated(id) if !program.target[id].is_custom => {
-                    let is_sound =
-                        program.closure_rules(id).all(|rule| program.target[rule].action != Action::Broken);
-                    is_sound.then(|| (program.fingerprint(id), program.register_fingerprint()))
-                }
-                entry => Some((
-                    program.interpreter.function(&program.name(entry)).ok()?.fingerprint(),
-                    program.register_fingerprint(),
-                )),
-            }
-        });
-        logic[0].is_some()
-            && logic[0] == logic[1]
-            && old.lowering.reserves_alike(&new.lowering)
+    /// Whether the same rules would be handed the same parts, on the same stack.
+    pub fn cuts_alike(&self) -> bool {
+        self.setups[0].lowering.reserves_alike(&self.setups[1].lowering)
             && self
                 .moves
                 .iter()
@@ -101,12 +93,12 @@ impl<'a> Pair<'a> {
 
     /// Lays out the moves as one signature on both sides, if some real call has them all and
     /// the last one then differs.
-    pub fn replay(&self, path: &[usize], world: &World) -> Option<Difference> {
+    pub fn replay(&self, path: &[usize], world: &World, setups: &Both<Setup<'_>>) -> Option<Difference> {
         let moves = path.iter().map(|&index| &self.moves[index]).collect_vec();
         let world = moves
             .iter()
             .try_fold(world.clone(), |world, it| world.satisfying(&it.condition, Flags::empty()))?;
-        let first_unnamed = moves.iter().position(|it| it.spends.contains(Flags::UNNAMED));
+        let first_unnamed = moves.iter().position(|it| self.is_unnamed || it.spends.contains(Flags::UNNAMED));
         let signature = Signature {
             arguments: moves.iter().map(|it| it.argument.clone()).collect(),
             named: first_unnamed.or((world.is_variadic == Some(true)).then_some(moves.len())),
@@ -114,22 +106,8 @@ impl<'a> Pair<'a> {
         // Ruling out a calling convention seldom matters, so a C call is tried all the same.
         let calling_convs = [world.calling_conv.unwrap_or("C".into()), "PreserveMost".into()];
         let count = if world.allows_calling_conv(calling_convs[0]) { 1 } else { 2 };
-        calling_convs
-            .into_iter()
-            .take(count)
-            .find_map(|calling_conv| self.difference(&signature, calling_conv, &world))
-    }
-
-    fn difference(&self, signature: &Signature, calling_conv: Name, world: &World) -> Option<Difference> {
-        let [old, new] = self.setups.each_ref().map(|setup| {
-            lay_out(Request { calling_conv, assume: world.assumptions(), ..setup.request() }, signature).ok()
-        });
-        let (old, new) = (old?, new?);
-        let is_known = !old.parts().chain(new.parts()).any(|part| matches!(part.place, Place::Unknown(_)));
-        let places = |argument: &PlacedArgument| {
-            argument.parts.iter().map(|part| (part.place.clone(), part.is_indirect())).collect_vec()
-        };
-        (is_known && places(old.arguments.last()?) != places(new.arguments.last()?))
-            .then_some(Difference { old, new })
+        let assume = [&self.needs, world.assumptions()].concat();
+        let calls = calling_convs.map(|id| Calls::new(self.versions, setups, id).assuming([&assume; 2]));
+        calls[..count].iter().find_map(|calls| calls.difference(&signature))
     }
 }

@@ -10,9 +10,10 @@ use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::Difference;
-use super::pair::{Both, Pair};
+use super::pair::Pair;
 use super::step::{Agreement, Step};
+use super::{Both, Difference};
+use crate::backend::Setup;
 use crate::call::Call;
 use crate::exploration::{Carry, Fork, OutOfBudget, World, may_follow};
 use crate::state::Reads;
@@ -52,10 +53,13 @@ struct Findings {
     suspects: IndexSet<World>,
     greatest_align: u64,
     has_unconfirmed: bool,
+    /// Some code has looked at more than the search varies.
+    is_inexact: bool,
 }
 
 struct Pass<'a> {
     pair: &'a Pair<'a>,
+    replayers: &'a Both<Setup<'a>>,
     findings: &'a mut Findings,
     /// `None` in the second pass.
     footprints: Option<Vec<Footprint>>,
@@ -64,18 +68,22 @@ struct Pass<'a> {
     work: usize,
 }
 
-pub fn search(pair: &Pair<'_>) -> (Vec<Difference>, Vec<String>) {
+/// A difference counts once `replayers` show it.
+pub fn search(pair: &Pair<'_>, replayers: &Both<Setup<'_>>) -> (Vec<Difference>, Vec<String>) {
     let mut findings = Findings { greatest_align: 1, ..Findings::default() };
-    let mut result =
-        footprints(pair).and_then(|footprints| Pass::new(pair, &mut findings, Some(footprints)).run());
+    let mut result = footprints(pair)
+        .and_then(|footprints| Pass::new(pair, replayers, &mut findings, Some(footprints)).run());
     if result.is_ok() && !findings.suspects.is_empty() {
-        result = Pass::new(pair, &mut findings, None).run();
+        result = Pass::new(pair, replayers, &mut findings, None).run();
     }
     findings.doubts.extend(result.err().map(|OutOfBudget| OUT_OF_BUDGET.to_owned()));
     if findings.has_unconfirmed && findings.differences.is_empty() {
         findings
             .doubts
             .insert("The rules differ for a call that may not be possible on any subtarget.".to_owned());
+    }
+    if findings.is_inexact || findings.has_unconfirmed {
+        findings.doubts.extend(pair.unmatched_code.iter().cloned());
     }
     let differences = findings.differences.into_values().sorted_by_key(|Difference { old, .. }| {
         (old.assumed.iter().filter(|assumption| assumption.holds).count(), old.arguments.len())
@@ -109,8 +117,21 @@ fn add(units: &mut Both<UnitSet>, more: Both<&UnitSet>) {
 }
 
 impl<'a> Pass<'a> {
-    fn new(pair: &'a Pair<'a>, findings: &'a mut Findings, footprints: Option<Vec<Footprint>>) -> Self {
-        Self { pair, findings, footprints, states: Vec::new(), seen: FxHashMap::default(), work: 0 }
+    fn new(
+        pair: &'a Pair<'a>,
+        replayers: &'a Both<Setup<'a>>,
+        findings: &'a mut Findings,
+        footprints: Option<Vec<Footprint>>,
+    ) -> Self {
+        Self {
+            pair,
+            replayers,
+            findings,
+            footprints,
+            states: Vec::new(),
+            seen: FxHashMap::default(),
+            work: 0,
+        }
     }
 
     fn run(mut self) -> Result<(), OutOfBudget> {
@@ -127,8 +148,12 @@ impl<'a> Pass<'a> {
                     (!is_unnamed || call.is_variadic())
                         .then(|| self.pair.step(&state.carries, argument, call))
                 };
-                let note =
-                    |fork: &Fork<'_>, step: Option<Step>| steps.extend(step.map(|step| (fork.world(), step)));
+                let note = |fork: &Fork<'_>, step: Option<Step>| {
+                    let looks_further =
+                        step.iter().flat_map(|it| &it.reads).any(|it| it.history || it.details);
+                    self.findings.is_inexact |= looks_further || fork.part_queries() > 0;
+                    steps.extend(step.map(|step| (fork.world(), step)));
+                };
                 self.work += state.world.fork(run, note)?;
                 steps.retain(|(world, _)| world.evaluate(&argument.condition, Flags::empty()) != Some(false));
                 steps.into_iter().for_each(|(world, step)| self.take((node, index), &state, world, step));
@@ -226,7 +251,7 @@ impl<'a> Pass<'a> {
         let ty = &self.pair.moves[last.1].argument.ty;
         if self.findings.differences.get(ty).is_none_or(|known| path.len() < known.old.arguments.len()) {
             self.work += 16 * path.len();
-            match self.pair.replay(&path, world) {
+            match self.pair.replay(&path, world, self.replayers) {
                 Some(difference) => _ = self.findings.differences.insert(ty.clone(), difference),
                 None => self.findings.has_unconfirmed = true,
             }

@@ -3,13 +3,16 @@
 use itertools::Itertools;
 use smallvec::SmallVec;
 
+use super::Both;
+use super::logic::run_code_of;
 use super::moves::Move;
-use super::pair::{Both, Pair};
-use crate::assignment::{Detour, Outcome, Program, Walk};
+use super::pair::Pair;
+use super::passing::manner;
+use crate::assignment::{Detour, Outcome, Walk};
 use crate::call::Call;
 use crate::exploration::Carry;
 use crate::layout::Place;
-use crate::state::{CallState, Reads, Storage};
+use crate::state::{CallState, Location, Reads, Storage};
 use crate::types::{LocInfo, Part};
 
 const INTERPRETED_STEPS_PER_COST: usize = 8;
@@ -38,7 +41,9 @@ pub struct Step {
 
 /// What one side did.
 struct Half {
-    places: Vec<(Place, bool)>,
+    places: Vec<(Place, Option<(LocInfo, u64)>)>,
+    /// The lowering treats these locations by code of its own.
+    custom: Vec<bool>,
     outcome: Outcome,
     requests: SmallVec<[(u64, u64); 4]>,
     detours: Vec<Detour>,
@@ -50,10 +55,9 @@ struct Half {
 impl Pair<'_> {
     pub fn step(&self, from: &Both<Carry>, argument: &Move, call: &mut dyn Call) -> Step {
         let [old, new] = [0, 1].map(|side| self.half(side, &from[side], argument, call));
-        let programs = self.setups.each_ref().map(|setup| setup.request().program);
         let detour = old.detours.iter().chain(&new.detours).next().map(|detour| detour.reason.clone());
         let same_detours = old.detours.len() == new.detours.len()
-            && old.detours.iter().zip(&new.detours).all(|(old, new)| is_same_detour(programs, [old, new]));
+            && old.detours.iter().zip(&new.detours).all(|(old, new)| self.is_same_detour([old, new]));
         let goes_on = [&old, &new].map(|half| half.outcome == Outcome::Assigned);
         let agreement = match old
             .outcome
@@ -63,6 +67,9 @@ impl Pair<'_> {
         {
             Some(reason) => Agreement::Unknown(reason.to_owned()),
             None if old.places != new.places || goes_on[0] != goes_on[1] => Agreement::Different,
+            None if old.custom != new.custom => {
+                Agreement::Unknown("what the lowering does with a custom location".to_owned())
+            }
             None if old.requests != new.requests => Agreement::SameAtThisOffset,
             None => Agreement::Same,
         };
@@ -108,25 +115,41 @@ impl Pair<'_> {
             Storage::Pending { .. } => Place::Unassigned,
         };
         let own = state.locations.iter().filter(|location| location.part >= from.part_count);
-        let places =
-            own.map(|location| (place(location.storage), location.info == LocInfo::Indirect)).collect();
+        let is_big_endian = argument.data_layouts[side].is_big_endian();
+        let passing = |location: &Location| {
+            let place = self.versions.identify(side, &place(location.storage));
+            let manner = manner(location.info, location.location_type, is_big_endian, &place);
+            (place, manner)
+        };
+        let (places, custom) = own.map(|location| (passing(location), location.is_custom)).unzip();
         let requests = state.slots.iter().map(|slot| slot.end - slot.start).zip(state.slot_aligns).collect();
         let (part_count, last) = (from.part_count + parts.len() as u32, state.locations.last().copied());
         let next = Carry { used: state.used, stack_size: state.stack_size, part_count, last };
-        Half { places, outcome, requests, detours, next, reads: state.reads, interpreted: state.steps }
+        Half {
+            places,
+            custom,
+            outcome,
+            requests,
+            detours,
+            next,
+            reads: state.reads,
+            interpreted: state.steps,
+        }
     }
-}
 
-/// The same code, given the same part and the same free registers.
-fn is_same_detour(programs: Both<&Program>, detours: Both<&Detour>) -> bool {
-    let given = [0, 1].map(|side| {
-        let (program, detour) = (programs[side], detours[side]);
-        let taken =
-            program.target.registers.iter().filter(|register| register.units.intersects(&detour.used));
-        let shared = taken
-            .map(|register| register.name)
-            .filter(|name| programs[1 - side].target.register_ids.contains_key(name));
-        (program.code_fingerprint(detour.rule), detour.part, shared.sorted().collect_vec())
-    });
-    given[0] == given[1]
+    /// The same code, given the same part and the same free registers.
+    fn is_same_detour(&self, detours: Both<&Detour>) -> bool {
+        let backends = self.versions.backends;
+        let given = [0, 1].map(|side| {
+            let (target, detour) = (&backends[side].target, detours[side]);
+            let taken = target.registers.iter().filter(|register| register.units.intersects(&detour.used));
+            let shared = taken
+                .map(|register| register.name)
+                .filter(|name| backends[1 - side].target.register_ids.contains_key(name));
+            let code =
+                run_code_of(backends[side], detour.rule).map(|code| self.versions.logic[side].code[&code].1);
+            (code.collect_vec(), detour.part, shared.sorted().collect_vec())
+        });
+        given[0] == given[1]
+    }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::{OpenFile, line_start};
+use super::{OpenFile, line_start, lock};
 use crate::config::Settings;
 use crate::directives::expect_comment;
 use crate::finding::{Edit, Finding, Level};
@@ -46,7 +46,19 @@ impl OpenFile {
     }
 
     fn fixes<'a>(&self, finding: &'a Finding) -> impl Iterator<Item = CodeAction<'a>> {
-        finding.fixes.iter().enumerate().map(move |(index, fix)| CodeAction {
+        let prove = || {
+            let mut fixes = finding.fixes.clone();
+            for backend in self.backends() {
+                fixes.iter_mut().for_each(|fix| backend.prove_fixes([fix]));
+            }
+            fixes
+        };
+        // Editors ask at every move of the cursor.
+        let fixes = lock(&self.proved_fixes)
+            .entry((finding.lint, finding.span, finding.message.clone()))
+            .or_insert_with(prove)
+            .clone();
+        fixes.into_iter().enumerate().map(move |(index, fix)| CodeAction {
             title: format!(
                 "{}{}",
                 capitalized(&fix.title),

@@ -40,7 +40,7 @@ use self::outline::Outline;
 use self::pending::Pending;
 use crate::backend::Backend;
 use crate::config::Config;
-use crate::finding::Finding;
+use crate::finding::{Finding, Fix};
 use crate::sources::{SourceFile, Sources};
 use crate::span::{FileId, Span};
 use crate::workspace::Workspace;
@@ -98,8 +98,12 @@ pub struct OpenFile {
     backends: OnceLock<io::Result<Vec<Arc<Backend>>>>,
     related: OnceLock<Vec<Related>>,
     findings: OnceLock<Vec<Finding>>,
+    proved_fixes: Mutex<FxHashMap<FindingKey, Vec<Fix>>>,
     check: Pending,
 }
+
+/// The lint, the place and the message.
+type FindingKey = (&'static str, Span, String);
 
 /// A TableGen file of the same backend.
 type Related = (Arc<SourceFile>, OnceLock<Arc<Outline>>);
@@ -111,6 +115,7 @@ impl OpenFile {
             backends: OnceLock::new(),
             related: OnceLock::new(),
             findings: OnceLock::new(),
+            proved_fixes: Mutex::default(),
             check: Pending::default(),
             caches,
             sources,

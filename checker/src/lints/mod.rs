@@ -90,20 +90,7 @@ impl Backend {
             let of_lints =
                 all().par_iter().with_max_len(1).flat_map_iter(|lint| merge::merged((lint.check)(self)));
             let of_lints = of_lints.map(|finding| guesses::named(self, finding));
-            let mut findings = [self.loaded.problems.clone(), of_lints.collect()].concat();
-            // What is dead under these macros may be needed under others.
-            if self
-                .target
-                .conventions
-                .iter()
-                .any(|convention| self.text(convention.definition).contains("#if"))
-            {
-                findings
-                    .iter_mut()
-                    .flat_map(|finding| &mut finding.fixes)
-                    .for_each(|fix| fix.changes_abi = true);
-            }
-            findings
+            [self.loaded.problems.clone(), of_lints.collect()].concat()
         })
     }
 }

@@ -11,6 +11,7 @@ mod lower;
 mod named;
 mod samples;
 mod supplies;
+mod traits;
 
 pub use crate::cpp::host::Extent;
 pub use factory::Factory;

@@ -6,13 +6,10 @@ use std::sync::{Arc, Mutex};
 use itertools::Itertools;
 
 use super::consulted::Consulted;
-use super::facts::{Saves, probe};
+use super::facts::probe;
 use super::instance::{PlainCall, lock};
 use super::{Extent, Instance, Site};
-use crate::call::{Call, Query};
 use crate::cpp::Stop;
-use crate::cpp::host::is_attribute;
-use crate::span::Name;
 use crate::types::{DataLayout, ValueType};
 
 /// The machines that the calls have been run on.
@@ -45,27 +42,6 @@ impl Samples {
     }
 }
 
-/// A C function with every attribute that it is asked for, or with none.
-struct Attributes(bool);
-
-impl Call for Attributes {
-    fn has_calling_conv(&mut self, id: Name) -> bool {
-        &*id == "C"
-    }
-
-    fn is_variadic(&mut self) -> bool {
-        false
-    }
-
-    fn holds(&mut self, query: Query) -> bool {
-        self.0 && is_attribute(&query)
-    }
-
-    fn holds_for_part(&mut self, _: Query) -> bool {
-        false
-    }
-}
-
 /// Hashes how a few C calls go, and gives whether the machine takes them at all.
 fn sample_calls(instance: &Instance, hasher: &mut impl Hasher) -> bool {
     let samples: [(Site, &[&str]); 3] = [
@@ -73,10 +49,6 @@ fn sample_calls(instance: &Instance, hasher: &mut impl Hasher) -> bool {
         (Site::CallOperands, &["i32", "f64"]),
         (Site::Return, &["f64"]),
     ];
-    for has_attributes in [false, true] {
-        let Saves { list, mask, .. } = instance.saves(&mut Attributes(has_attributes));
-        [list, mask].map(|it| it?.name()).hash(hasher);
-    }
     samples.into_iter().all(|(site, types)| {
         let lowered = probe(
             instance,

@@ -38,7 +38,7 @@ pub fn code_span(text: &str) -> String {
 }
 
 /// Inline code within a table, where a bar ends the cell even between backticks.
-pub(super) fn code_cell(text: &str) -> String {
+pub fn code_cell(text: &str) -> String {
     if text.contains('|') { escape_markdown(text) } else { code_span(text) }
 }
 

@@ -13,7 +13,7 @@ mod text;
 mod words;
 
 pub use drawing::picture;
-pub use escape::{code_block, code_span, escape_markdown, one_line};
+pub use escape::{code_block, code_cell, code_span, escape_markdown, one_line};
 pub use glance::{layout_at_a_glance, summary_at_a_glance};
 pub use json::json;
 pub use markdown::{markdown, summary_markdown};

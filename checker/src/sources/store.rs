@@ -63,6 +63,10 @@ impl Sources {
         self.note_change(id);
     }
 
+    pub fn buffers(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
+        self.buffers.values()
+    }
+
     pub fn close_buffer(&mut self, id: FileId) {
         self.buffers.remove(&id);
         self.forget(id);

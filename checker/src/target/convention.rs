@@ -109,6 +109,12 @@ impl Rule {
         }
     }
 
+    pub fn predicates(&self) -> impl Iterator<Item = Name> {
+        self.guards
+            .iter()
+            .filter_map(|guard| if let Test::Predicate(text) = guard.test { Some(text) } else { None })
+    }
+
     /// The members of every `CCIfType` list.
     pub fn listed_types(&self) -> impl Iterator<Item = Spanned<ValueType>> {
         self.guards.iter().flat_map(|guard| match &guard.test {

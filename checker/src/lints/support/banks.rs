@@ -48,9 +48,9 @@ pub fn world_of<T>(backend: &Backend, case: &Case<T>) -> World {
 
 /// False if the backend refuses such a function on that machine.
 pub fn is_lowered<T>(backend: &Backend, case: &Case<T>) -> bool {
-    let signature = Signature { arguments: vec![ValueType::integer(32).into()], named: None };
-    let layout =
-        backend.setup_in(&world_of(backend, case), false).and_then(|setup| setup.lay_out(&signature));
+    let layout = backend
+        .setup_in(&world_of(backend, case), false)
+        .and_then(|setup| setup.lay_out(&Signature::default()));
     !layout.is_ok_and(|layout| layout.is_refused())
 }
 

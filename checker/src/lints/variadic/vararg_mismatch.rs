@@ -159,12 +159,15 @@ fn spilled(call: &VariadicCall<'_>) -> Option<Vec<Spanned<RegisterId>>> {
         named.iter().any(|it| matches!(it.storage, Storage::Register(it) if target.alias(it, register)))
     };
     // A backend that spills only floats here leaves the rest to its prologue.
-    let is_word = |it: &Spanned<RegisterId>| {
-        target[it.value].classes.iter().any(|&it| {
-            target.classes[it].types.contains(&call.word) && !target.classes[it].types[0].is_float()
-        })
+    let words = call.backend.facts.legal_types.iter().find(|it| it.ty == call.word)?.class;
+    let is_word =
+        |it: &Spanned<RegisterId>| words.is_none_or(|class| target[it.value].classes.contains(&class));
+    let in_any_function =
+        sides.run(Site::FormalArguments, &Signature { arguments: call.words(1), named: None }).moves.live_ins;
+    let is_spill = |it: &Spanned<RegisterId>| {
+        !is_named(it.value) && in_any_function.iter().all(|other| other.value != it.value)
     };
-    Some(run.moves.live_ins.iter().copied().filter(|it| !is_named(it.value)).collect_vec())
+    Some(run.moves.live_ins.iter().copied().filter(is_spill).collect_vec())
         .filter(|it| it.iter().any(is_word))
 }
 

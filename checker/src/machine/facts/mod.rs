@@ -4,11 +4,12 @@ mod registers;
 mod uses;
 mod variadics;
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 use rayon::prelude::*;
-pub use registers::{Case, Kept, RegisterFacts, Saves};
+pub use registers::{Case, Kept, RegisterFacts, Saves, saves_of_both};
 use rustc_hash::FxHashMap;
 pub(super) use uses::{OnStack, probe};
 pub use variadics::VaArg;
@@ -219,6 +220,14 @@ impl Facts {
             made().chain(undecided.as_ref().map(|it| &it.properties)).flat_map(|it| &it.maybe_legal);
         doubtful.for_each(|&(ty, span)| facts.add_possible_type(ty, span));
         facts
+    }
+
+    /// The uses on one machine, and its index in their conditions.
+    pub fn uses_on(&self, instance: &Arc<Instance>) -> (Cow<'_, [ConventionUse]>, usize) {
+        match self.instances.iter().position(|it| it.machine == instance.machine) {
+            Some(index) => (Cow::Borrowed(&self.uses), index),
+            None => (uses::read(std::slice::from_ref(instance), &self.mentioned).uses.into(), 0),
+        }
     }
 
     /// The first of `machines`, or the open subtarget.

@@ -221,6 +221,11 @@ fn cases<T: Clone + Send + Sync>(
     ways.map(|(machine, (answers, value))| case(machine, answers, value)).collect()
 }
 
+/// What the same kinds of function save on two machines.
+pub fn saves_of_both(old: &Arc<Instance>, new: &Instance) -> Vec<Case<[Saves; 2]>> {
+    cases(vec![(0, old.clone())], false, |old, call| [old.saves(call), new.saves(call)])
+}
+
 impl Facts {
     /// Found on first use, which must not be from within a task of the thread pool that another waits for.
     pub fn registers(&self) -> &RegisterFacts {

@@ -1,0 +1,176 @@
+//! Compares two backends call by call.
+//!
+//! "Equal" needs three things: the same C++ wherever a call can come, the same machines, and
+//! conventions that are the same or that a search finds alike. All else is a difference if some
+//! signature shows one, and a doubt if none does.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::causes::{Found, changes, entry, stack_alignments};
+use super::code::{Outlines, fields_in, hooks};
+use super::logic::Residue;
+use super::machines::OnMachine;
+use super::probes::probe;
+use super::uses::{Picked, search_all};
+use super::versions::Versions;
+use super::{BackendComparison, Both, roots, save_lists};
+use crate::assignment::Vocabulary;
+use crate::call::Condition;
+use crate::cpp::Word;
+use crate::exploration::World;
+use crate::span::Name;
+use crate::types::Flags;
+
+/// One of these stands for the calling conventions that no code names.
+const OTHERS: [&str; 5] = ["Fast", "Cold", "PreserveMost", "Swift", "Tail"];
+
+pub fn compare(versions: &Versions<'_>) -> BackendComparison {
+    let wholes = [0, 1].map(|side| {
+        let names = roots::of(versions.backends[side]).into_iter();
+        names.filter_map(|name| versions.whole(side, name).ok()).collect_vec()
+    });
+    let functions = versions
+        .backends
+        .into_iter()
+        .flat_map(hooks)
+        .unique()
+        .chain(versions.getters([&wholes[0], &wholes[1]]));
+    let outlines = Outlines::new(versions, &functions.collect_vec());
+    let machines: Vec<_> =
+        versions.shared_machines(None).into_par_iter().map(|it| OnMachine::new(versions, it)).collect();
+    let calling_convs = calling_convs(versions, &outlines);
+    let picked: Vec<Picked> = match roots::are_picked(versions) {
+        true => machines
+            .par_iter()
+            .enumerate()
+            .flat_map_iter(|on| Picked::all(versions, on, &calling_convs))
+            .collect(),
+        false => Vec::new(),
+    };
+
+    let mut whole = roots::compare_the_rest(versions, &picked, &outlines);
+    let mut found: Vec<Found> = Vec::new();
+    search_picked(versions, &machines, &picked, &mut whole, &mut found);
+    whole
+        .doubts
+        .extend(outlines.changes().into_iter().chain(changes_to_machines(versions, &machines, &outlines)));
+    if !whole.doubts.is_empty() || whole.conventions.iter().any(|it| !it.doubts.is_empty()) {
+        let has_lowering = versions.backends.iter().all(|it| it.facts.has_lowering);
+        found.extend(has_lowering.then(|| probe(&machines, &calling_convs)).into_iter().flatten());
+    }
+    save_lists::compare(versions, &machines, &outlines, &mut whole);
+    whole.changes = changes(versions, &machines, found, &mut whole.conventions);
+    whole.changes.extend(stack_alignments(&machines));
+    whole.machines = machines.into_iter().map(|it| it.machine).filter(|it| !it.is_empty()).collect();
+    whole.conventions.iter_mut().for_each(|it| it.doubts.retain(|doubt| !whole.doubts.contains(doubt)));
+    whole
+}
+
+/// `C` comes first.
+fn calling_convs(versions: &Versions<'_>, outlines: &Outlines<'_>) -> Vec<Name> {
+    if let Some(given) = &versions.backends[1].config.settings.calling_conv {
+        return vec![given.as_str().into()];
+    }
+    let mut named = Vocabulary::default();
+    for backend in versions.backends {
+        backend.facts.uses.iter().for_each(|used| named.add_condition(&used.condition));
+        backend
+            .program
+            .all_rules()
+            .for_each(|rule| named.add_condition(&backend.program.compiled(rule).condition));
+    }
+    let code = versions.logic.iter().flat_map(|it| it.code.values().map(|it| &it.0)).chain(&outlines.both);
+    let in_code = code.flat_map(|it| it.words()).filter_map(|word| match word.value {
+        Word::Text(text) => text.strip_prefix("CallingConv::").map(Name::from),
+        _ => None,
+    });
+    named.calling_convs.extend(in_code);
+    let other = OTHERS.into_iter().map(Name::from).find(|it| !named.calling_convs.contains(it));
+    let general = OTHERS.into_iter().map(Name::from).filter(|it| named.calling_convs.contains(it));
+    ["C".into()]
+        .into_iter()
+        .chain(general)
+        .chain(named.calling_convs.iter().copied())
+        .chain(other)
+        .unique()
+        .collect()
+}
+
+fn search_picked(
+    versions: &Versions<'_>,
+    machines: &[OnMachine<'_>],
+    picked: &[Picked],
+    whole: &mut BackendComparison,
+    found: &mut Vec<Found>,
+) {
+    let mut changed: Vec<(Picked, Both<Residue>)> = Vec::new();
+    for names in picked.iter().map(|it| it.conventions).unique() {
+        let comparison = entry(&mut whole.conventions, names);
+        let (Ok(old), Ok(new)) = (versions.whole(0, names[0]), versions.whole(1, names[1])) else { continue };
+        if !versions.are_identical([&old, &new]) {
+            let own = picked.par_iter().filter(|it| it.conventions == names);
+            let own: Vec<_> = own
+                .filter_map(|it| Some((it.clone(), it.residues(versions, &machines[it.machine])?)))
+                .collect();
+            comparison
+                .doubts
+                .extend((names[0] == names[1]).then(|| unreached(versions, [&old, &new], &own)).flatten());
+            changed.extend(own.into_iter().filter(|it| !versions.are_identical(it.1.each_ref())));
+        }
+    }
+    for searched in search_all(versions, machines, &changed) {
+        let doubts = &mut entry(&mut whole.conventions, searched.conventions).doubts;
+        *doubts = doubts.drain(..).chain(searched.doubts).unique().collect();
+        found.extend(searched.differences.into_iter().map(|it| (searched.machine, it)));
+    }
+}
+
+/// The list of machines may lack the one that a changed rule is for.
+fn unreached(
+    versions: &Versions<'_>,
+    wholes: Both<&Residue>,
+    residues: &[(Picked, Both<Residue>)],
+) -> Option<String> {
+    let backend = versions.backends[1];
+    (!backend.machines.are_chosen && backend.config.settings.calling_conv.is_none()).then_some(())?;
+    let condition = |side: usize, rule| &versions.backends[side].program.compiled(rule).condition;
+    let key = |side: usize, rule| (versions.logic[side].of_rule(rule), condition(side, rule));
+    [1, 0].into_iter().find_map(|side| {
+        let reached: FxHashSet<_> = residues.iter().flat_map(|it| &it.1[side].rules).collect();
+        let others: FxHashSet<_> = wholes[1 - side].rules.iter().map(|&rule| key(1 - side, rule)).collect();
+        let is_possible = |it: &Condition| {
+            World::default()
+                .satisfying(&it.given(&|it| matches!(it, Condition::Flag(_)).then_some(true)), Flags::empty())
+                .is_some()
+        };
+        let mut changed = wholes[side].rules.iter().filter(|&&rule| !others.contains(&key(side, rule)));
+        let &rule = changed.find(|&rule| !reached.contains(rule) && is_possible(condition(side, *rule)))?;
+        let place = versions.at(side, versions.backends[side].target[rule].span);
+        Some(format!("The rule{place} has changed, and no listed machine comes to it."))
+    })
+}
+
+fn changes_to_machines(
+    versions: &Versions<'_>,
+    machines: &[OnMachine<'_>],
+    outlines: &Outlines<'_>,
+) -> Vec<String> {
+    let fields = fields_in(
+        versions.logic.iter().flat_map(|it| it.code.values().map(|it| &it.0)).chain(&outlines.both),
+    );
+    // Without a lowering there is no machine, and the search of each convention covers its types.
+    let real = machines
+        .par_iter()
+        .filter(|_| versions.backends.iter().any(|it| it.facts.has_lowering || it.factory.is_real));
+    let changed: Vec<_> = real
+        .flat_map_iter(|on| on.changed_traits(&fields).into_iter().map(|name| (name, &on.machine)))
+        .collect();
+    let changed = changed
+        .into_iter()
+        .unique_by(|it| it.0.clone())
+        .map(|(name, machine)| format!("On {machine}, {name} has changed."));
+    let refused = versions.listed(0, None).into_iter().find_map(|machine| versions.refusal(&machine));
+    changed.chain(refused.map(|(_, why)| format!("A machine of the old side is gone: {why}."))).collect()
+}

@@ -1,0 +1,35 @@
+//! A comparison for a pull request.
+
+use cclint_checker::render::{code_cell, code_span, escape_markdown};
+use itertools::Itertools;
+
+use super::Answer;
+use super::story::{self, Section, word};
+
+pub fn report(answer: &Answer) -> String {
+    let head = format!("### ABI: {}\n", word(answer.verdict));
+    let lead = story::lead(answer).map(|lead| format!("{}\n", escape_markdown(&lead)));
+    let end = format!("cclint {}.\n", escape_markdown(&story::conclusion(answer)));
+    [head].into_iter().chain(lead).chain(story::sections(answer).iter().map(section)).chain([end]).join("\n")
+}
+
+fn section(section: &Section) -> String {
+    let Some(witness) = &section.witness else {
+        let items = section.lines.iter().map(|line| format!("- {}\n", escape_markdown(line))).join("");
+        return format!("#### {}\n\n{items}", section.title);
+    };
+    let row = |row: &[String; 3]| {
+        let [what, old, new] = row.each_ref().map(|cell| code_cell(cell));
+        if old == new {
+            format!("| {what} | {old} | {new} |\n")
+        } else {
+            format!("| **{what}** | **{old}** | **{new}** |\n")
+        }
+    };
+    let lines = section.lines.iter().map(|line| format!("\n{}\n", escape_markdown(line))).join("");
+    format!(
+        "#### {}\n\n| | Old | New |\n|---|---|---|\n{}{lines}",
+        code_span(&witness.call),
+        witness.rows.iter().map(row).join("")
+    )
+}
