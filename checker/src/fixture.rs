@@ -13,6 +13,9 @@ use crate::span::FileId;
 use crate::workspace::Workspace;
 use crate::{lints, report};
 
+/// A whole backend with no fault.
+pub const SOUND: &str = include_str!("fixture.txt");
+
 pub struct Fixture {
     pub backend: Arc<Backend>,
     sources: Sources,

@@ -64,3 +64,31 @@ fn a_baseline_that_cannot_be_read_is_refused_and_kept() {
     project.run(&["--update-baseline"]).refuses("needs --baseline FILE");
     assert_eq!(project.text("broken.json"), "{");
 }
+
+#[test]
+fn updates_at_once_lose_nothing() {
+    let names = ["a", "b", "c", "d", "e", "f"];
+    let project = names.iter().fold(Project::empty(), |project, name| project.with_backend(name, DEAD_RULE));
+    std::thread::scope(|scope| {
+        for name in names {
+            let project = &project;
+            scope.spawn(move || {
+                project.run(&["check", name, "--baseline", "old.json", "--update-baseline"]).exits(0)
+            });
+        }
+    });
+    project.run(&["check", "--baseline", "old.json"]).exits(0);
+    assert!(!project.path("old.json.lock").exists());
+}
+
+#[test]
+fn an_entry_that_matches_nothing_is_named() {
+    let project = Project::empty().with_backend("a", DEAD_RULE).with_backend("b", DEAD_RULE);
+    project.run(&["check", "--baseline", "old.json", "--update-baseline"]).exits(0);
+    project.write("a/ToyCallingConv.td", crate::support::CLEAN);
+    project
+        .run(&["check", "--baseline", "old.json"])
+        .exits(0)
+        .remarks("no longer found: unreachable-rule in a/ToyCallingConv.td");
+    assert!(!project.run(&["check", "b", "--baseline", "old.json"]).stderr.contains("no longer found"));
+}

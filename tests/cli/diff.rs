@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{CLEAN, CONVENTIONS, DEAD_RULE, Project, ROOT, items, places};
+use crate::support::{CCLINT, CLEAN, CONVENTIONS, DEAD_RULE, Project, ROOT, Run, items, places};
 
 fn swapped() -> String {
     CLEAN.replace("R1", "R2")
@@ -124,4 +124,107 @@ fn git_needs_a_repository_and_a_revision() {
     let project = committed(Project::toy(CLEAN));
     project.run(&["diff", "--git", "v9", "."]).refuses("cannot find the revision `v9`");
     project.run(&["diff", "--git=--all", "."]).refuses("cannot find the revision `--all`");
+}
+
+#[test]
+fn a_renamed_convention_is_no_change() {
+    pair(CLEAN, &CLEAN.replace("CC_Toy", "CC_Main")).run(&["diff", "old", "new"]).exits(0);
+}
+
+#[test]
+fn an_accepted_change_passes_and_a_further_one_fails() {
+    let project = pair(CLEAN, &swapped());
+    let args = ["diff", "old", "new", "--accepted", "abi.json"];
+    project.run(&args).exits(1).prints("--update-accepted accepts it");
+    project.run(&[&args[..], &["--update-accepted"]].concat()).exits(0).remarks("Wrote abi.json");
+    assert!(project.text("abi.json").contains("CC_Toy(i32, i32): i32 from R1 to R2"));
+    project.write("new/ToyCallingConv.td", format!("// A comment\n{}", swapped()));
+    project.run(&args).exits(0).prints("the change is accepted");
+    // The first witness stays as it was.
+    project.write("new/ToyCallingConv.td", swapped().replace("<4, 4>", "<8, 4>"));
+    project.run(&args).exits(1);
+    project.write("abi.json", "{\"version\": 2}");
+    project.run(&args).refuses("its version is 2");
+}
+
+#[test]
+fn markdown_has_a_table_for_each_cause() {
+    let named = |text: &str| text.replace("def CC_Toy", "def \"<b>|\"");
+    let run =
+        pair(&named(CLEAN), &named(&swapped())).run(&["diff", "old", "new", "--format", "markdown"]).exits(1);
+    let run = run.prints("### ABI: different").prints("| **`i32`** | **`R1`** | **`R2`** |");
+    let is_html =
+        |event| matches!(event, pulldown_cmark::Event::Html(_) | pulldown_cmark::Event::InlineHtml(_));
+    assert!(!pulldown_cmark::Parser::new(&run.stdout).any(is_html));
+}
+
+#[test]
+fn git_compares_what_is_on_the_disk_whatever_the_index_and_the_environment_say() {
+    let project = committed(Project::empty().with_backend("a", CLEAN));
+    project.git(&["update-index", "--assume-unchanged", "a/ToyCallingConv.td"]);
+    project.write("a/ToyCallingConv.td", swapped());
+    let mut command = project.command(CCLINT, &["diff", "--git", "HEAD", "a"]);
+    Run::of(command.env("GIT_LITERAL_PATHSPECS", "1")).exits(1).prints("> i32  R1   R2");
+}
+
+#[test]
+fn git_rewinds_fragments_and_headers_outside_the_folder() {
+    let handler = "#include \"../common/Abi.h\"
+        static bool Pick(unsigned &No, MVT &Value, MVT &Loc, CCValAssign::LocInfo &Info, ISD::ArgFlagsTy &, CCState &State) {
+          unsigned Size =
+        #include \"Size.def\"
+          ;
+          State.addLoc(CCValAssign::getMem(No, Value, State.AllocateStack(Size + Spare, Align(4)), Loc, Info));
+          return true;
+        }";
+    let project = Project::empty()
+        .with_backend("a", CLEAN.replace("[\n", "[CCCustom<\"Pick\">,\n"))
+        .with("a/Toy.cpp", handler);
+    let project = committed(project.with("a/Size.def", "4").with("common/Abi.h", "const int Spare = 0;"));
+    project.run(&["diff", "--git", "HEAD", "a"]).exits(0);
+    for (file, text) in [("a/Size.def", "8"), ("common/Abi.h", "const int Spare = 4;")] {
+        project.write(file, text);
+        project.run(&["diff", "--git", "HEAD", "a"]).exits(1).prints("different");
+        project.git(&["checkout", "--quiet", "."]);
+    }
+}
+
+#[test]
+fn git_takes_a_submodule_as_the_revision_records_it() {
+    let project = Project::empty().with_backend("inner", CLEAN);
+    let inside = |args: &[&str]| project.git(&[&["-C", "inner"], args].concat());
+    inside(&["init", "--quiet"]);
+    inside(&["add", "."]);
+    inside(&["commit", "--quiet", "--message", "Start"]);
+    project.git(&["init", "--quiet"]);
+    project.git(&["submodule", "--quiet", "add", "./inner", "inner"]);
+    project.git(&["submodule", "--quiet", "absorbgitdirs"]);
+    project.git(&["commit", "--quiet", "--message", "Start"]);
+    project.write("inner/ToyCallingConv.td", swapped());
+    inside(&["commit", "--quiet", "--all", "--message", "Swap"]);
+    project.run(&["diff", "--git", "HEAD", "inner"]).exits(1).prints("> i32  R1   R2");
+}
+
+#[test]
+#[cfg(unix)]
+fn git_follows_a_link_or_says_why_it_cannot() {
+    let outside = Project::empty().with("Rules.td", CLEAN);
+    let project =
+        Project::empty().with("a/Toy.td", ROOT).with("b/One.td", CLEAN).with("b/Other.td", swapped());
+    let link_to = |target: &std::path::Path| {
+        _ = std::fs::remove_file(project.path("a/ToyCallingConv.td"));
+        std::os::unix::fs::symlink(target, project.path("a/ToyCallingConv.td")).unwrap();
+    };
+    let diff = || project.run(&["diff", "--git", "HEAD", "a/Toy.td"]);
+    link_to("../b/One.td".as_ref());
+    project.git(&["init", "--quiet"]);
+    project.git(&["add", "."]);
+    project.git(&["commit", "--quiet", "--message", "Start"]);
+    project.write("b/One.td", swapped());
+    diff().exits(1).prints("> i32  R1   R2");
+    link_to("../b/Other.td".as_ref());
+    diff().refuses("`a/ToyCallingConv.td` is not as it was in `HEAD`");
+    link_to(&outside.path("Rules.td"));
+    project.git(&["commit", "--quiet", "--all", "--message", "Link"]);
+    diff().refuses("leads out of the repository");
 }

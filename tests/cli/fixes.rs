@@ -7,7 +7,7 @@ const UNUSED: &str = "// cclint: allow(no-location)\n";
 #[test]
 fn a_safe_fix_is_applied_and_the_rest_is_reported() {
     let project = Project::toy(DEAD_RULE);
-    project.run(&[]).exits(1).remarks("--fix mends 1");
+    project.run(&[]).exits(1).remarks("--fix may mend 1");
     project.run(&["--fix"]).exits(0).remarks("Fixed 1 finding in 1 file");
     assert_eq!(project.text(CONVENTIONS), CLEAN);
 }
@@ -121,4 +121,24 @@ mod unix {
         project.run(&["--fix"]).refuses("cannot write `ToyCallingConv.td`: it is read-only");
         assert_eq!(project.text(CONVENTIONS), DEAD_RULE);
     }
+}
+
+#[test]
+fn a_file_that_cannot_be_written_stops_all_fixes() {
+    let project = Project::empty().with_backend("a", DEAD_RULE).with_backend("b", DEAD_RULE);
+    let mut permissions = project.path("b/ToyCallingConv.td").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(project.path("b/ToyCallingConv.td"), permissions).unwrap();
+    project.run(&["check", "--fix"]).refuses("nothing was changed");
+    assert_eq!(project.text("a/ToyCallingConv.td"), DEAD_RULE);
+}
+
+#[test]
+#[cfg(unix)]
+fn hard_links_stay_one_file() {
+    let project = Project::toy(DEAD_RULE);
+    std::fs::hard_link(project.path(CONVENTIONS), project.path("twin.txt")).unwrap();
+    project.run(&["check", "--fix"]).exits(0);
+    assert_ne!(project.text(CONVENTIONS), DEAD_RULE);
+    assert_eq!(project.text("twin.txt"), project.text(CONVENTIONS));
 }

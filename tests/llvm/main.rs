@@ -8,6 +8,7 @@
 
 mod abis;
 mod ccstate;
+mod diff;
 mod evaluator;
 mod findings;
 mod layouts;

@@ -18,6 +18,7 @@ pub use assign::{On, Request, Route, lay_out};
 pub use events::{Detour, Effect, Event, Outcome};
 pub use legal_types::{LegalSource, LegalTypes, Legality};
 pub use lowering::Lowering;
+pub(crate) use placement::slot_sizes;
 pub use program::{CompiledRule, Entry, Program};
 pub use sides::Sides;
 pub use vocabulary::Vocabulary;

@@ -1,6 +1,7 @@
 //! Each part's places, and the rules behind them in words.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -36,7 +37,7 @@ impl<'a> Placement<'a> {
         stop: Option<&'a Stop>,
     ) -> Self {
         let locations = state.locations.iter().into_group_map_by(|location| location.part);
-        let slot_sizes = state.slots.iter().map(|slot| (slot.start, slot.end - slot.start)).collect();
+        let slot_sizes = slot_sizes(&state.slots, &state.locations);
         Self { program, walks, locations, slot_sizes, stop, lowering: None }
     }
 
@@ -102,6 +103,19 @@ impl<'a> Placement<'a> {
             Storage::Pending { .. } => Place::Unassigned,
         }
     }
+}
+
+/// By offset. A slot that holds several parts is divided among them.
+pub fn slot_sizes(slots: &[Range<u64>], locations: &[Location]) -> FxHashMap<u64, u64> {
+    let offsets = locations
+        .iter()
+        .filter_map(|it| if let Storage::Stack(offset) = it.storage { Some(offset) } else { None });
+    let offsets = offsets.sorted_unstable().collect_vec();
+    let size = |slot: &Range<u64>| {
+        let next = offsets.get(offsets.partition_point(|&it| it <= slot.start));
+        next.map_or(slot.end, |&next| next.min(slot.end)) - slot.start
+    };
+    slots.iter().map(|slot| (slot.start, size(slot))).collect()
 }
 
 fn trace_step(target: &Target, event: &Event) -> Option<TraceStep> {

@@ -140,7 +140,10 @@ impl Backend {
             self.factory.obstacle.is_some() && (wish.convention.is_none() || !named.is_empty());
         let is_real = (self.factory.is_real || is_obstructed) && !is_described;
         let is_results = wish.is_results || given.role == Some(Role::Results);
-        let convention = wish.convention.or_else(|| self.main_convention(is_results));
+        // Arguments that are placed by hand have no convention, though the results may have one.
+        let is_for_role =
+            |&name: &Name| is_results || !self.facts.places_by_hand || !self.is_for_results(name);
+        let convention = wish.convention.or_else(|| self.main_convention(is_results).filter(is_for_role));
         if convention.is_none() && !self.facts.has_lowering {
             let what = if is_results { "convention for results" } else { "calling convention" };
             return Err(QueryError(format!("there is no {what} here")));

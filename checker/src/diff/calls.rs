@@ -8,16 +8,16 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::causes::{Found, changes, entry, stack_alignments};
+use super::causes::{changes, entry, stack_alignments};
 use super::code::{Outlines, fields_in, hooks};
 use super::logic::Residue;
 use super::machines::OnMachine;
 use super::probes::probe;
-use super::uses::{Picked, search_all};
+use super::uses::{Changed, Picked, Searched, finish, search_briefly};
 use super::versions::Versions;
 use super::{BackendComparison, Both, roots, save_lists};
 use crate::assignment::Vocabulary;
-use crate::call::Condition;
+use crate::call::{Condition, Role};
 use crate::cpp::Word;
 use crate::exploration::World;
 use crate::span::Name;
@@ -51,14 +51,30 @@ pub fn compare(versions: &Versions<'_>) -> BackendComparison {
     };
 
     let mut whole = roots::compare_the_rest(versions, &picked, &outlines);
-    let mut found: Vec<Found> = Vec::new();
-    search_picked(versions, &machines, &picked, &mut whole, &mut found);
     whole
         .doubts
         .extend(outlines.changes().into_iter().chain(changes_to_machines(versions, &machines, &outlines)));
-    if !whole.doubts.is_empty() || whole.conventions.iter().any(|it| !it.doubts.is_empty()) {
-        let has_lowering = versions.backends.iter().all(|it| it.facts.has_lowering);
-        found.extend(has_lowering.then(|| probe(&machines, &calling_convs)).into_iter().flatten());
+    let changed = changed_calls(versions, &machines, &picked, &mut whole);
+    let mut searches = search_briefly(versions, &machines, &changed);
+    let suspects: FxHashSet<_> =
+        changed.iter().map(|(it, _)| (it.machine, it.calling_conv, it.is_results)).collect();
+    let is_suspect = |machine, id, role| {
+        !whole.doubts.is_empty() || suspects.contains(&(machine, id, role == Role::Results))
+    };
+    let is_in_doubt = !whole.doubts.is_empty() || !searches.iter().all(Searched::is_equal);
+    let has_lowering = versions.backends.iter().all(|it| it.facts.has_lowering);
+    let mut found =
+        if is_in_doubt && has_lowering { probe(&machines, &calling_convs, is_suspect) } else { Vec::new() };
+    if found.is_empty() {
+        finish(versions, &machines, &mut searches);
+    }
+    for searched in searches {
+        let (machine, doubts) = (
+            searched.picked().machine,
+            &mut entry(&mut whole.conventions, searched.picked().conventions).doubts,
+        );
+        *doubts = doubts.drain(..).chain(searched.doubts).unique().collect();
+        found.extend(searched.differences.into_iter().map(|it| (machine, it)));
     }
     save_lists::compare(versions, &machines, &outlines, &mut whole);
     whole.changes = changes(versions, &machines, found, &mut whole.conventions);
@@ -98,14 +114,13 @@ fn calling_convs(versions: &Versions<'_>, outlines: &Outlines<'_>) -> Vec<Name> 
         .collect()
 }
 
-fn search_picked(
+fn changed_calls(
     versions: &Versions<'_>,
     machines: &[OnMachine<'_>],
     picked: &[Picked],
     whole: &mut BackendComparison,
-    found: &mut Vec<Found>,
-) {
-    let mut changed: Vec<(Picked, Both<Residue>)> = Vec::new();
+) -> Vec<Changed> {
+    let mut changed = Vec::new();
     for names in picked.iter().map(|it| it.conventions).unique() {
         let comparison = entry(&mut whole.conventions, names);
         let (Ok(old), Ok(new)) = (versions.whole(0, names[0]), versions.whole(1, names[1])) else { continue };
@@ -120,19 +135,11 @@ fn search_picked(
             changed.extend(own.into_iter().filter(|it| !versions.are_identical(it.1.each_ref())));
         }
     }
-    for searched in search_all(versions, machines, &changed) {
-        let doubts = &mut entry(&mut whole.conventions, searched.conventions).doubts;
-        *doubts = doubts.drain(..).chain(searched.doubts).unique().collect();
-        found.extend(searched.differences.into_iter().map(|it| (searched.machine, it)));
-    }
+    changed
 }
 
 /// The list of machines may lack the one that a changed rule is for.
-fn unreached(
-    versions: &Versions<'_>,
-    wholes: Both<&Residue>,
-    residues: &[(Picked, Both<Residue>)],
-) -> Option<String> {
+fn unreached(versions: &Versions<'_>, wholes: Both<&Residue>, residues: &[Changed]) -> Option<String> {
     let backend = versions.backends[1];
     (!backend.machines.are_chosen && backend.config.settings.calling_conv.is_none()).then_some(())?;
     let condition = |side: usize, rule| &versions.backends[side].program.compiled(rule).condition;

@@ -7,9 +7,9 @@ use super::passing::Calls;
 use super::versions::Versions;
 use super::{Both, Difference};
 use super::{Change, Comparison};
-use crate::layout::{Layout, Place, PlacedArgument};
+use crate::layout::{Layout, Place, PlacedArgument, PlacedPart};
 use crate::span::Name;
-use crate::types::{Flags, IrType, ValueType};
+use crate::types::{Flags, IrType};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
@@ -27,40 +27,49 @@ pub struct Cause {
 
 impl Calls<'_> {
     pub fn cause(&self, both: &Difference) -> Cause {
-        let end = self.first_change(both).map_or(0, |index| index + 1).min(both.old.arguments.len());
-        let steps = |side: usize, placed: &PlacedArgument| {
-            let backend = self.versions.backends[side];
-            let text = |span| {
-                format!("{}{}", backend.text(span), backend.cpp.text(span))
-                    .split_whitespace()
-                    .collect::<String>()
-            };
-            // The rules that delegate differ from one machine to the next, and seldom hold the cause.
-            let steps = placed.parts.iter().flat_map(|part| part.trace.iter().rev());
-            steps.map(|step| (text(step.rule), backend.file(step.rule.file).is_some())).unique().collect_vec()
+        let (old, new) = (&both.old.arguments, &both.new.arguments);
+        let changed = self
+            .first_change(both)
+            .and_then(|index| Some((index, self.first_changed_part(old.get(index)?, &new[index])?)));
+        let Some((index, part)) = changed.filter(|_| both.old.is_demoted == both.new.is_demoted) else {
+            return Cause { is_results: both.old.is_results, steps: None, kind: None };
         };
-        let first_unlike = (0..end).rev().find_map(|index| {
-            let [old, new] = [steps(0, &both.old.arguments[index]), steps(1, &both.new.arguments[index])];
+        let parts = [old, new].map(|all| {
+            all[..index].iter().flat_map(|it| &it.parts).chain(all[index].parts.iter().take(part + 1)).rev()
+        });
+        let first_unlike = parts[0].clone().zip(parts[1].clone()).find_map(|(old, new)| {
+            let [old, new] = [self.steps(0, old), self.steps(1, new)];
             let only_in = |own: &[(String, bool)], other: &[(String, bool)]| {
                 own.iter().find(|it| !other.contains(it)).cloned()
             };
             Some([only_in(&old, &new), only_in(&new, &old)]).filter(|both| both.iter().any(Option::is_some))
         });
-        let is_of_rules = first_unlike.as_ref().is_some_and(|both| both.iter().flatten().any(|step| step.1));
-        let kind = both.old.arguments[..end].last().filter(|_| !is_of_rules).map(|placed| {
-            let is =
-                |test: fn(ValueType) -> bool| matches!(placed.argument.ty, IrType::Value(ty) if test(ty));
-            [
-                is(|ty| ty.is_vector()),
-                is(|ty| ty.is_float() && !ty.is_vector()),
-                placed.argument.attributes.contains(Flags::BY_VAL),
-            ]
-        });
+        let is_of_rules = first_unlike.as_ref().is_some_and(|both| both.iter().flatten().all(|step| step.1));
+        let kind =
+            parts[0].clone().next().filter(|_| !is_of_rules).map(|PlacedPart { value_type: ty, .. }| {
+                [
+                    ty.is_vector(),
+                    ty.is_float() && !ty.is_vector(),
+                    old[index].argument.attributes.contains(Flags::BY_VAL),
+                ]
+            });
         Cause {
             is_results: both.old.is_results,
             steps: first_unlike.map(|both| both.map(|it| Some(it?.0))),
             kind,
         }
+    }
+
+    /// The text of each step, and whether it is a rule. The last comes first, since the rules that
+    /// delegate differ from one machine to the next and seldom hold the cause.
+    fn steps(&self, side: usize, part: &PlacedPart) -> Vec<(String, bool)> {
+        let backend = self.versions.backends[side];
+        let text = |span| [backend.text(span), backend.cpp.text(span)].concat().split_whitespace().collect();
+        part.trace
+            .iter()
+            .rev()
+            .map(|step| (text(step.rule), backend.file(step.rule.file).is_some()))
+            .collect()
     }
 }
 
@@ -78,6 +87,7 @@ fn rarity(Difference { old, new }: &Difference) -> impl Ord + use<> {
         arguments().any(|it| !it.attributes.is_empty()),
         arguments().any(|it| !is_scalar(&it.ty)),
         old.signature.named.is_some(),
+        old.is_results,
     )
 }
 

@@ -142,6 +142,21 @@ impl Versions<'_> {
         old.into_iter().filter(|name| new.contains(name)).sorted().collect()
     }
 
+    /// A search takes queries by name, so it cannot tell that one is now asked of something else.
+    pub fn redirected_query(&self, residues: Both<&Residue>) -> Option<String> {
+        let [old, new] = [0, 1].map(|side| {
+            let backend = self.backends[side];
+            let predicates = residues[side].rules.iter().flat_map(|&rule| backend.target[rule].predicates());
+            predicates
+                .flat_map(|text| backend.program.interpreter.calls_in(&text).to_vec())
+                .unique()
+                .collect_vec()
+        });
+        let (method, receiver) =
+            new.iter().find(|call| !old.contains(call) && old.iter().any(|it| it.0 == call.0))?;
+        Some(format!("`{method}` is now asked of `{receiver}`."))
+    }
+
     /// A sentence for each piece of code that the other side's rules lack.
     pub fn unmatched_code(&self, residues: Both<&Residue>) -> Vec<String> {
         let hashes =

@@ -49,8 +49,13 @@ impl Versions<'_> {
         let getters = self.getters(residues.each_ref().map(std::slice::from_ref));
         let (mut differences, mut doubts) = (Vec::<Vec<_>>::new(), Outlines::new(self, &getters).changes());
         for batch in searched.collect_vec().chunks(MACHINES_AT_ONCE) {
+            let budget = if differences.iter().all(Vec::is_empty) && doubts.is_empty() {
+                search::BUDGET
+            } else {
+                search::SHORT_BUDGET
+            };
             let searches: (Vec<_>, Vec<_>) =
-                batch.par_iter().map(|pair| search::search(pair, &pair.setups)).unzip();
+                batch.par_iter().map(|pair| search::search(pair, &pair.setups, budget)).unzip();
             differences.extend(searches.0);
             doubts.extend(searches.1.concat());
             if differences.iter().filter(|found| !found.is_empty()).count() >= MACHINES_AT_ONCE {

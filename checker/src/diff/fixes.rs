@@ -59,13 +59,29 @@ fn keeps_abi(backend: &Backend, loader: &Loader, edits: &[Edit]) -> Option<()> {
     while let Some(defined) = macros.clone().into_iter().powerset().find(|it| !tried.contains(it)) {
         (macros.len() <= MAX_MACROS).then_some(())?;
         let variant = if defined.is_empty() { None } else { Some(backend.edited(loader, &[], &defined)?) };
-        let (old, new) = (variant.as_ref().unwrap_or(backend), backend.edited(loader, edits, &defined)?);
-        is_equal(old, &new).then_some(())?;
+        let (old, mut new) = (variant.as_ref().unwrap_or(backend), backend.edited(loader, edits, &defined)?);
+        // A snippet's legal types are guessed from its rules, and deleting one changes no machine.
+        new.legal = old.legal.clone();
+        (has_no_new_rule(old, &new, edits) && is_equal(old, &new)).then_some(())?;
         macros.extend(free_in_tablegen(old));
         tried.insert(defined);
     }
     // A macro that the settings define cannot be taken back.
     backend.config.define.iter().all(|it| !macros.contains(it)).then_some(())
+}
+
+/// Deleting from a list that is then sliced can bring in a rule that was left out.
+fn has_no_new_rule(old: &Backend, new: &Backend, edits: &[Edit]) -> bool {
+    let starts = |it: &Backend| it.program.all_rules().map(|rule| it.target[rule].span).collect_vec();
+    let moved = |span: Span| {
+        let before = edits.iter().filter(|edit| edit.span.file == span.file && edit.span.start <= span.start);
+        let start = before.map(|edit| {
+            (edit.span.end <= span.start).then(|| edit.text.len() as i64 - edit.span.range().len() as i64)
+        });
+        Some((span.file, i64::from(span.start) + start.sum::<Option<i64>>()?))
+    };
+    let kept: BTreeSet<_> = starts(old).into_iter().filter_map(moved).collect();
+    starts(new).iter().all(|span| kept.contains(&(span.file, span.start.into())))
 }
 
 fn is_equal(old: &Backend, new: &Backend) -> bool {

@@ -21,6 +21,7 @@ pub struct Pair<'a> {
     pub moves: Vec<Move>,
     /// The code that only one side runs, as sentences.
     pub unmatched_code: Vec<String>,
+    pub redirected_query: Option<String>,
     /// What a witness assumes, where the search has left it open.
     pub needs: Vec<Assumption>,
     /// The conventions see only what follows the `...`.
@@ -60,7 +61,16 @@ impl<'a> Pair<'a> {
             .flat_map(|side| residues[side].code.iter().map(move |it| &versions.logic[side].code[it].0));
         let words: Vec<Word> = code.flat_map(|outline| outline.words().map(|it| it.value)).unique().collect();
         let (moves, unmatched_code) = (moves(&setups, &base, &words), versions.unmatched_code(residues));
-        Self { versions, moves, setups, base, unmatched_code, needs: Vec::new(), is_unnamed: false }
+        Self {
+            versions,
+            moves,
+            setups,
+            base,
+            unmatched_code,
+            redirected_query: versions.redirected_query(residues),
+            needs: Vec::new(),
+            is_unnamed: false,
+        }
     }
 
     /// The same for two machines on which a search would go alike.

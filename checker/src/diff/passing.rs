@@ -89,12 +89,18 @@ impl<'a> Calls<'a> {
         }
         for (index, (before, after)) in old.arguments.iter().zip(&new.arguments).enumerate() {
             (is_known(before) && is_known(after)).then_some(())?;
-            if !self.passing(0, before).eq(self.passing(1, after)) || self.has_turned(before) {
+            if self.first_changed_part(before, after).is_some() || self.has_turned(before) {
                 return Some(index);
             }
             before.is_placed().then_some(())?;
         }
         (old.stack_size != new.stack_size).then_some(last)
+    }
+
+    pub fn first_changed_part(&self, old: &PlacedArgument, new: &PlacedArgument) -> Option<usize> {
+        self.passing(0, old)
+            .zip_longest(self.passing(1, new))
+            .position(|pair| pair.both().is_none_or(|(old, new)| old != new))
     }
 
     /// Up to the first part that has no place, where LLVM stops.

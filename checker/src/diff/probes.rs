@@ -123,15 +123,19 @@ impl Calls<'_> {
 }
 
 /// Probes once for all calls that a sample finds alike.
-pub fn probe(machines: &[OnMachine<'_>], calling_convs: &[Name]) -> Vec<Found> {
-    let all = machines.iter().enumerate();
-    let plainest = all.clone().unique_by(|(_, on)| &on.machine.triple).collect_vec();
+pub fn probe(
+    machines: &[OnMachine<'_>],
+    calling_convs: &[Name],
+    is_suspect: impl Fn(usize, Name, Role) -> bool,
+) -> Vec<Found> {
     let kinds = calling_convs.iter().enumerate().flat_map(|(rank, &id)| {
-        let machines = if rank == 0 { all.clone().collect_vec() } else { plainest.clone() };
-        machines
-            .into_iter()
-            .cartesian_product([Role::Arguments, Role::Results, Role::Variadic])
-            .map(move |(on, role)| (on, role, id))
+        let all =
+            machines.iter().enumerate().cartesian_product([Role::Arguments, Role::Results, Role::Variadic]);
+        let suspects = all.filter(|&((index, _), role)| is_suspect(index, id, role));
+        // A rarer calling convention is tried on the plainest machine of each triple.
+        let tried = suspects
+            .unique_by(|&((index, on), role)| (&on.machine.triple, role, (rank == 0).then_some(index)));
+        tried.map(|(on, role)| (on, role, id)).collect_vec()
     });
     let sampled = kinds.collect_vec().into_par_iter().filter_map(|((index, on), role, id)| {
         let calls = on.calls(role, id)?;

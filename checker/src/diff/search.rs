@@ -21,10 +21,10 @@ use crate::target::UnitSet;
 use crate::types::{Flags, IrType};
 
 /// The most steps of one pass. One that runs C++ counts for several.
-const BUDGET: usize = 2_000_000;
-/// The most of a second pass that can only add to the differences.
-const BUDGET_ONCE_DIFFERENT: usize = 100_000;
-const OUT_OF_BUDGET: &str = "There are too many states to compare them all.";
+pub const BUDGET: usize = 2_000_000;
+/// The most of a pass that can only add to the differences.
+pub const SHORT_BUDGET: usize = 20_000;
+pub const OUT_OF_BUDGET: &str = "There are too many states to compare them all.";
 
 #[derive(Clone)]
 struct State {
@@ -52,6 +52,7 @@ struct Findings {
     /// Where the first pass was not exact.
     suspects: IndexSet<World>,
     greatest_align: u64,
+    budget: usize,
     has_unconfirmed: bool,
     /// Some code has looked at more than the search varies.
     is_inexact: bool,
@@ -69,8 +70,8 @@ struct Pass<'a> {
 }
 
 /// A difference counts once `replayers` show it.
-pub fn search(pair: &Pair<'_>, replayers: &Both<Setup<'_>>) -> (Vec<Difference>, Vec<String>) {
-    let mut findings = Findings { greatest_align: 1, ..Findings::default() };
+pub fn search(pair: &Pair<'_>, replayers: &Both<Setup<'_>>, budget: usize) -> (Vec<Difference>, Vec<String>) {
+    let mut findings = Findings { greatest_align: 1, budget, ..Findings::default() };
     let mut result = footprints(pair)
         .and_then(|footprints| Pass::new(pair, replayers, &mut findings, Some(footprints)).run());
     if result.is_ok() && !findings.suspects.is_empty() {
@@ -82,6 +83,7 @@ pub fn search(pair: &Pair<'_>, replayers: &Both<Setup<'_>>) -> (Vec<Difference>,
             .doubts
             .insert("The rules differ for a call that may not be possible on any subtarget.".to_owned());
     }
+    findings.doubts.extend(pair.redirected_query.clone());
     if findings.is_inexact || findings.has_unconfirmed {
         findings.doubts.extend(pair.unmatched_code.iter().cloned());
     }
@@ -158,8 +160,9 @@ impl<'a> Pass<'a> {
                 steps.retain(|(world, _)| world.evaluate(&argument.condition, Flags::empty()) != Some(false));
                 steps.into_iter().for_each(|(world, step)| self.take((node, index), &state, world, step));
             }
-            let is_settled = self.footprints.is_none() && !self.findings.differences.is_empty();
-            if self.work > if is_settled { BUDGET_ONCE_DIFFERENT } else { BUDGET } {
+            if self.work
+                > if self.findings.differences.is_empty() { self.findings.budget } else { SHORT_BUDGET }
+            {
                 return Err(OutOfBudget);
             }
             node += 1;

@@ -8,7 +8,7 @@ use super::logic::run_code_of;
 use super::moves::Move;
 use super::pair::Pair;
 use super::passing::manner;
-use crate::assignment::{Detour, Outcome, Walk};
+use crate::assignment::{Detour, Outcome, Walk, slot_sizes};
 use crate::call::Call;
 use crate::exploration::Carry;
 use crate::layout::Place;
@@ -106,18 +106,19 @@ impl Pair<'_> {
             .map(|(part, number)| walk.assign(setup.entry, Part { number, ..*part }));
         let outcome = outcomes.find(|outcome| *outcome != Outcome::Assigned).unwrap_or(Outcome::Assigned);
 
-        let place = |storage| match storage {
+        let sizes = slot_sizes(&state.slots, &state.locations);
+        let place = |location: &Location| match location.storage {
             Storage::Register(register) => Place::Register(program.target[register].name),
-            Storage::Stack(offset) => {
-                let slot = state.slots.iter().rfind(|slot| slot.start == offset);
-                Place::Stack { offset, size: slot.map_or(0, |slot| slot.end - slot.start) }
-            }
+            Storage::Stack(offset) => Place::Stack {
+                offset,
+                size: sizes.get(&offset).copied().unwrap_or(location.location_type.store_size()),
+            },
             Storage::Pending { .. } => Place::Unassigned,
         };
         let own = state.locations.iter().filter(|location| location.part >= from.part_count);
         let is_big_endian = argument.data_layouts[side].is_big_endian();
         let passing = |location: &Location| {
-            let place = self.versions.identify(side, &place(location.storage));
+            let place = self.versions.identify(side, &place(location));
             let manner = manner(location.info, location.location_type, is_big_endian, &place);
             (place, manner)
         };

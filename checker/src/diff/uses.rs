@@ -29,14 +29,16 @@ const KINDS: [(Site, bool, bool); 8] = [
     (Site::CallResult, false, false),
 ];
 
+const SEARCHES_AT_ONCE: usize = 2;
+
 /// Some calls on one machine, and the convention that each side has for them.
 #[derive(Clone)]
 pub struct Picked {
     /// An index into the shared machines.
     pub machine: usize,
     pub conventions: Both<Name>,
-    calling_conv: Name,
-    is_results: bool,
+    pub calling_conv: Name,
+    pub is_results: bool,
     is_variadic: bool,
     is_unnamed: bool,
     needs: Vec<Assumption>,
@@ -114,40 +116,79 @@ impl Picked {
         Some([old?, new?])
     }
 
-    fn search(&self, versions: &Versions<'_>, on: &OnMachine<'_>, residues: &Both<Residue>) -> Searched {
+    fn search(
+        &self,
+        versions: &Versions<'_>,
+        on: &OnMachine<'_>,
+        residues: &Both<Residue>,
+        budget: usize,
+    ) -> (Vec<Difference>, Vec<String>) {
+        // What is written in C++ may keep more between parts than a search tracks.
+        if residues.iter().any(|it| it.rules.is_empty() && !it.code.is_empty()) {
+            let unmatched = versions.unmatched_code(residues.each_ref());
+            return (
+                Vec::new(),
+                if unmatched.is_empty() {
+                    vec!["What its C++ names has changed.".to_owned()]
+                } else {
+                    unmatched
+                },
+            );
+        }
         let calls =
             on.calls(if self.is_results { Role::Results } else { Role::Arguments }, self.calling_conv);
-        let setups = versions.setups(Some(self.conventions), self.is_results, &on.machine);
-        let (differences, doubts) = match (setups, calls) {
-            (Ok(setups), Some(calls)) => {
-                let mut call = World::default();
-                (call.calling_conv, call.is_variadic) = (Some(self.calling_conv), Some(self.is_variadic));
-                let pair = Pair::new(versions, setups, residues.each_ref(), &call);
-                search::search(
-                    &Pair { needs: self.needs.clone(), is_unnamed: self.is_unnamed, ..pair },
-                    calls.setups,
-                )
-            }
-            _ => (Vec::new(), vec!["The calls cannot be laid out.".to_owned()]),
+        let (Ok(setups), Some(calls)) =
+            (versions.setups(Some(self.conventions), self.is_results, &on.machine), calls)
+        else {
+            return (Vec::new(), vec!["The calls cannot be laid out.".to_owned()]);
         };
-        Searched { machine: self.machine, conventions: self.conventions, differences, doubts }
+        let mut call = World::default();
+        (call.calling_conv, call.is_variadic) = (Some(self.calling_conv), Some(self.is_variadic));
+        let pair = Pair::new(versions, setups, residues.each_ref(), &call);
+        search::search(
+            &Pair { needs: self.needs.clone(), is_unnamed: self.is_unnamed, ..pair },
+            calls.setups,
+            budget,
+        )
     }
 }
 
-pub struct Searched {
-    pub machine: usize,
-    pub conventions: Both<Name>,
+/// Calls whose rules have changed, with what is left of both sides' conventions for them.
+pub type Changed = (Picked, Both<Residue>);
+
+pub struct Searched<'a> {
+    changed: &'a Changed,
     pub differences: Vec<Difference>,
     pub doubts: Vec<String>,
 }
 
-/// Searches once for all calls that come to the same rules with the same types. Where the plainest
-/// and the richest machine show a difference, those between are passed over.
-pub fn search_all(
+impl<'a> Searched<'a> {
+    fn new(versions: &Versions<'_>, machines: &[OnMachine<'_>], changed: &'a Changed, budget: usize) -> Self {
+        let (differences, doubts) =
+            changed.0.search(versions, &machines[changed.0.machine], &changed.1, budget);
+        Self { changed, differences, doubts }
+    }
+
+    pub fn picked(&self) -> &Picked {
+        &self.changed.0
+    }
+
+    pub fn is_equal(&self) -> bool {
+        self.differences.is_empty() && self.doubts.is_empty()
+    }
+
+    fn is_unfinished(&self) -> bool {
+        self.differences.is_empty() && self.doubts.iter().any(|it| it == search::OUT_OF_BUDGET)
+    }
+}
+
+/// A short search, once for all calls that come to the same rules with the same types. Where the
+/// plainest and the richest machine show a difference, those between are passed over.
+pub fn search_briefly<'a>(
     versions: &Versions<'_>,
     machines: &[OnMachine<'_>],
-    changed: &[(Picked, Both<Residue>)],
-) -> Vec<Searched> {
+    changed: &'a [Changed],
+) -> Vec<Searched<'a>> {
     let types = |picked: &Picked| {
         let calls = machines[picked.machine].calls(Role::Arguments, picked.calling_conv);
         calls.map(|it| it.legalizers.map(|it| (BTreeSet::from_iter(it.legal), it.data_layout)))
@@ -155,23 +196,39 @@ pub fn search_all(
     let groups = changed
         .iter()
         .into_group_map_by(|(picked, [old, new])| (old.hash, new.hash, picked.is_results, picked.is_unnamed));
-    let of_group = |group: Vec<&(Picked, Both<Residue>)>| {
+    let of_group = |group: Vec<&'a Changed>| {
         let mut distinct =
             group.into_iter().map(|it| (it, types(&it.0))).unique_by(|it| it.1.clone()).collect_vec();
         distinct[1..].sort_by_key(|it| std::cmp::Reverse(it.1.as_ref().map(|both| both[1].0.len())));
-        let mut searched = Vec::<Searched>::new();
-        for ((picked, residues), _) in distinct {
-            if searched.len() >= 2
-                && searched.iter().any(|it| !it.differences.is_empty() || !it.doubts.is_empty())
-            {
-                break;
-            }
-            searched.push(picked.search(versions, &machines[picked.machine], residues));
+        let mut searched = Vec::<Searched<'_>>::new();
+        for (changed, _) in distinct {
+            searched.push(match searched.iter().find(|it| !it.is_equal()).filter(|_| searched.len() >= 2) {
+                Some(earlier) if earlier.is_unfinished() => {
+                    Searched { changed, differences: Vec::new(), doubts: earlier.doubts.clone() }
+                }
+                Some(_) => break,
+                None => Searched::new(versions, machines, changed, search::SHORT_BUDGET),
+            });
         }
         searched
     };
     let groups = groups.into_values().sorted_by_key(|group| {
-        (group[0].0.machine, group[0].0.calling_conv, group[0].0.conventions, group[0].0.is_variadic)
+        group.first().map(|(it, _)| (it.machine, it.calling_conv, it.conventions, it.is_variadic))
     });
     groups.collect_vec().into_par_iter().with_max_len(1).flat_map_iter(of_group).collect()
+}
+
+/// Gives the unfinished searches their whole budget, for as long as "equal" is still in reach.
+pub fn finish(versions: &Versions<'_>, machines: &[OnMachine<'_>], all: &mut [Searched<'_>]) {
+    if all.iter().all(|it| it.is_equal() || it.is_unfinished()) {
+        for batch in all.iter_mut().filter(|it| it.is_unfinished()).collect_vec().chunks_mut(SEARCHES_AT_ONCE)
+        {
+            batch
+                .par_iter_mut()
+                .for_each(|it| **it = Searched::new(versions, machines, it.changed, search::BUDGET));
+            if !batch.iter().all(|it| it.is_equal()) {
+                return;
+            }
+        }
+    }
 }

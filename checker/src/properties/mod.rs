@@ -1,5 +1,6 @@
 //! Exploration, witnesses, fixes and `diff` against brute force, on seeded random conventions.
 
+mod mutants;
 mod random;
 
 use std::collections::{BTreeSet, HashSet, VecDeque};

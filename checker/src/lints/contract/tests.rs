@@ -3,9 +3,7 @@
 use itertools::Itertools;
 
 use crate::finding::Level;
-use crate::fixture::Fixture;
-
-const SOUND: &str = include_str!("sound.txt");
+use crate::fixture::{Fixture, SOUND};
 
 fn faults(text: &str) -> Vec<String> {
     let findings = Fixture::new(text).findings().into_iter().filter(|it| it.level > Level::Note);

@@ -1,0 +1,91 @@
+//! `diff` and safe fixes against random layouts, on a whole backend with random edits to its TableGen and C++.
+
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+use itertools::Itertools;
+use regex::Regex;
+
+use crate::backend::{Backend, Wish};
+use crate::call::Machine;
+use crate::config::{MachineChoice, Settings};
+use crate::diff::{Verdict, compare_backends};
+use crate::fixture::{Fixture, SOUND, with_fix};
+use crate::layout::Place;
+use crate::types::Signature;
+
+/// What each pattern finds is replaced by one of its words.
+const MUTATIONS: [(&str, &[&str]); 8] = [
+    (r"\bR[0-7]\b", &["R0", "R1", "R2", "R3", "R6"]),
+    (r"\b(4|8|16)\b", &["4", "8", "16"]),
+    (r"\b(i32|f32|f64|v4i32)\b", &["i32", "f32", "f64", "v4i32"]),
+    (r"==|!=", &["==", "!="]),
+    (r"if \(", &["if (!", "if (true || "]),
+    (r"CallingConv::(Fast|Cold|Swift)", &["CallingConv::Fast", "CallingConv::Cold", "CallingConv::C"]),
+    (r"\bCC_Oak(_Paired|_Fast)?\b", &["CC_Oak", "CC_Oak_Paired"]),
+    (r"(?m)^  CCIf.*,\n", &["", "$0$0"]),
+];
+const TYPES: [&str; 10] =
+    ["i32", "i32", "f32", "f64", "i64", "f16", "v4i32", "v4f32", "i8 signext", "ptr byval([3 x i32])"];
+
+fn mutated(text: &str, rng: &mut Rng) -> String {
+    let (pattern, words) = MUTATIONS[rng.usize(..MUTATIONS.len())];
+    let found = rng.choice(Regex::new(pattern).unwrap().find_iter(text).collect_vec()).unwrap();
+    let word = rng.choice(words).unwrap().replace("$0", found.as_str());
+    [&text[..found.start()], &word, &text[found.end()..]].concat()
+}
+
+/// The same calls for one seed. A call whose places are unknown has none.
+fn layouts(backend: &Backend, seed: u64) -> Vec<Option<String>> {
+    let mut rng = Rng::with_seed(seed);
+    let mut lay_out = || {
+        let features = rng.choice(["", "+half", "+vectors", "+tiny"])?.to_owned();
+        let machine = MachineChoice { name: None, given: Machine { features, ..Machine::default() } };
+        let (calling_conv, role) =
+            (rng.choice(["C", "C", "Fast", "Cold", "Swift"]).map(str::to_owned), rng.u8(..4));
+        let mut types = (0..rng.usize(1..if role == 0 { 3 } else { 9 }))
+            .map(|_| TYPES[rng.usize(..TYPES.len() - 1 + usize::from(role != 0))])
+            .collect_vec();
+        types.splice(1..1, (role == 1).then_some("..."));
+        let setup = backend.setup_for(
+            &Wish { convention: None, is_results: role == 0, machine },
+            &Settings { calling_conv, ..Settings::default() },
+        );
+        let layout = setup.ok()?.lay_out(&Signature::parse(&types.join(", "), &[]).unwrap()).ok()?;
+        let places = layout
+            .parts()
+            .map(|part| &part.place)
+            .take_while_inclusive(|it| **it != Place::Unassigned)
+            .collect_vec();
+        (!places.iter().any(|it| matches!(it, Place::Unknown(_)))).then(|| format!("{places:?}"))
+    };
+    (0..120).map(|_| lay_out()).collect()
+}
+
+fn differ(old: &[Option<String>], new: &[Option<String>]) -> bool {
+    old.iter().zip(new).any(|(old, new)| old.is_some() && new.is_some() && old != new)
+}
+
+#[test]
+fn a_changed_layout_is_never_equal_and_no_safe_fix_changes_one() {
+    let count = std::env::var("CCLINT_CASES").map_or(24, |count| count.parse().unwrap());
+    let (old, mut verdicts) = (Fixture::new(SOUND).backend, BTreeSet::new());
+    for seed in 0..count {
+        let text = mutated(SOUND, &mut Rng::with_seed(seed));
+        let new = Fixture::new(&text);
+        if !new.backend.loaded.problems.is_empty() {
+            continue;
+        }
+        let (verdict, after) = (compare_backends(&old, &new.backend).verdict(), layouts(&new.backend, seed));
+        let changed = text.lines().filter(|line| !SOUND.contains(line)).join("\n");
+        assert!(verdict != Verdict::Equal || !differ(&layouts(&old, seed), &after), "seed {seed}: {changed}");
+        verdicts.insert(verdict);
+        for mut fix in new.findings().into_iter().flat_map(|it| it.fixes) {
+            new.backend.prove_fixes([&mut fix]);
+            let is_harmless =
+                || !differ(&after, &layouts(&Fixture::new(&with_fix(&text, &fix)).backend, seed));
+            assert!(fix.changes_abi || is_harmless(), "seed {seed}: {}", fix.title);
+        }
+    }
+    assert!(verdicts.contains(&Verdict::Equal) && verdicts.contains(&Verdict::Different));
+}
