@@ -1,5 +1,6 @@
 //! The `cclint` command.
 
+mod abi;
 mod allocator;
 mod args;
 mod check;
@@ -13,6 +14,7 @@ mod paths;
 mod session;
 mod summary;
 mod terminal;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -67,6 +69,8 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Check(args) => check::run(&args)?,
         Command::Layout(args) => layout::run(&args)?,
         Command::Diff(args) => diff::run(&args)?,
+        Command::Abi(args) => abi::run(&args)?,
+        Command::Verify(args) => verify::run(&args)?,
         Command::Machines(args) => machines::run(&args)?,
         Command::Dump(args) => dump::run(&args)?,
         Command::Explain(args) => explain::run(&args)?,

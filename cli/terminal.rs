@@ -61,6 +61,10 @@ pub fn warning(text: impl Display) {
     remark(format_args!("{YELLOW}warning{YELLOW:#}: {}", lines(&text.to_string())));
 }
 
+pub fn note(text: impl Display) {
+    remark(format_args!("{BOLD}note{BOLD:#}: {}", lines(&text.to_string())));
+}
+
 /// The user's text with no character that a terminal would act on, but with its line breaks.
 pub fn lines(text: &str) -> String {
     text.split('\n').map(one_line).collect::<Vec<_>>().join("\n")

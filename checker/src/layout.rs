@@ -116,6 +116,25 @@ impl Layout {
         self.notes.iter().any(|note| note.starts_with(REFUSAL))
     }
 
+    /// Results that nothing places, on the machine of this layout.
+    pub fn unknown_results(self, signature: &Signature, reason: &str) -> Self {
+        let (ty, place) = (ValueType::from_record("Other", 0), Place::Unknown(reason.to_owned()));
+        let part =
+            PlacedPart { value_type: ty, location_type: ty, info: LocInfo::Full, place, trace: Vec::new() };
+        let arguments = signature
+            .arguments
+            .iter()
+            .map(|it| PlacedArgument { argument: it.clone(), parts: vec![part.clone()] });
+        Self {
+            is_results: true,
+            signature: signature.clone(),
+            arguments: arguments.collect(),
+            stack_start: 0,
+            stack_size: 0,
+            ..self
+        }
+    }
+
     pub fn parts(&self) -> impl Iterator<Item = &PlacedPart> {
         self.arguments.iter().flat_map(|argument| &argument.parts)
     }

@@ -50,6 +50,10 @@ pub mod render;
 
 pub mod repro;
 
+pub mod verify;
+
+pub mod document;
+
 pub mod workspace;
 
 pub mod report;

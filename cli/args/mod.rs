@@ -1,5 +1,6 @@
 //! The command line. The comments on its fields are the text of `--help`.
 
+mod commands;
 mod settings;
 
 use std::path::PathBuf;
@@ -9,6 +10,7 @@ use cclint_checker::finding::Level;
 use cclint_checker::lints;
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
+pub use commands::{AbiArgs, AbiFormat, VerifyArgs};
 pub use settings::SettingsArgs;
 use settings::one_of;
 
@@ -35,6 +37,10 @@ pub enum Command {
     Layout(LayoutArgs),
     /// Say whether two backends or conventions pass every call alike
     Diff(DiffArgs),
+    /// Write the document of a machine's ABI
+    Abi(AbiArgs),
+    /// Compare the layouts with those of your own llc
+    Verify(VerifyArgs),
     /// List the machines whose layouts differ, with the flags for each
     Machines(MachinesArgs),
     /// Print a backend's registers, classes, conventions and save lists as JSON
@@ -113,7 +119,7 @@ pub struct CheckArgs {
 pub struct LayoutArgs {
     /// A TableGen file or a backend's folder
     pub path: PathBuf,
-    /// An LLVM IR parameter list, such as 'i8 signext, double, ..., <4 x float>'
+    /// An LLVM IR parameter list, such as 'i8 signext, double, ..., <4 x float>', or a `define` line
     pub signature: Option<String>,
     /// The convention [default: the one that the lowering picks]
     #[arg(long, value_name = "NAME")]
@@ -124,6 +130,21 @@ pub struct LayoutArgs {
     /// Lay out each line of a file, or with - of standard input
     #[arg(long, value_name = "FILE", conflicts_with = "signature")]
     pub signatures: Option<PathBuf>,
+    /// Lay out every function of a module of textual IR, or with - of standard input
+    #[arg(long, value_name = "FILE", group = "module", conflicts_with_all = ["signature", "signatures", "results"], help_heading = "Functions")]
+    pub ir: Option<PathBuf>,
+    /// Lay out every function of a C file, as your Clang compiles it
+    #[arg(long, value_name = "FILE", group = "module", conflicts_with_all = ["signatures", "results"], help_heading = "Functions")]
+    pub c: Option<PathBuf>,
+    /// Lay out only this function
+    #[arg(long, value_name = "NAME", requires = "module", help_heading = "Functions")]
+    pub function: Option<String>,
+    /// The Clang to run [default: the one on the path]
+    #[arg(long, value_name = "PATH", requires = "c", help_heading = "Functions")]
+    pub clang: Option<PathBuf>,
+    /// With --c, what follows `--` goes to Clang
+    #[arg(value_name = "FLAG", requires = "c")]
+    pub more: Vec<String>,
     /// Name the rules behind each part
     #[arg(long)]
     pub trace: bool,

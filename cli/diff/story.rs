@@ -103,7 +103,7 @@ pub fn sections(answer: &Answer) -> Vec<Section> {
     let of_conventions = whole
         .conventions
         .iter()
-        .filter(|it| it.differences.is_empty())
+        .filter(|it| it.differences.is_empty() && whole.changes.is_empty())
         .flat_map(|it| it.doubts.iter().map(move |doubt| format!("{}: {doubt}", it.new)));
     let mut doubts = whole.doubts.iter().cloned().chain(of_conventions).collect_vec();
     let hidden = doubts.drain(doubts.len().min(MOST_DOUBTS)..).count();

@@ -9,7 +9,7 @@ use super::placement::{PartWalk, Placement};
 use super::{Entry, LegalSource, Lowering, Outcome, Program, Walk, lowered};
 use crate::call::{Assumption, Call, MachineSet, Query};
 use crate::cpp::Stop;
-use crate::layout::{Layout, PlacedArgument, PlacedPart, REFUSAL};
+use crate::layout::{Layout, Place, PlacedArgument, PlacedPart, REFUSAL};
 use crate::machine::{Instance, Overrides};
 use crate::span::Name;
 use crate::state::{CallState, Parked, Storage};
@@ -91,7 +91,17 @@ pub fn lay_out(request: Request<'_>, signature: &Signature) -> Result<Layout, St
     let lowered = through.and_then(|on| {
         lowered::lay_out(request, on.instance, site.into(), on.route == Route::Forced, signature)
     });
-    lowered.unwrap_or_else(|| walk_directly(request, signature))
+    let mut layout = lowered.unwrap_or_else(|| walk_directly(request, signature))?;
+    let sizeless =
+        signature.arguments.iter().enumerate().find_map(|(index, it)| Some((index, it.undefined_type()?)));
+    if let Some((index, name)) = sizeless {
+        let unknown = Place::Unknown(format!("the size of `{name}` is not known; give its `type` line too"));
+        layout.arguments[index..]
+            .iter_mut()
+            .flat_map(|it| &mut it.parts)
+            .for_each(|part| part.place = unknown.clone());
+    }
+    Ok(layout)
 }
 
 fn walk_directly(request: Request<'_>, signature: &Signature) -> Result<Layout, String> {
@@ -147,7 +157,7 @@ pub(super) fn finish(
 ) -> Layout {
     let uncut = |argument: &Argument| {
         let ty = if let IrType::Value(ty) = argument.ty { ty } else { ValueType::from_record("Other", 0) };
-        let place = stop.map_or(crate::layout::Place::Unassigned, Stop::place);
+        let place = stop.map_or(Place::Unassigned, Stop::place);
         vec![PlacedPart { value_type: ty, location_type: ty, info: LocInfo::Full, place, trace: Vec::new() }]
     };
     let arguments = signature.arguments.iter().enumerate().map(|(index, argument)| PlacedArgument {

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{Backend, QueryError};
 use crate::assignment::{Entry, LegalTypes, Lowering, On, Request, Route, Vocabulary, lay_out};
-use crate::call::{Assumption, Call, Condition, Role};
+use crate::call::{Assumption, Call, Condition, Machine, Role};
 use crate::config::{MachineChoice, Settings};
 use crate::cpp::host::takes_only_a_part;
 use crate::directives::Expectation;
@@ -63,6 +63,11 @@ impl Setup<'_> {
     /// What its machine says to the rules' queries.
     pub fn machine_answers(&self) -> impl Iterator<Item = Assumption> {
         self.on.iter().flat_map(|(instance, ..)| self.backend.answers_of(instance))
+    }
+
+    /// Under another calling convention.
+    pub fn lay_out_under(&self, calling_conv: Name, signature: &Signature) -> Result<Layout, QueryError> {
+        lay_out(Request { calling_conv, ..self.request() }, signature).map_err(QueryError)
     }
 
     pub fn lay_out(&self, signature: &Signature) -> Result<Layout, QueryError> {
@@ -129,10 +134,27 @@ impl Backend {
     }
 
     pub fn setup_for(&self, wish: &Wish, settings: &Settings) -> Result<Setup<'_>, QueryError> {
+        self.setup_among(self.config.chosen_machines(&wish.machine).map_err(QueryError)?, wish, settings)
+    }
+
+    /// On this machine, whatever the configuration and `wish` say of machines.
+    pub fn setup_on(&self, machine: &Machine, wish: &Wish) -> Result<Setup<'_>, QueryError> {
+        self.setup_among(
+            Vec::from_iter(Some(machine.clone()).filter(|it| !it.is_empty())),
+            wish,
+            &Settings::default(),
+        )
+    }
+
+    fn setup_among(
+        &self,
+        named: Vec<Machine>,
+        wish: &Wish,
+        settings: &Settings,
+    ) -> Result<Setup<'_>, QueryError> {
         let given =
             wish.convention.map_or(self.config.settings.clone(), |name| self.config.settings_for(&name));
         let given = given.overridden_by(settings);
-        let named = self.config.chosen_machines(&wish.machine).map_err(QueryError)?;
         // As released, assumptions and types that are given describe a subtarget of their own.
         let is_described = named.is_empty() && (given.legal.is_some() || !given.assume.is_empty());
         // A subtarget that cannot be constructed makes a call unknown, but a named convention can still be walked.

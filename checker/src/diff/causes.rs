@@ -135,6 +135,8 @@ pub fn changes(
         same.push((machine, both));
     }
     let change = |((cause, mut all), details): ((_, Vec<Found>), _)| {
+        let calling_conv = all[0].1.old.calling_conv;
+        all.retain(|it| it.1.old.calling_conv == calling_conv);
         let shows_it = |&(index, on): &(usize, &OnMachine<'_>)| {
             let replays = |(_, witness): &Found| {
                 let calls = on.calls(witness.role(), witness.old.calling_conv)?;

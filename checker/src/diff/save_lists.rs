@@ -31,6 +31,7 @@ pub fn compare(
     for change in found.into_iter().sorted_by_key(|it| it.calling_conv.is_some_and(|id| &*id != "C")) {
         let key = |it: &SaveListChange| (it.list, it.old_list, it.added.clone(), it.removed.clone());
         match whole.save_lists.iter_mut().find(|it| key(it) == key(&change)) {
+            Some(known) if known.calling_conv != change.calling_conv => {}
             Some(known) => {
                 known.machines = known.machines.drain(..).chain(change.machines).unique().collect()
             }

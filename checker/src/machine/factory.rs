@@ -115,6 +115,32 @@ impl Factory {
         }
     }
 
+    /// Whether the triple is of one of its architectures. Without any, it may be.
+    pub fn has_architecture(&self, triple: &str) -> bool {
+        self.architectures.is_empty()
+            || self.architectures.iter().any(|it| it.0.name == architecture_of(triple).name)
+    }
+
+    pub fn architecture_names(&self) -> impl Iterator<Item = &'static str> + Clone {
+        self.architectures.iter().map(|it| it.0.spelling())
+    }
+
+    /// The machine without the CPU and the features that llc would warn of and pass over, and those.
+    pub fn recognized(&self, machine: &Machine) -> (Machine, Vec<String>) {
+        let table = &self.blueprint.features;
+        let flags = machine.features.split(',').filter(|flag| !flag.is_empty());
+        let (known, unknown): (Vec<_>, Vec<_>) = flags
+            .partition(|flag| flag.get(1..).is_some_and(|key| table.with_key(&key.to_lowercase()).is_some()));
+        let has_cpu = ["", "generic"].contains(&&*machine.cpu)
+            || table.records.processors.iter().any(|it| it.name == machine.cpu);
+        let dropped = (!has_cpu)
+            .then_some(&*machine.cpu)
+            .into_iter()
+            .chain(unknown.into_iter().filter(|flag| !flag.starts_with('-')));
+        let cpu = if has_cpu { machine.cpu.clone() } else { String::new() };
+        (Machine { cpu, features: known.join(","), ..machine.clone() }, dropped.map(str::to_owned).collect())
+    }
+
     /// One whose subtarget answers as `call` does.
     pub fn open_for(&self, triple: &str, call: &mut dyn Call) -> Instance {
         let machine = Machine { triple: triple.into(), ..Machine::default() };
@@ -150,12 +176,9 @@ impl Factory {
 
     fn check_names(&self, machine: &Machine) -> Result<(), String> {
         let records = &self.blueprint.features.records;
-        let architecture = architecture_of(&machine.triple);
-        if !self.architectures.is_empty()
-            && self.architectures.iter().all(|it| it.0.name != architecture.name)
-        {
+        if !self.has_architecture(&machine.triple) {
             let word = machine.triple.split('-').next().unwrap_or_default();
-            return Err(unknown("architecture", word, self.architectures.iter().map(|it| it.0.spelling())));
+            return Err(unknown("architecture", word, self.architecture_names()));
         }
         let cpus = records.processors.iter().map(|it| &*it.name);
         if !machine.cpu.is_empty() && machine.cpu != "generic" && !cpus.clone().contains(&*machine.cpu) {

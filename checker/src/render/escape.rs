@@ -54,7 +54,7 @@ fn fence_around(text: &str, shortest: usize) -> String {
 }
 
 /// XML has no way to write U+FFFE or U+FFFF, not even as a reference.
-pub(super) fn escape_xml(text: &str) -> String {
+pub fn escape_xml(text: &str) -> String {
     let legal = one_line(text).replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}");
     legal.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

@@ -83,7 +83,7 @@ fn type_row(row: &TypeRow, role: Role) -> [String; 3] {
 }
 
 /// Nothing, if there are no rows.
-fn table<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+pub fn table<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
     let rows = rows.map(|row| format!("| {} |\n", row.join(" | "))).join("");
     if rows.is_empty() {
         rows

@@ -13,11 +13,11 @@ mod text;
 mod words;
 
 pub use drawing::picture;
-pub use escape::{code_block, code_cell, code_span, escape_markdown, one_line};
+pub use escape::{code_block, code_cell, code_span, escape_markdown, escape_xml, one_line};
 pub use glance::{layout_at_a_glance, summary_at_a_glance};
 pub use json::json;
-pub use markdown::{markdown, summary_markdown};
+pub use markdown::{markdown, summary_markdown, table as markdown_table};
 pub use picture::{Cell, CellKind, Picture, Row};
 pub use svg::svg;
-pub use text::{table, trace};
-pub use words::{HIDDEN_POINTER, title};
+pub use text::{columns, table, trace};
+pub use words::{HIDDEN_POINTER, part_rows, remarks, title};

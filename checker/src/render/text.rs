@@ -58,7 +58,7 @@ fn quote(rule: &str) -> String {
 }
 
 /// Lines up the cells of the rows.
-pub(super) fn columns<const N: usize>(rows: impl Iterator<Item = [String; N]>) -> Vec<String> {
+pub fn columns<const N: usize>(rows: impl Iterator<Item = [String; N]>) -> Vec<String> {
     let rows = rows.map(|row| row.map(|cell| one_line(&cell))).collect_vec();
     // A very long cell sticks out rather than widen every row.
     let width =

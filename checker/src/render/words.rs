@@ -37,17 +37,22 @@ pub fn table_rows(layout: &Layout) -> Vec<[String; 4]> {
     let mut rows = Vec::new();
     for (index, placed) in layout.arguments.iter().enumerate() {
         let unnamed = if layout.signature.is_unnamed(index) { "... " } else { "" };
-        let (mut number, mut value) = ((index + 1).to_string(), format!("{unnamed}{}", placed.argument));
-        let mut row =
-            |place, how| rows.push([std::mem::take(&mut number), std::mem::take(&mut value), place, how]);
-        if layout.is_demoted {
-            row(HIDDEN_POINTER.into(), "stored in the caller's memory".into());
-        } else if placed.parts.is_empty() {
-            row(String::new(), "nothing, being empty".into());
+        let mut head = [(index + 1).to_string(), format!("{unnamed}{}", placed.argument)];
+        for [place, how] in part_rows(layout, placed) {
+            let [number, value] = std::mem::take(&mut head);
+            rows.push([number, value, place, how]);
         }
-        placed.parts.iter().for_each(|part| row(place(part), passed_as(placed, part)));
     }
     rows
+}
+
+/// The place of each part, and how it is passed.
+pub fn part_rows(layout: &Layout, placed: &PlacedArgument) -> Vec<[String; 2]> {
+    match &placed.parts[..] {
+        _ if layout.is_demoted => vec![[HIDDEN_POINTER.into(), "stored in the caller's memory".into()]],
+        [] => vec![[String::new(), "nothing, being empty".into()]],
+        parts => parts.iter().map(|part| [place(part), passed_as(placed, part)]).collect(),
+    }
 }
 
 fn passed_as(placed: &PlacedArgument, part: &PlacedPart) -> String {

@@ -1,6 +1,5 @@
 //! A finding's witness as an .ll file, to confirm with the author's own llc and keep as a lit test.
 
-mod calling_convs;
 mod functions;
 mod options;
 
@@ -15,7 +14,7 @@ use crate::layout::Layout;
 use crate::render::{one_line, table};
 use crate::sources::Sources;
 use crate::span::Name;
-use crate::types::Flags;
+use crate::types::{Flags, calling_convs};
 
 use functions::Functions;
 
@@ -26,7 +25,7 @@ pub fn reproducer(finding: &Finding, backend: &Backend) -> Option<String> {
     let disk = Sources::default();
     let id =
         selecting_id(layout, backend).filter(|_| layout.machine.is_none()).unwrap_or(layout.calling_conv);
-    let spelling = calling_convs::spelling(&id, || calling_conv_header(backend, &disk));
+    let spelling = spelling_of(id, backend);
     let caveat =
         spelling.is_none().then(|| format!("Replace `ccc` by `cc` and the number of CallingConv::{id}."));
     let functions = Functions::new(layout, spelling.as_deref().unwrap_or("ccc"), backend);
@@ -54,6 +53,18 @@ fn selecting_id(layout: &Layout, backend: &Backend) -> Option<Name> {
     };
     let is_free = backend.choices(layout.convention).ok()?.calling_convs.len() == 1;
     named.calling_convs.into_iter().find(selects).filter(|_| is_free)
+}
+
+/// How IR spells a calling convention.
+pub fn spelling_of(id: Name, backend: &Backend) -> Option<String> {
+    calling_convs::spelling(&id, || calling_conv_header(backend, &Sources::default()))
+}
+
+/// The calling convention that IR spells so.
+pub fn calling_conv_of(spelling: &str, backend: &Backend) -> Option<Name> {
+    calling_convs::id(spelling, || calling_conv_header(backend, &Sources::default()))
+        .as_deref()
+        .map(Name::from)
 }
 
 fn calling_conv_header(backend: &Backend, disk: &Sources) -> Option<String> {

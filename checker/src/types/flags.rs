@@ -28,6 +28,8 @@ bitflags::bitflags! {
         const SECOND_PASS = 1 << 22;
         /// An operand after the `...` of a variadic call.
         const UNNAMED = 1 << 23;
+        /// The argument's alignment is that of `alignstack`, which LLVM keeps as `MemAlign`.
+        const ALIGN_STACK = 1 << 24;
     }
 }
 

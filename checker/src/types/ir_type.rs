@@ -87,7 +87,9 @@ fn value_type_in_ir(ty: ValueType) -> String {
     let element = match ty.element {
         Scalar::Float(format) => IR_FLOATS[format as usize].0.to_owned(),
         // IR writes `x86_mmx` for the value type `x86mmx`.
-        Scalar::Opaque(opaque) => opaque.name().replacen("x86", "x86_", 1),
+        Scalar::Opaque(opaque) => {
+            opaque.name().strip_prefix("x86").map_or(opaque.name().to_string(), |rest| format!("x86_{rest}"))
+        }
         Scalar::Integer(bits) => format!("i{bits}"),
     };
     match ty.shape {

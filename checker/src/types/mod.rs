@@ -1,5 +1,6 @@
 //! IR types and signatures, and how LLVM's legalizer cuts them into parts.
 
+pub mod calling_convs;
 mod data_layout;
 mod flags;
 mod ir_type;
@@ -18,6 +19,7 @@ pub use flags::{ArgFlags, Flags};
 pub use ir_type::{CInteger, IrType};
 pub use legalize::{Legalizer, TypeAction, VectorAction};
 pub use opaque::OpaqueType;
+pub use parse::{Function, Module, ModuleEntry};
 pub use part::{Direction, LocInfo, Part};
 pub use signature::{Argument, Signature, SignatureError};
 pub use split::{mark_consecutive, mark_ends, shared_flags};

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::{Flags, IrType, ValueType};
+use super::{Flags, IrType, Scalar, ValueType};
+use crate::span::Name;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Argument {
@@ -43,13 +44,25 @@ impl Argument {
         self.spell(IrType::to_ir)
     }
 
+    /// The named type whose size it is copied with, if nothing has defined that.
+    pub fn undefined_type(&self) -> Option<Name> {
+        let Some(IrType::Value(ValueType { element: Scalar::Opaque(ty), .. })) = self.pointee else {
+            return None;
+        };
+        let is_copied = self.attributes.intersects(WITH_POINTEE - Flags::SRET);
+        Some(ty.name()).filter(|name| is_copied && name.starts_with('%'))
+    }
+
     fn spell(&self, spell_type: fn(&IrType) -> String) -> String {
         let attributes = ATTRIBUTES.iter().filter(|(_, flag)| self.attributes.contains(*flag));
         let attributes = attributes.map(|&(name, flag)| match &self.pointee {
             Some(pointee) if WITH_POINTEE.contains(flag) => format!("{name}({})", spell_type(pointee)),
             _ => name.to_owned(),
         });
-        let align = self.align.map(|align| format!("align {align}"));
+        let align = self.align.map(|align| match self.attributes.contains(Flags::ALIGN_STACK) {
+            true => format!("alignstack({align})"),
+            false => format!("align {align}"),
+        });
         itertools::join(std::iter::once(spell_type(&self.ty)).chain(attributes).chain(align), " ")
     }
 }

@@ -75,7 +75,7 @@ impl Legalizer {
 
 /// `parts` are those of one leaf.
 pub fn mark_ends(parts: &mut [Part], align: u64) {
-    let is_copied = |part: &&mut Part| part.flags.has(Flags::BY_VAL | Flags::BY_REF);
+    let is_copied = |part: &&mut Part| part.flags.has(Flags::BY_VAL | Flags::BY_REF | Flags::ALIGN_STACK);
     parts.iter_mut().filter(|part| !is_copied(part)).for_each(|part| part.flags.byval_align = align as u32);
     if let Some(first) = parts.first_mut() {
         first.flags.original_align = align as u32;
@@ -109,6 +109,8 @@ pub fn shared_flags(layout: &DataLayout, argument: &Argument, direction: Directi
     if let Some(pointee) = argument.pointee.as_ref().filter(|_| flags.has(Flags::BY_VAL | Flags::BY_REF)) {
         flags.byval_size = layout.size_of_ir(pointee);
         flags.byval_align = argument.align.unwrap_or(layout.align_of_ir(pointee) as u32);
+    } else if let Some(align) = argument.align.filter(|_| flags.has(Flags::ALIGN_STACK)) {
+        flags.byval_align = align;
     }
     flags
 }

@@ -178,6 +178,13 @@ impl Instance {
         })
     }
 
+    /// The register that a function's frame is addressed by.
+    pub fn frame_register(&self, call: &mut dyn Call) -> Option<RegisterId> {
+        self.of_function(call, |run| {
+            register_of(run.host.state.target, ask(run, "getFrameRegister")?.value.number()?)
+        })
+    }
+
     /// Whether a `swifterror` argument comes back in its register.
     pub fn supports_swift_error(&self, call: &mut dyn Call) -> bool {
         self.of_function(call, |run| {

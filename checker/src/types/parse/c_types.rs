@@ -7,6 +7,14 @@ pub const SPECIFIERS: [&str; 7] = ["signed", "unsigned", "char", "short", "int",
 
 pub const QUALIFIERS: [&str; 3] = ["const", "volatile", "restrict"];
 
+/// Whether a C type may start with this word.
+pub fn is_start(word: &str) -> bool {
+    SPECIFIERS.contains(&word)
+        || QUALIFIERS.contains(&word)
+        || matches!(word, "float" | "double" | "void")
+        || from_name(word).is_some()
+}
+
 pub fn from_specifiers(words: &[&str]) -> Option<Argument> {
     let is_sign = |word: &&str| word.ends_with("signed");
     let (signs, mut sizes): (Vec<&str>, Vec<&str>) = words.iter().copied().partition(is_sign);

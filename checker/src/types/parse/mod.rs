@@ -1,24 +1,35 @@
 //! Reads a signature.
 
 mod c_types;
+mod function;
+mod module;
 #[cfg(test)]
 mod tests;
 mod tokens;
 mod types;
 
+pub use function::Function;
+pub use module::{Module, ModuleEntry};
+use rustc_hash::FxHashMap;
 use tokens::{Parsed, Tokens};
 
 use super::signature::{ATTRIBUTES, WITH_POINTEE};
-use super::{Argument, CInteger, Flags, IrType, Signature, SignatureError, ValueType};
-use crate::spelling::did_you_mean;
+use super::{Argument, CInteger, DataLayout, Flags, IrType, Signature, SignatureError, ValueType};
+use crate::spelling::{did_you_mean, nearest};
 
 const MAX_BYTES: usize = 64 << 10;
 /// Scalars and vectors in the whole signature, once aggregates are flattened.
 const MAX_VALUES: u64 = 4096;
+/// Types in one signature, with named ones written out.
+const MAX_TYPES: usize = 200_000;
 const MAX_POINTEE_VALUES: u64 = 1 << 32;
 
 /// Attributes that say nothing about where a value goes, so that pasted IR is accepted.
-const IGNORED_ATTRIBUTES: [&str; 17] = [
+const IGNORED_ATTRIBUTES: [&str; 21] = [
+    "allocalign",
+    "allocptr",
+    "dead_on_return",
+    "elementtype",
     "noundef",
     "nonnull",
     "noalias",
@@ -45,16 +56,58 @@ impl Signature {
             let message = format!("the signature is longer than {} KiB", MAX_BYTES >> 10);
             return Err(SignatureError { message, range: 0..0 });
         }
-        Parser { tokens: Tokens::new(text), opaque_types }.signature()
+        match Function::pasted(text, opaque_types) {
+            Some(function) => function.map(|it| it.parameters),
+            None => Parser::new(Tokens::at(text, 0), opaque_types, &FxHashMap::default(), Dialect::Typed)
+                .signature(),
+        }
     }
+}
+
+/// Where a list of arguments stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Dialect {
+    /// A person has typed it, so a word that is not known is a slip.
+    Typed,
+    /// The parameters of a `define` or a `declare`.
+    Header,
+    /// Each has a value.
+    Call,
 }
 
 struct Parser<'a> {
     tokens: Tokens<'a>,
     opaque_types: &'a [ValueType],
+    /// Each with the start of its definition.
+    defined_types: &'a FxHashMap<&'a str, Tokens<'a>>,
+    data_layout: Option<&'a DataLayout>,
+    dialect: Dialect,
+    budget: usize,
+    /// Of each argument so far. It may be empty.
+    names: Vec<&'a str>,
+    unknown_attributes: Vec<&'a str>,
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
+    fn new(
+        tokens: Tokens<'a>,
+        opaque_types: &'a [ValueType],
+        defined_types: &'a FxHashMap<&'a str, Tokens<'a>>,
+        dialect: Dialect,
+    ) -> Self {
+        let (names, unknown_attributes) = Default::default();
+        Self {
+            tokens,
+            opaque_types,
+            defined_types,
+            data_layout: None,
+            dialect,
+            budget: MAX_TYPES,
+            names,
+            unknown_attributes,
+        }
+    }
+
     fn signature(&mut self) -> Parsed<Signature> {
         let end = if self.tokens.eat("(") { ")" } else { "" };
         let signature = if self.tokens.peek() == end { Signature::default() } else { self.arguments()? };
@@ -90,25 +143,71 @@ impl Parser<'_> {
     }
 
     fn argument(&mut self, is_unnamed: bool) -> Parsed<Argument> {
-        let mut argument = self.extended_type(0)?;
+        let is_of_c = c_types::is_start(self.tokens.peek());
+        let (mut argument, mut name) = (self.extended_type(0)?, "");
         // C passes an unnamed `char` or `short` as an `int`.
         if is_unnamed && !argument.attributes.is_empty() {
             argument = IrType::C(CInteger::Int).into();
         }
-        while self.tokens.peek().starts_with(char::is_alphabetic) {
-            self.attribute(&mut argument)?;
+        loop {
+            let word = self.tokens.peek();
+            match self.dialect {
+                _ if matches!(word, "," | ")" | "") => break,
+                _ if is_attribute(word) => self.attribute(&mut argument)?,
+                Dialect::Call => self.tokens.skip()?,
+                _ if word.starts_with('%') && name.is_empty() => name = &self.tokens.take()[1..],
+                Dialect::Header => self.unknown_attribute()?,
+                _ if word == "[" && is_of_c => {
+                    self.tokens.skip()?;
+                    argument = IrType::Pointer { address_space: 0 }.into();
+                }
+                _ if name.is_empty() && self.is_name(word, is_of_c) => name = self.tokens.take(),
+                _ if word.starts_with(char::is_alphabetic) => self.attribute(&mut argument)?,
+                _ => break,
+            }
         }
-        if self.tokens.peek().starts_with('%') {
-            self.tokens.take();
+        self.names.push(name);
+        // The alignment of what a plain pointer points to moves nothing.
+        if self.dialect != Dialect::Typed
+            && !argument.attributes.intersects((WITH_POINTEE - Flags::SRET) | Flags::ALIGN_STACK)
+        {
+            argument.align = None;
         }
         Ok(argument)
+    }
+
+    /// The name of a C parameter. After a type that IR has too, a word that is nearly an attribute is a slip.
+    fn is_name(&self, word: &str, is_of_c: bool) -> bool {
+        let is_word = word.starts_with(|c: char| c.is_alphabetic() || c == '_');
+        let is_type = self.named_type(word).is_some() || word == "ptr" || c_types::SPECIFIERS.contains(&word);
+        is_word
+            && !is_type
+            && is_of_c
+            && (word.len() < 5 || nearest(word, ATTRIBUTES.iter().map(|it| it.0)).is_none())
+    }
+
+    /// Passes over a word and its operands, or a string and its value.
+    fn unknown_attribute(&mut self) -> Parsed<()> {
+        let word = self.tokens.peek();
+        if !word.starts_with(|c: char| c.is_alphabetic() || c == '"') {
+            return Err(self.tokens.expected("an attribute"));
+        }
+        self.tokens.take();
+        self.unknown_attributes.extend((!word.starts_with('"')).then_some(word));
+        if self.tokens.eat("=") {
+            self.tokens.take();
+        }
+        self.skip_parentheses()
     }
 
     fn attribute(&mut self, argument: &mut Argument) -> Parsed<()> {
         let range = self.tokens.range();
         let word = self.tokens.take();
-        if word == "align" {
-            argument.align = Some(self.alignment()?);
+        if word == "align" || word == "alignstack" {
+            let align = self.alignment()?;
+            argument.align =
+                argument.align.filter(|_| argument.attributes.contains(Flags::ALIGN_STACK)).or(Some(align));
+            argument.attributes |= if word == "align" { Flags::empty() } else { Flags::ALIGN_STACK };
             return Ok(());
         }
         if IGNORED_ATTRIBUTES.contains(&word) {
@@ -150,6 +249,13 @@ impl Parser<'_> {
             return Err(self.tokens.expected("a type in parentheses"));
         }
         let start = self.tokens.range().start;
+        let (mut ahead, name) = (self.tokens, self.tokens.peek());
+        ahead.take();
+        let is_undefined = self.defined_types.get(name).is_none_or(|it| it.peek() == "opaque");
+        if name.starts_with('%') && is_undefined && ahead.eat(")") {
+            self.tokens = ahead;
+            return Ok(IrType::Value(ValueType::from_record(name, 8)));
+        }
         let pointee = self.ty(0)?;
         if pointee.leaf_count() > MAX_POINTEE_VALUES {
             return Err(self.tokens.refuse(self.tokens.since(start), "is too large"));
@@ -158,17 +264,14 @@ impl Parser<'_> {
     }
 
     fn skip_parentheses(&mut self) -> Parsed<()> {
-        let mut depth = usize::from(self.tokens.eat("("));
-        while depth > 0 {
-            match self.tokens.take() {
-                "" => return Err(self.tokens.expected("`)`")),
-                "(" => depth += 1,
-                ")" => depth -= 1,
-                _ => {}
-            }
-        }
-        Ok(())
+        if self.tokens.peek() == "(" { self.tokens.skip() } else { Ok(()) }
     }
+}
+
+fn is_attribute(word: &str) -> bool {
+    matches!(word, "align" | "alignstack")
+        || IGNORED_ATTRIBUTES.contains(&word)
+        || ATTRIBUTES.iter().any(|it| it.0 == word)
 }
 
 /// Why IR would not allow this attribute here.

@@ -9,27 +9,61 @@ pub type Parsed<T> = Result<T, SignatureError>;
 /// How much of a token a message quotes.
 const LONGEST_QUOTE: usize = 40;
 
+#[derive(Clone, Copy)]
 pub struct Tokens<'a> {
     text: &'a str,
     position: usize,
+    next: (usize, usize),
 }
 
 impl<'a> Tokens<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { text, position: 0 }
+    pub fn at(text: &'a str, position: usize) -> Self {
+        let mut tokens = Self { text, position, next: (0, 0) };
+        tokens.move_to(position);
+        tokens
     }
 
     /// Where the next token lies. It is empty at the end.
     pub fn range(&self) -> Range<usize> {
-        let rest =
-            self.text[self.position..].trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-        let start = self.text.len() - rest.len();
-        let is_word = |c: char| c.is_alphanumeric() || "_%.".contains(c);
-        let length = match rest.chars().next() {
-            Some(first) if is_word(first) => rest.find(|c| !is_word(c)).unwrap_or(rest.len()),
-            first => first.map_or(0, char::len_utf8),
+        self.next.0..self.next.1
+    }
+
+    fn move_to(&mut self, position: usize) {
+        let trimmed = |text: &'a str| text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        let mut rest = trimmed(&self.text[position..]);
+        while rest.starts_with(';') {
+            rest = trimmed(&rest[rest.find('\n').unwrap_or(rest.len())..]);
+        }
+        let sigil = usize::from(rest.starts_with(['%', '@', '#', '!']));
+        let is_word = |c: char| c.is_alphanumeric() || "_.".contains(c) || sigil == 1 && "$-".contains(c);
+        let length = match rest[sigil..].strip_prefix('"') {
+            Some(inner) => inner.find(['"', '\n']).map_or(rest.len(), |end| sigil + end + 2),
+            None => rest[sigil..].find(|c| !is_word(c)).map_or(rest.len(), |end| sigil + end),
         };
-        start..start + length
+        let start = self.text.len() - rest.len();
+        (self.position, self.next) =
+            (position, (start, start + length.max(rest.chars().next().map_or(0, char::len_utf8))));
+    }
+
+    /// Whether a line ends before the next token.
+    pub fn is_at_line_end(&self) -> bool {
+        self.peek().is_empty() || self.text[self.position..self.next.0].contains('\n')
+    }
+
+    /// Takes a token, and if it opens a bracket all up to the one that closes it.
+    pub fn skip(&mut self) -> Parsed<()> {
+        let mut depth = 0usize;
+        loop {
+            match self.take() {
+                "" => return Err(self.expected("a closing bracket")),
+                "(" | "[" | "{" | "<" => depth += 1,
+                ")" | "]" | "}" | ">" => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            if depth == 0 {
+                return Ok(());
+            }
+        }
     }
 
     /// From `start` to the end of the last token taken.
@@ -43,7 +77,7 @@ impl<'a> Tokens<'a> {
 
     pub fn take(&mut self) -> &'a str {
         let range = self.range();
-        self.position = range.end;
+        self.move_to(range.end);
         &self.text[range]
     }
 
@@ -58,7 +92,7 @@ impl<'a> Tokens<'a> {
     pub fn number(&mut self, what: &str, allowed: RangeInclusive<u32>) -> Parsed<u32> {
         let number = self.peek().parse().ok().filter(|number| allowed.contains(number));
         let expected = || self.expected(&format!("{what} from {} to {}", allowed.start(), allowed.end()));
-        number.ok_or_else(expected).inspect(|_| self.position = self.range().end)
+        number.ok_or_else(expected).inspect(|_| self.move_to(self.range().end))
     }
 
     pub fn expected(&self, what: &str) -> SignatureError {

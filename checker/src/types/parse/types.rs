@@ -6,7 +6,7 @@ use crate::spelling::did_you_mean;
 use crate::types::ir_type::IR_FLOATS;
 use crate::types::{Argument, IrType, Shape, ValueType};
 
-const MAX_NESTING: usize = 32;
+const MAX_NESTING: usize = 64;
 const MAX_TYPE_BITS: u32 = 1 << 16;
 const MAX_ADDRESS_SPACE: u32 = (1 << 24) - 1;
 
@@ -21,12 +21,21 @@ impl Parser<'_> {
             let complaint = format!("is nested more than {MAX_NESTING} deep");
             return Err(self.tokens.refuse(self.tokens.range(), &complaint));
         }
+        self.budget = self
+            .budget
+            .checked_sub(1)
+            .ok_or_else(|| self.tokens.error("the types are too large".to_owned()))?;
         self.skip_qualifiers();
+        if let Some(pointer) = self.typed_pointer() {
+            return Ok(pointer.into());
+        }
         let mut ty = match self.tokens.peek() {
             "[" => self.array(depth)?.into(),
             "{" => self.structure(false, depth)?.into(),
             "<" => self.vector_or_packed(depth)?.into(),
             "ptr" | "void" => self.pointer()?.into(),
+            "target" => self.extension_type()?.into(),
+            word if word.starts_with('%') => self.defined_type(depth)?.into(),
             word if c_types::SPECIFIERS.contains(&word) => self.c_integer()?,
             _ => self.single_word()?,
         };
@@ -36,6 +45,59 @@ impl Parser<'_> {
             self.skip_qualifiers();
         }
         Ok(ty)
+    }
+
+    /// Such as `%struct.S*`, `i8 addrspace(1)*` or `i32 (i8*, ...)*`. What it points to need not be defined.
+    pub(super) fn typed_pointer(&mut self) -> Option<IrType> {
+        let (mut ahead, mut pointer) = (self.tokens, None);
+        let is_of_ir = |word: &str| {
+            word.starts_with(['%', '[', '{', '<']) || word == "void" || self.named_type(word).is_some()
+        };
+        (is_of_ir(ahead.peek()) && ahead.skip().is_ok()).then_some(())?;
+        let mut address_space = 0;
+        loop {
+            match ahead.peek() {
+                "*" => {
+                    ahead.take();
+                    (self.tokens, pointer) =
+                        (ahead, Some(IrType::Pointer { address_space: std::mem::take(&mut address_space) }));
+                }
+                "addrspace" => {
+                    let [_, _, number, _] = [(); 4].map(|()| ahead.take());
+                    address_space = number.parse().unwrap_or(0);
+                }
+                "(" if ahead.skip().is_ok() => {}
+                "const" | "volatile" | "restrict" if pointer.is_some() => {
+                    ahead.take();
+                    self.tokens = ahead;
+                }
+                _ => return pointer,
+            }
+        }
+    }
+
+    fn defined_type(&mut self, depth: usize) -> Parsed<IrType> {
+        let (range, name) = (self.tokens.range(), self.tokens.take());
+        let Some(&definition) = self.defined_types.get(name) else {
+            return Err(self.tokens.refuse(range, "is not defined; give its `type` line too"));
+        };
+        let after = std::mem::replace(&mut self.tokens, definition);
+        let ty = self.ty(depth + 1);
+        self.tokens = after;
+        ty
+    }
+
+    /// `target("aarch64.svcount")` is the backend's `aarch64svcount`.
+    fn extension_type(&mut self) -> Parsed<IrType> {
+        let start = self.tokens.range().start;
+        self.tokens.take();
+        let mut inside = self.tokens;
+        self.tokens.skip()?;
+        inside.take();
+        let ty = self.named_type(&inside.take().replace(['"', '.'], "")).filter(|_| inside.peek() == ")");
+        ty.map(|it| it.ty).ok_or_else(|| {
+            self.tokens.refuse(self.tokens.since(start), "is a type that cclint cannot lay out")
+        })
     }
 
     fn skip_qualifiers(&mut self) {
@@ -80,7 +142,13 @@ impl Parser<'_> {
         let lanes = self.tokens.number("a number of elements", 1..=MAX_TYPE_BITS)?;
         self.tokens.expect("x")?;
         let start = self.tokens.range().start;
-        match self.ty(depth + 1)? {
+        let element = match (self.ty(depth + 1)?, self.data_layout) {
+            (IrType::Pointer { address_space }, Some(layout)) => {
+                IrType::Value(ValueType::integer(layout.pointer_bits(address_space)))
+            }
+            (element, _) => element,
+        };
+        match element {
             IrType::Value(element) if !element.is_vector() && !element.is_opaque() => {
                 let shape = if is_scalable { Shape::Scalable(lanes) } else { Shape::Vector(lanes) };
                 Ok(IrType::Value(ValueType { shape, ..element }))
@@ -126,7 +194,7 @@ impl Parser<'_> {
     fn single_word(&mut self) -> Parsed<Argument> {
         let range = self.tokens.range();
         let word = self.tokens.peek();
-        if !word.starts_with(|c: char| c.is_alphabetic() || "_%".contains(c)) {
+        if !word.starts_with(|c: char| c.is_alphabetic() || c == '_') {
             return Err(self.tokens.expected("a type"));
         }
         self.tokens.take();

@@ -62,16 +62,38 @@ const SPELLINGS: [(&str, &str); 58] = [
     ("RISCV_VectorCall", "riscv_vector_cc"),
 ];
 
+/// Keywords that older versions have for ids which now go by number.
+const OLD_KEYWORDS: [(&str, &str); 3] =
+    [("WebKit_JS", "webkit_jscc"), ("HHVM", "hhvmcc"), ("HHVM_C", "hhvm_ccc")];
+
 /// A keyword, or `cc` and a number. An id of the tree's own is looked up in `header`, the text of
 /// its llvm/IR/CallingConv.h.
 pub fn spelling(id: &str, header: impl FnOnce() -> Option<String>) -> Option<String> {
     let known = SPELLINGS.iter().find(|(name, _)| *name == id).map(|(_, spelling)| (*spelling).to_owned());
+    known.or_else(|| Some(format!("cc {}", numbered(&header()?).find(|it| it.0 == id)?.1)))
+}
+
+/// The other way round.
+pub fn id(spelling: &str, header: impl FnOnce() -> Option<String>) -> Option<String> {
+    let known = SPELLINGS.iter().chain(&OLD_KEYWORDS).find(|it| it.1 == spelling).map(|it| it.0.to_owned());
     known.or_else(|| {
-        let header = header()?;
-        let (_, value) =
-            header.lines().filter_map(|line| line.split_once('=')).find(|(name, _)| name.trim() == id)?;
-        let number: u32 = value.trim_start().split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?;
-        Some(format!("cc {number}"))
+        let number: u32 = spelling.strip_prefix("cc ")?.parse().ok()?;
+        let general = [(0, "C"), (8, "Fast"), (9, "Cold"), (10, "GHC")].into_iter().find(|it| it.0 == number);
+        general
+            .map(|it| it.1.to_owned())
+            .or_else(|| Some(numbered(&header()?).filter(|it| it.1 == number).last()?.0.to_owned()))
+    })
+}
+
+/// A keyword that is not listed is known by its ending, so that it is never taken for an attribute.
+pub(super) fn is_keyword(word: &str) -> bool {
+    SPELLINGS.iter().any(|it| it.1 == word) || word.ends_with("cc")
+}
+
+fn numbered(header: &str) -> impl Iterator<Item = (&str, u32)> {
+    let assignments = header.lines().filter_map(|line| line.split_once('='));
+    assignments.filter_map(|(name, value)| {
+        Some((name.trim(), value.trim_start().split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?))
     })
 }
 
@@ -85,5 +107,6 @@ mod tests {
         assert_eq!(spelling("Fast", header).unwrap(), "fastcc");
         assert_eq!(spelling("Tape_Leaf", header).unwrap(), "cc 200");
         assert_eq!(spelling("Tape", header), None);
+        assert_eq!(id("cc 200", header).unwrap(), "Tape_Leaf");
     }
 }

@@ -1,5 +1,9 @@
 //! `cclint layout`.
 
+mod clang;
+mod functions;
+mod listing;
+
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -10,7 +14,7 @@ use cclint_checker::render;
 use cclint_checker::sources::{Sources, decode};
 use cclint_checker::span::{FileId, Name};
 use cclint_checker::spelling::nearest;
-use cclint_checker::types::Signature;
+use cclint_checker::types::{Direction, Function, Signature};
 use itertools::Itertools;
 
 use crate::args::{LayoutArgs, LayoutFormat};
@@ -28,6 +32,9 @@ pub fn run(args: &LayoutArgs) -> Result<Verdict> {
     let named =
         args.cc.as_deref().map(|name| backend.convention(Some(name))).transpose().with_context(in_path)?;
     let wish = Wish { convention: named, is_results: args.results, ..Wish::default() };
+    if args.ir.is_some() || args.c.is_some() {
+        return functions::run(args, session, &backend, &wish);
+    }
     let setup = backend.setup_for(&wish, &Settings::default()).with_context(in_path)?;
     named.or(backend.convention(None).ok()).into_iter().try_for_each(|name| warn_of_slips(&backend, name))?;
     let layouts = match (&args.signature, &args.signatures) {
@@ -86,7 +93,15 @@ fn lay_out_lines(backend: &Backend, setup: &Setup, path: &Path, text: &str) -> R
 }
 
 fn lay_out(backend: &Backend, setup: &Setup, text: &str) -> Result<Layout> {
-    let signature = Signature::parse(text, &backend.target.opaque_types).map_err(|error| {
+    let pasted = Function::pasted(text, &backend.target.opaque_types);
+    let typed = || {
+        Signature::parse(text, &backend.target.opaque_types).map(|parameters| Function {
+            results: parameters.clone(),
+            parameters,
+            ..Function::default()
+        })
+    };
+    let function = pasted.unwrap_or_else(typed).map_err(|error| {
         let piece = |piece: Option<&str>| one_line(piece.unwrap_or_default()).chars().collect_vec();
         let [before, token, after] =
             [text.get(..error.range.start), text.get(error.range.clone()), text.get(error.range.end..)]
@@ -96,7 +111,16 @@ fn lay_out(backend: &Backend, setup: &Setup, text: &str) -> Result<Layout> {
         let carets = "^".repeat(token.len().clamp(1, QUOTED_CONTEXT));
         anyhow!("{error}\n  {quoted}\n  {}{carets}", " ".repeat(before.len()))
     })?;
-    Ok(setup.lay_out(&signature)?)
+    let signature =
+        if setup.lowering.direction == Direction::Results { &function.results } else { &function.parameters };
+    let given = backend.config.settings.calling_conv.is_some();
+    let id = function
+        .calling_conv
+        .as_deref()
+        .filter(|_| !given)
+        .map(|it| functions::calling_conv(it, backend))
+        .transpose()?;
+    Ok(setup.lay_out_under(id.unwrap_or(setup.calling_conv), signature)?)
 }
 
 fn format(layouts: &[Layout], args: &LayoutArgs, backend: &Backend, sources: &Sources) -> String {

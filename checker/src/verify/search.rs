@@ -1,0 +1,337 @@
+//! Compiles the signatures in batches, finds those at fault, and shrinks them.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use fastrand::Rng;
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::judge::{Judge, Verdict};
+use super::signatures::{self, Maker, facets};
+use super::{Compiled, Fault, FaultKind, Report, Verifier, mir, module};
+use crate::assignment::{Sides, Vocabulary};
+use crate::backend::{QueryError, Setup, Wish};
+use crate::call::Role;
+use crate::exploration::{Fork, GENERAL_CALLING_CONVS, World};
+use crate::layout::{Layout, Place};
+use crate::machine::Site;
+use crate::repro::spelling_of;
+use crate::span::Name;
+use crate::target::RegisterId;
+use crate::types::{Argument, Signature, ValueType};
+
+const BATCH: usize = 32;
+/// The most faults of one calling convention and role that are shrunk.
+const MAX_SHRUNK: usize = 6;
+/// After so many, waiting for more would take too long.
+const MAX_HANGS: usize = 8;
+/// Enough to reach the stack on any machine.
+const WORDS: usize = 40;
+
+type Outcome<T> = Result<T, QueryError>;
+
+/// What llc made of one signature.
+enum Trial {
+    Agrees,
+    Unread,
+    Fails(Verdict),
+}
+
+struct Run<'a> {
+    verifier: &'a Verifier<'a>,
+    /// For arguments and for results.
+    setups: [Option<Setup<'a>>; 2],
+    judge: Judge<'a>,
+    word: Argument,
+    hangs: AtomicUsize,
+}
+
+impl Verifier<'_> {
+    pub fn run(&self) -> Outcome<Report> {
+        let mut run = Run::new(self)?;
+        let (mut report, mut reached, mut rules) =
+            (Report::default(), FxHashSet::default(), FxHashSet::default());
+        let types = run.usable_types(&mut report.notes)?;
+        run.calibrate()?;
+        let (mut rng, mut refused) = (Rng::with_seed(self.plan.seed), Vec::new());
+        for (rank, calling_conv) in run.calling_convs().into_iter().enumerate() {
+            let makers = [Role::Arguments, Role::Results, Role::Variadic]
+                .into_iter()
+                .filter_map(|role| run.maker(calling_conv, role));
+            for maker in makers {
+                let control = maker.lay_out(vec![run.word.clone()]).filter(is_meant);
+                let is_usable = control.map_or(Ok(false), |it| run.compiles(&it))?;
+                if !is_usable && (rank > 0 || maker.role == Role::Variadic) {
+                    refused.push((calling_conv, maker.role));
+                    continue;
+                }
+                let layouts = maker.layouts(&types, &reached, (rank == 0).then_some(&mut rng));
+                let (unknown, layouts): (Vec<_>, Vec<_>) = layouts.into_iter().partition(is_unknown);
+                let layouts = layouts.into_iter().filter(is_meant).collect_vec();
+                reached.extend(layouts.iter().flat_map(facets));
+                rules.extend(
+                    layouts.iter().flat_map(Layout::parts).flat_map(|part| &part.trace).map(|step| step.rule),
+                );
+                report.unknown += unknown.len();
+                run.compare(&layouts, &mut report)?;
+            }
+        }
+        let refused =
+            refused.iter().filter(|it| it.1 == Role::Arguments || &*it.0 == "C").map(|(id, role)| {
+                if *role == Role::Variadic { "variadic calls".to_owned() } else { id.to_string() }
+            });
+        let refused = refused.collect_vec();
+        report
+            .notes
+            .extend((!refused.is_empty()).then(|| {
+                format!("Left out, since not even one word can be passed: {}.", refused.join(", "))
+            }));
+        report.notes.extend(
+            run.has_given_up().then(|| format!("llc hung {MAX_HANGS} times, so the rest was not tried.")),
+        );
+        let cause = |it: &Fault| (it.kind, it.layout.signature.clone(), it.layout.is_results);
+        report.faults = report
+            .faults
+            .into_iter()
+            .unique_by(cause)
+            .sorted_by_key(|it| (&*it.layout.calling_conv != "C", it.kind))
+            .collect();
+        Ok(Report { rules_reached: rules.len(), ..report })
+    }
+}
+
+fn is_unknown(layout: &Layout) -> bool {
+    layout.parts().any(|part| matches!(part.place, Place::Unknown(_)))
+}
+
+/// A backend may refuse a call on purpose, and a special calling convention may have registers only.
+fn is_meant(layout: &Layout) -> bool {
+    let is_placed = layout.arguments.iter().all(|it| it.is_placed());
+    !layout.is_refused()
+        && !is_unknown(layout)
+        && (is_placed || GENERAL_CALLING_CONVS.contains(&&*layout.calling_conv))
+}
+
+impl<'a> Run<'a> {
+    fn new(verifier: &'a Verifier<'a>) -> Outcome<Self> {
+        let Verifier { backend, machine, plan, .. } = *verifier;
+        // The machine is still llc's where the settings describe the subtarget to cclint.
+        let is_described =
+            backend.config.settings.legal.is_some() || !backend.config.settings.assume.is_empty();
+        let own = if is_described { &Default::default() } else { machine };
+        let setup = |is_results| {
+            backend.setup_on(own, &Wish { convention: plan.convention, is_results, ..Wish::default() })
+        };
+        let setups = match plan.convention.map(|name| backend.is_for_results(name)) {
+            Some(true) => [None, Some(setup(true)?)],
+            Some(false) => [Some(setup(false)?), None],
+            None => [Some(setup(false)?), setup(true).ok()],
+        };
+        let first = setups.iter().flatten().next().expect("one role has been set up");
+        let word = ValueType::integer(first.request().legalizer().data_layout.pointer_bits(0)).into();
+        let (target, reserved) = (
+            &*backend.target,
+            first.instance().and_then(|it| it.reserved(&mut Fork::new(&World::default()))),
+        );
+        let is_reserved = |&id: &RegisterId| {
+            target[id].is_constant || reserved.iter().flat_map(|it| it.iter()).any(|it| it.covers(target, id))
+        };
+        let judge = Judge::new(target, target.register_ids().filter(is_reserved).collect());
+        Ok(Self { verifier, setups, judge, word, hangs: AtomicUsize::new(0) })
+    }
+
+    fn maker(&self, calling_conv: Name, role: Role) -> Option<Maker<'_>> {
+        let is_wanted = role != Role::Variadic || self.verifier.plan.convention.is_none();
+        let setup = self.setups[usize::from(role == Role::Results)].as_ref().filter(|_| is_wanted)?;
+        Some(Maker { setup, calling_conv, role, word: &self.word })
+    }
+
+    /// The one that is given, or else C and all that the rules or the lowering test for.
+    fn calling_convs(&self) -> Vec<Name> {
+        let (backend, mut named) = (self.verifier.backend, Vocabulary::default());
+        if backend.config.settings.calling_conv.is_some() || self.verifier.plan.convention.is_some() {
+            return self.setups.iter().flatten().take(1).map(|it| it.calling_conv).collect();
+        }
+        backend.facts.uses.iter().for_each(|used| named.add_condition(&used.condition));
+        backend.program.all_rules().for_each(|rule| named.add_rule(&backend.program, rule));
+        ["C".into()]
+            .into_iter()
+            .chain(named.calling_convs)
+            .unique()
+            .filter(|&id| spelling_of(id, backend).is_some())
+            .collect()
+    }
+
+    fn has_given_up(&self) -> bool {
+        self.hangs.load(Ordering::Relaxed) >= MAX_HANGS
+    }
+
+    /// The MIR, or why there is none.
+    fn compile(&self, module: &str) -> Outcome<Result<String, String>> {
+        Ok(match (self.verifier.compile)(module).map_err(QueryError)? {
+            Compiled::Mir(mir) => Ok(mir),
+            Compiled::Stopped(message) => Err(message),
+            Compiled::Hung(time) => {
+                self.hangs.fetch_add(1, Ordering::Relaxed);
+                Err(format!("it does not end within {} s", time.as_secs()))
+            }
+        })
+    }
+
+    fn module(&self, layouts: &[Layout]) -> String {
+        let functions = layouts.iter().enumerate().map(|(id, layout)| {
+            module::functions(
+                layout,
+                spelling_of(layout.calling_conv, self.verifier.backend).as_deref().unwrap_or("ccc"),
+                id,
+            )
+        });
+        module::globals(layouts.iter().map(|it| it.arguments.len()).max().unwrap_or(0))
+            + &functions.collect::<String>()
+    }
+
+    fn compiles(&self, layout: &Layout) -> Outcome<bool> {
+        Ok(!self.has_given_up() && self.compile(&self.module(std::slice::from_ref(layout)))?.is_ok())
+    }
+
+    /// Those that llc can load and store, so that a failure is one of the call.
+    fn usable_types(&self, notes: &mut Vec<String>) -> Outcome<Vec<Argument>> {
+        let controls = |types: &[Argument]| {
+            self.compile(
+                &(module::globals(2)
+                    + &types.iter().enumerate().map(|(id, it)| module::control(it, id)).join("")),
+            )
+        };
+        let mir = controls(std::slice::from_ref(&self.word))?
+            .map_err(|why| QueryError(format!("llc cannot compile for {}: {why}", self.verifier.machine)))?;
+        mir::functions(&mir)
+            .get("control0")
+            .ok_or_else(|| QueryError("the program prints no MIR, so it is no llc".to_owned()))?;
+        let all =
+            self.verifier.plan.types.clone().unwrap_or_else(|| {
+                self.setups.iter().flatten().flat_map(signatures::types).unique().collect()
+            });
+        if controls(&all)?.is_ok() {
+            return Ok(all);
+        }
+        let works = |ty: &Argument| Ok(!self.has_given_up() && controls(std::slice::from_ref(ty))?.is_ok());
+        let works: Vec<bool> = all.par_iter().map(works).collect::<Outcome<_>>()?;
+        let (usable, others): (Vec<_>, Vec<_>) = all.into_iter().zip(works).partition(|it| it.1);
+        notes.extend((!others.is_empty()).then(|| {
+            format!(
+                "Left out, since llc cannot load and store them: {}.",
+                others.iter().map(|it| &it.0).join(", ")
+            )
+        }));
+        Ok(usable.into_iter().map(|it| it.0).collect())
+    }
+
+    /// A lowering may add to each offset of its convention, and a callee may see registers through a window.
+    fn calibrate(&mut self) -> Outcome<()> {
+        let Some(setup) = &self.setups[0] else { return Ok(()) };
+        let words = |count| Signature { arguments: vec![self.word.clone(); count], named: None };
+        let assigned = setup.lay_out(&words(WORDS))?.arguments.last().and_then(|it| it.stack_offset());
+        let sides = setup.instance().map(|instance| Sides { request: setup.request(), instance });
+        let bias = |site| Some(sides?.bytes_moved(site, &words(WORDS))?.value.start - assigned? as i64);
+        let callee = bias(Site::FormalArguments).unwrap_or(0);
+        self.judge.biases = [callee, bias(Site::CallOperands).unwrap_or(callee)];
+        let Ok(mir) = self.compile(&self.module(&[setup.lay_out(&words(WORDS))?]))? else { return Ok(()) };
+        let functions = mir::functions(&mir);
+        if let Some((writer, reader)) = functions.get("writer0").zip(functions.get("reader0")) {
+            self.judge.find_window(WORDS, &mir::Function::new(writer), &mir::Function::new(reader));
+        }
+        Ok(())
+    }
+
+    /// A batch that stops llc is halved until the signatures at fault stand alone.
+    fn try_all(&self, layouts: &[Layout]) -> Outcome<Vec<Trial>> {
+        if self.has_given_up() {
+            return Ok(layouts.iter().map(|_| Trial::Unread).collect());
+        }
+        let mir = match (self.compile(&self.module(layouts))?, layouts) {
+            (Ok(mir), _) => mir,
+            (Err(message), [only]) => {
+                return Ok(vec![Trial::Fails(Verdict {
+                    kind: FaultKind::Stops,
+                    index: only.arguments.len() - 1,
+                    message,
+                })]);
+            }
+            (Err(_), _) => {
+                let (first, second) = layouts.split_at(layouts.len() / 2);
+                let mut trials = self.try_all(first)?;
+                trials.extend(self.try_all(second)?);
+                return Ok(trials);
+            }
+        };
+        let functions = mir::functions(&mir);
+        let trial = |(id, layout)| {
+            let [writer, reader] = ["writer", "reader"]
+                .map(|side| mir::Function::new(functions.get(&*format!("{side}{id}")).unwrap_or(&"")));
+            self.judge
+                .judge(layout, &writer, &reader)
+                .map_or(Trial::Unread, |verdict| verdict.map_or(Trial::Agrees, Trial::Fails))
+        };
+        Ok(layouts.iter().enumerate().map(trial).collect())
+    }
+
+    fn compare(&self, layouts: &[Layout], report: &mut Report) -> Outcome<()> {
+        (self.verifier.progress)(0, layouts.len() as u64);
+        let try_batch =
+            |batch| self.try_all(batch).inspect(|trials| (self.verifier.progress)(trials.len() as u64, 0));
+        let trials: Vec<Vec<Trial>> = layouts.par_chunks(BATCH).map(try_batch).collect::<Outcome<_>>()?;
+        let mut failures: FxHashMap<_, (usize, &Layout, Verdict)> = FxHashMap::default();
+        for (order, (trial, layout)) in trials.into_iter().flatten().zip(layouts).enumerate() {
+            report.compared += usize::from(!matches!(trial, Trial::Unread));
+            let Trial::Fails(verdict) = trial else { continue };
+            // Values that come to the same rule, or to none, most likely fail for one cause.
+            let unplaced = layout.arguments.iter().find(|it| !it.is_placed());
+            let placed = unplaced.unwrap_or(&layout.arguments[verdict.index]);
+            let rule = placed.parts.last().and_then(|part| part.trace.last()).map(|step| step.rule);
+            let words =
+                (verdict.kind == FaultKind::Stops).then(|| verdict.message.replace(char::is_numeric, ""));
+            failures
+                .entry((verdict.kind, words.is_none().then_some(rule), words))
+                .or_insert((order, layout, verdict));
+        }
+        let first = failures.into_values().sorted_by_key(|it| it.0).take(MAX_SHRUNK).collect_vec();
+        let faults: Vec<Fault> = first
+            .into_par_iter()
+            .map(|(_, layout, verdict)| self.shrunk(layout.clone(), verdict))
+            .collect::<Outcome<_>>()?;
+        report.faults.extend(faults);
+        Ok(())
+    }
+
+    /// With no value that the fault can do without.
+    fn shrunk(&self, mut layout: Layout, mut verdict: Verdict) -> Outcome<Fault> {
+        let setup = self.setups[usize::from(layout.is_results)].as_ref();
+        let kept = layout.signature.named.unwrap_or(0);
+        for size in [16, 4, 1] {
+            let mut end = layout.arguments.len();
+            while end >= kept + size && layout.arguments.len() > size && !self.has_given_up() {
+                let mut shorter = layout.signature.clone();
+                shorter.arguments.drain(end - size..end);
+                end -= size;
+                let Some(shorter) = setup
+                    .and_then(|it| it.lay_out_under(layout.calling_conv, &shorter).ok())
+                    .filter(is_meant)
+                else {
+                    continue;
+                };
+                if let Some(Trial::Fails(own)) = self.try_all(std::slice::from_ref(&shorter))?.pop()
+                    && own.kind == verdict.kind
+                {
+                    (layout, verdict) = (shorter, own);
+                }
+            }
+        }
+        Ok(Fault {
+            kind: verdict.kind,
+            message: verdict.message,
+            module: self.module(std::slice::from_ref(&layout)),
+            layout,
+        })
+    }
+}
