@@ -42,6 +42,12 @@ pub struct VerifyArgs {
     /// Make signatures of these types alone, such as 'i32, double, ptr byval([5 x i32])'
     #[arg(long, value_name = "TYPES")]
     pub types: Option<String>,
+    /// Compare only the signatures on the lines of a file, or with - of standard input
+    #[arg(long, value_name = "FILE", conflicts_with = "types")]
+    pub signatures: Option<PathBuf>,
+    /// Those signatures are what functions return
+    #[arg(long, requires = "signatures")]
+    pub results: bool,
     /// Picks the random signatures that are tried besides the aimed ones
     #[arg(long, value_name = "N", default_value = "1")]
     pub seed: u64,

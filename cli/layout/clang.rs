@@ -41,9 +41,16 @@ pub struct Parameter {
     pub name: String,
     pub ty: String,
     pub arguments: Range<usize>,
+    /// Its one IR argument is the address of the value.
+    pub is_indirect: bool,
 }
 
 impl Prototype {
+    /// No call can be made with such a type, so Clang emits no arguments.
+    pub fn has_incomplete_type(&self, argument_count: usize) -> bool {
+        self.argument_count.is_none() && argument_count == 0
+    }
+
     /// `None` if they are not known for a function with so many IR arguments.
     pub fn parameters_of(&self, argument_count: usize) -> Option<&[Parameter]> {
         (self.argument_count == Some(argument_count)).then_some(&self.parameters)
@@ -271,16 +278,19 @@ fn prototypes(functions: &[Declaration], text: &str, backend: &Backend) -> Vec<P
     let symbols: HashMap<_, _> = uses
         .filter_map(|(index, rest)| Some((index.parse::<usize>().ok()?, Module::first_global_in(rest)?)))
         .collect();
+    let twins = text.split("@cclint_twin_").skip(1).filter_map(|rest| rest.split("\n}").next()?.split_once('('));
+    let bodies: HashMap<usize, &str> = twins.filter_map(|(index, body)| Some((index.parse().ok()?, body))).collect();
     let prototype = |(index, function): (usize, &Declaration)| {
         let twin = entries
             .get(&*format!("cclint_twin_{index}"))
             .and_then(|it| module.function(it, &backend.target.opaque_types).ok());
         let names = twin.map(|it| it.parameter_names);
         let ranges = ranges(names.as_deref().unwrap_or_default(), parameters(function).count());
-        let parameters = parameters(function).zip(ranges).map(|(it, arguments)| Parameter {
-            name: it.name.clone(),
-            ty: it.ty.qual_type.clone(),
-            arguments,
+        // Clang names such an argument as the parameter, and needs no slot to keep it in.
+        let body = bodies.get(&index).unwrap_or(&"");
+        let is_indirect = |number: usize| body.contains(&format!("%cclint_{number}")) && ![".addr", ".coerce", " = alloca", ".0"].iter().any(|it| body.contains(&format!("%cclint_{number}{it}")));
+        let parameters = parameters(function).zip(ranges).enumerate().map(|(number, (it, arguments))| {
+            Parameter { name: it.name.clone(), ty: it.ty.qual_type.clone(), is_indirect: arguments.len() == 1 && is_indirect(number), arguments }
         });
         let result = function
             .ty

@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::Result;
 use cclint_checker::backend::Backend;
 use cclint_checker::call::Machine;
-use cclint_checker::layout::{Layout, PlacedArgument};
+use cclint_checker::layout::Layout;
 use cclint_checker::render::{self, code_cell, code_span, escape_markdown};
 use cclint_checker::sources::Sources;
 use cclint_checker::types::Flags;
@@ -18,6 +18,7 @@ use crate::args::{LayoutArgs, LayoutFormat};
 use crate::terminal::{self, one_line};
 
 const HEADINGS: [&str; 4] = ["Name", "Type", "Place", "Passed as"];
+const RESULT: &str = "(result)";
 /// So many are held as text at a time.
 const BATCH: usize = 1024;
 
@@ -72,61 +73,53 @@ fn title(item: &Item<'_>) -> String {
     }
 }
 
-/// Each C parameter, or else each IR argument: its name, its type and its IR arguments.
-fn parameters(item: &Item<'_>) -> Vec<(String, String, Range<usize>)> {
+/// A C parameter, or else an IR argument.
+struct Line {
+    name: String,
+    ty: String,
+    arguments: Range<usize>,
+    is_address: bool,
+}
+
+fn lines(item: &Item<'_>) -> Vec<Line> {
     let (values, names) = (&item.function.parameters, &item.function.parameter_names);
     let of_ir = |index: usize| {
         let dots = if values.is_unnamed(index) { "... " } else { "" };
-        let name = names
-            .get(index)
-            .filter(|it| item.caller.is_none() && it.starts_with(|c: char| !c.is_ascii_digit()));
-        let number = || {
-            if values.arguments[index].attributes.contains(Flags::SRET) {
-                "(sret)".to_owned()
-            } else {
-                format!("#{}", index + 1)
-            }
-        };
-        (name.cloned().unwrap_or_else(number), format!("{dots}{}", values.arguments[index]), index..index + 1)
+        let name = names.get(index).filter(|it| item.caller.is_none() && it.starts_with(|c: char| !c.is_ascii_digit()));
+        let name = name.cloned().unwrap_or_else(|| format!("#{}", index + 1));
+        Line { name, ty: format!("{dots}{}", values.arguments[index]), arguments: index..index + 1, is_address: false }
     };
-    let Some(of_c) = item.prototype.and_then(|it| it.parameters_of(values.arguments.len())) else {
+    let Some((prototype, of_c)) = item.prototype.and_then(|it| Some((it, it.parameters_of(values.arguments.len())?))) else {
         return (0..values.arguments.len()).map(of_ir).collect();
     };
-    let hidden = (0..of_c.first().map_or(values.arguments.len(), |it| it.arguments.start))
-        .map(|index| ("(result)".to_owned(), "its address".to_owned(), index..index + 1));
-    let name =
-        |index: usize, name: &str| if name.is_empty() { format!("#{}", index + 1) } else { name.to_owned() };
-    hidden
-        .chain(
-            of_c.iter()
-                .enumerate()
-                .map(|(index, it)| (name(index, &it.name), it.ty.clone(), it.arguments.clone())),
-        )
-        .collect()
+    let hidden = (0..of_c.first().map_or(values.arguments.len(), |it| it.arguments.start)).map(|index| {
+        Line { name: RESULT.to_owned(), ty: prototype.result.clone().unwrap_or_default(), arguments: index..index + 1, is_address: true }
+    });
+    let own = of_c.iter().enumerate().map(|(index, it)| Line {
+        name: if it.name.is_empty() { format!("#{}", index + 1) } else { it.name.clone() },
+        ty: it.ty.clone(),
+        arguments: it.arguments.clone(),
+        is_address: it.is_indirect && !values.arguments[it.arguments.start].attributes.contains(Flags::BY_VAL),
+    });
+    hidden.chain(own).collect()
 }
 
 fn rows(item: &Item<'_>) -> Vec<[String; 4]> {
-    let rows_of = |layout: &Layout, name: String, ty: String, values: &[PlacedArgument]| {
-        let mut parts = values.iter().flat_map(|placed| render::part_rows(layout, placed)).collect_vec();
-        parts.extend(values.is_empty().then(|| [String::new(), "nothing, being empty".to_owned()]));
-        let mut head = [name, ty];
-        parts
-            .into_iter()
-            .map(|[place, how]| {
-                let [name, ty] = std::mem::take(&mut head);
-                [name, ty, place, how]
-            })
-            .collect_vec()
+    let rows_of = |layout: &Layout, line: Line| {
+        let mut parts = layout.arguments[line.arguments].iter().flat_map(|placed| render::part_rows(layout, placed)).collect_vec();
+        parts.extend(parts.is_empty().then(|| [String::new(), "nothing, being empty".to_owned()]));
+        let (mut head, address) = ([line.name, line.ty], if line.is_address { ", a pointer to the value" } else { "" });
+        let row = |[place, how]: [String; 2]| {
+            let [name, ty] = std::mem::take(&mut head);
+            [name, ty, place, how + address]
+        };
+        parts.into_iter().map(row).collect_vec()
     };
-    let arguments = parameters(item)
-        .into_iter()
-        .flat_map(|(name, ty, range)| rows_of(item.arguments, name, ty, &item.arguments.arguments[range]));
     let result = item.results.arguments.first().map(|placed| {
-        let ty =
-            item.prototype.and_then(|it| it.result.clone()).unwrap_or_else(|| placed.argument.to_string());
-        rows_of(item.results, "(result)".to_owned(), ty, &item.results.arguments)
+        let ty = item.prototype.and_then(|it| it.result.clone()).unwrap_or_else(|| placed.argument.to_string());
+        rows_of(item.results, Line { name: RESULT.to_owned(), ty, arguments: 0..1, is_address: false })
     });
-    arguments.chain(result.into_iter().flatten()).collect()
+    lines(item).into_iter().flat_map(|line| rows_of(item.arguments, line)).chain(result.into_iter().flatten()).collect()
 }
 
 fn remarks(item: &Item<'_>, code: fn(&str) -> String, prose: fn(&str) -> String) -> Vec<String> {
@@ -135,7 +128,9 @@ fn remarks(item: &Item<'_>, code: fn(&str) -> String, prose: fn(&str) -> String)
     };
     let of_results = (!item.results.arguments.is_empty())
         .then(|| of_layout(&Layout { stack_size: 0, ..item.results.clone() }));
-    of_layout(item.arguments).into_iter().chain(of_results.into_iter().flatten()).unique().collect()
+    let is_incomplete = item.prototype.is_some_and(|it| it.has_incomplete_type(item.arguments.arguments.len()));
+    let caveat = is_incomplete.then(|| "It has a type that is incomplete here, and so no layout.".to_owned());
+    of_layout(item.arguments).into_iter().chain(of_results.into_iter().flatten()).chain(caveat).unique().collect()
 }
 
 fn text(item: &Item<'_>, machine: Option<String>, pictures: &[String]) -> String {
@@ -174,7 +169,7 @@ fn to_json(item: &Item<'_>) -> Value {
     if let Some(all) = item.prototype.and_then(|it| it.parameters_of(item.arguments.arguments.len())) {
         let parameters = all
             .iter()
-            .map(|it| json!({"name": it.name, "type": it.ty, "args": it.arguments.clone().collect_vec()}));
+            .map(|it| json!({"name": it.name, "type": it.ty, "args": it.arguments.clone().collect_vec(), "indirect": it.is_indirect}));
         object["parameters"] = parameters.collect();
     }
     object

@@ -14,7 +14,7 @@ use cclint_checker::render;
 use cclint_checker::sources::{Sources, decode};
 use cclint_checker::span::{FileId, Name};
 use cclint_checker::spelling::nearest;
-use cclint_checker::types::{Direction, Function, Signature};
+use cclint_checker::types::{Direction, Function};
 use itertools::Itertools;
 
 use crate::args::{LayoutArgs, LayoutFormat};
@@ -39,7 +39,7 @@ pub fn run(args: &LayoutArgs) -> Result<Verdict> {
     named.or(backend.convention(None).ok()).into_iter().try_for_each(|name| warn_of_slips(&backend, name))?;
     let layouts = match (&args.signature, &args.signatures) {
         (Some(text), _) => vec![lay_out(&backend, &setup, text)?],
-        (None, Some(path)) => lay_out_lines(&backend, &setup, path, &read(&session.sources, path)?)?,
+        (None, Some(path)) => for_each_line(&session.sources, path, |line| lay_out(&backend, &setup, line))?,
         (None, None) => return summarize(&backend, &wish, args.format),
     };
     terminal::print(&format(&layouts, args, &backend, &session.sources))?;
@@ -79,29 +79,17 @@ fn read(sources: &Sources, path: &Path) -> Result<String> {
 }
 
 /// Skips empty lines and comments.
-fn lay_out_lines(backend: &Backend, setup: &Setup, path: &Path, text: &str) -> Result<Vec<Layout>> {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let lines =
-        text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty() && !line.starts_with(['#', ';']));
-    let layouts: Vec<_> = lines
-        .map(|(line, number)| {
-            lay_out(backend, setup, line).with_context(|| format!("{}:{number}", path.display()))
-        })
-        .try_collect()?;
-    ensure!(!layouts.is_empty(), "there is no signature in `{}`", path.display());
-    Ok(layouts)
+pub fn for_each_line<T>(sources: &Sources, path: &Path, make: impl Fn(&str) -> Result<T>) -> Result<Vec<T>> {
+    let text = read(sources, path)?.replace("\r\n", "\n").replace('\r', "\n");
+    let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty() && !line.starts_with(['#', ';']));
+    let made: Vec<T> = lines.map(|(line, number)| make(line).with_context(|| format!("{}:{number}", path.display()))).try_collect()?;
+    ensure!(!made.is_empty(), "there is no signature in `{}`", path.display());
+    Ok(made)
 }
 
-fn lay_out(backend: &Backend, setup: &Setup, text: &str) -> Result<Layout> {
-    let pasted = Function::pasted(text, &backend.target.opaque_types);
-    let typed = || {
-        Signature::parse(text, &backend.target.opaque_types).map(|parameters| Function {
-            results: parameters.clone(),
-            parameters,
-            ..Function::default()
-        })
-    };
-    let function = pasted.unwrap_or_else(typed).map_err(|error| {
+/// A `define` line, or a list that stands for both the parameters and the results.
+pub fn read_function(backend: &Backend, text: &str) -> Result<Function> {
+    Function::typed(text, &backend.target.opaque_types).map_err(|error| {
         let piece = |piece: Option<&str>| one_line(piece.unwrap_or_default()).chars().collect_vec();
         let [before, token, after] =
             [text.get(..error.range.start), text.get(error.range.clone()), text.get(error.range.end..)]
@@ -110,7 +98,11 @@ fn lay_out(backend: &Backend, setup: &Setup, text: &str) -> Result<Layout> {
         let quoted: String = before.iter().chain(token.iter().chain(&after).take(QUOTED_CONTEXT)).collect();
         let carets = "^".repeat(token.len().clamp(1, QUOTED_CONTEXT));
         anyhow!("{error}\n  {quoted}\n  {}{carets}", " ".repeat(before.len()))
-    })?;
+    })
+}
+
+fn lay_out(backend: &Backend, setup: &Setup, text: &str) -> Result<Layout> {
+    let function = read_function(backend, text)?;
     let signature =
         if setup.lowering.direction == Direction::Results { &function.results } else { &function.parameters };
     let given = backend.config.settings.calling_conv.is_some();

@@ -60,6 +60,22 @@ impl Project {
         Self::empty().with_backend(".", conventions)
     }
 
+    /// A whole backend, with a subtarget and a lowering.
+    pub fn oak() -> Self {
+        let text = format!("// Toy.td\n{}", include_str!("../../checker/src/fixture.txt"));
+        let files = text.split("\n// ").map(|file| file.trim_start_matches("// ").split_once('\n').unwrap());
+        files.fold(Self::empty(), |project, (name, content)| project.with(name, content))
+    }
+
+    /// Writes a shell script that stands in for a program.
+    #[cfg(unix)]
+    pub fn with_program(self, name: &str, script: &str) -> Self {
+        // A file that this process writes may still be open in a child of another test, and cannot run then.
+        self.write("script", format!("#!/bin/sh\nset -eu\n{script}\n"));
+        Run::of(&mut self.command("install", &["-m", "755", "script", name])).exits(0);
+        self
+    }
+
     pub fn with_backend(self, folder: &str, conventions: impl AsRef<[u8]>) -> Self {
         self.with(&format!("{folder}/Toy.td"), ROOT).with(&format!("{folder}/{CONVENTIONS}"), conventions)
     }

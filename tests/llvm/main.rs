@@ -4,17 +4,16 @@
 //! - `cargo test --test llvm -- --ignored corpus_` also needs the folder that holds LLVM 19's
 //!   lib/Target and include, in `CCLINT_LLVM`.
 //!
-//! `CCLINT_SEED` picks other random cases.
+//! `CCLINT_SEED` picks other random cases, and `CCLINT_LLC` names the llc of another checkout.
 
 mod abis;
 mod ccstate;
 mod diff;
+mod document;
 mod evaluator;
 mod findings;
-mod layouts;
-mod mir;
+mod functions;
 mod model;
-mod place;
 mod reproducers;
 mod subtargets;
 mod tools;

@@ -20,9 +20,23 @@ pub fn llvm_targets() -> PathBuf {
         .join("lib/Target")
 }
 
+/// A folder with a copy of one backend in it.
+pub fn copy_of_backend(name: &str) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    run(Command::new("cp").arg("-R").arg(llvm_targets().join(name)).arg(folder.path()), "");
+    folder
+}
+
+pub fn llc() -> String {
+    std::env::var("CCLINT_LLC").unwrap_or_else(|_| "llc-19".to_owned())
+}
+
+pub fn seed() -> u64 {
+    std::env::var("CCLINT_SEED").map_or(1, |seed| seed.parse().expect("CCLINT_SEED is a number"))
+}
+
 pub fn rng() -> fastrand::Rng {
-    let seed = std::env::var("CCLINT_SEED").map_or(1, |seed| seed.parse().expect("CCLINT_SEED is a number"));
-    fastrand::Rng::with_seed(seed)
+    fastrand::Rng::with_seed(seed())
 }
 
 pub fn pick<T: Clone>(rng: &mut fastrand::Rng, items: &[T]) -> T {

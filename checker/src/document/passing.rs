@@ -16,7 +16,7 @@ use crate::types::{Argument, Flags, IrType, LocInfo, Signature};
 const AGGREGATES: &str = "[2 x i64], [4 x float], {i32, double}";
 const ATTRIBUTES: &str = "i8 signext, i8 zeroext, i32 inreg, ptr sret(i32), ptr byval([3 x i64]) align 8, ptr nest, ptr swiftself, ptr swifterror, ptr swiftasync";
 /// More values than any bank has registers for.
-const RUN: usize = 34;
+pub(super) const RUN: usize = 34;
 const LONGEST_LIST: usize = 10;
 
 fn plain(arguments: Vec<Argument>) -> Signature {
@@ -173,12 +173,12 @@ impl Subject<'_> {
             .filter(|it| it.0.is_placed() && it.1.is_placed())
             .map(|(alone, after)| match alone.places() == after.places() {
                 true => format!(
-                    "A {} takes no place from a word that follows it, which still gets {}. ",
+                    "One {} takes no place from a word that follows it, which still gets {}. ",
                     code(&double),
                     places(&after)
                 ),
                 false => format!(
-                    "A {} moves a word that follows it from {} to {}. ",
+                    "One {} moves a word that follows it from {} to {}. ",
                     code(&double),
                     places(&alone),
                     places(&after)

@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
+use super::passing::RUN;
+use crate::assignment::Sides;
+use crate::machine::Site;
 use super::{Block, Subject, code};
 use crate::call::Assumption;
 use crate::cpp::host::DYNAMIC_FRAME;
@@ -12,7 +15,7 @@ use crate::layout::PlacedArgument;
 use crate::machine::facts::class_of;
 use crate::span::Name;
 use crate::target::RegisterId;
-use crate::types::{Argument, Flags};
+use crate::types::{Argument, Flags, Signature};
 
 /// A role, and the registers that have it.
 type Role = (String, Vec<RegisterId>);
@@ -28,20 +31,12 @@ impl Subject<'_> {
         let (saves, reserved) =
             (instance.saves(&mut Fork::new(&plain)), instance.reserved(&mut Fork::new(&plain)));
         let kept = saves.mask.as_ref().or(saves.list.as_ref()).and_then(|it| it.preserved(target));
-        let [stack, frame] = [&plain, &dynamic].map(|world| instance.frame_register(&mut Fork::new(world)));
+        let words = Signature { arguments: vec![self.word.clone(); RUN], named: None };
+        let call = Sides { request: self.arguments.request(), instance }.run(Site::CallOperands, &words);
+        let stack = call.moves.stack_pointer.filter(|&id| self.run_of(&self.word, false).iter().all(|it| !it.registers().contains(&target[id].name)));
+        let frame = instance.frame_register(&mut Fork::new(&dynamic)).filter(|&it| Some(it) != stack);
         let is_reserved = |id| reserved.iter().flat_map(|it| it.iter()).any(|it| it.covers(target, id));
-        // A machine that always has a frame pointer does not show its stack pointer.
-        let stack = stack.filter(|&it| Some(it) != frame);
-        let special = [
-            ("stack pointer", stack),
-            (
-                "frame pointer",
-                frame.filter(|&it| {
-                    stack.is_some() || !is_reserved(it) || kept.as_ref().is_some_and(|all| all.contains(&it))
-                }),
-            ),
-            ("return address", saves.return_address),
-        ];
+        let special = [("stack pointer", stack), ("frame pointer", frame), ("return address", saves.return_address)];
         let mut roles = self.passing_roles();
         roles.extend(special.map(|(role, id)| (role.to_owned(), Vec::from_iter(id))));
 
@@ -55,7 +50,7 @@ impl Subject<'_> {
             let kept_part =
                 target[id].sub_registers.iter().copied().filter(is_kept).max_by_key(|&it| target[it].bits);
             let saver = match kept_part {
-                _ if Some(id) == stack => "callee".to_owned(),
+                _ if stack.is_some_and(|it| target.alias(it, id)) => "callee".to_owned(),
                 _ if target[id].is_constant || is_reserved(id) && !is_kept(&id) => "nobody".to_owned(),
                 _ if kept.is_none() => "unknown".to_owned(),
                 // The call itself overwrites it, whatever the callee does.

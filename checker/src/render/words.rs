@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::layout::{Layout, Place, PlacedArgument, PlacedPart};
-use crate::types::{Flags, LocInfo};
+use crate::types::{Flags, IrType, LocInfo};
 
 pub const TABLE_HEADINGS: [&str; 4] = ["#", "Value", "Place", "Passed as"];
 
@@ -57,7 +57,11 @@ pub fn part_rows(layout: &Layout, placed: &PlacedArgument) -> Vec<[String; 2]> {
 
 fn passed_as(placed: &PlacedArgument, part: &PlacedPart) -> String {
     let ty = part.location_type;
+    let was_widened = matches!(placed.argument.ty, IrType::Value(own) if own.bits() < ty.bits());
     let how = match part.info {
+        // The legalizer has widened it before the convention saw it.
+        LocInfo::Full if was_widened && placed.argument.attributes.contains(Flags::SEXT) => ", sign-extended",
+        LocInfo::Full if was_widened && placed.argument.attributes.contains(Flags::ZEXT) => ", zero-extended",
         LocInfo::Full => "",
         LocInfo::SExt => ", sign-extended",
         LocInfo::ZExt => ", zero-extended",

@@ -12,7 +12,7 @@ use crate::backend::Backend;
 use crate::call::Machine;
 use crate::layout::Layout;
 use crate::span::Name;
-use crate::types::Argument;
+use crate::types::{Argument, Signature};
 
 /// What makes llc print the MIR that is read here.
 pub const MIR_FLAGS: [&str; 4] = ["-O1", "-stop-before=finalize-isel", "-o", "-"];
@@ -30,6 +30,10 @@ pub struct Plan {
     /// Without them, the machine's legal types and the common others.
     pub types: Option<Vec<Argument>>,
     pub seed: u64,
+    /// These alone are compared, if there are any.
+    pub signatures: Vec<Signature>,
+    /// They are what functions return.
+    pub are_results: bool,
 }
 
 pub struct Verifier<'a> {

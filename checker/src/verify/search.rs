@@ -49,55 +49,20 @@ struct Run<'a> {
 
 impl Verifier<'_> {
     pub fn run(&self) -> Outcome<Report> {
-        let mut run = Run::new(self)?;
-        let (mut report, mut reached, mut rules) =
-            (Report::default(), FxHashSet::default(), FxHashSet::default());
+        let (mut run, mut report) = (Run::new(self)?, Report::default());
         let types = run.usable_types(&mut report.notes)?;
         run.calibrate()?;
-        let (mut rng, mut refused) = (Rng::with_seed(self.plan.seed), Vec::new());
-        for (rank, calling_conv) in run.calling_convs().into_iter().enumerate() {
-            let makers = [Role::Arguments, Role::Results, Role::Variadic]
-                .into_iter()
-                .filter_map(|role| run.maker(calling_conv, role));
-            for maker in makers {
-                let control = maker.lay_out(vec![run.word.clone()]).filter(is_meant);
-                let is_usable = control.map_or(Ok(false), |it| run.compiles(&it))?;
-                if !is_usable && (rank > 0 || maker.role == Role::Variadic) {
-                    refused.push((calling_conv, maker.role));
-                    continue;
-                }
-                let layouts = maker.layouts(&types, &reached, (rank == 0).then_some(&mut rng));
-                let (unknown, layouts): (Vec<_>, Vec<_>) = layouts.into_iter().partition(is_unknown);
-                let layouts = layouts.into_iter().filter(is_meant).collect_vec();
-                reached.extend(layouts.iter().flat_map(facets));
-                rules.extend(
-                    layouts.iter().flat_map(Layout::parts).flat_map(|part| &part.trace).map(|step| step.rule),
-                );
-                report.unknown += unknown.len();
-                run.compare(&layouts, &mut report)?;
-            }
-        }
-        let refused =
-            refused.iter().filter(|it| it.1 == Role::Arguments || &*it.0 == "C").map(|(id, role)| {
-                if *role == Role::Variadic { "variadic calls".to_owned() } else { id.to_string() }
-            });
-        let refused = refused.collect_vec();
-        report
-            .notes
-            .extend((!refused.is_empty()).then(|| {
-                format!("Left out, since not even one word can be passed: {}.", refused.join(", "))
-            }));
-        report.notes.extend(
-            run.has_given_up().then(|| format!("llc hung {MAX_HANGS} times, so the rest was not tried.")),
-        );
+        let compared = match self.plan.signatures.is_empty() {
+            true => run.try_own(&types, &mut report)?,
+            false => run.try_given(&mut report)?,
+        };
+        let steps = compared.iter().flat_map(Layout::parts).flat_map(|part| &part.trace);
+        report.rules_reached = steps.map(|step| step.rule).unique().count();
+        let hung = run.has_given_up().then(|| format!("llc hung {MAX_HANGS} times, so the rest was not tried."));
+        report.notes.extend(hung);
         let cause = |it: &Fault| (it.kind, it.layout.signature.clone(), it.layout.is_results);
-        report.faults = report
-            .faults
-            .into_iter()
-            .unique_by(cause)
-            .sorted_by_key(|it| (&*it.layout.calling_conv != "C", it.kind))
-            .collect();
-        Ok(Report { rules_reached: rules.len(), ..report })
+        let faults = report.faults.into_iter().unique_by(cause);
+        Ok(Report { faults: faults.sorted_by_key(|it| (&*it.layout.calling_conv != "C", it.kind)).collect(), ..report })
     }
 }
 
@@ -139,6 +104,39 @@ impl<'a> Run<'a> {
         };
         let judge = Judge::new(target, target.register_ids().filter(is_reserved).collect());
         Ok(Self { verifier, setups, judge, word, hangs: AtomicUsize::new(0) })
+    }
+
+    fn try_given(&self, report: &mut Report) -> Outcome<Vec<Layout>> {
+        let plan = self.verifier.plan;
+        let setup = self.setups[usize::from(plan.are_results)].as_ref();
+        let setup = setup.ok_or_else(|| QueryError("there is no convention for such signatures".to_owned()))?;
+        let is_in_reach = |it: &&Signature| (1..=module::MAX_VALUES).contains(&it.arguments.len());
+        let layouts = plan.signatures.iter().filter(is_in_reach).unique().map(|it| setup.lay_out(it)).try_collect()?;
+        self.compare(layouts, report)
+    }
+
+    /// Makes signatures for each calling convention and role.
+    fn try_own(&self, types: &[Argument], report: &mut Report) -> Outcome<Vec<Layout>> {
+        let (mut compared, mut reached, mut refused) = (Vec::new(), FxHashSet::default(), Vec::new());
+        let mut rng = Rng::with_seed(self.verifier.plan.seed);
+        let roles = [Role::Arguments, Role::Results, Role::Variadic];
+        for ((rank, calling_conv), role) in self.calling_convs().into_iter().enumerate().cartesian_product(roles) {
+            let Some(maker) = self.maker(calling_conv, role) else { continue };
+            let control = maker.lay_out(vec![self.word.clone()]).filter(is_meant);
+            if (rank > 0 || role == Role::Variadic) && !control.map_or(Ok(false), |it| self.compiles(&it))? {
+                refused.extend(match role {
+                    Role::Arguments => Some(calling_conv.to_string()),
+                    _ => (rank == 0).then(|| "variadic calls".to_owned()),
+                });
+                continue;
+            }
+            let layouts = self.compare(maker.layouts(types, &reached, (rank == 0).then_some(&mut rng)), report)?;
+            reached.extend(layouts.iter().flat_map(facets));
+            compared.extend(layouts);
+        }
+        let note = format!("Left out, since not even one word can be passed: {}.", refused.join(", "));
+        report.notes.extend((!refused.is_empty()).then_some(note));
+        Ok(compared)
     }
 
     fn maker(&self, calling_conv: Name, role: Role) -> Option<Maker<'_>> {
@@ -276,13 +274,16 @@ impl<'a> Run<'a> {
         Ok(layouts.iter().enumerate().map(trial).collect())
     }
 
-    fn compare(&self, layouts: &[Layout], report: &mut Report) -> Outcome<()> {
+    /// Returns those that could be compared.
+    fn compare(&self, mut layouts: Vec<Layout>, report: &mut Report) -> Outcome<Vec<Layout>> {
+        report.unknown += layouts.iter().filter(|it| is_unknown(it)).count();
+        layouts.retain(is_meant);
         (self.verifier.progress)(0, layouts.len() as u64);
         let try_batch =
             |batch| self.try_all(batch).inspect(|trials| (self.verifier.progress)(trials.len() as u64, 0));
         let trials: Vec<Vec<Trial>> = layouts.par_chunks(BATCH).map(try_batch).collect::<Outcome<_>>()?;
         let mut failures: FxHashMap<_, (usize, &Layout, Verdict)> = FxHashMap::default();
-        for (order, (trial, layout)) in trials.into_iter().flatten().zip(layouts).enumerate() {
+        for (order, (trial, layout)) in trials.into_iter().flatten().zip(&layouts).enumerate() {
             report.compared += usize::from(!matches!(trial, Trial::Unread));
             let Trial::Fails(verdict) = trial else { continue };
             // Values that come to the same rule, or to none, most likely fail for one cause.
@@ -301,7 +302,7 @@ impl<'a> Run<'a> {
             .map(|(_, layout, verdict)| self.shrunk(layout.clone(), verdict))
             .collect::<Outcome<_>>()?;
         report.faults.extend(faults);
-        Ok(())
+        Ok(layouts)
     }
 
     /// With no value that the fault can do without.

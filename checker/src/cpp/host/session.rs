@@ -62,6 +62,8 @@ pub struct Moves {
     pub live_ins: Vec<Spanned<RegisterId>>,
     /// The registers that get something which is no argument or result.
     pub other_copies: Vec<Spanned<RegisterId>>,
+    /// The first register that is read without being live, which in a call with stack arguments is the stack pointer.
+    pub stack_pointer: Option<RegisterId>,
     /// The bytes of each load from the incoming stack.
     pub loads: Vec<Spanned<Range<i64>>>,
     /// What `disableCalleeSavedRegister` is called for.

@@ -58,6 +58,12 @@ impl Function {
         Module::scan(text).first_function(opaque_types)
     }
 
+    /// A pasted line, or else a list that stands for both the parameters and the results.
+    pub fn typed(text: &str, opaque_types: &[ValueType]) -> Parsed<Self> {
+        let of_list = |parameters: Signature| Self { results: parameters.clone(), parameters, ..Self::default() };
+        Self::pasted(text, opaque_types).unwrap_or_else(|| Signature::parse(text, opaque_types).map(of_list))
+    }
+
     pub fn attribute(&self, key: &str) -> Option<&str> {
         self.attributes.iter().rfind(|it| it.0 == key).map(|it| &*it.1)
     }

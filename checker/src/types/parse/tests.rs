@@ -73,7 +73,7 @@ fn names_the_token_at_fault() {
 fn refuses_what_is_too_large() {
     refuses("i99999", "i99999", "`i99999` is wider than 65536 bits");
     refuses("i8, [4096 x i8]", "[4096 x i8]", "`[4096 x i8]` takes the signature past 4096 values");
-    refuses(&"{".repeat(50_000), "{", "`{` is nested more than 32 deep");
+    refuses(&"{".repeat(50_000), "{", "`{` is nested more than 64 deep");
     refuses(&"i8,".repeat(50_000), "", "the signature is longer than 64 KiB");
 }
 
