@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+pub use cclint_checker::history::repository;
 use cclint_checker::spelling::nearest;
 use tempfile::TempPath;
 
@@ -33,11 +34,6 @@ pub fn relative(folder: &Path, path: &Path) -> String {
     let up = folder.components().skip(shared).map(|_| Component::ParentDir);
     let steps = up.chain(path.components().skip(shared));
     itertools::join(steps.map(|step| step.as_os_str().to_string_lossy()), "/")
-}
-
-/// The top of the Git work tree that holds a path.
-pub fn repository(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
 /// Where a code host's paths start for a file: the top of its own checkout, or else the current folder.

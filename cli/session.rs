@@ -144,10 +144,6 @@ fn fitting_settings(backend: Arc<Backend>, config: &Config) -> Result<Arc<Backen
     }
 }
 
-pub fn has_errors(backend: &Backend) -> bool {
-    errors(backend).next().is_some()
-}
-
 fn errors(backend: &Backend) -> impl Iterator<Item = &Finding> {
     backend.loaded.problems.iter().filter(|problem| problem.level == Level::Error)
 }

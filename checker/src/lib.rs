@@ -56,6 +56,8 @@ pub mod document;
 
 pub mod workspace;
 
+pub mod history;
+
 pub mod report;
 
 pub mod ide;

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use cclint_checker::render::story;
 use cclint_checker::backend::Backend;
 use cclint_checker::diff::{self, Verdict};
 use cclint_checker::sources::decode;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, story};
+use super::Answer;
 use crate::{paths, terminal};
 
 const VERSION: u64 = 1;
@@ -82,7 +83,7 @@ impl Record {
         let _lock = paths::lock(&self.path)?;
         let mut accepted = self.entries()?;
         accepted.retain(|it| !self.is_for_the_same(it));
-        let changes = story::sections(answer).iter().flat_map(story::Section::in_brief).collect();
+        let changes = story::sections(&answer.comparison).iter().flat_map(story::Section::in_brief).collect();
         accepted.extend((answer.verdict != Verdict::Equal).then(|| Entry { changes, ..self.entry.clone() }));
         accepted.sort();
         let text = serde_json::to_string_pretty(&Stored { version: VERSION, accepted })?;

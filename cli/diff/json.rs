@@ -1,5 +1,6 @@
 //! A comparison for scripts.
 
+use cclint_checker::render::story::word;
 use cclint_checker::call::Role;
 use cclint_checker::diff::{Change, Comparison, Difference, SaveListChange};
 use cclint_checker::render;
@@ -7,7 +8,6 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::Answer;
-use super::story::word;
 use crate::summary::strings;
 
 const VERSION: u32 = 1;

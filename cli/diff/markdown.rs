@@ -1,16 +1,16 @@
 //! A comparison for a pull request.
 
+use cclint_checker::render::story::{self, Section, word};
 use cclint_checker::render::{code_cell, code_span, escape_markdown};
 use itertools::Itertools;
 
 use super::Answer;
-use super::story::{self, Section, word};
 
 pub fn report(answer: &Answer) -> String {
     let head = format!("### ABI: {}\n", word(answer.verdict));
-    let lead = story::lead(answer).map(|lead| format!("{}\n", escape_markdown(&lead)));
-    let end = format!("cclint {}.\n", escape_markdown(&story::conclusion(answer)));
-    [head].into_iter().chain(lead).chain(story::sections(answer).iter().map(section)).chain([end]).join("\n")
+    let lead = story::lead(&answer.comparison).map(|lead| format!("{}\n", escape_markdown(&lead)));
+    let end = format!("cclint {}.\n", escape_markdown(&answer.conclusion()));
+    [head].into_iter().chain(lead).chain(story::sections(&answer.comparison).iter().map(section)).chain([end]).join("\n")
 }
 
 fn section(section: &Section) -> String {

@@ -1,10 +1,8 @@
 //! `cclint diff`.
 
 mod accepted;
-mod git;
 mod json;
 mod markdown;
-mod story;
 mod text;
 
 use std::path::Path;
@@ -13,9 +11,10 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use cclint_checker::backend::Backend;
 use cclint_checker::diff::{self, BackendComparison, Side};
+use cclint_checker::history::Revision;
 
 use crate::args::{DiffArgs, DiffFormat};
-use crate::session::{Session, has_errors};
+use crate::session::Session;
 use crate::{Verdict, paths, terminal};
 
 /// A comparison, and what the errors in either side leave of its verdict.
@@ -25,6 +24,25 @@ struct Answer {
     has_errors: bool,
     /// What the file of accepted changes says to it, if there is such a file and a change.
     is_accepted: Option<bool>,
+}
+
+impl Answer {
+/// What follows the verdict.
+fn conclusion(&self) -> String {
+    let whole = &self.comparison;
+    let on = if whole.machines.is_empty() {
+        String::new()
+    } else {
+        format!(" on {}", terminal::counted(whole.machines.len(), "machine"))
+    };
+    let doubt = if self.has_errors { ", but errors in the input leave that in doubt" } else { "" };
+    let acceptance = match self.is_accepted {
+        Some(true) => "; the change is accepted",
+        Some(false) => "; this ABI is not the accepted one, and --update-accepted accepts it",
+        None => "",
+    };
+    format!("compared {}{on}{doubt}{acceptance}", terminal::counted(whole.conventions.len(), "convention"))
+}
 }
 
 pub fn run(args: &DiffArgs) -> Result<Verdict> {
@@ -51,7 +69,7 @@ pub fn run(args: &DiffArgs) -> Result<Verdict> {
         }
         None => diff::compare_backends(&old, &new),
     };
-    let has_errors = has_errors(&old) || has_errors(&new);
+    let has_errors = old.has_errors() || new.has_errors();
     let least = if has_errors { diff::Verdict::Unknown } else { diff::Verdict::Equal };
     let mut answer =
         Answer { verdict: comparison.verdict().max(least), comparison, has_errors, is_accepted: None };
@@ -87,7 +105,13 @@ fn backends(args: &DiffArgs) -> Result<(Arc<Backend>, Arc<Backend>)> {
     let new = session.only_backend(args.new.as_ref().unwrap_or(&args.old))?;
     let past = Session::start(&args.settings)?;
     // A renamed file is named as it was, and is no longer there.
-    let old = git::backend_at(past, revision, &paths::resolved(&args.old)?, &new)?;
+    let path = paths::resolved(&args.old)?;
+    let top = paths::source_root(&path).filter(|top| top.join(".git").exists()).or_else(|| paths::repository(&path));
+    let top = top.with_context(|| format!("`{}` is not in a Git repository", paths::shown(&path)))?;
+    let old = Revision::find(top, revision)?.backend(&path, &new, |sources| {
+        past.sources = sources.clone();
+        past.quiet_backend(&path, &new.config)
+    })?;
     past.show_errors(&old);
     Ok((old, new))
 }

@@ -1,16 +1,16 @@
 //! A comparison for a terminal.
 
+use cclint_checker::render::story::{self, Section, Witness, word};
 use cclint_checker::diff::Verdict;
 use itertools::Itertools;
 
 use super::Answer;
-use super::story::{self, Section, Witness, word};
 use crate::terminal::{BOLD, GREEN, RED, YELLOW, one_line};
 
 pub fn report(answer: &Answer) -> String {
-    let lead = story::lead(answer).map(|lead| format!("{}\n", one_line(&lead)));
-    let end = format!("{}: {}\n", colored(answer.verdict), story::conclusion(answer));
-    lead.into_iter().chain(story::sections(answer).iter().map(section)).chain([end]).join("\n")
+    let lead = story::lead(&answer.comparison).map(|lead| format!("{}\n", one_line(&lead)));
+    let end = format!("{}: {}\n", colored(answer.verdict), answer.conclusion());
+    lead.into_iter().chain(story::sections(&answer.comparison).iter().map(section)).chain([end]).join("\n")
 }
 
 fn colored(verdict: Verdict) -> String {

@@ -88,14 +88,14 @@ impl Checks {
 
     async fn check_all(&mut self, snapshot: Arc<Snapshot>) {
         let mut all = Outcome::default();
-        for file in snapshot.tablegen_files() {
+        for file in snapshot.open_files() {
             let outcome = self.check(&snapshot, file).await;
             if snapshot.is_stale() {
                 return;
             }
             all.add(outcome);
             // Its own diagnostics need not wait for the other backends that are open.
-            for (url, _) in snapshot.inputs.documents.iter().filter(|(_, open)| open.file == file) {
+            for (url, _) in snapshot.inputs.documents.iter().filter(|(_, open)| open.file == file && open.is_tablegen) {
                 self.publish(&snapshot, url, all.diagnostics.get(url).cloned().unwrap_or_default()).await;
             }
         }
@@ -108,14 +108,16 @@ impl Checks {
             self.client.show_message(MessageType::ERROR, format!("cclint: {complaint}")).await;
         }
         (self.complaints, self.watched) = (all.complaints, all.watched);
-        tokio::spawn(announce(self.client.clone(), Supports::of(&snapshot.inputs.client)));
+        tokio::spawn(announce(self.client.clone(), snapshot.inputs.supports));
     }
 
     async fn check(&self, snapshot: &Arc<Snapshot>, file: FileId) -> Outcome {
         let name = file.path().file_name().unwrap_or_default().display();
-        let shows_progress = Supports::of(&snapshot.inputs.client).progress;
+        let shows_progress = snapshot.inputs.supports.progress;
+        let is_tablegen = snapshot.inputs.documents.values().any(|it| it.file == file && it.is_tablegen);
         // The first check of a backend has to read all of it.
-        let delay = self.watched.files.contains(file.path()).then_some(progress::NOTICEABLE);
+        let is_first = is_tablegen && !self.watched.files.contains(file.path());
+        let delay = (!is_first).then_some(progress::NOTICEABLE);
         let _working = shows_progress.then(|| Working::on(&self.client, format!("checking {name}"), delay));
         let snapshot = snapshot.clone();
         spawn_blocking(move || Outcome::of(&snapshot, file)).await.unwrap_or_else(|error| Outcome {
@@ -164,7 +166,7 @@ impl Outcome {
                 snapshot,
                 places.location(finding.span).map(|at| at.uri),
                 finding.span.file,
-                diagnostics::of_finding(&places, finding),
+                diagnostics::of_finding(&places, finding, file.findings()),
             );
         }
         for error in config_errors {
@@ -207,6 +209,7 @@ fn watched_for(file: &OpenFile) -> Watched {
     let configs = file.id().path().ancestors().skip(1).map(|folder| folder.join(config::FILE_NAME));
     Watched {
         folders: own.filter_map(|file| file.path().parent()).dedup().map(Into::into).collect(),
+        trees: file.cpp_folders().map(Into::into).collect(),
         files: read.iter().map(|file| file.path().into()).chain(configs).collect(),
     }
 }

@@ -2,13 +2,14 @@
 //! outside its workspace.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 pub const INTERVAL: Duration = Duration::from_secs(1);
 
-/// The files that a check may read.
-pub const EXTENSIONS: [&str; 8] = ["td", "cpp", "cc", "h", "inc", "def", "toml", "yml"];
+/// How far below a backend's folder its C++ may lie.
+const DEPTH: usize = 2;
 
 /// A file system's clock may lag behind ours by this much.
 const CLOCK_SLACK: Duration = Duration::from_millis(50);
@@ -22,6 +23,8 @@ pub struct Watched {
     pub files: BTreeSet<PathBuf>,
     /// Where a new file would matter.
     pub folders: BTreeSet<PathBuf>,
+    /// Where one in a subfolder would too.
+    pub trees: BTreeSet<PathBuf>,
 }
 
 /// How the watched files were when last seen.
@@ -39,7 +42,8 @@ impl Disk {
     /// The files that have been changed, made or removed since the last look.
     pub fn changes(&mut self, watched: Watched) -> Vec<PathBuf> {
         let since = std::mem::replace(&mut self.looked_at, SystemTime::now()) - CLOCK_SLACK;
-        let listed = watched.folders.iter().flat_map(|folder| sources_in(folder));
+        let listed = watched.folders.iter().flat_map(|folder| sources_in(folder, 0));
+let listed = listed.chain(watched.trees.iter().flat_map(|folder| sources_in(folder, DEPTH)));
         let paths: BTreeSet<PathBuf> =
             listed.chain(watched.files.iter().cloned()).chain(self.stamps.keys().cloned()).collect();
         let has_changed = |path: &PathBuf| {
@@ -60,16 +64,27 @@ impl Watched {
     pub fn add(&mut self, other: Watched) {
         self.files.extend(other.files);
         self.folders.extend(other.folders);
+self.trees.extend(other.trees);
     }
 
     fn covers(&self, path: &Path) -> bool {
-        self.files.contains(path) || path.parent().is_some_and(|folder| self.folders.contains(folder))
+        self.files.contains(path) || path.parent().is_some_and(|folder| self.folders.contains(folder)) || self.trees.iter().any(|folder| path.starts_with(folder))
     }
 }
 
-fn sources_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    paths.filter(|path| path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found == *known)))
+/// Those of the files that a check may read.
+pub fn extensions() -> impl Iterator<Item = &'static str> {
+    cclint_checker::sources::EXTENSIONS.into_iter().chain(["toml", "yml"])
+}
+
+fn sources_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let of_entry = |entry: DirEntry| match entry.path() {
+        path if path.extension().is_some_and(|found| extensions().any(|known| found == known)) => vec![path],
+        // The checker too passes over a folder with a dot in its name, such as Git's.
+        path if depth > 0 && !entry.file_name().as_encoded_bytes().contains(&b'.') => sources_in(&path, depth - 1),
+        _ => Vec::new(),
+    };
+    folder.read_dir().into_iter().flatten().flatten().flat_map(of_entry).collect()
 }
 
 fn stamp(path: &Path) -> Option<Stamp> {

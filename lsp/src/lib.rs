@@ -5,12 +5,14 @@ mod capabilities;
 mod checks;
 mod diagnostics;
 mod disk;
-mod exit;
 mod features;
+mod messages;
+mod parent;
 mod places;
 mod progress;
 mod queue;
 mod server;
+mod session;
 mod snapshot;
 mod state;
 mod text;
@@ -32,7 +34,7 @@ pub fn run() -> ExitCode {
         .build()
         .expect("a runtime with no I/O driver needs nothing from the system");
     let status = runtime.block_on(serve());
-    // Waiting for the thread that reads standard input could take for ever.
+    // A check that is still running is of no use to anyone.
     runtime.shutdown_background();
     status
 }
@@ -41,14 +43,9 @@ async fn serve() -> ExitCode {
     let (service, socket) = LspService::build(Server::new)
         .custom_method("cclint/conventions", Server::conventions)
         .custom_method("cclint/layout", Server::layout)
+        .custom_method("cclint/machines", Server::machines)
+        .custom_method("cclint/selectMachine", Server::select_machine)
+        .custom_method("cclint/diff", Server::diff)
         .finish();
-    let (service, exit) = exit::watch(service);
-    // Edits queue behind requests once this many are in flight.
-    let server =
-        tower_lsp::Server::new(tokio::io::stdin(), tokio::io::stdout(), socket).concurrency_level(64);
-    tokio::select! {
-        biased;
-        Ok(status) = exit => status,
-        () = server.serve(service) => ExitCode::FAILURE,
-    }
+    session::serve(service, socket).await
 }

@@ -29,7 +29,7 @@ pub fn path_of(url: &Url) -> Option<PathBuf> {
 }
 
 pub struct Places<'a> {
-    inputs: &'a Inputs,
+    pub inputs: &'a Inputs,
     known: RefCell<HashMap<FileId, Option<(Url, Text)>>>,
 }
 
@@ -51,7 +51,7 @@ impl<'a> Places<'a> {
     pub fn text(&self, file: FileId) -> Option<Text> {
         match self.inputs.documents.values().find(|open| open.file == file) {
             Some(open) => Some(open.text.clone()),
-            None => Some(Text::new(&self.inputs.sources.read(file).ok()?.text)),
+            None => Some(Text::new(&self.inputs.sources.read_uncached(file).ok()?.text)),
         }
     }
 

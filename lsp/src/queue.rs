@@ -35,14 +35,31 @@ impl Queue {
         answer.await.map_err(|error| Error { message: cause(error).into(), ..Error::internal_error() })
     }
 
+    /// About TableGen, or another file in a backend's folder.
+    pub async fn about_any<T: Send + 'static>(
+        &self,
+        url: Url,
+        work: impl FnOnce(&Request) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        self.answer(move |snapshot| snapshot.with_file(&url, |file, id| work(&Request::new(snapshot, file, id)?))?)
+            .await
+    }
+
     /// Answers nothing about a file that is not TableGen.
     pub async fn about<T: Send + 'static>(
         &self,
         url: Url,
         work: impl FnOnce(&Request) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
-        self.answer(move |snapshot| snapshot.with_file(&url, |file| work(&Request::new(snapshot, file)?))?)
-            .await
+        self.about_any(url, move |request| request.is_tablegen().then(|| work(request))?).await
+    }
+
+    pub async fn at_any<T: Send + 'static>(
+        &self,
+        at: TextDocumentPositionParams,
+        work: impl FnOnce(&Request, usize) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        self.about_any(at.text_document.uri, move |request| work(request, request.text.offset(at.position))).await
     }
 
     pub async fn at<T: Send + 'static>(
@@ -50,7 +67,7 @@ impl Queue {
         at: TextDocumentPositionParams,
         work: impl FnOnce(&Request, usize) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
-        self.about(at.text_document.uri, move |request| work(request, request.text.offset(at.position))).await
+        self.at_any(at, move |request, offset| request.is_tablegen().then(|| work(request, offset))?).await
     }
 }
 

@@ -1,16 +1,18 @@
 //! Routes messages. A notification changes the state before its first `await`, which keeps the
 //! order.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
+use tokio::sync::Notify;
+use tokio::task::AbortHandle;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
 
 use crate::capabilities::{self, Supports};
 use crate::checks::Checks;
-use crate::features::{self, preview};
+use crate::features::{self, changes, machines, preview};
 use crate::places;
 use crate::queue::Queue;
 use crate::state::State;
@@ -24,46 +26,59 @@ pub struct Server {
     /// Editors ask for code actions at every move, and those wait for the check. In a queue of
     /// their own, they never keep a hover waiting.
     actions: Queue,
+    /// A comparison may take seconds, and an editor asks again after each edit.
+    comparisons: Queue,
+    /// However many changes are announced, one request for the settings is under way at a time.
+    settings_changed: Arc<Notify>,
+    checks: OnceLock<AbortHandle>,
 }
 
 impl Server {
     pub fn new(client: Client) -> Self {
         let state = Arc::<State>::default();
-        Self { client, requests: Queue::new(state.clone(), 4), actions: Queue::new(state.clone(), 1), state }
+        let queue = |workers| Queue::new(state.clone(), workers);
+        let (settings_changed, checks) = Default::default();
+        Self { client, requests: queue(4), actions: queue(1), comparisons: queue(1), state, settings_changed, checks }
+    }
+
+    pub fn expect(&self, supports: Supports) {
+        self.state.change(|inputs| inputs.supports = supports);
     }
 
     pub async fn conventions(&self, params: preview::ConventionsParams) -> Result<Option<Value>> {
-        self.requests
-            .about(params.text_document.uri.clone(), move |it| Some(preview::conventions(it, &params)))
-            .await
+        let uri = params.text_document.uri.clone();
+        self.requests.about_any(uri, move |it| Some(preview::conventions(it, &params))).await
     }
 
     pub async fn layout(&self, params: preview::LayoutParams) -> Result<Option<Value>> {
-        self.requests
-            .about(params.text_document.uri.clone(), move |it| Some(preview::layout(it, &params)))
-            .await
+        let uri = params.text_document.uri.clone();
+        self.requests.about_any(uri, move |it| Some(preview::layout(it, &params))).await
+    }
+
+    pub async fn machines(&self, params: machines::Params) -> Result<Option<Value>> {
+        self.requests.about_any(params.text_document.uri, machines::list).await
+    }
+
+    pub async fn select_machine(&self, params: machines::Params) -> Result<Option<Value>> {
+        self.requests.about_any(params.text_document.uri, move |it| machines::select(it, params.machine)).await
+    }
+
+    pub async fn diff(&self, params: changes::Params) -> Result<Option<Value>> {
+        let uri = params.text_document.uri.clone();
+        self.comparisons.about_any(uri, move |it| Some(changes::since(it, &params))).await
     }
 
     fn supports(&self) -> Supports {
-        Supports::of(&self.state.snapshot().inputs.client)
+        self.state.snapshot().inputs.supports
     }
+}
 
-    fn set_settings(&self, mut settings: Value) {
-        // The editors' packages keep their own settings in the same section.
-        if let Some(table) = settings.as_object_mut() {
-            table.retain(|key, _| !matches!(key.as_str(), "server" | "trace"));
-        }
-        if !settings.is_null() && *self.state.snapshot().inputs.settings != settings {
-            self.state.change(|inputs| inputs.settings = Arc::new(settings));
-        }
-    }
-
-    async fn pull_settings(&self) {
-        if self.supports().configuration {
-            let section = ConfigurationItem { scope_uri: None, section: Some(SECTION.into()) };
-            let answers = self.client.configuration(vec![section]).await.unwrap_or_default();
-            answers.into_iter().for_each(|settings| self.set_settings(settings));
-        }
+async fn pull_settings(client: Client, state: Arc<State>, changed: Arc<Notify>) {
+    loop {
+        let section = ConfigurationItem { scope_uri: None, section: Some(SECTION.into()) };
+        let answers = client.configuration(vec![section]).await.unwrap_or_default();
+        answers.into_iter().for_each(|settings| state.set_settings(settings));
+        changed.notified().await;
     }
 }
 
@@ -73,12 +88,12 @@ impl LanguageServer for Server {
         let folders = params.workspace_folders.into_iter().flatten().map(|folder| folder.uri);
         self.state.change(|inputs| {
             inputs.folders = folders.chain(params.root_uri).filter_map(|url| places::path_of(&url)).collect();
-            inputs.client = Arc::new(params.capabilities);
         });
-        self.set_settings(params.initialization_options.unwrap_or_default());
-        tokio::spawn(Checks::new(self.client.clone(), self.state.clone()).run());
+        self.state.set_settings(params.initialization_options.unwrap_or_default());
+        let checks = Checks::new(self.client.clone(), self.state.clone());
+self.checks.get_or_init(|| tokio::spawn(checks.run()).abort_handle());
         Ok(InitializeResult {
-            capabilities: capabilities::offered(),
+            capabilities: capabilities::offered(self.supports()),
             server_info: Some(ServerInfo {
                 name: SECTION.into(),
                 version: Some(env!("CARGO_PKG_VERSION").into()),
@@ -87,7 +102,9 @@ impl LanguageServer for Server {
     }
 
     async fn initialized(&self, _: InitializedParams) {
-        self.pull_settings().await;
+        if self.supports().configuration {
+            tokio::spawn(pull_settings(self.client.clone(), self.state.clone(), self.settings_changed.clone()));
+        }
         if self.supports().file_watching {
             // Refused or not, the disk is looked at every second.
             let _ = self.client.register_capability(vec![capabilities::file_watcher()]).await;
@@ -95,6 +112,7 @@ impl LanguageServer for Server {
     }
 
     async fn shutdown(&self) -> Result<()> {
+        self.checks.get().inspect(|checks| checks.abort());
         Ok(())
     }
 
@@ -121,8 +139,8 @@ impl LanguageServer for Server {
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
         match params.settings.get(SECTION) {
-            Some(settings) => self.set_settings(settings.clone()),
-            None => self.pull_settings().await,
+            Some(settings) => self.state.set_settings(settings.clone()),
+            None => self.settings_changed.notify_one(),
         }
     }
 
@@ -138,16 +156,16 @@ impl LanguageServer for Server {
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        self.requests.at(params.text_document_position_params, features::reading::hover).await
+        self.requests.at_any(params.text_document_position_params, features::reading::hover).await
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
-        self.requests.at(params.text_document_position_params, features::navigation::definition).await
+        self.requests.at_any(params.text_document_position_params, features::navigation::definition).await
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
         let ReferenceParams { text_document_position: at, context, .. } = params;
-        self.requests.at(at, move |it, offset| features::navigation::references(it, offset, context)).await
+        self.requests.at_any(at, move |it, offset| features::navigation::references(it, offset, context)).await
     }
 
     async fn document_highlight(
@@ -234,6 +252,6 @@ impl LanguageServer for Server {
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        self.requests.about(params.text_document.uri, preview::lenses).await
+        self.requests.about_any(params.text_document.uri, preview::lenses).await
     }
 }

@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 use cclint_checker::config::{Config, ConfigError};
 use cclint_checker::ide::{Caches, OpenFile};
 use cclint_checker::lints;
+use cclint_checker::sources::is_tablegen;
 use cclint_checker::span::FileId;
 use tower_lsp::lsp_types::Url;
 
@@ -21,6 +22,7 @@ pub struct Snapshot {
 }
 
 pub struct Opened {
+    /// For a file that is not TableGen, the root of the backend in whose folder it lies.
     pub file: OpenFile,
     /// A configuration with an error is left out.
     pub config_errors: Vec<ConfigError>,
@@ -28,8 +30,7 @@ pub struct Opened {
 
 impl Snapshot {
     pub fn new(inputs: Inputs, caches: Arc<Caches>) -> Self {
-        let tablegen = inputs.documents.values().filter(|document| document.is_tablegen);
-        let opened = tablegen.map(|document| (document.file, OnceLock::new())).collect();
+        let opened = inputs.documents.values().map(|document| (document.file, OnceLock::new())).collect();
         Self { inputs, caches, opened, is_stale: AtomicBool::new(false) }
     }
 
@@ -41,8 +42,8 @@ impl Snapshot {
         self.is_stale.load(Ordering::Relaxed)
     }
 
-    /// The open TableGen files, the one last edited first.
-    pub fn tablegen_files(&self) -> Vec<FileId> {
+    /// The one last edited comes first.
+    pub fn open_files(&self) -> Vec<FileId> {
         let edited = self.inputs.last_edited.as_ref().and_then(|url| self.inputs.documents.get(url));
         let mut files: Vec<FileId> = self.opened.keys().copied().collect();
         files.sort_by_key(|&file| edited.is_none_or(|edited| edited.file != file));
@@ -54,21 +55,23 @@ impl Snapshot {
         self.opened.get(&file)?.get_or_init(open).as_ref()
     }
 
-    /// The TableGen file at a URL, whether or not the editor has it open.
-    pub fn with_file<T>(&self, url: &Url, work: impl FnOnce(&OpenFile) -> T) -> Option<T> {
+    /// The file at a URL, whether or not the editor has it open: what speaks for it, and its own id.
+    pub fn with_file<T>(&self, url: &Url, work: impl FnOnce(&OpenFile, FileId) -> T) -> Option<T> {
         match self.inputs.documents.get(url) {
-            Some(document) => Some(work(&self.opened(document.file)?.file)),
-            None if url.path().ends_with(".td") => {
-                Some(work(&self.open(crate::places::file_of(&self.inputs.sources, url))?.file))
+            Some(document) => Some(work(&self.opened(document.file)?.file, document.file)),
+            None => {
+                let file = crate::places::file_of(&self.inputs.sources, url);
+                Some(work(&self.open(file)?.file, file))
             }
-            None => None,
         }
     }
 
-    fn open(&self, file: FileId) -> Option<Opened> {
-        let (config, config_errors) = self.config(file.path());
-        let file = OpenFile::new(self.caches.clone(), self.inputs.sources.clone(), file, config).ok()?;
-        Some(Opened { file, config_errors })
+    fn open(&self, id: FileId) -> Option<Opened> {
+        let Inputs { sources, documents, .. } = &self.inputs;
+        let (config, config_errors) = self.config(id.path());
+        let is_tablegen = is_tablegen(id.path()) || documents.values().any(|it| it.file == id && it.is_tablegen);
+        let id = if is_tablegen { id } else { self.caches.root_beside(sources, id, &config)? };
+        Some(Opened { file: OpenFile::new(self.caches.clone(), sources.clone(), id, config).ok()?, config_errors })
     }
 
     /// The nearest cclint.toml under the editor's settings.

@@ -9,8 +9,9 @@ use cclint_checker::sources::Sources;
 use cclint_checker::span::FileId;
 use serde_json::Value;
 use tokio::sync::Notify;
-use tower_lsp::lsp_types::{ClientCapabilities, DidChangeTextDocumentParams, TextDocumentItem, Url};
+use tower_lsp::lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Url};
 
+use crate::capabilities::Supports;
 use crate::places;
 use crate::snapshot::Snapshot;
 use crate::text::Text;
@@ -20,7 +21,6 @@ pub struct Document {
     pub file: FileId,
     pub text: Text,
     pub version: i32,
-    /// C++ and cclint.toml are followed for their effect on findings, and get no other service.
     pub is_tablegen: bool,
 }
 
@@ -33,7 +33,7 @@ pub struct Inputs {
     pub folders: Vec<PathBuf>,
     /// The editor's `cclint` section.
     pub settings: Arc<Value>,
-    pub client: Arc<ClientCapabilities>,
+    pub supports: Supports,
 }
 
 impl Inputs {
@@ -97,6 +97,19 @@ impl State {
         }
         change(&mut current.inputs);
         self.changed.notify_one();
+    }
+
+    pub fn set_settings(&self, mut settings: Value) {
+        match &mut settings {
+            // The editors' packages keep their own settings in the same section.
+            Value::Object(table) => table.retain(|key, _| !matches!(key.as_str(), "server" | "trace")),
+            // So Lua spells an empty table.
+            Value::Array(items) if items.is_empty() => settings = Value::Object(Default::default()),
+            _ => {}
+        }
+        if !settings.is_null() && *self.lock().inputs.settings != settings {
+            self.change(|inputs| inputs.settings = Arc::new(settings));
+        }
     }
 
     pub fn snapshot(&self) -> Arc<Snapshot> {

@@ -5,6 +5,7 @@ use crate::support::{CLEAN, Project};
 #[test]
 fn the_document_is_computed_from_the_backend() {
     Project::oak()
+        .with("OakFrame.cpp", "Register OakRegisters::getFrameRegister(const MachineFunction &MF) const { return Frame; }")
         .run(&["abi", "."])
         .exits(0)
         .prints("The machine is big-endian, and a pointer has 32 bits. At a call the stack is aligned to 8 bytes.")
@@ -41,5 +42,5 @@ fn names_stay_text_and_the_page_needs_no_other_file() {
     );
     let page = project.run(&["abi", "Odd.td", "--format=html"]).exits(0).prints("&lt;b&gt;|x").stdout;
     assert!(["<b>", "<script", "<link", "src="].iter().all(|markup| !page.contains(markup)), "{page}");
-    project.run(&["abi", "Odd.td"]).exits(0).prints(r"`<b>\|x`");
+    project.run(&["abi", "Odd.td"]).exits(0).prints(r"| &lt;b&gt;\|x (`<script>`) |");
 }

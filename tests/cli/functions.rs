@@ -64,8 +64,9 @@ fn a_function_that_cannot_be_read_does_not_hide_the_others() {
 
 #[test]
 fn what_is_no_module_for_this_backend_is_refused() {
-    let registered = "void LLVMInitializeOakTargetInfo() { RegisterTarget<Triple::lanai> X(getTheOakTarget(), \"oak\", \"\", \"\"); }
-        void LLVMInitializeOakTarget() { RegisterTargetMachine<OakMachine> X(getTheOakTarget()); }";
+    let registered = "Target TheOak;
+        void LLVMInitializeOakTargetInfo() { RegisterTarget<Triple::lanai> X(TheOak, \"oak\", \"\", \"\"); }
+        void LLVMInitializeOakTarget() { RegisterTargetMachine<OakMachine> X(TheOak); }";
     let project = Project::oak().with("OakInfo.cpp", registered);
     let lay_out = |module: &[u8]| project.pipe(module, &["layout", ".", "--ir", "-"]);
     lay_out(b"target triple = \"x86_64-linux\"\ndeclare void @f()").refuses("the module is for x86_64-linux");

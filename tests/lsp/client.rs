@@ -47,13 +47,26 @@ impl Client {
         Self { process, inbox, last_id: 0, published, shown, heard, settings: Value::Null, cache }
     }
 
+    /// As an editor that can do all that the server makes use of, but annotated edits.
     pub fn start(root: &Path) -> Self {
-        let mut client = Self::spawn();
+        let any_kind = json!({"valueSet": [1]});
         let capabilities = json!({
-            "workspace": {"configuration": true},
-            "textDocument": {"completion": {"completionItem": {"snippetSupport": true}}},
+            "workspace": {"configuration": true, "symbol": {"symbolKind": any_kind}},
+            "textDocument": {
+                "codeAction": {"codeActionLiteralSupport": {}, "isPreferredSupport": true},
+                "completion": {"completionItem": {"snippetSupport": true}, "completionItemKind": any_kind},
+                "documentSymbol": {"hierarchicalDocumentSymbolSupport": true, "symbolKind": any_kind},
+                "hover": {"contentFormat": ["markdown"]},
+                "publishDiagnostics": {"relatedInformation": true, "codeDescriptionSupport": true, "tagSupport": any_kind},
+                "rename": {"prepareSupport": true},
+            },
             "experimental": {"cclintDidCheck": true},
         });
+        Self::offering(root, capabilities)
+    }
+
+    pub fn offering(root: &Path, capabilities: Value) -> Self {
+        let mut client = Self::spawn();
         client.request("initialize", json!({"rootUri": uri(root), "capabilities": capabilities}));
         client.notify("initialized", json!({}));
         client
@@ -78,7 +91,8 @@ impl Client {
         self.last_id
     }
 
-    pub fn answer_to(&mut self, id: u64) -> Result<Value, Value> {
+    pub fn answer_to(&mut self, id: impl Into<Value>) -> Result<Value, Value> {
+let id = id.into();
         let mut answers = std::iter::repeat_with(|| self.receive()).flatten();
         let answer = answers.find(|answer| answer["id"] == id).unwrap();
         answer.get("error").map_or_else(|| Ok(answer["result"].clone()), |error| Err(error.clone()))
@@ -93,6 +107,10 @@ impl Client {
     /// Sends `exit` and keeps standard input open.
     pub fn exit(&mut self) -> ExitStatus {
         self.send(json!({"method": "exit"}));
+        self.end()
+    }
+
+    pub fn end(&mut self) -> ExitStatus {
         let started = Instant::now();
         loop {
             if let Some(status) = self.process.try_wait().unwrap() {
@@ -116,9 +134,15 @@ impl Client {
 
     fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = "2.0".into();
-        let body = message.to_string();
-        let framed = format!("Content-Length: {}\r\n\r\n{body}", body.len());
-        self.process.stdin.as_mut().unwrap().write_all(framed.as_bytes()).unwrap();
+        self.send_body(&message.to_string());
+    }
+
+    pub fn send_body(&mut self, body: &str) {
+        self.send_raw(&format!("Content-Length: {}\r\n\r\n{body}", body.len()));
+    }
+
+    pub fn send_raw(&mut self, text: &str) {
+        self.process.stdin.as_mut().unwrap().write_all(text.as_bytes()).unwrap();
     }
 
     /// Handles one message, and gives it back if it is an answer.

@@ -42,6 +42,13 @@ impl Editor {
         editor
     }
 
+    /// A backend with a subtarget and a lowering, of which no file is open.
+    pub fn oak() -> Self {
+        let text = format!("// Toy.td\n{}", include_str!("../../checker/src/fixture.txt"));
+        let files = text.split("\n// ").map(|file| file.trim_start_matches("// ").split_once('\n').unwrap());
+        Self::with_files(&files.collect::<Vec<_>>())
+    }
+
     pub fn with_files(files: &[(&str, &str)]) -> Self {
         let temporary = TempDir::new().unwrap();
         let editor = Self::in_folder(temporary.path());
@@ -79,7 +86,7 @@ impl Editor {
     }
 
     pub fn open_as(&mut self, name: &str, text: &str) {
-        let language = if name.ends_with(".cpp") {
+        let language = if name.ends_with(".cpp") || name.ends_with(".h") {
             "cpp"
         } else if name.ends_with(".toml") {
             "toml"

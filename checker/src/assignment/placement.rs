@@ -129,7 +129,7 @@ fn trace_step(target: &Target, event: &Event) -> Option<TraceStep> {
         (Effect::RanPredicate | Effect::Doubtful, _) => return None,
         (Effect::Took(register), _) => format!("takes {}", target[register].name),
         (Effect::Exhausted, _) => "no register is free".to_owned(),
-        (Effect::Reserved { size, align }, _) => format!("takes a {size}-byte slot aligned to {align}"),
+        (Effect::Reserved { size, align }, _) => format!("takes a slot of size {size}, aligned to {align}"),
         (Effect::Converted(ty), Action::Convert(Conversion::Promote, _)) => format!("promoted to {ty}"),
         (Effect::Converted(ty), Action::Convert(Conversion::PromoteToUpperBits, _)) => {
             format!("moved to the upper bits of {ty}")

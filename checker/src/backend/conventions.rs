@@ -71,6 +71,14 @@ impl Backend {
         })
     }
 
+    /// C, and all that the rules or the lowering test for.
+    pub fn calling_convs(&self) -> Vec<Name> {
+        let mut named = Vocabulary::default();
+        self.facts.uses.iter().for_each(|used| named.add_condition(&used.condition));
+        self.program.all_rules().for_each(|rule| named.add_rule(&self.program, rule));
+        std::iter::once("C".into()).chain(named.calling_convs).unique().collect()
+    }
+
     pub(crate) fn entry(&self, name: Name) -> Result<Entry, QueryError> {
         if let Some(id) = self.target.convention_named(&name) {
             return Ok(Entry::Generated(id));
@@ -132,7 +140,7 @@ impl Backend {
         best.swap_remove(goal.0 as usize)
     }
 
-    pub(super) fn main_convention(&self, is_for_results: bool) -> Option<Name> {
+    pub(crate) fn main_convention(&self, is_for_results: bool) -> Option<Name> {
         let plainness = |scope: &Condition| {
             satisfying(&World::default(), scope).map_or((true, true, usize::MAX), |world| unusualness(&world))
         };

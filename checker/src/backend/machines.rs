@@ -19,7 +19,7 @@ impl Backend {
         let given = instance.and_then(|it| it.machine.clone()).unwrap_or_default();
         let (assume, calling_conv) =
             (world.assumptions().to_vec(), world.calling_conv.map(|id| id.to_string()));
-        let wish = Wish { convention: None, is_results, machine: MachineChoice { name: None, given } };
+        let wish = Wish { convention: None, is_results, machine: MachineChoice { given, ..MachineChoice::default() } };
         self.setup_for(&wish, &Settings { assume, calling_conv, ..Settings::default() })
     }
 
@@ -41,6 +41,17 @@ impl Backend {
             .enumerate()
             .filter(|(index, _)| reaching.is_empty() || reaching.contains(index));
         listed.filter_map(|(_, instance)| instance.machine.clone()).collect()
+    }
+
+    /// Whether some call on a machine comes to the convention, going by the listed one that is most like it.
+    pub(crate) fn is_reached_on(&self, convention: Name, instance: &Instance) -> bool {
+        let triple = |it: &Instance| it.machine.as_ref().map(|machine| machine.triple.clone());
+        let unlikeness = |listed: &&Arc<Instance>| {
+            let disagreements = self.queries.iter().filter(|&&it| listed.fixed_answer(it) != instance.fixed_answer(it));
+            (disagreements.count(), listed.machine != instance.machine, triple(listed) != triple(instance))
+        };
+        let like = self.machines.list.iter().min_by_key(unlikeness).and_then(|it| it.machine.as_ref());
+        like.is_none_or(|like| self.machines_for(convention).contains(like))
     }
 
     fn reaching(&self, entry: Entry, base: &World) -> impl Iterator<Item = (usize, World)> {

@@ -26,7 +26,7 @@ use crate::assignment::{Entry, LegalTypes, Lowering, Program, Vocabulary};
 use crate::call::Query;
 use crate::config::Config;
 use crate::cpp::CppSources;
-use crate::finding::{Edit, Finding};
+use crate::finding::{Edit, Finding, Level};
 use crate::load::{Loaded, Loader};
 use crate::machine::facts::Facts;
 use crate::machine::{Factory, Machines};
@@ -145,6 +145,11 @@ impl Backend {
     /// Whether it has a subtarget of its own, and so an ABI that has been settled.
     pub(crate) fn is_mature(&self) -> bool {
         self.factory.is_real || self.factory.obstacle.is_some()
+    }
+
+    /// Whether llvm-tblgen would reject it, which puts every answer in doubt.
+    pub fn has_errors(&self) -> bool {
+        self.loaded.problems.iter().any(|problem| problem.level == Level::Error)
     }
 
     /// Whether `surveys` would answer at once.

@@ -10,21 +10,28 @@ pub struct MachineChoice {
     /// A `[machines.NAME]` table.
     pub name: Option<String>,
     pub given: Machine,
+    /// Nothing that weaker settings say is added to it.
+    pub is_whole: bool,
 }
 
 impl MachineChoice {
+    pub fn exactly(given: Machine) -> Self {
+        Self { name: None, given, is_whole: true }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.name.is_none() && self.given.is_empty()
     }
 
     pub fn overridden_by(&self, stronger: &MachineChoice) -> MachineChoice {
         // A triple here describes a machine of its own, and would otherwise beat the one named there.
-        if stronger.name.is_some() && !self.given.triple.is_empty() {
+        if stronger.is_whole || stronger.name.is_some() && !self.given.triple.is_empty() {
             return stronger.clone();
         }
         MachineChoice {
             name: stronger.name.clone().or_else(|| self.name.clone()),
             given: self.given.overridden_by(&stronger.given),
+is_whole: false,
         }
     }
 }
@@ -33,7 +40,7 @@ impl Config {
     /// The machine that is named or has its triple given, or else all that have a table. Empty if
     /// nothing is said at all.
     pub fn chosen_machines(&self, stronger: &MachineChoice) -> Result<Vec<Machine>, String> {
-        let MachineChoice { name, given } = self.machine.overridden_by(stronger);
+        let MachineChoice { name, given, .. } = self.machine.overridden_by(stronger);
         Ok(match name {
             Some(name) => vec![self.machine_named(&name)?.overridden_by(&given)],
             None if given.triple.is_empty() && !self.machines.is_empty() => {

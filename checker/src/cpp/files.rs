@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::sources::Sources;
 
 /// How far below the backend's folder files are looked for.
-const MAX_DEPTH: usize = 2;
+pub const MAX_DEPTH: usize = 2;
 const MAX_FOLDERS: usize = 32;
 const MAX_FILES: usize = 1000;
 

@@ -1,7 +1,7 @@
 //! A backend's C++, and LLVM's API for the evaluator to run it on.
 
 mod code;
-mod files;
+pub(crate) mod files;
 pub mod host;
 mod includes;
 mod mentions;

@@ -86,7 +86,7 @@ fn rarity(Difference { old, new }: &Difference) -> impl Ord + use<> {
         old.assumed.iter().filter(|it| it.holds).count(),
         arguments().any(|it| !it.attributes.is_empty()),
         arguments().any(|it| !is_scalar(&it.ty)),
-        old.signature.named.is_some(),
+        (old.signature.named.is_some(), old.signature.named == Some(0)),
         old.is_results,
     )
 }

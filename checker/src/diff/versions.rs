@@ -32,7 +32,7 @@ impl<'a> Versions<'a> {
         machine: &Machine,
     ) -> Result<Both<Setup<'a>>, QueryError> {
         let [old, new] = [0, 1].map(|side| {
-            let machine = MachineChoice { name: None, given: machine.clone() };
+            let machine = MachineChoice { given: machine.clone(), ..MachineChoice::default() };
             let wish = Wish { convention: conventions.map(|both| both[side]), is_results, machine };
             self.backends[side].setup_for(&wish, &Settings::default())
         });

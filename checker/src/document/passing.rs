@@ -17,7 +17,7 @@ const AGGREGATES: &str = "[2 x i64], [4 x float], {i32, double}";
 const ATTRIBUTES: &str = "i8 signext, i8 zeroext, i32 inreg, ptr sret(i32), ptr byval([3 x i64]) align 8, ptr nest, ptr swiftself, ptr swifterror, ptr swiftasync";
 /// More values than any bank has registers for.
 pub(super) const RUN: usize = 34;
-const LONGEST_LIST: usize = 10;
+const LONGEST_LIST: usize = 16;
 
 fn plain(arguments: Vec<Argument>) -> Signature {
     Signature { arguments, named: None }
@@ -254,6 +254,7 @@ impl Subject<'_> {
         let [variadic, fixed] = [signature.named, None].map(|named| {
             sides.run(Site::CallOperands, &Signature { named, ..signature.clone() }).moves.other_copies
         });
+        eprintln!("DBG {:?} {:?}", variadic.len(), sides.run(Site::CallOperands, signature).stop);
         let own = variadic.iter().map(|it| it.value).filter(|&id| fixed.iter().all(|it| it.value != id));
         own.unique().map(|id| self.backend.target[id].name).collect()
     }

@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use cclint_syntax::{Entry, Macros, Preprocessor, Range, SyntaxError, parse_entry};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use crate::span::Span;
 use super::{OpenFile, lock};
 use crate::finding::{Finding, Level};
 use crate::render;
@@ -94,4 +95,31 @@ pub fn message(finding: &Finding) -> String {
 pub fn marks_dead_code(finding: &Finding) -> bool {
     report::DEAD_CODE_LINTS.contains(&finding.lint)
         || matches!(finding.lint, "illegal-type-rule" | "unused-allow")
+}
+
+/// What to underline. An editor may draw a note over a warning, so a finding keeps out of graver ones.
+pub fn underlined(finding: &Finding, all: &[Finding]) -> Span {
+    let own = finding.span;
+    let overlaps = |span: &Span| span.file == own.file && span.start < own.end && own.start < span.end;
+    let graver = || all.iter().filter(|it| it.level > finding.level).map(|it| it.span).filter(overlaps);
+    match graver().map(|it| it.start).min().zip(graver().map(|it| it.end).max()) {
+        None => own,
+        Some((start, _)) if start > own.start => Span { end: start, ..own },
+        Some((_, end)) => Span { start: end, end: end.max(own.end), ..own },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::span::FileId;
+
+    #[test]
+    fn a_note_keeps_out_of_a_warning() {
+        let finding = |level, range| Finding::new("a", level, Span::new(FileId::new("/a.td".as_ref()), range), "");
+        let all = [finding(Level::Warning, 10..20)];
+        let of_note = |range| underlined(&finding(Level::Note, range), &all).range();
+        assert_eq!([0..30, 10..30, 10..20, 12..14, 20..30].map(of_note), [0..10, 20..30, 20..20, 20..20, 20..30]);
+        assert_eq!(underlined(&finding(Level::Error, 0..30), &all).range(), 0..30);
+    }
 }

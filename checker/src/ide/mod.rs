@@ -2,14 +2,18 @@
 
 mod actions;
 mod completion;
+mod cpp_file;
+mod cpp_uses;
 mod cursor;
 mod diagnostics;
 mod folding;
 mod hints;
 mod hover;
+mod machines;
 mod mentions;
 mod navigation;
 mod outline;
+mod past;
 mod pending;
 mod preview;
 mod rename;
@@ -19,6 +23,7 @@ mod symbols;
 mod tokens;
 
 use std::io;
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use itertools::Itertools;
@@ -26,11 +31,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use actions::{ActionKind, CodeAction};
 pub use completion::{Completion, CompletionKind, Completions};
-pub use diagnostics::{marks_dead_code, message};
+pub use cpp_file::{CppFile, Lens};
+pub use diagnostics::{marks_dead_code, message, underlined};
 pub use folding::{Fold, FoldKind};
 pub use hints::{Hint, HintKind};
 pub use hover::Hover;
-pub use preview::{ConventionChoice, Preview, PreviewError, PreviewRequest};
+pub use machines::{MachineOffer, MachineOffers};
+pub use rename::Renaming;
+pub use preview::{CallChoice, ConventionChoice, Preview, PreviewError, PreviewRequest};
 pub use resolve::Kind;
 pub use signature_help::SignatureHelp;
 pub use symbols::Symbol;
@@ -39,9 +47,11 @@ pub use tokens::Token;
 use self::outline::Outline;
 use self::pending::Pending;
 use crate::backend::Backend;
+use crate::call::Machine;
 use crate::config::Config;
 use crate::finding::{Finding, Fix};
-use crate::sources::{SourceFile, Sources};
+use crate::cpp::files;
+use crate::sources::{SourceFile, Sources, is_tablegen};
 use crate::span::{FileId, Span};
 use crate::workspace::Workspace;
 
@@ -54,9 +64,23 @@ pub struct Caches {
     outlines: Mutex<FxHashMap<FileId, Arc<Outline>>>,
     /// The hashes of each file's statements that had no syntax error.
     sound_statements: Mutex<FxHashMap<FileId, FxHashSet<u64>>>,
+    /// What the user has picked, by root. It has no bearing on findings.
+    machines: Mutex<FxHashMap<FileId, Machine>>,
+    /// The revision that was last asked for.
+    past: Mutex<Option<past::Past>>,
 }
 
 impl Caches {
+    /// The root of the backend whose folder holds a file that is not TableGen.
+    pub fn root_beside(&self, sources: &Sources, file: FileId, config: &Config) -> Option<FileId> {
+        file.path().ancestors().skip(1).take(1 + files::MAX_DEPTH).find_map(|folder| {
+            let listed = sources.list(folder).into_iter().filter(|path| is_tablegen(path));
+            let tablegen = listed.map(|path| sources.id_in_listing(&path)).collect_vec();
+            let roots = self.workspace.loader().built_roots_among(sources, &tablegen, config);
+            roots.into_iter().find(|root| root.path().parent() == Some(folder))
+        })
+    }
+
     /// An earlier backend if it was made from the same inputs, since it remembers its findings.
     fn reuse(&self, new: Arc<Backend>) -> Arc<Backend> {
         let is_same = |old: &Backend| {
@@ -131,6 +155,11 @@ impl OpenFile {
     pub fn dependencies(&self) -> impl Iterator<Item = FileId> {
         let cpp = self.backends().iter().flat_map(|backend| backend.cpp.files());
         self.related().iter().map(|(file, _)| file).chain(cpp).map(|file| file.id)
+    }
+
+    /// Where new C++ would belong to one of its backends.
+    pub fn cpp_folders(&self) -> impl Iterator<Item = &'static Path> {
+        self.backends().iter().filter_map(|backend| backend.loaded.folder).unique()
     }
 
     fn text(&self) -> &str {

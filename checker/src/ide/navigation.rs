@@ -1,5 +1,7 @@
 //! Definitions, references and links.
 
+use std::sync::Arc;
+
 use cclint_syntax::{Entry, EntryKind};
 use itertools::Itertools;
 
@@ -9,7 +11,8 @@ use super::resolve::{Declared, Kind};
 use super::{OpenFile, word_offsets};
 use crate::directives::Directives;
 use crate::span::{FileId, Name, Span, Spanned};
-use crate::target::Action;
+use crate::target::{Action, Rule};
+use crate::backend::Backend;
 
 impl OpenFile {
     pub fn definition(&self, offset: usize) -> Option<Span> {
@@ -26,13 +29,15 @@ impl OpenFile {
         function.and_then(|name| self.cpp_function(name)).or(Some(declared.span))
     }
 
-    /// Across the backend, and for a convention in its call lowering too.
+    /// Across the backend, its C++ too.
     pub fn references(&self, offset: usize, with_declaration: bool) -> Vec<Span> {
-        let Some((_, declared)) = self.declared_at(offset) else { return Vec::new() };
-        let cpp = self.backend().filter(|_| declared.kind == Kind::Convention);
-        let in_cpp = cpp.into_iter().flat_map(|backend| backend.cpp.occurrences(&declared.name));
-        let uses = self.uses(&declared).into_iter().chain(in_cpp).filter(|&span| span != declared.span);
-        with_declaration.then_some(declared.span).into_iter().chain(uses).collect()
+        let (declaration, in_tablegen, in_cpp) = match (self.handler_at(offset), self.declared_at(offset)) {
+            (Some(Spanned { value: name, .. }), _) => (self.cpp_function(&name), self.handler_names(&name), self.function_uses(&name)),
+            (_, Some((_, declared))) => (Some(declared.span), self.uses(&declared), self.cpp_uses(&declared)),
+            _ => return Vec::new(),
+        };
+        let uses = in_tablegen.into_iter().chain(in_cpp.iter().map(|it| it.span)).filter(|&span| Some(span) != declaration);
+        declaration.filter(|_| with_declaration).into_iter().chain(uses).collect()
     }
 
     /// The references within this file.
@@ -97,16 +102,31 @@ impl OpenFile {
     /// The string of a `CCCustom`.
     pub(super) fn handler_at(&self, offset: usize) -> Option<Spanned<Name>> {
         let conventions = self.backends().iter().flat_map(|backend| &backend.target.conventions);
-        conventions.flat_map(|convention| &convention.rules).find_map(|rule| match rule.action {
-            Action::Custom(handler) if handler.span.contains(self.point(offset)) => Some(handler),
-            _ => None,
-        })
+        let mut handlers = conventions.flat_map(|convention| &convention.rules).filter_map(handler_of);
+        handlers.find(|handler| handler.span.contains(self.point(offset)))
+    }
+
+    /// Where rules name a handler: inside the quotes, unless its name is pasted together.
+    pub(super) fn handler_names(&self, name: &str) -> Vec<Span> {
+        let of_backend = |backend: &'_ Arc<Backend>| {
+            let handlers = backend.target.conventions.iter().flat_map(|it| &it.rules).filter_map(handler_of);
+            let inside = |span: Span| {
+                let start = word_offsets(backend.text(span), name).next().map(|at| span.start as usize + at);
+                start.map_or(span, |start| Span::new(span.file, start..start + name.len()))
+            };
+            handlers.filter(|it| *it.value == *name).map(|it| inside(it.span)).collect_vec()
+        };
+        self.backends().iter().flat_map(of_backend).sorted().dedup().collect()
     }
 
     pub(super) fn cpp_function(&self, name: &str) -> Option<Span> {
         let unqualified = name.rsplit("::").next().unwrap_or(name);
         self.backends().iter().find_map(|backend| backend.cpp.function_span(unqualified))
     }
+}
+
+pub(super) fn handler_of(rule: &Rule) -> Option<Spanned<Name>> {
+    if let Action::Custom(handler) = rule.action { Some(handler) } else { None }
 }
 
 fn collect_includes<'a>(entries: &'a [Entry], found: &mut Vec<&'a Entry>) {

@@ -1,10 +1,8 @@
 //! Renames what it can see every use of, and says why it refuses the rest.
 
-use std::path::Path;
-use std::sync::Arc;
-
 use itertools::Itertools;
 
+use super::cpp_uses::CppUse;
 use super::mentions::Role;
 use super::resolve::{Declared, Kind};
 use super::{OpenFile, is_word_byte, short_place, word_offsets};
@@ -12,7 +10,7 @@ use crate::directives::Scanned;
 use crate::finding::{Edit, Level};
 use crate::load::{Loaded, Loader};
 use crate::records::Origin;
-use crate::sources::{SourceFile, Sources};
+use crate::sources::Sources;
 use crate::span::Span;
 
 const KEYWORDS: [&str; 26] = [
@@ -44,24 +42,70 @@ const KEYWORDS: [&str; 26] = [
     "true",
 ];
 
-/// How far below a backend's folder its C++ is looked for.
-const CPP_DEPTH: usize = 2;
+/// Those that TableGen does not refuse already.
+const CPP_KEYWORDS: &str = "alignas alignof and asm auto bool break case catch char const constexpr continue \
+    decltype default delete do double enum explicit extern float for friend goto inline long mutable namespace new \
+    noexcept not nullptr operator or private protected public register return short signed sizeof static struct \
+    switch template this throw try typedef typename union unsigned using virtual void volatile while xor";
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Renaming {
+    pub edits: Vec<Edit>,
+    /// Those of them in C++ where a macro or a local name may give the word another meaning.
+    pub doubtful: Vec<Span>,
+}
 
 impl OpenFile {
     /// The name at an offset, if it can be renamed.
     pub fn prepare_rename(&self, offset: usize) -> Result<Span, String> {
-        self.renamable(offset).map(|(span, _)| span)
+        match self.handler_at(offset) {
+            Some(handler) => self.renamable_handler(&handler.value).map(|all| all.into_iter().find(|&it| handler.span.contains(it)).unwrap_or(handler.span)),
+            None => self.renamable(offset).map(|(span, _)| span),
+        }
     }
 
     pub fn rename(&self, offset: usize, new_name: &str) -> Result<Vec<Edit>, String> {
-        let (_, declared) = self.renamable(offset)?;
-        self.check_new_name(&declared, new_name)?;
-        let edits = self.uses(&declared).into_iter().map(|span| Edit { span, text: new_name.to_owned() });
-        let edits = edits.collect_vec();
-        if edits.iter().any(|edit| self.is_llvms(edit.span)) {
-            return Err(format!("LLVM's headers use `{}`", declared.name));
+        self.renaming(offset, new_name).map(|it| it.edits)
+    }
+
+    /// Across the TableGen, the C++ in its strings, and the backend's C++.
+    pub fn renaming(&self, offset: usize, new_name: &str) -> Result<Renaming, String> {
+        let is_word = new_name.bytes().all(is_word_byte) && new_name.starts_with(|first: char| !first.is_ascii_digit());
+        if !is_word || KEYWORDS.contains(&new_name) || new_name == "NAME" {
+            return Err(format!("`{new_name}` is not a name that TableGen allows"));
         }
-        self.try_out(&edits).map(|()| edits)
+        let (old_name, in_tablegen, in_cpp, rivals) = match self.handler_at(offset) {
+            Some(handler) => {
+                let name = handler.value.to_string();
+                (name.clone(), self.renamable_handler(&name)?, self.function_uses(&name), self.function_uses(new_name))
+            }
+            None => {
+                let (_, declared) = self.renamable(offset)?;
+                self.check_new_name(&declared, new_name)?;
+                let rivals = self.cpp_uses(&Declared { name: new_name.to_owned(), ..declared.clone() });
+                let as_handler = self.handler_names(&declared.name).into_iter().filter(|_| declared.kind == Kind::Convention);
+                (declared.name.clone(), self.uses(&declared).into_iter().chain(as_handler).collect(), self.cpp_uses(&declared), rivals)
+            }
+        };
+        if new_name != old_name && !in_cpp.is_empty() && (!rivals.is_empty() || CPP_KEYWORDS.split(' ').contains(&new_name)) {
+            return Err(format!("`{new_name}` is already in use in the C++"));
+        }
+        let spans = in_tablegen.into_iter().chain(in_cpp.iter().map(|it| it.span)).sorted().dedup();
+        let edits = spans.map(|span| Edit { span, text: new_name.to_owned() }).collect_vec();
+        if edits.iter().any(|edit| self.is_llvms(edit.span)) {
+            return Err(format!("LLVM's headers use `{old_name}`"));
+        }
+        let doubtful = in_cpp.iter().filter_map(|&CppUse { span, is_sure }| (!is_sure).then_some(span)).collect();
+        self.try_out(&edits).map(|()| Renaming { edits, doubtful })
+    }
+
+    fn renamable_handler(&self, name: &str) -> Result<Vec<Span>, String> {
+        let spans = self.handler_names(name);
+        let is_spelled = |span: &Span| self.outline_of(span.file).is_some_and(|it| it.file.slice(*span) == name);
+        match spans.iter().all(is_spelled) && name.bytes().all(is_word_byte) {
+            true => Ok(spans),
+            false => Err(format!("`{name}` cannot be renamed safely: its name is pasted together or qualified")),
+        }
     }
 
     fn renamable(&self, offset: usize) -> Result<(Span, Declared), String> {
@@ -114,12 +158,7 @@ impl OpenFile {
                 .find_map(|file| Some(short_place(file, builder_in(&file.text, &declared.name, &classes)?)));
             place.map(|place| format!("{place} may build its name from a string"))
         };
-        let in_cpp = || {
-            let mut folders = self.backends().iter().filter_map(|backend| backend.loaded.folder);
-            let place = folders.find_map(|folder| cpp_use(&self.sources, folder, &declared.name, CPP_DEPTH));
-            place.map(|place| format!("the C++ uses it, at {place}"))
-        };
-        pasted().or_else(built).or_else(in_cpp)
+        pasted().or_else(built)
     }
 
     fn classes_of(&self, declared: &Declared) -> Vec<&str> {
@@ -129,11 +168,6 @@ impl OpenFile {
     }
 
     fn check_new_name(&self, declared: &Declared, name: &str) -> Result<(), String> {
-        let is_word =
-            name.bytes().all(is_word_byte) && name.starts_with(|first: char| !first.is_ascii_digit());
-        if !is_word || KEYWORDS.contains(&name) || name == "NAME" {
-            return Err(format!("`{name}` is not a name that TableGen allows"));
-        }
         // The new name must not capture, or be captured by, anything beside a use of the old one.
         let is_beside = self.uses(declared).iter().any(|used| {
             let entries = self.outline_of(used.file).map(|it| (it, it.entries_in(used.range())));
@@ -157,7 +191,7 @@ impl OpenFile {
     fn try_out(&self, edits: &[Edit]) -> Result<(), String> {
         let mut sources = Sources::clone(&self.sources);
         for (file, edits) in edits.iter().into_group_map_by(|edit| edit.span.file) {
-            let mut text = self.outline_of(file).map(|outline| outline.file.text.clone()).unwrap_or_default();
+            let Some(mut text) = self.outline_of(file).map(|outline| outline.file.text.clone()) else { continue };
             edits.iter().rev().for_each(|edit| text.replace_range(edit.span.range(), &edit.text));
             sources.set_buffer(file, text);
         }
@@ -214,19 +248,4 @@ fn builder_in(text: &str, name: &str, classes: &[&str]) -> Option<usize> {
     };
     let mut casts = word_offsets(text, "cast").chain(word_offsets(text, "exists"));
     word_offsets(text, "sequence").find(is_counted).or_else(|| casts.find(is_cast))
-}
-
-/// Reads all of the C++, and not only what bears on the ABI.
-fn cpp_use(sources: &Sources, folder: &Path, name: &str, depth: usize) -> Option<String> {
-    let generated =
-        ["", "_SaveList", "_RegMask", "RegClass", "RegClassID"].map(|suffix| format!("{name}{suffix}"));
-    let use_in = |file: Arc<SourceFile>| {
-        let mut offsets = generated.iter().flat_map(|word| word_offsets(&file.text, word));
-        offsets.next().map(|offset| short_place(&file, offset))
-    };
-    sources.list(folder).into_iter().find_map(|path| match path.extension().and_then(|it| it.to_str()) {
-        Some("cpp" | "cc" | "h" | "def") => use_in(sources.read_uncached(sources.id(&path)).ok()?),
-        _ if depth > 0 && path.is_dir() => cpp_use(sources, &path, name, depth - 1),
-        _ => None,
-    })
 }

@@ -140,7 +140,11 @@ impl Loader {
     pub fn roots_in(&self, sources: &Sources, folder: &Path, config: &Config) -> Vec<FileId> {
         let mut files = sources::tablegen_files(sources, sources.id(folder).path(), drop);
         files.retain(|file| !config.excludes(file.path()));
-        self.built_among(sources, self.roots_among(sources, &files, config), config)
+        self.built_roots_among(sources, &files, config)
+    }
+
+    pub(crate) fn built_roots_among(&self, sources: &Sources, files: &[FileId], config: &Config) -> Vec<FileId> {
+        self.built_among(sources, self.roots_among(sources, files, config), config)
     }
 
     /// Without those that a CMakeLists.txt passes over, unless that leaves none.

@@ -6,6 +6,7 @@ mod glance;
 mod json;
 mod markdown;
 mod picture;
+pub mod story;
 mod svg;
 #[cfg(test)]
 mod tests;

@@ -13,3 +13,6 @@ pub use include_path::{include_dirs, target_header};
 pub use scan::uses_backend_classes;
 pub use store::{SourceFile, Sources, decode};
 pub use walk::tablegen_files;
+
+/// Those of the TableGen and the C++ that a backend may be made of.
+pub const EXTENSIONS: [&str; 9] = ["td", "cpp", "cc", "cxx", "h", "hh", "hpp", "inc", "def"];

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::judge::{Judge, Verdict};
 use super::signatures::{self, Maker, facets};
 use super::{Compiled, Fault, FaultKind, Report, Verifier, mir, module};
-use crate::assignment::{Sides, Vocabulary};
+use crate::assignment::{Sides};
 use crate::backend::{QueryError, Setup, Wish};
 use crate::call::Role;
 use crate::exploration::{Fork, GENERAL_CALLING_CONVS, World};
@@ -147,17 +147,11 @@ impl<'a> Run<'a> {
 
     /// The one that is given, or else C and all that the rules or the lowering test for.
     fn calling_convs(&self) -> Vec<Name> {
-        let (backend, mut named) = (self.verifier.backend, Vocabulary::default());
+        let backend = self.verifier.backend;
         if backend.config.settings.calling_conv.is_some() || self.verifier.plan.convention.is_some() {
             return self.setups.iter().flatten().take(1).map(|it| it.calling_conv).collect();
         }
-        backend.facts.uses.iter().for_each(|used| named.add_condition(&used.condition));
-        backend.program.all_rules().for_each(|rule| named.add_rule(&backend.program, rule));
-        ["C".into()]
-            .into_iter()
-            .chain(named.calling_convs)
-            .unique()
-            .filter(|&id| spelling_of(id, backend).is_some())
+        backend.calling_convs().into_iter().filter(|&id| spelling_of(id, backend).is_some())
             .collect()
     }
 

@@ -7,3 +7,7 @@ end, {
     return require("cclint.command").complete(start)
   end,
 })
+
+vim.api.nvim_create_user_command("CclintMachine", function(command)
+  require("cclint.layout").select_machine(command.args)
+end, { nargs = "*", desc = "Choose the machine that hovers and layouts are for" })

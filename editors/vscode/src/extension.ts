@@ -1,19 +1,25 @@
 import * as vscode from "vscode";
-import { LayoutPanel, type Subject } from "./panel";
+import { MachineBar } from "./machines";
+import { LayoutPanel, type Subject, VIEW_TYPE } from "./panel";
+import type { Call } from "./protocol";
 import { Server } from "./server";
 
 let running: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const server = new Server(context.extensionUri);
-  const panel = new LayoutPanel(context.extensionUri, server);
+  const bar = new MachineBar(context.workspaceState, server);
+  const panel = new LayoutPanel(context, server, bar);
   running = server;
   context.subscriptions.push(
+    bar,
     panel,
+    vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, panel),
+    vscode.commands.registerCommand("cclint.selectMachine", () => bar.pick()),
     vscode.commands.registerCommand("cclint.showLayout", (argument: unknown) => {
       const subject = subjectOf(argument);
       if (subject) panel.show(subject);
-      else void vscode.window.showInformationMessage("Open a TableGen file to see its layouts.");
+      else void vscode.window.showInformationMessage("Open a file of a backend to see its layouts.");
     }),
     vscode.commands.registerCommand("cclint.restart", () => server.restart()),
     vscode.commands.registerCommand("cclint.showOutput", () => {
@@ -32,18 +38,21 @@ export async function deactivate(): Promise<void> {
   await running?.stop();
 }
 
-/** A code lens names a convention, a menu names a file, and the command palette names nothing. */
+/** A code lens names a call, a menu names a file, and the command palette names nothing. */
 function subjectOf(argument: unknown): Subject | undefined {
-  if (isLens(argument)) return { uri: vscode.Uri.parse(argument.uri), convention: argument.convention };
+  if (isLens(argument)) {
+    const { uri, ...call } = argument;
+    return { uri: vscode.Uri.parse(uri), call };
+  }
   const editor = vscode.window.activeTextEditor;
   if (argument instanceof vscode.Uri && argument.toString() !== editor?.document.uri.toString()) {
     return { uri: argument };
   }
-  if (editor?.document.languageId !== "tablegen") return undefined;
+  if (!editor) return undefined;
   const { line, character } = editor.selection.active;
   return { uri: editor.document.uri, position: { line, character } };
 }
 
-function isLens(argument: unknown): argument is { uri: string; convention: string } {
-  return typeof argument === "object" && argument !== null && "uri" in argument && "convention" in argument;
+function isLens(argument: unknown): argument is Call & { uri: string } {
+  return typeof argument === "object" && argument !== null && "uri" in argument;
 }

@@ -2,96 +2,164 @@
 
 import * as path from "node:path";
 import * as vscode from "vscode";
-import type { Choice, Convention, Location, PageMessage, PanelMessage, Position, View } from "./protocol";
+import type { MachineBar } from "./machines";
+import {
+  type Call,
+  type Choice,
+  isSameMachine,
+  type Location,
+  type PageMessage,
+  type PanelMessage,
+  type Position,
+  type Refusal,
+  type View,
+} from "./protocol";
 import type { Server } from "./server";
 
-/** A file, and in it a convention by name or by position. */
+export const VIEW_TYPE = "cclint.layout";
+
+/** A file, and in it a call by what a lens says or by a position. */
 export interface Subject {
   uri: vscode.Uri;
-  convention?: string;
+  call?: Call;
   position?: Position;
 }
 
-export class LayoutPanel implements vscode.Disposable {
+/** Choices are kept for each backend. The signature is one for all, so that they can be compared on it. */
+export class LayoutPanel implements vscode.Disposable, vscode.WebviewPanelSerializer {
   private panel?: vscode.WebviewPanel;
-  private subject?: Subject;
+  private file?: vscode.Uri;
+  private root?: string;
   private choice: Choice = {};
-  private conventions: Convention[] = [];
+  /** Refreshes wait for it, since the choices are not known before the backend is. */
+  private opening = Promise.resolve();
   private pending?: vscode.CancellationTokenSource;
 
   constructor(
-    private readonly extension: vscode.Uri,
+    private readonly context: vscode.ExtensionContext,
     private readonly server: Server,
+    private readonly bar: MachineBar,
   ) {}
 
   show(subject: Subject): void {
-    this.subject = subject;
-    // The signature stays, so that conventions can be compared on it.
-    this.choice = { convention: subject.convention, signature: this.choice.signature };
-    this.conventions = [];
-    this.panel ??= this.create();
-    this.panel.title = `Layout: ${path.basename(subject.uri.fsPath)}`;
+    const column = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+    this.panel ??= this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, "Layout", column));
     this.panel.reveal(undefined, true);
-    this.receive({ kind: "ready" });
+    this.open(subject);
   }
 
+  /** After a reload of the window. */
+  deserializeWebviewPanel(panel: vscode.WebviewPanel): Promise<void> {
+    const file = this.context.workspaceState.get<string>("file");
+    if (this.panel || !file) panel.dispose();
+    else {
+      this.panel = this.adopt(panel);
+      this.open({ uri: vscode.Uri.parse(file) });
+    }
+    return Promise.resolve();
+  }
+
+  /** Leaves the panel open, so that VS Code can bring it back. */
   dispose(): void {
-    this.panel?.dispose();
+    this.pending?.cancel();
   }
 
-  private create(): vscode.WebviewPanel {
-    const assets = vscode.Uri.joinPath(this.extension, "dist");
-    const panel = vscode.window.createWebviewPanel(
-      "cclint.layout",
-      "Layout",
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      { enableScripts: true, localResourceRoots: [assets] },
-    );
+  private adopt(panel: vscode.WebviewPanel): vscode.WebviewPanel {
+    const assets = vscode.Uri.joinPath(this.context.extensionUri, "dist");
     const subscriptions = vscode.Disposable.from(
-      panel.webview.onDidReceiveMessage((message: PageMessage) => {
-        this.receive(message);
-      }),
+      panel.webview.onDidReceiveMessage((message: PageMessage) => this.receive(message)),
       this.server.onDidCheck(() => this.refresh()),
+      this.bar.onDidPick(({ root, selected, current }) => {
+        if (root !== this.root) return;
+        this.keep({ ...this.choice, machine: selected ? current?.machine : undefined });
+        void this.receive({ kind: "ready" });
+      }),
     );
     panel.onDidDispose(() => {
       subscriptions.dispose();
       this.pending?.cancel();
       this.panel = undefined;
-      this.choice = {};
     });
+    panel.webview.options = { enableScripts: true, localResourceRoots: [assets] };
     panel.webview.html = page(panel.webview, assets);
     return panel;
   }
 
-  private receive(message: PageMessage): void {
-    if (message.kind === "reveal") {
-      void this.reveal(message.location);
-      return;
+  private open({ uri, call, position }: Subject): void {
+    if (this.panel) this.panel.title = `Layout: ${path.basename(uri.fsPath)}`;
+    const recall = async () => {
+      const memory = this.context.workspaceState;
+      void memory.update("file", uri.toString());
+      this.file = uri;
+      this.root = (await this.bar.machinesOf(uri).catch(() => undefined))?.root;
+      const listed = position && (await this.server.conventions(uri, position).catch(() => undefined));
+      const named = call ?? (listed?.around ? { convention: listed.around } : undefined);
+      const kept = {
+        ...memory.get<Choice>(`choice ${this.root}`),
+        signature: memory.get<string>("signature"),
+      };
+      // The server knows the selected machine, and leaves it for one that comes to the convention.
+      this.keep(
+        named ? { signature: kept.signature, beside: kept.beside, assume: kept.assume, ...named } : kept,
+      );
+    };
+    this.opening = this.opening.then(recall);
+    void this.receive({ kind: "ready" });
+  }
+
+  private keep(choice: Choice): void {
+    this.choice = choice;
+    void this.context.workspaceState.update(`choice ${this.root}`, choice);
+    void this.context.workspaceState.update("signature", choice.signature);
+  }
+
+  private async receive(message: PageMessage): Promise<void> {
+    if (message.kind === "reveal") return this.reveal(message.location);
+    await this.opening;
+    if (message.kind === "ready") this.post({ kind: "reset", choice: this.choice });
+    else {
+      const { machine } = message.choice;
+      const isNew = !isSameMachine(machine, this.choice.machine);
+      this.keep(message.choice);
+      // The layout tells what is wrong with a machine.
+      if (isNew && this.file) await this.bar.select(this.file, machine).catch(() => undefined);
     }
-    if (message.kind === "choose") this.choice = message.choice;
-    else this.post({ kind: "reset", choice: this.choice });
-    void this.refresh();
+    await this.refresh();
   }
 
   /** A hidden page is unloaded, and says that it is ready when it is shown again. */
   private async refresh(): Promise<void> {
-    if (!this.subject || !this.panel?.visible) return;
+    await this.opening;
+    const { file, choice } = this;
+    if (!file || !this.panel?.visible) return;
     this.pending?.cancel();
     this.pending = new vscode.CancellationTokenSource();
     const { token } = this.pending;
-    const answer = await this.ask(this.subject, token).catch((error: unknown) => ({
-      error: { message: error instanceof Error ? error.message : String(error) },
+    const post = (message: PanelMessage) => {
+      if (!token.isCancellationRequested) this.post(message);
+    };
+    const view = await this.ask(file, choice, token).catch((error: unknown) => ({
+      choice,
+      conventions: [],
+      answer: refusal(error),
     }));
-    if (token.isCancellationRequested) return;
-    this.post({ kind: "show", view: { choice: this.choice, conventions: this.conventions, answer } });
+    post({ kind: "show", view });
+    if (choice.beside === "HEAD")
+      post({ kind: "changes", changes: await this.server.diff(file, token).catch(refusal) });
   }
 
-  private async ask(subject: Subject, token: vscode.CancellationToken): Promise<View["answer"]> {
-    const listed = await this.server.conventions(subject.uri, subject.position, token);
-    if (token.isCancellationRequested) throw new vscode.CancellationError();
-    this.conventions = listed.conventions;
-    this.choice.convention ??= listed.default ?? undefined;
-    return this.server.layout(subject.uri, this.choice, token);
+  private async ask(file: vscode.Uri, choice: Choice, token: vscode.CancellationToken): Promise<View> {
+    const { beside, ...call } = choice;
+    const machines = await this.bar.machinesOf(file);
+    const [{ conventions }, answer] = await Promise.all([
+      this.server.conventions(file, undefined, token),
+      this.server.layout(file, call, token),
+    ]);
+    if (!beside || "error" in answer) return { choice, conventions, machines, answer };
+    const { signature, results, layout } = answer;
+    const other = beside === "HEAD" ? { revision: beside } : { machine: beside };
+    const same = { ...call, signature, results, callingConv: layout.calling_conv, ...other };
+    return { choice, conventions, machines, answer, beside: await this.server.layout(file, same, token) };
   }
 
   private post(message: PanelMessage): void {
@@ -107,6 +175,10 @@ export class LayoutPanel implements vscode.Disposable {
       selection: new vscode.Range(start.line, start.character, end.line, end.character),
     });
   }
+}
+
+function refusal(error: unknown): Refusal {
+  return { error: { message: error instanceof Error ? error.message : String(error) } };
 }
 
 /** It holds none of the user's text: the script adds that, as text nodes. */

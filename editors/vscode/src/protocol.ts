@@ -21,15 +21,44 @@ export interface Convention {
 
 export interface Conventions {
   default: string | null;
+  around: string | null;
   conventions: Convention[];
 }
 
+export type Machine = Record<"triple" | "cpu" | "features" | "abi", string>;
+
+export interface NamedMachine {
+  machine: Machine;
+  label: string;
+}
+
+export interface Machines {
+  root: string;
+  current: NamedMachine | null;
+  selected: boolean;
+  machines: NamedMachine[];
+  callingConvs: string[];
+}
+
+export interface Changes {
+  verdict: "equal" | "unknown" | "different";
+  lead: string | null;
+  changes: { text: string; call: { [Key in keyof Call]: Call[Key] | null } | null }[];
+}
+
 /** What the user has chosen. The server fills in what is left out. */
-export interface Choice {
+export interface Call {
   convention?: string;
   signature?: string;
   callingConv?: string;
   assume?: string[];
+  machine?: Machine;
+  results?: boolean;
+}
+
+export interface Choice extends Call {
+  /** What the same call is shown beside. */
+  beside?: Machine | "HEAD";
 }
 
 export interface Cell {
@@ -79,9 +108,11 @@ export interface Preview {
     assumed: string[];
     args: { parts: Part[] }[];
     notes: string[];
-    machine?: Record<"triple" | "cpu" | "features" | "abi", string>;
+    calling_conv: string;
     demoted?: boolean;
   };
+  results: boolean;
+  machine: NamedMachine | null;
   picture: Picture;
   /** For each argument and each of its parts. */
   steps: Step[][][];
@@ -95,7 +126,9 @@ export interface Refusal {
 export interface View {
   choice: Choice;
   conventions: Convention[];
+  machines?: Machines;
   answer: Preview | Refusal;
+  beside?: Preview | Refusal;
 }
 
 export type PageMessage =
@@ -103,4 +136,10 @@ export type PageMessage =
 
 export type PanelMessage =
   /** The choice was made outside the page, and replaces the page's own. */
-  { kind: "reset"; choice: Choice } | { kind: "show"; view: View };
+  | { kind: "reset"; choice: Choice }
+  | { kind: "show"; view: View }
+  | { kind: "changes"; changes: Changes | Refusal };
+
+export function isSameMachine(left: Machine | undefined, right: Machine | undefined): boolean {
+  return (["triple", "cpu", "features", "abi"] as const).every((key) => left?.[key] === right?.[key]);
+}

@@ -4,16 +4,20 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import {
   type ClientCapabilities,
+  CodeLensRequest,
+  DefinitionRequest,
   DidChangeConfigurationNotification,
   DidChangeTextDocumentNotification,
   DidCloseTextDocumentNotification,
   DidOpenTextDocumentNotification,
+  HoverRequest,
   LanguageClient,
+  ReferencesRequest,
   type StaticFeature,
   TextDocumentSyncKind,
 } from "vscode-languageclient/node";
 import { findProgram } from "./program";
-import type { Choice, Conventions, Position, Preview, Refusal } from "./protocol";
+import type { Call, Changes, Conventions, Machine, Machines, Position, Preview, Refusal } from "./protocol";
 
 export class Server {
   readonly output = vscode.window.createOutputChannel("cclint");
@@ -43,20 +47,42 @@ export class Server {
     await client.sendNotification(DidChangeConfigurationNotification.type, { settings: {} });
   }
 
-  conventions(uri: vscode.Uri, position: Position | undefined, token: vscode.CancellationToken) {
+  conventions(uri: vscode.Uri, position: Position | undefined, token?: vscode.CancellationToken) {
     return this.request<Conventions>("cclint/conventions", uri, { position }, token);
   }
 
-  layout(uri: vscode.Uri, choice: Choice, token: vscode.CancellationToken) {
-    return this.request<Preview | Refusal>("cclint/layout", uri, choice, token);
+  layout(uri: vscode.Uri, call: Call & { revision?: string }, token: vscode.CancellationToken) {
+    return this.request<Preview | Refusal>("cclint/layout", uri, call, token);
   }
 
-  private async request<T>(method: string, uri: vscode.Uri, params: object, token: vscode.CancellationToken) {
+  machines(uri: vscode.Uri) {
+    return this.request<Machines>("cclint/machines", uri, {});
+  }
+
+  selectMachine(uri: vscode.Uri, machine: Machine | undefined) {
+    return this.request<Machines | Refusal>("cclint/selectMachine", uri, { machine });
+  }
+
+  diff(uri: vscode.Uri, token: vscode.CancellationToken) {
+    return this.request<Changes | Refusal>("cclint/diff", uri, {}, token);
+  }
+
+  private async request<T>(
+    method: string,
+    uri: vscode.Uri,
+    params: object,
+    token?: vscode.CancellationToken,
+  ) {
     const client = await this.client;
     if (!client?.isRunning()) throw new Error("The server is not running. Run “cclint: Restart Server”.");
     const textDocument = { uri: client.code2ProtocolConverter.asUri(uri) };
-    const answer = await client.sendRequest<T | null>(method, { ...params, textDocument }, token);
-    if (answer === null) throw new Error("The server cannot read this file. Save it with the extension .td.");
+    const answer = await client.sendRequest<T | null>(
+      method,
+      { ...params, textDocument },
+      ...(token ? [token] : []),
+    );
+    if (answer === null)
+      throw new Error("This file belongs to no backend. Is it saved, beside the TableGen?");
     return answer;
   }
 
@@ -83,6 +109,7 @@ export class Server {
       return undefined; // The client has shown the error.
     }
     shareCompanionFiles(client);
+    this.checked.fire();
     return client;
   }
 }
@@ -96,17 +123,21 @@ const didCheckFeature: StaticFeature = {
   clear: () => undefined,
 };
 
-/** Sends unsaved C++ and cclint.toml, but leaves hover, rename and the rest there to their own servers. */
+const CPP = [{ scheme: "file", pattern: "**/*.{cpp,cc,cxx,h,hh,hpp,inc,def}" }];
+
+/** In C++, these add to what clangd says. The rest, where only one server can answer, is left to it. */
 function shareCompanionFiles(client: LanguageClient): void {
-  const documentSelector = [
-    { scheme: "file", pattern: "**/*.{cpp,h}" },
-    { scheme: "file", pattern: "**/cclint.toml" },
-  ];
-  const registration = () => ({
+  const documentSelector = [...CPP, { scheme: "file", pattern: "**/cclint.toml" }];
+  const sync = () => ({
     id: randomUUID(),
     registerOptions: { documentSelector, syncKind: TextDocumentSyncKind.Incremental } as const,
   });
-  client.getFeature(DidOpenTextDocumentNotification.method).register(registration());
-  client.getFeature(DidChangeTextDocumentNotification.method).register(registration());
-  client.getFeature(DidCloseTextDocumentNotification.method).register(registration());
+  client.getFeature(DidOpenTextDocumentNotification.method).register(sync());
+  client.getFeature(DidChangeTextDocumentNotification.method).register(sync());
+  client.getFeature(DidCloseTextDocumentNotification.method).register(sync());
+  const inCpp = () => ({ id: randomUUID(), registerOptions: { documentSelector: CPP } });
+  client.getFeature(HoverRequest.method).register(inCpp());
+  client.getFeature(CodeLensRequest.method).register(inCpp());
+  client.getFeature(ReferencesRequest.method).register(inCpp());
+  client.getFeature(DefinitionRequest.method).register(inCpp());
 }

@@ -5,12 +5,16 @@ use tower_lsp::lsp_types::*;
 use super::Request;
 
 pub fn definition(request: &Request, offset: usize) -> Option<GotoDefinitionResponse> {
-    request.places.location(request.file.definition(offset)?).map(Into::into)
+    let span = if request.is_tablegen() { request.file.definition(offset) } else { request.cpp()?.definition(offset) };
+request.places.location(span?).map(Into::into)
 }
 
 pub fn references(request: &Request, offset: usize, context: ReferenceContext) -> Option<Vec<Location>> {
-    let spans = request.file.references(offset, context.include_declaration).into_iter();
-    Some(spans.filter_map(|span| request.places.location(span)).collect())
+    let spans = match request.is_tablegen() {
+        true => request.file.references(offset, context.include_declaration),
+        false => request.cpp()?.references(offset),
+    };
+    Some(spans.into_iter().filter_map(|span| request.places.location(span)).collect())
 }
 
 pub fn highlights(request: &Request, offset: usize) -> Option<Vec<DocumentHighlight>> {

@@ -11,7 +11,7 @@ pub fn completion(request: &Request, offset: usize) -> Option<CompletionResponse
     let items = completions.items.into_iter().enumerate().map(|(rank, item)| {
         let snippet = item.snippet.filter(|_| request.supports.snippets);
         CompletionItem {
-            kind: Some(item_kind(item.kind)),
+            kind: Some(item_kind(item.kind, request.supports.any_completion)),
             detail: Some(item.detail).filter(|detail| !detail.is_empty()),
             documentation: documentation(item.documentation),
             sort_text: Some(format!("{rank:04}")),
@@ -45,8 +45,10 @@ fn documentation(text: String) -> Option<Documentation> {
     (!text.is_empty()).then_some(Documentation::String(text))
 }
 
-fn item_kind(kind: CompletionKind) -> CompletionItemKind {
+fn item_kind(kind: CompletionKind, takes_any_kind: bool) -> CompletionItemKind {
     match kind {
+CompletionKind::Name(Kind::Register | Kind::ValueType | Kind::Record) if !takes_any_kind => CompletionItemKind::VALUE,
+CompletionKind::Folder if !takes_any_kind => CompletionItemKind::FILE,
         CompletionKind::Name(Kind::Convention) | CompletionKind::Function => CompletionItemKind::FUNCTION,
         CompletionKind::Name(Kind::Register) => CompletionItemKind::ENUM_MEMBER,
         CompletionKind::Name(Kind::RegisterSet) => CompletionItemKind::ENUM,

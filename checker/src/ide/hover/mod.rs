@@ -12,7 +12,7 @@ use itertools::Itertools;
 
 use super::resolve::{Declared, Kind};
 use super::{OpenFile, short_place};
-use crate::backend::Backend;
+use crate::backend::{Backend, Wish};
 use crate::config::Settings;
 use crate::directives::{Directives, Expectation};
 use crate::finding::Finding;
@@ -30,20 +30,23 @@ pub struct Hover {
 
 impl OpenFile {
     pub fn hover(&self, offset: usize) -> Option<Hover> {
-        let witnesses = self.witnesses_at(offset).filter_map(|(finding, layout)| {
+        self.hover_of(self.subject(offset), self.point(offset))
+    }
+
+    /// What is said of the subject, and then the witnesses of the findings at a point.
+    pub(super) fn hover_of(&self, subject: Option<(Span, String)>, point: Span) -> Option<Hover> {
+        let witnesses = self.witnesses_at(point).filter_map(|(finding, layout)| {
             let title = format!("**{}** shows in this call:", escape_markdown(finding.lint));
             Some((finding.span, paragraphs([title, laid_out(self.backend()?, layout)])))
         });
-        let (spans, sections): (Vec<Span>, Vec<String>) =
-            self.subject(offset).into_iter().chain(witnesses).unzip();
+        let (spans, sections): (Vec<Span>, Vec<String>) = subject.into_iter().chain(witnesses).unzip();
         let markdown = sections.iter().map(|section| section.trim_end()).join("\n\n---\n\n");
         Some(Hover { span: *spans.first()?, markdown })
     }
 
     /// Only those that are known already, so that a hover never waits for the lints.
-    pub(super) fn witnesses_at(&self, offset: usize) -> impl Iterator<Item = (&Finding, &Layout)> {
-        let here =
-            self.findings.get().into_iter().flatten().filter(move |it| it.span.contains(self.point(offset)));
+    pub(super) fn witnesses_at(&self, point: Span) -> impl Iterator<Item = (&Finding, &Layout)> {
+        let here = self.findings.get().into_iter().flatten().filter(move |it| it.span.contains(point));
         here.filter_map(|finding| Some((finding, finding.witness.as_deref()?)))
     }
 
@@ -65,16 +68,26 @@ impl OpenFile {
     fn name(&self, declared: &Declared, offset: usize) -> String {
         let name = declared.name.as_str();
         let meaning = self.backend().and_then(|backend| match declared.kind {
-            Kind::Convention => convention(backend, name.into()),
-            Kind::Register => register::register(backend, name),
+            Kind::Convention => self.summary(backend, Some(name.into()), false),
+            Kind::Register => register::register(backend, name, self.selected(backend).and_then(|it| it.hw_mode)),
             Kind::RegisterSet => register::set(backend, name),
-            Kind::ValueType => value_type::describe(backend, name, self.default_convention(Some(offset))?),
+            Kind::ValueType => {
+                value_type::describe(backend, name, &self.wish(backend, Some(self.default_convention(Some(offset))?)))
+            }
             Kind::Class => {
                 Some(format!("{}\n\n---\n\n{}", self.rule(offset)?.trim_end(), self.declaration(declared)))
             }
             _ => None,
         });
         meaning.unwrap_or_else(|| self.declaration(declared))
+    }
+
+    /// Without a convention, of the one that the lowering picks.
+    pub(super) fn summary(&self, backend: &Backend, convention: Option<Name>, is_results: bool) -> Option<String> {
+        let wish = Wish { is_results, ..self.wish(backend, convention) };
+        let mut summary = backend.summary_for(&wish, &Settings::default()).ok()?;
+        summary.notes.extend(convention.and_then(|name| self.other_machine_note(backend, name)));
+        Some(render::summary_at_a_glance(&summary, &backend.target))
     }
 
     /// The name in a `def` or `defm`, by the conventions or registers that it makes.
@@ -136,11 +149,6 @@ impl OpenFile {
         let markdown = expected_layout(backend, expectation).map(|layout| laid_out(backend, &layout));
         Some((expectation.comment, markdown.unwrap_or_else(|message| escape_markdown(&message))))
     }
-}
-
-fn convention(backend: &Backend, name: Name) -> Option<String> {
-    let summary = backend.summary(name, &Settings::default()).ok()?;
-    Some(render::summary_at_a_glance(&summary, &backend.target))
 }
 
 fn expected_layout(backend: &Backend, expectation: &Expectation) -> Result<Layout, String> {

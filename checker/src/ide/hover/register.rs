@@ -15,11 +15,11 @@ use crate::target::{RegisterId, Test};
 const MAX_USES: usize = 8;
 const MAX_MEMBERS: usize = 48;
 
-pub fn register(backend: &Backend, name: &str) -> Option<String> {
+pub fn register(backend: &Backend, name: &str, hw_mode: Option<Name>) -> Option<String> {
     let target = &backend.target;
     let id = *target.register_ids.get(&name.into())?;
     let register = &target[id];
-    let width = register.bits.map(|bits| format!(", {bits} bits")).unwrap_or_default();
+    let width = target.register_bits(id, hw_mode).map(|bits| format!(", {bits} bits")).unwrap_or_default();
     let inferred = "It is not defined here; its width and overlaps are inferred from its use.";
     let wider = target.registers.iter().filter(|other| other.sub_registers.contains(&id));
     let narrower = register.sub_registers.iter().map(|&part| &target[part]);

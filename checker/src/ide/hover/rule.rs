@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use super::{laid_out, listed, paragraphs};
+use crate::backend::{Backend, Wish};
+use crate::config::{MachineChoice, Settings};
 use crate::ide::OpenFile;
+use crate::layout::Layout;
 use crate::render::code_span;
 use crate::span::Span;
 use crate::target::RuleId;
@@ -28,11 +31,26 @@ impl OpenFile {
     }
 
     pub(super) fn rule(&self, offset: usize) -> Option<String> {
-        let (backend, rule) = (self.backend()?, self.rule_at(offset)?);
+        Some(self.describe_rule(self.backend()?, self.rule_at(offset)?, self.point(offset)))
+    }
+
+    /// The same call on the selected machine. The error has the call as it was, if the rule does not act on it there.
+    pub(in crate::ide) fn on_selected(&self, backend: &Backend, rule: RuleId, witness: Layout) -> Result<Layout, Box<Layout>> {
+        let Some(machine) = self.selected(backend).and_then(|it| it.machine.clone()) else { return Ok(witness) };
+        let wish = Wish { convention: None, is_results: witness.is_results, machine: MachineChoice::exactly(machine) };
+        let setup = backend.setup_for(&wish, &Settings::default());
+        let moved = setup.and_then(|it| it.lay_out_under(witness.calling_conv, &witness.signature)).ok();
+        let span = backend.target[rule].span;
+        let acts = |it: &Layout| it.parts().flat_map(|part| &part.trace).any(|step| span.contains(step.rule) || step.rule.contains(span));
+        moved.filter(acts).ok_or(witness.into())
+    }
+
+    /// For a hover at `point`.
+    pub(in crate::ide) fn describe_rule(&self, backend: &Backend, rule: RuleId, point: Span) -> String {
         let title =
             format!("**Rule {}** of {}", rule.index + 1, code_span(&backend.target[rule.convention].name));
         if !backend.is_explored() && self.check.outlasts(PATIENCE) && !backend.is_explored() {
-            return Some(format!("{title} is being checked."));
+            return format!("{title} is being checked.");
         }
         let reach = backend.rule_reach(rule);
         let mut listed_types = backend.program.compiled(rule).types.iter().flatten().peekable();
@@ -48,11 +66,15 @@ impl OpenFile {
         let illegal = (!reach.illegal_types.is_empty())
             .then(|| format!("Not legal, so never seen here: {}.", listed(&reach.illegal_types)));
         // A finding's witness is shown by itself.
-        let witness = reach.witness.filter(|own| self.witnesses_at(offset).all(|(_, shown)| shown != own));
-        let witness = witness.map(|it| {
-            paragraphs(["The shortest call that makes it act:".to_owned(), laid_out(backend, &it)])
+        let witness = reach.witness.filter(|own| self.witnesses_at(point).all(|(_, shown)| shown != own));
+        let witness = witness.map(|it| match self.on_selected(backend, rule, it) {
+            Ok(here) => paragraphs(["The shortest call that makes it act:".to_owned(), laid_out(backend, &here)]),
+            Err(elsewhere) => paragraphs([
+                "The shortest call that makes it act, which does not on the selected machine:".to_owned(),
+                laid_out(backend, &elsewhere),
+            ]),
         });
-        Some(paragraphs([format!("{title} {verdict}")].into_iter().chain(illegal).chain(witness)))
+        paragraphs([format!("{title} {verdict}")].into_iter().chain(illegal).chain(witness))
     }
 }
 

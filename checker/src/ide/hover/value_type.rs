@@ -3,19 +3,21 @@
 use itertools::Itertools;
 
 use super::{few, listed, paragraphs};
-use crate::backend::Backend;
+use crate::backend::{Backend, Wish};
 use crate::config::Settings;
 use crate::exploration::World;
 use crate::render::code_span;
 use crate::span::Name;
 use crate::types::{Flags, Signature, TypeAction, ValueType};
 
-/// As in an everyday call to `convention`.
-pub fn describe(backend: &Backend, name: &str, convention: Name) -> Option<String> {
+/// As in an everyday call to the convention that is wished for.
+pub fn describe(backend: &Backend, name: &str, wish: &Wish) -> Option<String> {
+let convention = wish.convention?;
     let opaque = || backend.target.opaque_types.iter().copied().find(|ty| ty.to_string() == name);
     let ty = ValueType::from_name(name).or_else(opaque)?;
     let everyday = backend.typical_settings(convention, &Settings::default()).ok()?;
-    let legalizer = backend.legalizer(convention, &everyday).ok()?;
+    let setup = backend.setup_for(wish, &everyday).ok()?;
+let legalizer = setup.request().legalizer();
     if name == "iPTR" {
         let integer = ValueType::integer(legalizer.data_layout.pointer_bits(0));
         return Some(format!(
@@ -29,8 +31,7 @@ pub fn describe(backend: &Backend, name: &str, convention: Name) -> Option<Strin
     let classes = Some(few(classes.map(|class| class.name))).filter(|names| !names.is_empty());
 
     let alone = Signature { arguments: vec![ty.into()], named: None };
-    let layout = backend
-        .layout(convention, &alone, &everyday)
+    let layout = setup.lay_out(&alone)
         .ok()
         .filter(|it| it.arguments.iter().all(|it| it.is_placed()));
     let place = layout
@@ -45,6 +46,7 @@ pub fn describe(backend: &Backend, name: &str, convention: Name) -> Option<Strin
         Some(format!("**Type** {}{}: {verdict}.", code_span(name), size(ty))),
         place,
         classes.map(|names| format!("Register classes: {names}")),
+        setup.instance().and_then(|it| it.machine.as_ref()).filter(|it| !it.is_empty()).map(|it| format!("The machine is {}.", code_span(&it.flags()))),
         (!assumed.is_empty()).then(|| format!("Assuming {}.", listed(assumed))),
     ];
     Some(paragraphs(lines.into_iter().flatten()))

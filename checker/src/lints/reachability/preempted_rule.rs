@@ -110,7 +110,7 @@ fn report(
 ) -> Finding {
     let (target, register) = (&backend.target, witness.last().places());
     let under = under_calling_conv(&witness.layout);
-    let article = if attribute == "sret" { "an" } else { "a" };
+    let article = if attribute == "sret" || attribute.starts_with('i') { "an" } else { "a" };
     let copy = edits::insert_before(backend, plain, &[backend.text(target[special].span).to_owned()]);
     let finding = if plain.convention == special.convention {
         let moved = copy

@@ -11,7 +11,7 @@ local function read(text, listed)
     return convention.name == first
   end)
   local signature = is_named and rest or vim.trim(text)
-  return { convention = is_named and first or listed.default, signature = signature ~= "" and signature or nil }
+  return { convention = is_named and first or listed.around, signature = signature ~= "" and signature or nil }
 end
 
 function M.run(text)

@@ -2,8 +2,9 @@
 local M = {}
 
 local namespace = vim.api.nvim_create_namespace("cclint.layout")
-local COLOURS = { "DiagnosticInfo", "DiagnosticWarn", "DiagnosticOk", "Special", "Statement", "Constant" }
-local KEYS = " s signature  c convention  a assume  i id  ⏎ rule  q close "
+local COLOURS = { "DiagnosticInfo", "DiagnosticOk", "Identifier", "Special", "Statement", "Constant" }
+local DIVIDER = "┃ "
+local KEYS = " s signature  m machine  i id  r role  c convention  d compare  ⏎ rule  q close "
 
 --- Where a line numbers arguments: in the table's first column, or as `#2` in the picture.
 local function numbers(line)
@@ -68,11 +69,22 @@ function M.show(window, text)
   vim.api.nvim_win_set_config(window, placement(lines))
 end
 
+--- Two texts side by side.
+function M.side_by_side(left, right)
+  local lefts, rights = vim.split(left, "\n", { trimempty = true }), vim.split(right, "\n", { trimempty = true })
+  local width, lines = vim.iter(lefts):map(vim.fn.strdisplaywidth):fold(0, math.max) + 2, {}
+  for row = 1, math.max(#lefts, #rights) do
+    local start = lefts[row] or ""
+    lines[row] = start .. (" "):rep(width - vim.fn.strdisplaywidth(start)) .. DIVIDER .. (rights[row] or "")
+  end
+  return table.concat(lines, "\n")
+end
+
 --- The number of the argument at the cursor, and of its part: a line of the table, or `1/2` in the picture.
 function M.part_at_cursor()
   local row, column = unpack(vim.api.nvim_win_get_cursor(0))
   for at = row, 1, -1 do
-    local line = vim.fn.getline(at)
+    local line = vim.split(vim.fn.getline(at), DIVIDER)[1]:gsub("%s+$", "")
     local found = numbers(line)
     if #found > 0 or line == "" then
       local nearest = vim.iter(found):rfind(function(it)

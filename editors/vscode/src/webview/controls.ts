@@ -1,7 +1,8 @@
-// Where the user picks a convention, types a signature and answers subtarget queries.
+// Where the user picks a machine and a call, and types a signature.
 
-import type { Choice, Convention, Preview, Refusal, View } from "../protocol";
-import { element, send } from "./dom";
+import type { Call, Choice, Convention, Preview, Refusal, View } from "../protocol";
+import { element, field, option, send, update } from "./dom";
+import { MachinePicker } from "./machine";
 
 const ROLES = { arguments: "Arguments", variadic: "Variadic calls", results: "Results" };
 
@@ -9,22 +10,48 @@ export class Controls {
   private choice: Choice = {};
   private readonly convention = element("select", { id: "convention" });
   private readonly callingConv = element("select", { id: "calling-conv" });
+  private readonly role = element(
+    "select",
+    { id: "role" },
+    option("arguments", "Arguments"),
+    option("results", "Results"),
+  );
+  private readonly machine = new MachinePicker("machine", "Machine", {}, (machine) => {
+    if (typeof machine !== "string") this.choose({ machine, assume: undefined });
+  });
+  private readonly beside = new MachinePicker(
+    "beside",
+    "Compare with",
+    { "": "Nothing", HEAD: "HEAD" },
+    (beside) => {
+      this.choose({ beside: typeof beside !== "string" || beside === "HEAD" ? beside : undefined });
+    },
+  );
   private readonly signature = element("input", {
     id: "signature",
     spellcheck: false,
     autocomplete: "off",
-    placeholder: "i8 signext, double, ..., <4 x float>",
+    placeholder: "i8 signext, double, ..., or a define line",
   });
   private readonly examples = element("div", { className: "examples" });
   private readonly problem = element("p", { className: "problem", role: "alert" });
   private readonly assumed = element("summary");
   private readonly queries = element("div", { className: "queries" });
-  private readonly callingConvField = field("CallingConv", this.callingConv);
+  private readonly callingConvField = field("Calling convention", this.callingConv);
   private readonly assumptions = element("details", {}, this.assumed, this.queries);
   readonly root = element(
     "header",
     {},
-    element("div", { className: "fields" }, field("Convention", this.convention), this.callingConvField),
+    element("div", { className: "fields" }, this.machine.listField, this.beside.listField),
+    this.machine.fields,
+    this.beside.fields,
+    element(
+      "div",
+      { className: "fields" },
+      this.callingConvField,
+      field("Role", this.role),
+      field("Convention", this.convention),
+    ),
     field("Signature", this.signature),
     this.examples,
     this.assumptions,
@@ -32,14 +59,24 @@ export class Controls {
   );
 
   constructor() {
+    this.assumptions.hidden = true;
     this.convention.onchange = () => {
-      this.choose({ convention: this.convention.value, callingConv: undefined, assume: undefined });
+      const convention = this.convention.value || undefined;
+      this.choose({ convention, callingConv: undefined, assume: undefined, results: undefined });
     };
     this.callingConv.onchange = () => {
       this.choose({ callingConv: this.callingConv.value });
     };
+    this.role.onchange = () => {
+      this.choose({ results: this.role.value === "results", convention: undefined });
+    };
     this.signature.oninput = () => {
-      this.choose({ signature: this.signature.value });
+      const signature = this.signature.value;
+      // A pasted line says which calling convention it has.
+      const isLine =
+        /^\s*(define|declare)\s/.test(signature) &&
+        !/^\s*(define|declare)\s/.test(this.choice.signature ?? "");
+      this.choose(isLine ? { signature, callingConv: undefined, convention: undefined } : { signature });
     };
   }
 
@@ -48,18 +85,36 @@ export class Controls {
     this.signature.value = choice.signature ?? "";
   }
 
-  show({ choice, conventions, answer }: View): void {
-    this.choice.convention ??= choice.convention;
-    const chosen = conventions.find((it) => it.name === this.choice.convention);
-    this.showConventions(conventions, chosen);
-    this.showQueries(chosen?.queries ?? []);
-    if ("error" in answer) {
-      this.showProblem(answer.error, choice.signature ?? "");
-    } else {
-      this.showProblem(undefined, "");
-      this.showExamples(answer.examples);
-      if (this.choice.signature === undefined) this.signature.value = answer.signature;
-    }
+  /** Goes to a call, beside whatever is compared with. */
+  showCall(call: Call): void {
+    this.reset({ beside: this.choice.beside, ...call });
+    this.choose({});
+  }
+
+  show({ choice, conventions, machines, answer }: View): void {
+    const preview = "error" in answer ? undefined : answer;
+    const listed = machines?.machines ?? [];
+    const machine = this.choice.machine ?? (preview?.machine ?? machines?.current)?.machine;
+    this.machine.show(listed, machine ?? "");
+    this.beside.show(listed, this.choice.beside ?? "", machine);
+    this.showConventions(conventions, preview);
+    const chosen = conventions.find((it) => it.name === (this.choice.convention ?? preview?.convention));
+    const own = this.choice.convention ? chosen?.callingConvs : undefined;
+    const current = this.choice.callingConv ?? preview?.layout.calling_conv ?? "C";
+    const ids = new Set([...(own ?? []), ...(machines?.callingConvs ?? []), current]);
+    update(
+      this.callingConv,
+      [...ids].map((id) => option(id)),
+    );
+    this.callingConv.value = current;
+    this.callingConvField.hidden = ids.size < 2;
+    this.role.value = (this.choice.results ?? preview?.results) ? "results" : "arguments";
+    // A machine answers the queries.
+    if (preview) this.showQueries(listed.length > 0 ? [] : (chosen?.queries ?? []));
+    this.showProblem("error" in answer ? answer.error : undefined, choice.signature ?? "");
+    if (!preview) return;
+    this.showExamples(preview.examples);
+    if (this.choice.signature === undefined) this.signature.value = preview.signature;
   }
 
   private choose(change: Choice): void {
@@ -67,16 +122,16 @@ export class Controls {
     send({ kind: "choose", choice: this.choice });
   }
 
-  private showConventions(conventions: Convention[], chosen: Convention | undefined): void {
+  private showConventions(conventions: Convention[], preview: Preview | undefined): void {
     const groups = Object.entries(ROLES).flatMap(([role, label]) => {
       const names = conventions.filter((it) => it.role === role).map((it) => it.name);
-      return names.length > 0 ? [element("optgroup", { label }, ...names.sort().map(option))] : [];
+      return names.length > 0
+        ? [element("optgroup", { label }, ...names.sort().map((it) => option(it)))]
+        : [];
     });
-    update(this.convention, groups);
-    this.convention.value = chosen?.name ?? "";
-    update(this.callingConv, chosen?.callingConvs.map(option) ?? []);
-    this.callingConv.value = this.choice.callingConv ?? chosen?.callingConv ?? "";
-    this.callingConvField.hidden = this.callingConv.length < 2;
+    const picked = preview && !this.choice.convention ? ` (${preview.convention})` : "";
+    update(this.convention, [option("", `Automatic${picked}`), ...groups]);
+    this.convention.value = this.choice.convention ?? "";
   }
 
   private showQueries(queries: Convention["queries"]): void {
@@ -124,19 +179,4 @@ export class Controls {
     const fault = element("mark", {}, signature.slice(start, end) || " ");
     this.problem.append(element("code", {}, signature.slice(0, start), fault, signature.slice(end)));
   }
-}
-
-function field(name: string, control: HTMLElement): HTMLElement {
-  return element("div", { className: "field" }, element("label", { htmlFor: control.id }, name), control);
-}
-
-function option(value: string): HTMLOptionElement {
-  return element("option", { value }, value);
-}
-
-/** Leaves unchanged controls in place, so that they keep the focus and an open list stays open. */
-function update(parent: HTMLElement, children: HTMLElement[]): void {
-  const isSame = (child: HTMLElement, index: number) => child.isEqualNode(parent.children.item(index));
-  if (children.length !== parent.children.length || !children.every(isSame))
-    parent.replaceChildren(...children);
 }

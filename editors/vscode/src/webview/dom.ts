@@ -1,5 +1,8 @@
 import type { Location, PageMessage } from "../protocol";
 
+/** Neighbours are far apart, and none is the red of an error or the yellow of a warning. */
+const HUES = [210, 130, 275, 175, 240, 85, 305];
+
 const host = acquireVsCodeApi();
 
 export function send(message: PageMessage): void {
@@ -36,12 +39,26 @@ function describe({ uri, range }: Location): string {
 
 /** Gives an element its argument's colour. */
 export function tint<T extends HTMLElement>(target: T, argument: number): T {
-  // Steps of the golden angle keep neighbours far apart, however many there are.
-  target.style.setProperty("--hue", String((210 + argument * 137.5) % 360));
+  target.style.setProperty("--hue", String(HUES[argument % HUES.length]));
   target.dataset.argument = String(argument);
   return target;
 }
 
 export function countBytes(bytes: number): string {
   return bytes === 1 ? "1 byte" : `${bytes} bytes`;
+}
+
+export function field(name: string, control: HTMLElement): HTMLElement {
+  return element("div", { className: "field" }, element("label", { htmlFor: control.id }, name), control);
+}
+
+export function option(value: string, label = value): HTMLOptionElement {
+  return element("option", { value }, label);
+}
+
+/** Leaves unchanged controls in place, so that they keep the focus and an open list stays open. */
+export function update(parent: HTMLElement, children: HTMLElement[]): void {
+  const isSame = (child: HTMLElement, index: number) => child.isEqualNode(parent.children.item(index));
+  if (children.length !== parent.children.length || !children.every(isSame))
+    parent.replaceChildren(...children);
 }

@@ -3,9 +3,13 @@
 import type { Part, Preview, Step } from "../protocol";
 import { element, jump, tint } from "./dom";
 
-export function drawTable({ layout, picture, steps }: Preview): HTMLElement {
-  if (layout.args.length === 0) return element("p", {}, "The signature has no arguments.");
-  const headings = ["Argument", "Place", "Rules"].map((name) => element("th", { scope: "col" }, name));
+/** Marks the arguments that `other` places elsewhere. */
+export function drawTable({ layout, picture, steps, results }: Preview, other?: Preview): HTMLElement {
+  if (layout.args.length === 0)
+    return element("p", {}, results ? "Nothing is returned." : "The signature has no arguments.");
+  const headings = [results ? "Result" : "Argument", "Place", "Rules"].map((name) =>
+    element("th", { scope: "col" }, name),
+  );
   const bodies = layout.args.map(({ parts }, index) => {
     const rows = parts.map((part, at) =>
       element("tr", {}, drawPlace(part), drawSteps(steps[index]?.[at] ?? [])),
@@ -15,9 +19,16 @@ export function drawTable({ layout, picture, steps }: Preview): HTMLElement {
     const number = tint(element("span", { className: "number" }, `#${index + 1}`), index);
     const type = element("code", {}, picture.arguments[index] ?? "");
     first.prepend(element("th", { scope: "row", rowSpan: Math.max(1, rows.length) }, number, type));
+    const isMoved = other !== undefined && places(other.layout.args[index]?.parts ?? []) !== places(parts);
+    if (isMoved)
+      type.after(element("span", { className: "moved", title: "It differs on the other side" }, " ≠"));
     return element("tbody", {}, first, ...rows.slice(1));
   });
   return element("table", {}, element("thead", {}, element("tr", {}, ...headings)), ...bodies);
+}
+
+function places(parts: Part[]): string {
+  return JSON.stringify(parts.map((it) => [it.reg, it.stack?.offset, it.indirect]));
 }
 
 function drawPlace(part: Part): HTMLElement {

@@ -1,14 +1,10 @@
 //! What a comparison has to tell, in the order that a reader needs it, for any format.
 
-use cclint_checker::call::Machine;
-use cclint_checker::diff::{Detail, Difference, SaveListChange, Verdict};
-use cclint_checker::layout::{Place, PlacedArgument, PlacedPart};
-use cclint_checker::render;
 use itertools::Itertools;
 
-use super::Answer;
-use crate::output;
-use crate::terminal::counted;
+use crate::call::Machine;
+use crate::diff::{BackendComparison, Detail, Difference, SaveListChange, Verdict};
+use crate::layout::{Layout, Place, PlacedArgument, PlacedPart};
 
 /// The most parts of one argument that a row lists in full.
 const MOST_PARTS: usize = 4;
@@ -25,13 +21,15 @@ pub struct Section {
 
 pub struct Witness {
     pub call: String,
+    /// On the new side.
+    pub layout: Layout,
     /// What each row is about, and then the old and the new.
     pub rows: Vec<[String; 3]>,
 }
 
 impl Section {
     pub fn in_brief(&self) -> Vec<String> {
-        let Some(Witness { call, rows }) = &self.witness else { return self.lines.clone() };
+        let Some(Witness { call, rows, .. }) = &self.witness else { return self.lines.clone() };
         let moved = rows
             .iter()
             .filter(|[_, old, new]| old != new)
@@ -49,8 +47,7 @@ pub fn word(verdict: Verdict) -> &'static str {
 }
 
 /// The machines that are affected, if there are any.
-pub fn lead(answer: &Answer) -> Option<String> {
-    let whole = &answer.comparison;
+pub fn lead(whole: &BackendComparison) -> Option<String> {
     let of_changes = whole
         .changes
         .iter()
@@ -58,11 +55,11 @@ pub fn lead(answer: &Answer) -> Option<String> {
         .chain(whole.save_lists.iter().flat_map(|it| &it.machines))
         .collect_vec();
     let affected = whole.machines.iter().filter(|it| of_changes.contains(it)).cloned().collect_vec();
-    (!affected.is_empty()).then(|| format!("The ABI has changed on {}.", machines(answer, &affected)))
+    (!affected.is_empty()).then(|| format!("The ABI has changed on {}.", machines(whole, &affected)))
 }
 
-fn machines(answer: &Answer, some: &[Machine]) -> String {
-    let (all, named) = (answer.comparison.machines.len(), some.iter().take(MOST_MACHINES).join("; "));
+fn machines(whole: &BackendComparison, some: &[Machine]) -> String {
+    let (all, named) = (whole.machines.len(), some.iter().take(MOST_MACHINES).join("; "));
     match some.len() {
         1 if all == 1 => named,
         count if count == all => format!("all {all} machines"),
@@ -71,10 +68,9 @@ fn machines(answer: &Answer, some: &[Machine]) -> String {
     }
 }
 
-pub fn sections(answer: &Answer) -> Vec<Section> {
-    let whole = &answer.comparison;
+pub fn sections(whole: &BackendComparison) -> Vec<Section> {
     let on = |some: &[Machine]| {
-        (!some.is_empty() && whole.machines.len() > 1).then(|| format!("On {}.", machines(answer, some)))
+        (!some.is_empty() && whole.machines.len() > 1).then(|| format!("On {}.", machines(whole, some)))
     };
     let of_changes =
         whole.changes.iter().map(|it| shown(&it.difference, &it.details, Vec::from_iter(on(&it.machines))));
@@ -85,7 +81,7 @@ pub fn sections(answer: &Answer) -> Vec<Section> {
     let list = |title: &str, verdict, lines: Vec<String>| {
         (!lines.is_empty()).then(|| Section { title: title.to_owned(), verdict, witness: None, lines })
     };
-    let more = Vec::from_iter((hidden > 0).then(|| format!("--format json lists {hidden} more.")));
+    let more = Vec::from_iter((hidden > 0).then(|| format!("cclint diff --format json lists {hidden} more.")));
     sections.extend(list("Other calls", Verdict::Different, more));
     let saved = whole
         .save_lists
@@ -107,26 +103,9 @@ pub fn sections(answer: &Answer) -> Vec<Section> {
         .flat_map(|it| it.doubts.iter().map(move |doubt| format!("{}: {doubt}", it.new)));
     let mut doubts = whole.doubts.iter().cloned().chain(of_conventions).collect_vec();
     let hidden = doubts.drain(doubts.len().min(MOST_DOUBTS)..).count();
-    doubts.extend((hidden > 0).then(|| format!("--format json lists {hidden} more.")));
+    doubts.extend((hidden > 0).then(|| format!("cclint diff --format json lists {hidden} more.")));
     sections.extend(list("Not shown to be harmless", Verdict::Unknown, doubts));
     sections
-}
-
-/// What follows the verdict.
-pub fn conclusion(answer: &Answer) -> String {
-    let whole = &answer.comparison;
-    let on = if whole.machines.is_empty() {
-        String::new()
-    } else {
-        format!(" on {}", counted(whole.machines.len(), "machine"))
-    };
-    let doubt = if answer.has_errors { ", but errors in the input leave that in doubt" } else { "" };
-    let acceptance = match answer.is_accepted {
-        Some(true) => "; the change is accepted",
-        Some(false) => "; this ABI is not the accepted one, and --update-accepted accepts it",
-        None => "",
-    };
-    format!("compared {}{on}{doubt}{acceptance}", counted(whole.conventions.len(), "convention"))
 }
 
 /// A row for each argument, and one for each detail.
@@ -134,7 +113,7 @@ fn shown(Difference { old, new }: &Difference, details: &[Detail], lines: Vec<St
     let pairs = old.arguments.iter().zip(&new.arguments);
     let mut rows = pairs.map(|(old, new)| row(old, new)).collect_vec();
     for (column, _) in [(1, old), (2, new)].into_iter().filter(|(_, layout)| layout.is_demoted) {
-        rows.iter_mut().for_each(|row| row[column] = render::HIDDEN_POINTER.to_owned());
+        rows.iter_mut().for_each(|row| row[column] = super::HIDDEN_POINTER.to_owned());
     }
     rows.extend(details.iter().cloned().map(|it| [it.subject, it.old, it.new]));
     if rows.iter().all(|[_, old, new]| old == new) {
@@ -144,7 +123,7 @@ fn shown(Difference { old, new }: &Difference, details: &[Detail], lines: Vec<St
     Section {
         title,
         verdict: Verdict::Different,
-        witness: Some(Witness { call: output::call(new), rows }),
+        witness: Some(Witness { call: super::title(new) + &new.when(|_| true), layout: new.clone(), rows }),
         lines,
     }
 }

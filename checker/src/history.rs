@@ -1,4 +1,4 @@
-//! `--git REV`: the files of an earlier revision, laid over those of the work tree. Nothing is
+//! A backend in a Git revision: its files, laid over those of the work tree. Nothing is
 //! checked out, so the old side finds its headers just where the new one does. Only the revision's
 //! own tree is read, never the index.
 
@@ -9,57 +9,71 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use cclint_checker::backend::Backend;
-use cclint_checker::sources::{Sources, decode};
-use cclint_checker::span::FileId;
 use itertools::Itertools;
 
-use crate::paths;
-use crate::session::Session;
+use crate::backend::Backend;
+use crate::sources::{EXTENSIONS, Sources, decode};
+use crate::span::FileId;
 
 const LINK_MODE: &str = "120000";
 const SUBMODULE_MODE: &str = "160000";
-const SOURCES: [&str; 9] = ["td", "cpp", "cc", "cxx", "h", "hh", "hpp", "inc", "def"];
 
-/// The backend at `path` as it was in a revision. `new` is today's.
-pub fn backend_at(past: &mut Session, revision: &str, path: &Path, new: &Backend) -> Result<Arc<Backend>> {
-    let top =
-        paths::source_root(path).filter(|top| top.join(".git").exists()).or_else(|| paths::repository(path));
-    let top = top.with_context(|| format!("`{}` is not in a Git repository", paths::shown(path)))?;
-    let commit = git(
-        top,
-        &["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")],
-        Stdio::null(),
-    );
-    let commit = decode(&commit.with_context(|| format!("cannot find the revision `{revision}`"))?);
-    let mut tree = Tree { revision, top, entries: BTreeMap::new(), rewound: BTreeSet::new() };
-    tree.add(top, commit.trim())?;
-    let folder = new.loaded.folder.unwrap_or(path);
-    let mut needed: BTreeSet<PathBuf> = files_of(new).chain([path.to_owned(), folder.to_owned()]).collect();
-    tree.open_submodules(&needed, folder)?;
-    ensure!(
-        tree.entries.keys().any(|it| it.starts_with(path)),
-        "`{}` does not exist in `{revision}`",
-        paths::shown(path)
-    );
-    let added = new
-        .cpp
-        .files()
-        .map(|file| file.id)
-        .filter(|id| id.path().starts_with(top) && !tree.entries.contains_key(id.path()));
-    added.for_each(|id| past.sources.set_buffer(id, String::new()));
-    // The old side may read files that the new one does not.
-    loop {
+pub struct Revision<'a> {
+    name: &'a str,
+    top: &'a Path,
+    pub commit: String,
+}
+
+impl<'a> Revision<'a> {
+    /// In the repository whose work tree starts at `top`.
+    pub fn find(top: &'a Path, name: &'a str) -> Result<Self> {
+        let arguments = ["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")];
+        let commit = git(top, &arguments, Stdio::null()).with_context(|| format!("cannot find the revision `{name}`"))?;
+        Ok(Self { name, top, commit: decode(&commit).trim().to_owned() })
+    }
+
+    /// The backend at `path` as it was. `new` is today's, and `load` reads one from the files that it is given.
+    pub fn backend(
+        &self,
+        path: &Path,
+        new: &Backend,
+        mut load: impl FnMut(&Sources) -> Result<Arc<Backend>>,
+    ) -> Result<Arc<Backend>> {
+        let (revision, top, mut sources) = (self.name, self.top, Sources::default());
+        let mut tree = Tree { revision, top, entries: BTreeMap::new(), rewound: BTreeSet::new() };
+        tree.add(top, &self.commit)?;
+        let folder = new.loaded.folder.unwrap_or(path);
+        let mut needed: BTreeSet<PathBuf> = files_of(new).chain([path.to_owned(), folder.to_owned()]).collect();
         tree.open_submodules(&needed, folder)?;
-        tree.check_links(&needed, folder)?;
-        tree.rewind(&mut past.sources, &needed, folder)?;
-        let (old, count) = (past.quiet_backend(path, &new.config)?, needed.len());
-        needed.extend(files_of(&old));
-        if needed.len() == count {
-            tree.check_history(&old)?;
-            return Ok(old);
+        ensure!(
+            tree.entries.keys().any(|it| it.starts_with(path)),
+            "`{}` does not exist in `{revision}`",
+            tree.shown(path)
+        );
+        let added = new
+            .cpp
+            .files()
+            .map(|file| file.id)
+            .filter(|id| id.path().starts_with(top) && !tree.entries.contains_key(id.path()));
+        added.for_each(|id| sources.set_buffer(id, String::new()));
+        // The old side may read files that the new one does not.
+        loop {
+            tree.open_submodules(&needed, folder)?;
+            tree.check_links(&needed, folder)?;
+            tree.rewind(&mut sources, &needed, folder)?;
+            let (old, count) = (load(&sources)?, needed.len());
+            needed.extend(files_of(&old));
+            if needed.len() == count {
+                tree.check_history(&old)?;
+                return Ok(old);
+            }
         }
     }
+}
+
+/// The top of the work tree that holds a path.
+pub fn repository(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
 fn files_of(backend: &Backend) -> impl Iterator<Item = PathBuf> {
@@ -86,6 +100,11 @@ struct Tree<'a> {
 }
 
 impl Tree<'_> {
+    fn shown(&self, path: &Path) -> String {
+        let inside = path.strip_prefix(self.top).ok().filter(|it| !it.as_os_str().is_empty());
+        inside.unwrap_or(path).display().to_string()
+    }
+
     fn add(&mut self, repository: &Path, commit: &str) -> Result<()> {
         let listing = git(repository, &["ls-tree", "-r", "-z", "--full-tree", commit], Stdio::null())?;
         let repository: Arc<Path> = repository.into();
@@ -93,7 +112,7 @@ impl Tree<'_> {
             String::from_utf8_lossy(&listing).split('\0').filter_map(|line| line.split_once('\t'))
         {
             let (mode, _, id) = head.split(' ').collect_tuple().with_context(|| format!("git: {head}"))?;
-            if [LINK_MODE, SUBMODULE_MODE].contains(&mode) || has_extension(Path::new(name), &SOURCES) {
+            if [LINK_MODE, SUBMODULE_MODE].contains(&mode) || has_extension(Path::new(name), &EXTENSIONS) {
                 let entry =
                     Entry { mode: mode.to_owned(), id: id.to_owned(), repository: repository.clone() };
                 self.entries.insert(repository.join(name.split('/').collect::<PathBuf>()), entry);
@@ -114,7 +133,7 @@ impl Tree<'_> {
             let cannot = || {
                 format!(
                     "cannot read the submodule `{}` as it was in `{}`",
-                    paths::shown(&path),
+                    self.shown(&path),
                     self.revision
                 )
             };
@@ -134,8 +153,8 @@ impl Tree<'_> {
         for (link, entry) in suspects {
             let target = link.canonicalize().unwrap_or_else(|_| link.clone());
             let is_read = needed.iter().any(|it| it.starts_with(&target));
-            if is_read || link.starts_with(folder) && has_extension(link, &SOURCES) {
-                let (shown, then) = (paths::shown(link), blobs(&entry.repository, [&*entry.id])?.concat());
+            if is_read || link.starts_with(folder) && has_extension(link, &EXTENSIONS) {
+                let (shown, then) = (self.shown(link), blobs(&entry.repository, [&*entry.id])?.concat());
                 let is_same = entry.mode == LINK_MODE
                     && link.read_link().is_ok_and(|now| now.as_os_str().as_encoded_bytes() == then);
                 ensure!(
@@ -189,7 +208,7 @@ impl Tree<'_> {
             .find(|path| !self.entries.contains_key(*path) && (path.starts_with(self.top) || is_linked(path)))
         {
             Some(path) => {
-                bail!("`{}` is part of the backend and is not in `{}`", paths::shown(path), self.revision)
+                bail!("`{}` is part of the backend and is not in `{}`", self.shown(path), self.revision)
             }
             None => Ok(()),
         }
