@@ -5,12 +5,12 @@ use cclint_checker::document::Document;
 use cclint_checker::sources::decode;
 
 use crate::args::{AbiArgs, AbiFormat};
-use crate::session::{Session, has_errors};
+use crate::session::Session;
 use crate::{Verdict, paths, terminal};
 
 pub fn run(args: &AbiArgs) -> Result<Verdict> {
     let backend = Session::start(&args.settings)?.only_backend(&args.path)?;
-    anyhow::ensure!(!has_errors(&backend), "a backend with errors has no ABI to describe");
+    anyhow::ensure!(!backend.has_errors(), "a backend with errors has no ABI to describe");
     let document = Document::of(&backend).with_context(|| args.path.display().to_string())?;
     let extension = args.output.as_ref().or(args.check.as_ref()).and_then(|file| file.extension());
     let is_html =

@@ -28,7 +28,8 @@ impl<'a> Revision<'a> {
     /// In the repository whose work tree starts at `top`.
     pub fn find(top: &'a Path, name: &'a str) -> Result<Self> {
         let arguments = ["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")];
-        let commit = git(top, &arguments, Stdio::null()).with_context(|| format!("cannot find the revision `{name}`"))?;
+        let commit = git(top, &arguments, Stdio::null())
+            .with_context(|| format!("cannot find the revision `{name}`"))?;
         Ok(Self { name, top, commit: decode(&commit).trim().to_owned() })
     }
 
@@ -43,7 +44,8 @@ impl<'a> Revision<'a> {
         let mut tree = Tree { revision, top, entries: BTreeMap::new(), rewound: BTreeSet::new() };
         tree.add(top, &self.commit)?;
         let folder = new.loaded.folder.unwrap_or(path);
-        let mut needed: BTreeSet<PathBuf> = files_of(new).chain([path.to_owned(), folder.to_owned()]).collect();
+        let mut needed: BTreeSet<PathBuf> =
+            files_of(new).chain([path.to_owned(), folder.to_owned()]).collect();
         tree.open_submodules(&needed, folder)?;
         ensure!(
             tree.entries.keys().any(|it| it.starts_with(path)),
@@ -131,11 +133,7 @@ impl Tree<'_> {
             let (path, commit) = (path.clone(), entry.id.clone());
             self.entries.remove(&path);
             let cannot = || {
-                format!(
-                    "cannot read the submodule `{}` as it was in `{}`",
-                    self.shown(&path),
-                    self.revision
-                )
+                format!("cannot read the submodule `{}` as it was in `{}`", self.shown(&path), self.revision)
             };
             ensure!(path.join(".git").exists(), "{}: it is not checked out", cannot());
             let context = cannot();

@@ -100,7 +100,7 @@ impl SettingsArgs {
             define: self.define.clone(),
             root: self.root.as_deref().map(paths::existing).transpose()?,
             settings,
-            machine: MachineChoice { name: self.machine.clone(), given },
+            machine: MachineChoice { name: self.machine.clone(), given, is_whole: false },
             ..Config::default()
         })
     }

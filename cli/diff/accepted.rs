@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use cclint_checker::render::story;
 use cclint_checker::backend::Backend;
 use cclint_checker::diff::{self, Verdict};
+use cclint_checker::render::story;
 use cclint_checker::sources::decode;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};

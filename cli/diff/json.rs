@@ -1,9 +1,9 @@
 //! A comparison for scripts.
 
-use cclint_checker::render::story::word;
 use cclint_checker::call::Role;
 use cclint_checker::diff::{Change, Comparison, Difference, SaveListChange};
 use cclint_checker::render;
+use cclint_checker::render::story::word;
 use itertools::Itertools;
 use serde_json::{Value, json};
 

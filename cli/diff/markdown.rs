@@ -10,7 +10,12 @@ pub fn report(answer: &Answer) -> String {
     let head = format!("### ABI: {}\n", word(answer.verdict));
     let lead = story::lead(&answer.comparison).map(|lead| format!("{}\n", escape_markdown(&lead)));
     let end = format!("cclint {}.\n", escape_markdown(&answer.conclusion()));
-    [head].into_iter().chain(lead).chain(story::sections(&answer.comparison).iter().map(section)).chain([end]).join("\n")
+    [head]
+        .into_iter()
+        .chain(lead)
+        .chain(story::sections(&answer.comparison).iter().map(section))
+        .chain([end])
+        .join("\n")
 }
 
 fn section(section: &Section) -> String {

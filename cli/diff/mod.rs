@@ -27,22 +27,25 @@ struct Answer {
 }
 
 impl Answer {
-/// What follows the verdict.
-fn conclusion(&self) -> String {
-    let whole = &self.comparison;
-    let on = if whole.machines.is_empty() {
-        String::new()
-    } else {
-        format!(" on {}", terminal::counted(whole.machines.len(), "machine"))
-    };
-    let doubt = if self.has_errors { ", but errors in the input leave that in doubt" } else { "" };
-    let acceptance = match self.is_accepted {
-        Some(true) => "; the change is accepted",
-        Some(false) => "; this ABI is not the accepted one, and --update-accepted accepts it",
-        None => "",
-    };
-    format!("compared {}{on}{doubt}{acceptance}", terminal::counted(whole.conventions.len(), "convention"))
-}
+    /// What follows the verdict.
+    fn conclusion(&self) -> String {
+        let whole = &self.comparison;
+        let on = if whole.machines.is_empty() {
+            String::new()
+        } else {
+            format!(" on {}", terminal::counted(whole.machines.len(), "machine"))
+        };
+        let doubt = if self.has_errors { ", but errors in the input leave that in doubt" } else { "" };
+        let acceptance = match self.is_accepted {
+            Some(true) => "; the change is accepted",
+            Some(false) => "; this ABI is not the accepted one, and --update-accepted accepts it",
+            None => "",
+        };
+        format!(
+            "compared {}{on}{doubt}{acceptance}",
+            terminal::counted(whole.conventions.len(), "convention")
+        )
+    }
 }
 
 pub fn run(args: &DiffArgs) -> Result<Verdict> {
@@ -106,7 +109,9 @@ fn backends(args: &DiffArgs) -> Result<(Arc<Backend>, Arc<Backend>)> {
     let past = Session::start(&args.settings)?;
     // A renamed file is named as it was, and is no longer there.
     let path = paths::resolved(&args.old)?;
-    let top = paths::source_root(&path).filter(|top| top.join(".git").exists()).or_else(|| paths::repository(&path));
+    let top = paths::source_root(&path)
+        .filter(|top| top.join(".git").exists())
+        .or_else(|| paths::repository(&path));
     let top = top.with_context(|| format!("`{}` is not in a Git repository", paths::shown(&path)))?;
     let old = Revision::find(top, revision)?.backend(&path, &new, |sources| {
         past.sources = sources.clone();

@@ -1,7 +1,7 @@
 //! A comparison for a terminal.
 
-use cclint_checker::render::story::{self, Section, Witness, word};
 use cclint_checker::diff::Verdict;
+use cclint_checker::render::story::{self, Section, Witness, word};
 use itertools::Itertools;
 
 use super::Answer;

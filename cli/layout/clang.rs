@@ -278,8 +278,10 @@ fn prototypes(functions: &[Declaration], text: &str, backend: &Backend) -> Vec<P
     let symbols: HashMap<_, _> = uses
         .filter_map(|(index, rest)| Some((index.parse::<usize>().ok()?, Module::first_global_in(rest)?)))
         .collect();
-    let twins = text.split("@cclint_twin_").skip(1).filter_map(|rest| rest.split("\n}").next()?.split_once('('));
-    let bodies: HashMap<usize, &str> = twins.filter_map(|(index, body)| Some((index.parse().ok()?, body))).collect();
+    let twins =
+        text.split("@cclint_twin_").skip(1).filter_map(|rest| rest.split("\n}").next()?.split_once('('));
+    let bodies: HashMap<usize, &str> =
+        twins.filter_map(|(index, body)| Some((index.parse().ok()?, body))).collect();
     let prototype = |(index, function): (usize, &Declaration)| {
         let twin = entries
             .get(&*format!("cclint_twin_{index}"))
@@ -288,10 +290,19 @@ fn prototypes(functions: &[Declaration], text: &str, backend: &Backend) -> Vec<P
         let ranges = ranges(names.as_deref().unwrap_or_default(), parameters(function).count());
         // Clang names such an argument as the parameter, and needs no slot to keep it in.
         let body = bodies.get(&index).unwrap_or(&"");
-        let is_indirect = |number: usize| body.contains(&format!("%cclint_{number}")) && ![".addr", ".coerce", " = alloca", ".0"].iter().any(|it| body.contains(&format!("%cclint_{number}{it}")));
-        let parameters = parameters(function).zip(ranges).enumerate().map(|(number, (it, arguments))| {
-            Parameter { name: it.name.clone(), ty: it.ty.qual_type.clone(), is_indirect: arguments.len() == 1 && is_indirect(number), arguments }
-        });
+        let is_indirect = |number: usize| {
+            body.contains(&format!("%cclint_{number}"))
+                && ![".addr", ".coerce", " = alloca", ".0"]
+                    .iter()
+                    .any(|it| body.contains(&format!("%cclint_{number}{it}")))
+        };
+        let parameters =
+            parameters(function).zip(ranges).enumerate().map(|(number, (it, arguments))| Parameter {
+                name: it.name.clone(),
+                ty: it.ty.qual_type.clone(),
+                is_indirect: arguments.len() == 1 && is_indirect(number),
+                arguments,
+            });
         let result = function
             .ty
             .qual_type

@@ -85,30 +85,48 @@ fn lines(item: &Item<'_>) -> Vec<Line> {
     let (values, names) = (&item.function.parameters, &item.function.parameter_names);
     let of_ir = |index: usize| {
         let dots = if values.is_unnamed(index) { "... " } else { "" };
-        let name = names.get(index).filter(|it| item.caller.is_none() && it.starts_with(|c: char| !c.is_ascii_digit()));
+        let name = names
+            .get(index)
+            .filter(|it| item.caller.is_none() && it.starts_with(|c: char| !c.is_ascii_digit()));
         let name = name.cloned().unwrap_or_else(|| format!("#{}", index + 1));
-        Line { name, ty: format!("{dots}{}", values.arguments[index]), arguments: index..index + 1, is_address: false }
+        Line {
+            name,
+            ty: format!("{dots}{}", values.arguments[index]),
+            arguments: index..index + 1,
+            is_address: false,
+        }
     };
-    let Some((prototype, of_c)) = item.prototype.and_then(|it| Some((it, it.parameters_of(values.arguments.len())?))) else {
+    let Some((prototype, of_c)) =
+        item.prototype.and_then(|it| Some((it, it.parameters_of(values.arguments.len())?)))
+    else {
         return (0..values.arguments.len()).map(of_ir).collect();
     };
-    let hidden = (0..of_c.first().map_or(values.arguments.len(), |it| it.arguments.start)).map(|index| {
-        Line { name: RESULT.to_owned(), ty: prototype.result.clone().unwrap_or_default(), arguments: index..index + 1, is_address: true }
-    });
+    let hidden =
+        (0..of_c.first().map_or(values.arguments.len(), |it| it.arguments.start)).map(|index| Line {
+            name: RESULT.to_owned(),
+            ty: prototype.result.clone().unwrap_or_default(),
+            arguments: index..index + 1,
+            is_address: true,
+        });
     let own = of_c.iter().enumerate().map(|(index, it)| Line {
         name: if it.name.is_empty() { format!("#{}", index + 1) } else { it.name.clone() },
         ty: it.ty.clone(),
         arguments: it.arguments.clone(),
-        is_address: it.is_indirect && !values.arguments[it.arguments.start].attributes.contains(Flags::BY_VAL),
+        is_address: it.is_indirect
+            && !values.arguments[it.arguments.start].attributes.contains(Flags::BY_VAL),
     });
     hidden.chain(own).collect()
 }
 
 fn rows(item: &Item<'_>) -> Vec<[String; 4]> {
     let rows_of = |layout: &Layout, line: Line| {
-        let mut parts = layout.arguments[line.arguments].iter().flat_map(|placed| render::part_rows(layout, placed)).collect_vec();
+        let mut parts = layout.arguments[line.arguments]
+            .iter()
+            .flat_map(|placed| render::part_rows(layout, placed))
+            .collect_vec();
         parts.extend(parts.is_empty().then(|| [String::new(), "nothing, being empty".to_owned()]));
-        let (mut head, address) = ([line.name, line.ty], if line.is_address { ", a pointer to the value" } else { "" });
+        let (mut head, address) =
+            ([line.name, line.ty], if line.is_address { ", a pointer to the value" } else { "" });
         let row = |[place, how]: [String; 2]| {
             let [name, ty] = std::mem::take(&mut head);
             [name, ty, place, how + address]
@@ -116,10 +134,15 @@ fn rows(item: &Item<'_>) -> Vec<[String; 4]> {
         parts.into_iter().map(row).collect_vec()
     };
     let result = item.results.arguments.first().map(|placed| {
-        let ty = item.prototype.and_then(|it| it.result.clone()).unwrap_or_else(|| placed.argument.to_string());
+        let ty =
+            item.prototype.and_then(|it| it.result.clone()).unwrap_or_else(|| placed.argument.to_string());
         rows_of(item.results, Line { name: RESULT.to_owned(), ty, arguments: 0..1, is_address: false })
     });
-    lines(item).into_iter().flat_map(|line| rows_of(item.arguments, line)).chain(result.into_iter().flatten()).collect()
+    lines(item)
+        .into_iter()
+        .flat_map(|line| rows_of(item.arguments, line))
+        .chain(result.into_iter().flatten())
+        .collect()
 }
 
 fn remarks(item: &Item<'_>, code: fn(&str) -> String, prose: fn(&str) -> String) -> Vec<String> {
@@ -128,9 +151,15 @@ fn remarks(item: &Item<'_>, code: fn(&str) -> String, prose: fn(&str) -> String)
     };
     let of_results = (!item.results.arguments.is_empty())
         .then(|| of_layout(&Layout { stack_size: 0, ..item.results.clone() }));
-    let is_incomplete = item.prototype.is_some_and(|it| it.has_incomplete_type(item.arguments.arguments.len()));
+    let is_incomplete =
+        item.prototype.is_some_and(|it| it.has_incomplete_type(item.arguments.arguments.len()));
     let caveat = is_incomplete.then(|| "It has a type that is incomplete here, and so no layout.".to_owned());
-    of_layout(item.arguments).into_iter().chain(of_results.into_iter().flatten()).chain(caveat).unique().collect()
+    of_layout(item.arguments)
+        .into_iter()
+        .chain(of_results.into_iter().flatten())
+        .chain(caveat)
+        .unique()
+        .collect()
 }
 
 fn text(item: &Item<'_>, machine: Option<String>, pictures: &[String]) -> String {

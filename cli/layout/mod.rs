@@ -81,8 +81,11 @@ fn read(sources: &Sources, path: &Path) -> Result<String> {
 /// Skips empty lines and comments.
 pub fn for_each_line<T>(sources: &Sources, path: &Path, make: impl Fn(&str) -> Result<T>) -> Result<Vec<T>> {
     let text = read(sources, path)?.replace("\r\n", "\n").replace('\r', "\n");
-    let lines = text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty() && !line.starts_with(['#', ';']));
-    let made: Vec<T> = lines.map(|(line, number)| make(line).with_context(|| format!("{}:{number}", path.display()))).try_collect()?;
+    let lines =
+        text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty() && !line.starts_with(['#', ';']));
+    let made: Vec<T> = lines
+        .map(|(line, number)| make(line).with_context(|| format!("{}:{number}", path.display())))
+        .try_collect()?;
     ensure!(!made.is_empty(), "there is no signature in `{}`", path.display());
     Ok(made)
 }

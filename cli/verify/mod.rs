@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 
 use self::llc::Llc;
 use crate::args::{TextOrJson, VerifyArgs};
-use crate::session::{Session, has_errors};
+use crate::session::Session;
 use crate::terminal::{self, BOLD, RED, counted, one_line};
 use crate::{Verdict, layout, output, paths};
 
@@ -32,15 +32,23 @@ struct Run {
 
 pub fn run(args: &VerifyArgs) -> Result<Verdict> {
     let session = Session::start(&args.settings)?;
- let backend = session.only_backend(&args.path)?;
-    ensure!(!has_errors(&backend), "a backend with errors cannot be verified");
+    let backend = session.only_backend(&args.path)?;
+    ensure!(!backend.has_errors(), "a backend with errors cannot be verified");
     let types =
         args.types.as_deref().map(|text| Signature::parse(text, &backend.target.opaque_types)).transpose();
     let convention = args.cc.as_deref().map(|name| backend.convention(Some(name))).transpose()?;
-    let read = |text: &str| layout::read_function(&backend, text).map(|it| if args.results { it.results } else { it.parameters });
-    let signatures = args.signatures.as_deref().map(|path| layout::for_each_line(&session.sources, path, read));
-    let plan = Plan { convention, types: types.context("--types")?.map(|it| it.arguments), seed: args.seed,
-        signatures: signatures.transpose()?.unwrap_or_default(), are_results: args.results };
+    let read = |text: &str| {
+        layout::read_function(&backend, text).map(|it| if args.results { it.results } else { it.parameters })
+    };
+    let signatures =
+        args.signatures.as_deref().map(|path| layout::for_each_line(&session.sources, path, read));
+    let plan = Plan {
+        convention,
+        types: types.context("--types")?.map(|it| it.arguments),
+        seed: args.seed,
+        signatures: signatures.transpose()?.unwrap_or_default(),
+        are_results: args.results,
+    };
     let mut machines = backend.config.chosen_machines(&Default::default()).map_err(|error| anyhow!(error))?;
     machines.resize(machines.len().max(1), Machine::default());
     let runs: Vec<Run> = machines

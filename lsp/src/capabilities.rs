@@ -23,7 +23,8 @@ pub fn offered(supports: Supports) -> ServerCapabilities {
         supported: Some(true),
         change_notifications: Some(OneOf::Left(true)),
     };
-    let rename = RenameOptions { prepare_provider: Some(true), work_done_progress_options: Default::default() };
+    let rename =
+        RenameOptions { prepare_provider: Some(true), work_done_progress_options: Default::default() };
     let actions = CodeActionOptions {
         code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR]),
         ..Default::default()
@@ -103,7 +104,8 @@ pub struct Supports {
 impl Supports {
     pub fn of(capabilities: &Value) -> Self {
         let at = |path: &str| capabilities.pointer(path).unwrap_or(&Value::Null);
-        let (workspace, document) = (|path| at(&format!("/workspace/{path}")), |path| at(&format!("/textDocument/{path}")));
+        let (workspace, document) =
+            (|path| at(&format!("/workspace/{path}")), |path| at(&format!("/textDocument/{path}")));
         let lists = |path, item: Value| document(path).as_array().is_some_and(|all| all.contains(&item));
         Self {
             configuration: workspace("configuration") == true,
@@ -113,7 +115,10 @@ impl Supports {
             markdown: lists("hover/contentFormat", json!(MarkupKind::Markdown)),
             related_information: document("publishDiagnostics/relatedInformation") == true,
             code_description: document("publishDiagnostics/codeDescriptionSupport") == true,
-            unnecessary_tag: lists("publishDiagnostics/tagSupport/valueSet", json!(DiagnosticTag::UNNECESSARY)),
+            unnecessary_tag: lists(
+                "publishDiagnostics/tagSupport/valueSet",
+                json!(DiagnosticTag::UNNECESSARY),
+            ),
             code_actions: !document("codeAction/codeActionLiteralSupport").is_null(),
             preferred_actions: document("codeAction/isPreferredSupport") == true,
             prepare_rename: document("rename/prepareSupport") == true,

@@ -95,7 +95,9 @@ impl Checks {
             }
             all.add(outcome);
             // Its own diagnostics need not wait for the other backends that are open.
-            for (url, _) in snapshot.inputs.documents.iter().filter(|(_, open)| open.file == file && open.is_tablegen) {
+            for (url, _) in
+                snapshot.inputs.documents.iter().filter(|(_, open)| open.file == file && open.is_tablegen)
+            {
                 self.publish(&snapshot, url, all.diagnostics.get(url).cloned().unwrap_or_default()).await;
             }
         }

@@ -15,14 +15,18 @@ const SOURCE: &str = "cclint";
 
 /// `all` are the findings that are shown with it.
 pub fn of_finding(places: &Places, finding: &Finding, all: &[Finding]) -> Diagnostic {
-let supports = places.inputs.supports;
+    let supports = places.inputs.supports;
     let related = finding.related.iter().filter(|_| supports.related_information).filter_map(|label| {
         Some(DiagnosticRelatedInformation {
             location: places.location(label.span)?,
             message: label.message.clone(),
         })
     });
-    let page = supports.code_description.then(|| cache::lint_page(finding.lint)).flatten().and_then(|page| Url::from_file_path(page).ok());
+    let page = supports
+        .code_description
+        .then(|| cache::lint_page(finding.lint))
+        .flatten()
+        .and_then(|page| Url::from_file_path(page).ok());
     Diagnostic {
         range: places.range(ide::underlined(finding, all)),
         severity: Some(match finding.level {
@@ -35,7 +39,8 @@ let supports = places.inputs.supports;
         source: Some(SOURCE.into()),
         message: ide::message(finding),
         related_information: Some(related.collect()).filter(|related: &Vec<_>| !related.is_empty()),
-        tags: (supports.unnecessary_tag && ide::marks_dead_code(finding)).then(|| vec![DiagnosticTag::UNNECESSARY]),
+        tags: (supports.unnecessary_tag && ide::marks_dead_code(finding))
+            .then(|| vec![DiagnosticTag::UNNECESSARY]),
         data: None,
     }
 }

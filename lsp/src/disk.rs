@@ -43,7 +43,7 @@ impl Disk {
     pub fn changes(&mut self, watched: Watched) -> Vec<PathBuf> {
         let since = std::mem::replace(&mut self.looked_at, SystemTime::now()) - CLOCK_SLACK;
         let listed = watched.folders.iter().flat_map(|folder| sources_in(folder, 0));
-let listed = listed.chain(watched.trees.iter().flat_map(|folder| sources_in(folder, DEPTH)));
+        let listed = listed.chain(watched.trees.iter().flat_map(|folder| sources_in(folder, DEPTH)));
         let paths: BTreeSet<PathBuf> =
             listed.chain(watched.files.iter().cloned()).chain(self.stamps.keys().cloned()).collect();
         let has_changed = |path: &PathBuf| {
@@ -64,11 +64,13 @@ impl Watched {
     pub fn add(&mut self, other: Watched) {
         self.files.extend(other.files);
         self.folders.extend(other.folders);
-self.trees.extend(other.trees);
+        self.trees.extend(other.trees);
     }
 
     fn covers(&self, path: &Path) -> bool {
-        self.files.contains(path) || path.parent().is_some_and(|folder| self.folders.contains(folder)) || self.trees.iter().any(|folder| path.starts_with(folder))
+        self.files.contains(path)
+            || path.parent().is_some_and(|folder| self.folders.contains(folder))
+            || self.trees.iter().any(|folder| path.starts_with(folder))
     }
 }
 
@@ -81,7 +83,9 @@ fn sources_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
     let of_entry = |entry: DirEntry| match entry.path() {
         path if path.extension().is_some_and(|found| extensions().any(|known| found == known)) => vec![path],
         // The checker too passes over a folder with a dot in its name, such as Git's.
-        path if depth > 0 && !entry.file_name().as_encoded_bytes().contains(&b'.') => sources_in(&path, depth - 1),
+        path if depth > 0 && !entry.file_name().as_encoded_bytes().contains(&b'.') => {
+            sources_in(&path, depth - 1)
+        }
         _ => Vec::new(),
     };
     folder.read_dir().into_iter().flatten().flatten().flat_map(of_entry).collect()

@@ -51,17 +51,24 @@ fn body(input: &mut impl BufRead) -> Option<Vec<u8>> {
 }
 
 fn parse(body: &[u8]) -> Message {
-    let faulty = |id, error, cause: String| Message::Faulty(Response::from_error(id, Error { message: cause.into(), ..error }));
+    let faulty = |id, error, cause: String| {
+        Message::Faulty(Response::from_error(id, Error { message: cause.into(), ..error }))
+    };
     let mut message = match serde_json::from_str(&String::from_utf8_lossy(body)) {
         Ok(Value::Object(message)) => message,
         Ok(_) => return faulty(Id::Null, Error::invalid_request(), "a message must be an object".to_owned()),
-        Err(error) => return faulty(Id::Null, Error::parse_error(), format!("the message is not JSON: {error}")),
+        Err(error) => {
+            return faulty(Id::Null, Error::parse_error(), format!("the message is not JSON: {error}"));
+        }
     };
     let id = message.get("id").and_then(|id| Id::deserialize(id).ok()).unwrap_or(Id::Null);
     if !message.contains_key("method") && id != Id::Null {
         let error = message.remove("error").filter(|it| !it.is_null());
         let result = message.remove("result").unwrap_or_default();
-        return Message::Response(Response::from_parts(id, error.map_or(Ok(result), |_| Err(Error::internal_error()))));
+        return Message::Response(Response::from_parts(
+            id,
+            error.map_or(Ok(result), |_| Err(Error::internal_error())),
+        ));
     }
     match message.get("method").and_then(Value::as_str) {
         // Clients send `null` or `{}` for these, which tower-lsp would refuse.

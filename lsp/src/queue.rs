@@ -41,8 +41,10 @@ impl Queue {
         url: Url,
         work: impl FnOnce(&Request) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
-        self.answer(move |snapshot| snapshot.with_file(&url, |file, id| work(&Request::new(snapshot, file, id)?))?)
-            .await
+        self.answer(move |snapshot| {
+            snapshot.with_file(&url, |file, id| work(&Request::new(snapshot, file, id)?))?
+        })
+        .await
     }
 
     /// Answers nothing about a file that is not TableGen.
@@ -59,7 +61,8 @@ impl Queue {
         at: TextDocumentPositionParams,
         work: impl FnOnce(&Request, usize) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
-        self.about_any(at.text_document.uri, move |request| work(request, request.text.offset(at.position))).await
+        self.about_any(at.text_document.uri, move |request| work(request, request.text.offset(at.position)))
+            .await
     }
 
     pub async fn at<T: Send + 'static>(

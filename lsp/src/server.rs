@@ -38,7 +38,15 @@ impl Server {
         let state = Arc::<State>::default();
         let queue = |workers| Queue::new(state.clone(), workers);
         let (settings_changed, checks) = Default::default();
-        Self { client, requests: queue(4), actions: queue(1), comparisons: queue(1), state, settings_changed, checks }
+        Self {
+            client,
+            requests: queue(4),
+            actions: queue(1),
+            comparisons: queue(1),
+            state,
+            settings_changed,
+            checks,
+        }
     }
 
     pub fn expect(&self, supports: Supports) {
@@ -60,7 +68,9 @@ impl Server {
     }
 
     pub async fn select_machine(&self, params: machines::Params) -> Result<Option<Value>> {
-        self.requests.about_any(params.text_document.uri, move |it| machines::select(it, params.machine)).await
+        self.requests
+            .about_any(params.text_document.uri, move |it| machines::select(it, params.machine))
+            .await
     }
 
     pub async fn diff(&self, params: changes::Params) -> Result<Option<Value>> {
@@ -91,7 +101,7 @@ impl LanguageServer for Server {
         });
         self.state.set_settings(params.initialization_options.unwrap_or_default());
         let checks = Checks::new(self.client.clone(), self.state.clone());
-self.checks.get_or_init(|| tokio::spawn(checks.run()).abort_handle());
+        self.checks.get_or_init(|| tokio::spawn(checks.run()).abort_handle());
         Ok(InitializeResult {
             capabilities: capabilities::offered(self.supports()),
             server_info: Some(ServerInfo {
@@ -103,7 +113,11 @@ self.checks.get_or_init(|| tokio::spawn(checks.run()).abort_handle());
 
     async fn initialized(&self, _: InitializedParams) {
         if self.supports().configuration {
-            tokio::spawn(pull_settings(self.client.clone(), self.state.clone(), self.settings_changed.clone()));
+            tokio::spawn(pull_settings(
+                self.client.clone(),
+                self.state.clone(),
+                self.settings_changed.clone(),
+            ));
         }
         if self.supports().file_watching {
             // Refused or not, the disk is looked at every second.
@@ -165,7 +179,9 @@ self.checks.get_or_init(|| tokio::spawn(checks.run()).abort_handle());
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
         let ReferenceParams { text_document_position: at, context, .. } = params;
-        self.requests.at_any(at, move |it, offset| features::navigation::references(it, offset, context)).await
+        self.requests
+            .at_any(at, move |it, offset| features::navigation::references(it, offset, context))
+            .await
     }
 
     async fn document_highlight(

@@ -37,7 +37,8 @@ pub async fn serve(mut service: LspService<Server>, socket: ClientSocket) -> Exi
                 continue;
             }
         };
-        let (starts, ends) = (request.method() == "initialize" && !is_initialized, request.method() == "shutdown");
+        let (starts, ends) =
+            (request.method() == "initialize" && !is_initialized, request.method() == "shutdown");
         if starts {
             let id = request.params().and_then(|it| it["processId"].as_i64()?.try_into().ok());
             parent.set(parent::death(id));

@@ -69,9 +69,13 @@ impl Snapshot {
     fn open(&self, id: FileId) -> Option<Opened> {
         let Inputs { sources, documents, .. } = &self.inputs;
         let (config, config_errors) = self.config(id.path());
-        let is_tablegen = is_tablegen(id.path()) || documents.values().any(|it| it.file == id && it.is_tablegen);
+        let is_tablegen =
+            is_tablegen(id.path()) || documents.values().any(|it| it.file == id && it.is_tablegen);
         let id = if is_tablegen { id } else { self.caches.root_beside(sources, id, &config)? };
-        Some(Opened { file: OpenFile::new(self.caches.clone(), sources.clone(), id, config).ok()?, config_errors })
+        Some(Opened {
+            file: OpenFile::new(self.caches.clone(), sources.clone(), id, config).ok()?,
+            config_errors,
+        })
     }
 
     /// The nearest cclint.toml under the editor's settings.

@@ -24,7 +24,8 @@ attributes #0 = { nounwind "target-features"="+vectors" }
 fn functions(run: &Run) -> Vec<String> {
     let describe = |line: &str| {
         let it: Value = serde_json::from_str(line).unwrap();
-        let result = if it["results"]["demoted"] == true { "demoted".into() } else { places(&it["results"]).join("") };
+        let result =
+            if it["results"]["demoted"] == true { "demoted".into() } else { places(&it["results"]).join("") };
         format!("{}({}) {result}", text(&it["function"]), places(&it).join(", "))
     };
     run.stdout.lines().map(describe).collect()
@@ -35,7 +36,13 @@ fn each_function_and_variadic_call_is_laid_out() {
     let run = Project::oak().pipe(MODULE, &["layout", ".", "--ir", "-", "--format=json"]).exits(0);
     assert_eq!(
         functions(&run),
-        ["odd name(R0, stack+0) R0", "print(R0, R1, stack+0) R0", "print(R0) R0", "old(R0, R1, R2) ", "fast(R0, R1, R2, R3) demoted"]
+        [
+            "odd name(R0, stack+0) R0",
+            "print(R0, R1, stack+0) R0",
+            "print(R0) R0",
+            "old(R0, R1, R2) ",
+            "fast(R0, R1, R2, R3) demoted"
+        ]
     );
     assert!(run.stdout.contains(r#""features":"+vectors""#), "{}", run.stdout);
     assert_eq!(run.stderr.matches("sparkly").count(), 1, "{}", run.stderr);
@@ -43,7 +50,8 @@ fn each_function_and_variadic_call_is_laid_out() {
 
 #[test]
 fn a_module_as_users_save_it_is_read_alike() {
-    let lay_out = |text: &str| Project::oak().with("a.ll", text).run(&["layout", ".", "--ir", "a.ll"]).exits(0).stdout;
+    let lay_out =
+        |text: &str| Project::oak().with("a.ll", text).run(&["layout", ".", "--ir", "a.ll"]).exits(0).stdout;
     assert_eq!(lay_out(&format!("\u{feff}{}", MODULE.replace('\n', "\r\n"))), lay_out(MODULE));
 }
 
@@ -77,7 +85,9 @@ fn what_is_no_module_for_this_backend_is_refused() {
 #[test]
 fn a_pasted_line_is_a_signature() {
     let line = "define internal fastcc i64 @f(i32 %a, i32 %b, i32 %c, i32 %d) local_unnamed_addr #3 {";
-    let lay_out = |more: &[&str]| places(&Project::oak().run(&[&["layout", ".", "--format=json"], more].concat()).json());
+    let lay_out = |more: &[&str]| {
+        places(&Project::oak().run(&[&["layout", ".", "--format=json"], more].concat()).json())
+    };
     assert_eq!(lay_out(&[line]), ["R0", "R1", "R2", "R3"]);
     assert_eq!(lay_out(&[line, "--results"]), ["R0 R1"]);
     assert_eq!(lay_out(&["int a, char *b"]), ["R0", "R1"]);
@@ -94,6 +104,11 @@ fn without_clang_the_other_way_is_named() {
 #[test]
 #[cfg(unix)]
 fn a_clang_that_lacks_the_target_says_so() {
-    let project = Project::toy(CLEAN).with("a.c", "").with_program("clang", "echo 'error: unknown target triple' >&2; exit 1");
-    project.run(&["layout", ".", "--c", "a.c", "--clang", "./clang"]).remarks("lacks this target").refuses("--ir");
+    let project = Project::toy(CLEAN)
+        .with("a.c", "")
+        .with_program("clang", "echo 'error: unknown target triple' >&2; exit 1");
+    project
+        .run(&["layout", ".", "--c", "a.c", "--clang", "./clang"])
+        .remarks("lacks this target")
+        .refuses("--ir");
 }

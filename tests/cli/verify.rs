@@ -21,14 +21,17 @@ fn llc(caller: &str, callee: &str, mischief: &str) -> String {
 
 fn verify(script: &str, more: &[&str]) -> (Project, Run) {
     let project = Project::toy(CLEAN).with_program("llc", script);
-    let flags = ["verify", ".", "--llc=./llc", "--triple=toy", "--cc=CC_Toy", "--signatures=-", "--format=json"];
+    let flags =
+        ["verify", ".", "--llc=./llc", "--triple=toy", "--cc=CC_Toy", "--signatures=-", "--format=json"];
     let run = project.pipe("i32\nfloat, i32\n", &[&flags, more].concat());
     (project, run)
 }
 
 fn faults(run: Run) -> Vec<String> {
     let answer = run.exits(1).json();
-    let describe = |it| ["kind", "signature", "message"].map(|key| text(&serde_json::Value::get(it, key).unwrap())).join(": ");
+    let describe = |it| {
+        ["kind", "signature", "message"].map(|key| text(&serde_json::Value::get(it, key).unwrap())).join(": ")
+    };
     items(&answer["machines"][0]["faults"]).iter().map(describe).collect()
 }
 
@@ -64,5 +67,7 @@ fn an_llc_that_hangs_is_killed() {
 fn what_is_no_llc_is_refused() {
     verify("echo hello", &[]).1.refuses("no llc");
     verify("echo 'error: unknown target' >&2; exit 1", &[]).1.refuses("unknown target");
-    Project::toy(CLEAN).run(&["verify", ".", "--llc=./absent", "--triple=toy"]).refuses("cannot run `./absent`");
+    Project::toy(CLEAN)
+        .run(&["verify", ".", "--llc=./absent", "--triple=toy"])
+        .refuses("cannot run `./absent`");
 }

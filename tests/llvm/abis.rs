@@ -43,25 +43,35 @@ impl Table {
 
     /// What cclint gets wrong or cannot tell. llc's own faults are no concern here.
     fn failures(&self, abi: &Abi, folder: &Path) -> Vec<String> {
-        let types = abi.types.split_whitespace().flat_map(|name| &self.pools[name]).chain(&abi.more).join(", ");
+        let types =
+            abi.types.split_whitespace().flat_map(|name| &self.pools[name]).chain(&abi.more).join(", ");
         let id = abi.calling_conv.clone().or(abi.flags.is_empty().then(|| "C".into())).unwrap_or_default();
         let values = [&abi.triple, &abi.cpu, &abi.features, &abi.abi, &id, &types];
-        let flags = ["--triple", "--cpu", "--features", "--abi", "--calling-conv", "--types"].into_iter().zip(values);
-        let mut options = flags.filter(|it| !it.1.is_empty()).map(|(flag, value)| format!("{flag}={value}")).collect_vec();
+        let flags =
+            ["--triple", "--cpu", "--features", "--abi", "--calling-conv", "--types"].into_iter().zip(values);
+        let mut options =
+            flags.filter(|it| !it.1.is_empty()).map(|(flag, value)| format!("{flag}={value}")).collect_vec();
         if !abi.flags.is_empty() {
-            options.extend(abi.flags.split(' ').map(str::to_owned).chain([format!("--data-layout={}", data_layout(abi))]));
+            options.extend(
+                abi.flags
+                    .split(' ')
+                    .map(str::to_owned)
+                    .chain([format!("--data-layout={}", data_layout(abi))]),
+            );
         }
         let report = match verify(&folder.join(&abi.path), &options) {
             Ok(report) => report,
             Err(message) => return vec![message],
         };
-        let unknown = (report["unknown"] != 0).then(|| format!("{} signatures are unknown", report["unknown"]));
+        let unknown =
+            (report["unknown"] != 0).then(|| format!("{} signatures are unknown", report["unknown"]));
         faults(&report).into_iter().filter(|it| it.starts_with("cclint-differs")).chain(unknown).collect()
     }
 
     /// `CCLINT_ABIS` keeps to some, such as `rv32,avr`.
     fn compare_all(&self, abis: &Abis, folder: &Path) {
-        let is_chosen = |name: &str| std::env::var("CCLINT_ABIS").ok().is_none_or(|all| all.split(',').contains(&name));
+        let is_chosen =
+            |name: &str| std::env::var("CCLINT_ABIS").ok().is_none_or(|all| all.split(',').contains(&name));
         let mut failures = abis.iter().filter(|it| is_chosen(it.0)).flat_map(|(name, abi)| {
             self.failures(abi, folder).into_iter().map(move |failure| format!("{name}: {failure}"))
         });
@@ -80,14 +90,16 @@ fn verify(path: &Path, options: &[String]) -> Result<Value, String> {
     let mut command = cclint();
     command.arg("verify").arg(path).args(["--no-config", "--format=json", "--llc", &llc()]);
     let output = attempt(command.arg(format!("--seed={}", seed())).args(options), "");
-    let answer: Value = serde_json::from_slice(&output.stdout).map_err(|_| String::from_utf8_lossy(&output.stderr))?;
+    let answer: Value =
+        serde_json::from_slice(&output.stdout).map_err(|_| String::from_utf8_lossy(&output.stderr))?;
     assert_eq!(output.status.code(), Some(i32::from(!faults(&answer["machines"][0]).is_empty())));
     Ok(answer["machines"][0].clone())
 }
 
 fn faults(report: &Value) -> Vec<String> {
     let text = |fault: &Value| {
-        let [kind, id, signature, message] = ["kind", "calling_conv", "signature", "message"].map(|key| fault[key].as_str().unwrap());
+        let [kind, id, signature, message] =
+            ["kind", "calling_conv", "signature", "message"].map(|key| fault[key].as_str().unwrap());
         format!("{kind} {id}({signature}): {message}")
     };
     items(&report["faults"]).iter().map(text).collect()
@@ -133,7 +145,8 @@ fn corpus_verify_fails_on_edited_cpp() {
     let copy = copy_of_backend("MSP430");
     let file = copy.path().join("MSP430/MSP430ISelLowering.cpp");
     let text = std::fs::read_to_string(&file).unwrap();
-    std::fs::write(&file, text.replacen("MSP430::R12, MSP430::R13,", "MSP430::R13, MSP430::R12,", 1)).unwrap();
+    std::fs::write(&file, text.replacen("MSP430::R12, MSP430::R13,", "MSP430::R13, MSP430::R12,", 1))
+        .unwrap();
     let include = format!("-I{}", llvm_targets().join("../../include").display());
     let faults = faults(&verify(&copy.path().join("MSP430"), &[include, "--types=i16".into()]).unwrap());
     assert_eq!(faults[0], "cclint-differs C(i16): llc has #1 (i16) in R12, and cclint in R13");

@@ -92,7 +92,7 @@ impl Client {
     }
 
     pub fn answer_to(&mut self, id: impl Into<Value>) -> Result<Value, Value> {
-let id = id.into();
+        let id = id.into();
         let mut answers = std::iter::repeat_with(|| self.receive()).flatten();
         let answer = answers.find(|answer| answer["id"] == id).unwrap();
         answer.get("error").map_or_else(|| Ok(answer["result"].clone()), |error| Err(error.clone()))

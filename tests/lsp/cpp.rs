@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::project::{CONVENTIONS, DEAD_RULE, Editor, HANDLERS, ROOT, TOY};
 use crate::text::{assert_has, items};
 
-const LOWERING: &str = "Oak.cpp";
+const LOWERING: &str = "OakLowering.cpp";
 
 fn spelled(editor: &Editor, locations: &Value) -> Vec<String> {
     items(locations).iter().map(|it| editor.spell(it)).collect()
@@ -57,7 +57,7 @@ fn conventions_and_lowering_functions_have_a_lens_and_a_hover() {
     assert_eq!(editor.at("prepareRename", LOWERING, "bool |CC_Oak_Fast"), Value::Null);
 
     let answer = editor.about("cclint/layout", LOWERING, json!({"signature": "i32", "callingConv": "Fast"}));
-    assert_has(&editor.spell(&answer["steps"][0][0][0]["location"]), &["Oak.cpp: ", "addLoc"]);
+    assert_has(&editor.spell(&answer["steps"][0][0][0]["location"]), &["OakLowering.cpp: ", "addLoc"]);
     let definition = editor.at("definition", LOWERING, "|RetCC_Oak");
     assert_eq!(editor.spell(&definition), format!("{ROOT}: RetCC_Oak"));
 }
@@ -85,7 +85,10 @@ fn a_handler_leads_to_its_rules() {
 fn new_cpp_is_noticed_in_any_header_and_in_a_new_subfolder() {
     for name in ["Late.hpp", "Calls/Late.cxx"] {
         let mut editor = Editor::toy();
-        editor.append(CONVENTIONS, "def RetCC_Late : CallingConv<[CCCustom<\"late\">, CCAssignToReg<[A0]>]>;\n");
+        editor.append(
+            CONVENTIONS,
+            "def RetCC_Late : CallingConv<[CCCustom<\"late\">, CCAssignToReg<[A0]>]>;\n",
+        );
         editor.wait_for(CONVENTIONS, "incomplete-analysis", true);
         editor.write(name, &editor.text(HANDLERS).replace("placeFloat", "late").replace("isKept", "other"));
         editor.wait_for(CONVENTIONS, "incomplete-analysis", false);

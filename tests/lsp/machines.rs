@@ -10,7 +10,9 @@ use crate::text::{assert_has, each, items};
 fn places(editor: &mut Editor, params: Value) -> String {
     let answer = editor.about("cclint/layout", ROOT, params);
     let parts = items(&answer["layout"]["args"]).iter().flat_map(|it| items(&it["parts"]));
-    let place = |part: &Value| part["reg"].as_str().map_or_else(|| format!("stack+{}", part["stack"]["offset"]), Into::into);
+    let place = |part: &Value| {
+        part["reg"].as_str().map_or_else(|| format!("stack+{}", part["stack"]["offset"]), Into::into)
+    };
     parts.map(place).collect::<Vec<_>>().join(" ")
 }
 
@@ -27,11 +29,17 @@ fn hovers_and_layouts_follow_the_selected_machine() {
     assert_has(&editor.hover(ROOT, "CCIfType<[|v4i32]"), &["split into 4"]);
 
     let answer = editor.about("cclint/selectMachine", ROOT, json!({"machine": {"features": "+vectors"}}));
-    assert_eq!((&answer["current"]["label"], &answer["selected"]), (&json!("features +vectors"), &json!(true)));
+    assert_eq!(
+        (&answer["current"]["label"], &answer["selected"]),
+        (&json!("features +vectors"), &json!(true))
+    );
     assert_eq!(places(&mut editor, vector.clone()), "stack+0");
     assert_has(&editor.hover(ROOT, "CCIfType<[|v4i32]"), &["legal, so the rules see it", "+vectors"]);
     assert_has(&editor.hover(ROOT, "def |CC_Oak :"), &["+vectors", "v4i32"]);
-    assert_eq!(places(&mut editor, json!({"signature": "<4 x i32>", "machine": {"features": "+half"}})), "R0 R1 R2 stack+0");
+    assert_eq!(
+        places(&mut editor, json!({"signature": "<4 x i32>", "machine": {"features": "+half"}})),
+        "R0 R1 R2 stack+0"
+    );
 
     let answer = editor.about("cclint/selectMachine", ROOT, json!({"machine": {"features": "+vector"}}));
     assert_has(answer["error"]["message"].as_str().unwrap(), &["did you mean `vectors`"]);
@@ -57,8 +65,14 @@ fn the_working_copy_is_compared_with_head() {
     editor.open(ROOT);
     let diff = |editor: &mut Editor| editor.about("cclint/diff", ROOT, json!({}));
     assert_has(diff(&mut editor)["error"]["message"].as_str().unwrap(), &["not in a Git repository"]);
-    for step in ["init -q", "add .", "-c user.name=a -c user.email=a@example.com -c commit.gpgsign=false commit -qm a"] {
-        assert!(Command::new("git").args(step.split(' ')).current_dir(&editor.folder).status().unwrap().success());
+    for step in [
+        "init -q",
+        "add .",
+        "-c user.name=a -c user.email=a@example.com -c commit.gpgsign=false commit -qm a",
+    ] {
+        assert!(
+            Command::new("git").args(step.split(' ')).current_dir(&editor.folder).status().unwrap().success()
+        );
     }
     assert_eq!(diff(&mut editor)["verdict"], "equal");
 

@@ -10,7 +10,9 @@ use crate::text::{assert_has, items};
 fn a_message_that_cannot_be_read_gets_an_error() {
     let mut editor = Editor::toy();
     let deep = "[".repeat(100_000);
-    for (body, code) in [("{\"jsonrpc\": ", -32700), ("", -32700), (&deep, -32700), ("[]", -32600), ("{\"id\": 1.5}", -32600)] {
+    for (body, code) in
+        [("{\"jsonrpc\": ", -32700), ("", -32700), (&deep, -32700), ("[]", -32600), ("{\"id\": 1.5}", -32600)]
+    {
         editor.client.send_body(body);
         assert_eq!(editor.client.answer_to(Value::Null).unwrap_err()["code"], code, "{body:.20}");
     }
@@ -69,8 +71,10 @@ fn an_empty_array_serves_as_an_empty_object() {
     let mut editor = Editor::toy();
     editor.client = Client::spawn();
     editor.client.settings = json!([]);
-    let capabilities = json!({"workspace": {"configuration": true, "symbol": []}, "textDocument": [], "window": []});
-    let params = json!({"rootUri": uri(&editor.folder), "capabilities": capabilities, "initializationOptions": []});
+    let capabilities =
+        json!({"workspace": {"configuration": true, "symbol": []}, "textDocument": [], "window": []});
+    let params =
+        json!({"rootUri": uri(&editor.folder), "capabilities": capabilities, "initializationOptions": []});
     editor.client.request("initialize", params);
     editor.client.notify("initialized", json!([]));
     editor.client.notify("workspace/didChangeConfiguration", json!({"settings": {"cclint": []}}));
@@ -92,11 +96,20 @@ fn a_client_that_offers_nothing_gets_the_plain_protocol() {
     editor.open(CONVENTIONS);
     editor.append(CONVENTIONS, DEAD_RULE);
     let dead = editor.diagnostic(CONVENTIONS, "unreachable-rule");
-    assert!(["tags", "relatedInformation", "codeDescription"].iter().all(|key| dead[key].is_null()), "{dead}");
+    assert!(
+        ["tags", "relatedInformation", "codeDescription"].iter().all(|key| dead[key].is_null()),
+        "{dead}"
+    );
     assert_eq!(editor.at("hover", CONVENTIONS, "[|A0, A1]")["contents"]["kind"], "plaintext");
     let symbols = editor.about("textDocument/documentSymbol", REGISTERS, json!({}));
     assert!(items(&symbols).iter().any(|it| it["name"] == "Price" && it["containerName"] == "ToyReg"));
     let completions = editor.at("completion", CONVENTIONS, "[|A0, A1]");
-    assert!(items(&symbols).iter().chain(items(&completions["items"])).all(|it| it["kind"].as_u64() <= Some(18)));
-    assert!(editor.client.heard.iter().all(|it| it == "textDocument/publishDiagnostics"), "{:?}", editor.client.heard);
+    assert!(
+        items(&symbols).iter().chain(items(&completions["items"])).all(|it| it["kind"].as_u64() <= Some(18))
+    );
+    assert!(
+        editor.client.heard.iter().all(|it| it == "textDocument/publishDiagnostics"),
+        "{:?}",
+        editor.client.heard
+    );
 }

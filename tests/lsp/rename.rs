@@ -92,7 +92,12 @@ def Label : ToyReg<"KEPT">;
 
 #[test]
 fn a_rename_reaches_the_cpp_and_the_cpp_in_strings() {
-    let cases = [(CONVENTIONS, "add |KEPT", "KEPT"), (CONVENTIONS, "def |CSR_Toy", "CSR_Toy"), (REGISTERS, "def |Words", "Words"), (CONVENTIONS, "def |CC_Toy :", "CC_Toy")];
+    let cases = [
+        (CONVENTIONS, "add |KEPT", "KEPT"),
+        (CONVENTIONS, "def |CSR_Toy", "CSR_Toy"),
+        (REGISTERS, "def |Words", "Words"),
+        (CONVENTIONS, "def |CC_Toy :", "CC_Toy"),
+    ];
     for (file, place, old) in cases {
         let mut editor = Editor::toy();
         editor.write("Parser/Parser.cpp", &MARKED_CPP.replace('@', ""));
@@ -114,23 +119,38 @@ fn a_handler_is_renamed_with_its_function() {
     assert_has(&rename(&mut editor, CONVENTIONS, "|placeFloat", "isKept").unwrap_err(), &["already in use"]);
     let edit = rename(&mut editor, CONVENTIONS, "|placeFloat", "inBank").unwrap();
     editor.apply(&edit);
-    assert_eq!([CONVENTIONS, HANDLERS].map(|file| editor.text(file)), before.map(|it| it.replace("placeFloat", "inBank")));
+    assert_eq!(
+        [CONVENTIONS, HANDLERS].map(|file| editor.text(file)),
+        before.map(|it| it.replace("placeFloat", "inBank"))
+    );
 }
 
 #[test]
 fn an_editor_that_can_asks_before_a_doubtful_edit() {
     let mut editor = Editor::toy();
-    let capabilities = json!({"workspace": {"workspaceEdit": {"documentChanges": true, "changeAnnotationSupport": {}}}});
+    let capabilities =
+        json!({"workspace": {"workspaceEdit": {"documentChanges": true, "changeAnnotationSupport": {}}}});
     editor.client = Client::offering(&editor.folder, capabilities);
     editor.open(CONVENTIONS);
     editor.write("Table.cpp", "#define REG(name) Toy::name,\nint all[] = { REG(KEPT) };");
     let edit = rename(&mut editor, CONVENTIONS, "add |KEPT", "New").unwrap();
-    let asks = |it: &Value| edit["changeAnnotations"][it["edits"][0]["annotationId"].as_str().unwrap()]["needsConfirmation"] == true;
+    let asks = |it: &Value| {
+        edit["changeAnnotations"][it["edits"][0]["annotationId"].as_str().unwrap()]["needsConfirmation"]
+            == true
+    };
     let describe = |it: &Value| {
         let name = it["textDocument"]["uri"].as_str().unwrap().rsplit('/').next().unwrap();
         format!("{name} {} {}", it["textDocument"]["version"], asks(it))
     };
     let mut documents: Vec<String> = items(&edit["documentChanges"]).iter().map(describe).collect();
     documents.sort();
-    assert_eq!(documents, ["Table.cpp null true", "ToyCallingConv.cpp null false", "ToyCallingConv.td 1 false", "ToyRegisterInfo.td null false"]);
+    assert_eq!(
+        documents,
+        [
+            "Table.cpp null true",
+            "ToyCallingConv.cpp null false",
+            "ToyCallingConv.td 1 false",
+            "ToyRegisterInfo.td null false"
+        ]
+    );
 }

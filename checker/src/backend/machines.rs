@@ -19,7 +19,11 @@ impl Backend {
         let given = instance.and_then(|it| it.machine.clone()).unwrap_or_default();
         let (assume, calling_conv) =
             (world.assumptions().to_vec(), world.calling_conv.map(|id| id.to_string()));
-        let wish = Wish { convention: None, is_results, machine: MachineChoice { given, ..MachineChoice::default() } };
+        let wish = Wish {
+            convention: None,
+            is_results,
+            machine: MachineChoice { given, ..MachineChoice::default() },
+        };
         self.setup_for(&wish, &Settings { assume, calling_conv, ..Settings::default() })
     }
 
@@ -47,7 +51,8 @@ impl Backend {
     pub(crate) fn is_reached_on(&self, convention: Name, instance: &Instance) -> bool {
         let triple = |it: &Instance| it.machine.as_ref().map(|machine| machine.triple.clone());
         let unlikeness = |listed: &&Arc<Instance>| {
-            let disagreements = self.queries.iter().filter(|&&it| listed.fixed_answer(it) != instance.fixed_answer(it));
+            let disagreements =
+                self.queries.iter().filter(|&&it| listed.fixed_answer(it) != instance.fixed_answer(it));
             (disagreements.count(), listed.machine != instance.machine, triple(listed) != triple(instance))
         };
         let like = self.machines.list.iter().min_by_key(unlikeness).and_then(|it| it.machine.as_ref());

@@ -31,7 +31,7 @@ impl MachineChoice {
         MachineChoice {
             name: stronger.name.clone().or_else(|| self.name.clone()),
             given: self.given.overridden_by(&stronger.given),
-is_whole: false,
+            is_whole: false,
         }
     }
 }

@@ -213,7 +213,9 @@ pub fn search_briefly<'a>(
         searched
     };
     let groups = groups.into_values().sorted_by_key(|group| {
-        group.first().map(|(it, _)| (it.machine, it.calling_conv, it.conventions, it.is_variadic, it.is_unnamed, it.is_results))
+        group.first().map(|(it, _)| {
+            (it.machine, it.calling_conv, it.conventions, it.is_variadic, it.is_unnamed, it.is_results)
+        })
     });
     groups.collect_vec().into_par_iter().with_max_len(1).flat_map_iter(of_group).collect()
 }

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::passing::RUN;
-use crate::assignment::Sides;
-use crate::machine::Site;
 use super::{Block, Subject, code};
+use crate::assignment::Sides;
 use crate::call::Assumption;
 use crate::cpp::host::DYNAMIC_FRAME;
 use crate::exploration::{Fork, World};
 use crate::layout::PlacedArgument;
+use crate::machine::Site;
 use crate::machine::facts::class_of;
 use crate::span::Name;
 use crate::target::RegisterId;
@@ -33,10 +33,13 @@ impl Subject<'_> {
         let kept = saves.mask.as_ref().or(saves.list.as_ref()).and_then(|it| it.preserved(target));
         let words = Signature { arguments: vec![self.word.clone(); RUN], named: None };
         let call = Sides { request: self.arguments.request(), instance }.run(Site::CallOperands, &words);
-        let stack = call.moves.stack_pointer.filter(|&id| self.run_of(&self.word, false).iter().all(|it| !it.registers().contains(&target[id].name)));
+        let stack = call.moves.stack_pointer.filter(|&id| {
+            self.run_of(&self.word, false).iter().all(|it| !it.registers().contains(&target[id].name))
+        });
         let frame = instance.frame_register(&mut Fork::new(&dynamic)).filter(|&it| Some(it) != stack);
         let is_reserved = |id| reserved.iter().flat_map(|it| it.iter()).any(|it| it.covers(target, id));
-        let special = [("stack pointer", stack), ("frame pointer", frame), ("return address", saves.return_address)];
+        let special =
+            [("stack pointer", stack), ("frame pointer", frame), ("return address", saves.return_address)];
         let mut roles = self.passing_roles();
         roles.extend(special.map(|(role, id)| (role.to_owned(), Vec::from_iter(id))));
 

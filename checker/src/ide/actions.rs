@@ -89,10 +89,17 @@ impl OpenFile {
     fn pinnable(&self, offset: usize) -> Vec<Layout> {
         let Some(backend) = self.backend() else { return Vec::new() };
         let named = backend.target.conventions.iter().filter(|it| it.span.contains(self.point(offset)));
-        let summaries = named.filter_map(|it| backend.summary_for(&self.wish(backend, Some(it.name)), &Settings::default()).ok());
+        let summaries = named.filter_map(|it| {
+            backend.summary_for(&self.wish(backend, Some(it.name)), &Settings::default()).ok()
+        });
         let examples = summaries.flat_map(|summary| summary.examples).map(|example| example.layout);
-        let of_rule = self.rule_at(offset).and_then(|rule| self.on_selected(backend, rule, backend.rule_reach(rule).witness?).ok());
-        examples.chain(self.witnesses_at(self.point(offset)).map(|(_, layout)| layout.clone())).chain(of_rule).collect()
+        let of_rule = self
+            .rule_at(offset)
+            .and_then(|rule| self.on_selected(backend, rule, backend.rule_reach(rule).witness?).ok());
+        examples
+            .chain(self.witnesses_at(self.point(offset)).map(|(_, layout)| layout.clone()))
+            .chain(of_rule)
+            .collect()
     }
 
     fn pin(&self, layout: &Layout) -> Option<CodeAction<'_>> {

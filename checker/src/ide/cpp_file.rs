@@ -58,14 +58,21 @@ impl CppFile<'_> {
     pub fn lenses(&self) -> Vec<Lens> {
         let backend = self.backend;
         let lens = |(span, name, job): (Span, Name, Job)| match job {
-            Job::Convention => Lens { span, convention: Some(name), is_results: backend.is_for_results(name), call: None },
+            Job::Convention => {
+                Lens { span, convention: Some(name), is_results: backend.is_for_results(name), call: None }
+            }
             Job::Lowering { is_results } => Lens { span, convention: None, is_results, call: None },
             Job::Handler(rule) => {
                 let convention = backend.target[rule.convention].name;
                 // The lenses are asked for again after the check.
                 let witness = backend.is_explored().then(|| backend.rule_reach(rule).witness).flatten();
                 let call = witness.map(|it| (it.calling_conv, it.signature));
-                Lens { span, convention: Some(convention), is_results: backend.is_for_results(convention), call }
+                Lens {
+                    span,
+                    convention: Some(convention),
+                    is_results: backend.is_for_results(convention),
+                    call,
+                }
             }
         };
         let defined = self.jobs().flat_map(|(name, job)| {
@@ -97,7 +104,8 @@ impl CppFile<'_> {
 
     /// The `def` of a convention that llvm-tblgen generates.
     pub fn definition(&self, offset: usize) -> Option<Span> {
-        let convention = &self.backend.target[self.backend.target.convention_named(&self.job_at(offset)?.1)?];
+        let convention =
+            &self.backend.target[self.backend.target.convention_named(&self.job_at(offset)?.1)?];
         Some(convention.span).filter(|_| !convention.is_custom)
     }
 
@@ -113,7 +121,8 @@ impl CppFile<'_> {
     fn job_at(&self, offset: usize) -> Option<(Span, Name, Job)> {
         let (before, after) = self.file.text.as_bytes().split_at_checked(offset)?;
         let start = offset - before.iter().rev().take_while(|&&it| is_word_byte(it)).count();
-        let span = Span::new(self.file.id, start..offset + after.iter().take_while(|&&it| is_word_byte(it)).count());
+        let span =
+            Span::new(self.file.id, start..offset + after.iter().take_while(|&&it| is_word_byte(it)).count());
         let word = self.file.text.get(span.range())?;
         self.jobs().find(|(name, _)| **name == *word).map(|(name, job)| (span, name, job))
     }

@@ -68,8 +68,10 @@ impl OpenFile {
             is_in_namespace,
         });
         let search = Search { spellings: spellings.collect(), namespaces: self.namespaces(name) };
-        let files = self.cpp_folders().flat_map(|folder| cpp_under(&self.sources, folder, MAX_DEPTH)).collect_vec();
-        let in_cpp: Vec<_> = files.par_iter().flat_map_iter(|file| search.in_code(file, 0..file.text.len(), false)).collect();
+        let files =
+            self.cpp_folders().flat_map(|folder| cpp_under(&self.sources, folder, MAX_DEPTH)).collect_vec();
+        let in_cpp: Vec<_> =
+            files.par_iter().flat_map_iter(|file| search.in_code(file, 0..file.text.len(), false)).collect();
         let tablegen = self.related().iter().map(|(file, _)| file).filter(|file| !file.id.is_llvm_header());
         tablegen.flat_map(|file| search.in_strings(file)).chain(in_cpp).collect()
     }
@@ -78,7 +80,8 @@ impl OpenFile {
     fn namespaces(&self, name: &str) -> FxHashSet<String> {
         let own = self.record(name).and_then(|it| it.string("Namespace")).filter(|it| !it.is_empty());
         let records = self.backends().iter().flat_map(|backend| backend.loaded.records.all());
-        let all = records.filter_map(|it| if it.is_a("Target") { Some(&*it.name) } else { it.string("Namespace") });
+        let all =
+            records.filter_map(|it| if it.is_a("Target") { Some(&*it.name) } else { it.string("Namespace") });
         own.map_or_else(|| all.map(str::to_owned).collect(), |own| FxHashSet::from_iter([own.to_owned()]))
     }
 }
@@ -95,7 +98,8 @@ impl Search {
         let inside = |token: Range<usize>| {
             let text = &file.text[token.clone()];
             let mut quotes = [("\"", "\""), ("[{", "}]")].into_iter();
-            let (open, inner) = quotes.find_map(|(open, close)| Some((open, text.strip_prefix(open)?.strip_suffix(close)?)))?;
+            let (open, inner) = quotes
+                .find_map(|(open, close)| Some((open, text.strip_prefix(open)?.strip_suffix(close)?)))?;
             Some(token.start + open.len()..token.start + open.len() + inner.len())
         };
         let strings = Scanned::new(&file.text).tokens.into_iter().filter_map(inside);
@@ -108,26 +112,43 @@ impl Search {
         }
         let lexemes = Lexer::new(&file.text, range).collect_vec();
         let text = |lexeme: &Lexeme| &file.text[lexeme.range.clone()];
-        let opens_namespace = |(keyword, name): (&Lexeme, &Lexeme)| matches!(text(keyword), "namespace" | "::") && self.namespaces.contains(text(name));
-        let opened_at = (2..lexemes.len()).find(|&at| opens_namespace((&lexemes[at - 2], &lexemes[at - 1])) && matches!(text(&lexemes[at]), ";" | "{"));
+        let opens_namespace = |(keyword, name): (&Lexeme, &Lexeme)| {
+            matches!(text(keyword), "namespace" | "::") && self.namespaces.contains(text(name))
+        };
+        let opened_at = (2..lexemes.len()).find(|&at| {
+            opens_namespace((&lexemes[at - 2], &lexemes[at - 1])) && matches!(text(&lexemes[at]), ";" | "{")
+        });
         let has_macros = lexemes.iter().any(|it| text(it) == "define");
         let judge = |(index, lexeme): (usize, &Lexeme)| {
             let spelling = self.spellings.iter().find(|it| it.word == text(lexeme))?;
             let before = |steps: usize| index.checked_sub(steps).map(|at| &lexemes[at]);
             let (previous, next) = (before(1).map_or("", text), lexemes.get(index + 1).map_or("", text));
-            let is_declared = before(1).is_some_and(|it| it.kind == lexer::Kind::Word) && !BEFORE_VALUES.contains(&previous);
+            let is_declared = before(1).is_some_and(|it| it.kind == lexer::Kind::Word)
+                && !BEFORE_VALUES.contains(&previous);
             let is_sure = match previous {
                 "." | "->" => return None,
-                "::" if spelling.is_in_namespace => self.namespaces.contains(before(2).map_or("", text)).then_some(true)?,
+                "::" if spelling.is_in_namespace => {
+                    self.namespaces.contains(before(2).map_or("", text)).then_some(true)?
+                }
                 // A lone word in a string is a name for people, or that of a handler.
-                _ if is_string && (spelling.is_in_namespace || lexemes.len() == 1 && spelling.name.len() == spelling.word.len()) => return None,
+                _ if is_string
+                    && (spelling.is_in_namespace
+                        || lexemes.len() == 1 && spelling.name.len() == spelling.word.len()) =>
+                {
+                    return None;
+                }
                 _ if !spelling.is_in_namespace => true,
                 _ if is_declared || next == "::" => return None,
-                _ if opened_at.is_some_and(|at| at < index) => !self.is_declared_in(&file.text, &lexemes, &spelling.word),
+                _ if opened_at.is_some_and(|at| at < index) => {
+                    !self.is_declared_in(&file.text, &lexemes, &spelling.word)
+                }
                 _ => (has_macros && self.is_macro_argument(&file.text, &lexemes, index)).then_some(false)?,
             };
             let start = lexeme.range.start;
-            Some(CppUse { span: Span::new(file.id, start + spelling.name.start..start + spelling.name.end), is_sure })
+            Some(CppUse {
+                span: Span::new(file.id, start + spelling.name.start..start + spelling.name.end),
+                is_sure,
+            })
         };
         lexemes.iter().enumerate().filter_map(judge).collect()
     }
@@ -136,17 +157,26 @@ impl Search {
     fn is_declared_in(&self, text: &str, lexemes: &[Lexeme], word: &str) -> bool {
         lexemes.iter().tuple_windows().any(|(before, own, after)| {
             let [previous, own, next] = [before, own, after].map(|it| &text[it.range.clone()]);
-            own == word && (next == "=" || before.kind == lexer::Kind::Word && !BEFORE_VALUES.contains(&previous))
+            own == word
+                && (next == "=" || before.kind == lexer::Kind::Word && !BEFORE_VALUES.contains(&previous))
         })
     }
 
     /// Whether it is a whole argument of a macro that this file defines, in a file that names the namespace.
     fn is_macro_argument(&self, text: &str, lexemes: &[Lexeme], index: usize) -> bool {
         let word = |at: usize| lexemes.get(at).map_or("", |it| &text[it.range.clone()]);
-        let callee = (1..index).rev().take_while(|&at| word(at) != ")").find(|&at| word(at) == "(").map(|at| word(at - 1));
-        let is_defined = |name: &str| (0..lexemes.len()).any(|at| word(at) == "define" && word(at + 1) == name);
-        let is_whole = matches!(word(index.wrapping_sub(1)), "(" | ",") && matches!(word(index + 1), ")" | ",");
-        is_whole && callee.is_some_and(is_defined) && (0..lexemes.len()).any(|at| self.namespaces.contains(word(at)) && word(at + 1) == "::")
+        let callee = (1..index)
+            .rev()
+            .take_while(|&at| word(at) != ")")
+            .find(|&at| word(at) == "(")
+            .map(|at| word(at - 1));
+        let is_defined =
+            |name: &str| (0..lexemes.len()).any(|at| word(at) == "define" && word(at + 1) == name);
+        let is_whole =
+            matches!(word(index.wrapping_sub(1)), "(" | ",") && matches!(word(index + 1), ")" | ",");
+        is_whole
+            && callee.is_some_and(is_defined)
+            && (0..lexemes.len()).any(|at| self.namespaces.contains(word(at)) && word(at + 1) == "::")
     }
 }
 

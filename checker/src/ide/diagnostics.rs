@@ -5,11 +5,11 @@ use std::hash::BuildHasher;
 use cclint_syntax::{Entry, Macros, Preprocessor, Range, SyntaxError, parse_entry};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::span::Span;
 use super::{OpenFile, lock};
 use crate::finding::{Finding, Level};
 use crate::render;
 use crate::report;
+use crate::span::Span;
 
 const SYNTAX: &str = "syntax";
 
@@ -116,10 +116,14 @@ mod tests {
 
     #[test]
     fn a_note_keeps_out_of_a_warning() {
-        let finding = |level, range| Finding::new("a", level, Span::new(FileId::new("/a.td".as_ref()), range), "");
+        let finding =
+            |level, range| Finding::new("a", level, Span::new(FileId::new("/a.td".as_ref()), range), "");
         let all = [finding(Level::Warning, 10..20)];
         let of_note = |range| underlined(&finding(Level::Note, range), &all).range();
-        assert_eq!([0..30, 10..30, 10..20, 12..14, 20..30].map(of_note), [0..10, 20..30, 20..20, 20..20, 20..30]);
+        assert_eq!(
+            [0..30, 10..30, 10..20, 12..14, 20..30].map(of_note),
+            [0..10, 20..30, 20..20, 20..20, 20..30]
+        );
         assert_eq!(underlined(&finding(Level::Error, 0..30), &all).range(), 0..30);
     }
 }

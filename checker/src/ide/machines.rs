@@ -35,7 +35,10 @@ impl OpenFile {
         let selected = self.selected(backend);
         let default = || backend.setup_for(&Wish::default(), &Settings::default()).ok()?.instance().cloned();
         let named = backend.config.machines.iter().filter_map(|(name, machine)| {
-            Some(MachineOffer { machine: made(backend, machine).ok()?.machine.clone()?, name: Some(name.clone()) })
+            Some(MachineOffer {
+                machine: made(backend, machine).ok()?.machine.clone()?,
+                name: Some(name.clone()),
+            })
         });
         let others = backend.machines.list.iter().filter_map(|it| it.machine.clone());
         let listed = named.chain(others.map(|machine| MachineOffer { machine, name: None }));
@@ -67,7 +70,8 @@ impl OpenFile {
 
     /// On the selected machine, unless no call there comes to the convention.
     pub(super) fn wish(&self, backend: &Backend, convention: Option<Name>) -> Wish {
-        let fitting = self.selected(backend).filter(|it| convention.is_none_or(|name| backend.is_reached_on(name, it)));
+        let fitting =
+            self.selected(backend).filter(|it| convention.is_none_or(|name| backend.is_reached_on(name, it)));
         let machine = fitting.and_then(|it| it.machine.clone()).map(MachineChoice::exactly);
         Wish { convention, is_results: false, machine: machine.unwrap_or_default() }
     }

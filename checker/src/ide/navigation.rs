@@ -9,10 +9,10 @@ use super::mentions::Mention;
 use super::outline::Outline;
 use super::resolve::{Declared, Kind};
 use super::{OpenFile, word_offsets};
+use crate::backend::Backend;
 use crate::directives::Directives;
 use crate::span::{FileId, Name, Span, Spanned};
 use crate::target::{Action, Rule};
-use crate::backend::Backend;
 
 impl OpenFile {
     pub fn definition(&self, offset: usize) -> Option<Span> {
@@ -32,11 +32,16 @@ impl OpenFile {
     /// Across the backend, its C++ too.
     pub fn references(&self, offset: usize, with_declaration: bool) -> Vec<Span> {
         let (declaration, in_tablegen, in_cpp) = match (self.handler_at(offset), self.declared_at(offset)) {
-            (Some(Spanned { value: name, .. }), _) => (self.cpp_function(&name), self.handler_names(&name), self.function_uses(&name)),
+            (Some(Spanned { value: name, .. }), _) => {
+                (self.cpp_function(&name), self.handler_names(&name), self.function_uses(&name))
+            }
             (_, Some((_, declared))) => (Some(declared.span), self.uses(&declared), self.cpp_uses(&declared)),
             _ => return Vec::new(),
         };
-        let uses = in_tablegen.into_iter().chain(in_cpp.iter().map(|it| it.span)).filter(|&span| Some(span) != declaration);
+        let uses = in_tablegen
+            .into_iter()
+            .chain(in_cpp.iter().map(|it| it.span))
+            .filter(|&span| Some(span) != declaration);
         declaration.filter(|_| with_declaration).into_iter().chain(uses).collect()
     }
 

@@ -22,7 +22,8 @@ impl OpenFile {
         let new = self.backend().ok_or("this file belongs to no backend")?;
         let old = self.backend_at(new, revision)?;
         let mut comparison = diff::compare_backends(&old, new);
-        let faulty = [(&*old, revision), (new, "the working copy")].into_iter().filter(|it| it.0.has_errors());
+        let faulty =
+            [(&*old, revision), (new, "the working copy")].into_iter().filter(|it| it.0.has_errors());
         comparison.doubts.extend(faulty.map(|(_, side)| format!("The TableGen of {side} has errors.")));
         Ok(comparison)
     }
@@ -32,12 +33,17 @@ impl OpenFile {
             let root = new.loaded.root;
             let top = repository(root.path()).context("this backend is not in a Git repository")?;
             let revision = Revision::find(top, revision)?;
-            let is_same = |it: &Past| it.commit == revision.commit && it.backend.loaded.root == root && it.backend.config == new.config;
+            let is_same = |it: &Past| {
+                it.commit == revision.commit
+                    && it.backend.loaded.root == root
+                    && it.backend.config == new.config
+            };
             if let Some(past) = lock(&self.caches.past).clone().filter(is_same) {
                 return Ok(past.backend);
             }
             let workspace = Workspace::default();
-            let backend = revision.backend(root.path(), new, |sources| Ok(workspace.backend(sources, root, &new.config)?))?;
+            let backend = revision
+                .backend(root.path(), new, |sources| Ok(workspace.backend(sources, root, &new.config)?))?;
             *lock(&self.caches.past) = Some(Past { commit: revision.commit, backend: backend.clone() });
             Ok(backend)
         };

@@ -10,8 +10,8 @@ use super::machines::made;
 use crate::backend::{Backend, Example, Wish};
 use crate::call::{Assumption, Machine, Role};
 use crate::config::{MachineChoice, Settings, values};
-use crate::repro::calling_conv_of;
 use crate::layout::Layout;
+use crate::repro::calling_conv_of;
 use crate::span::{Name, Span, Spanned};
 use crate::target::Target;
 use crate::types::{Direction, Function};
@@ -83,7 +83,9 @@ impl OpenFile {
 
     /// The convention around an offset, or else the main one.
     pub fn default_convention(&self, offset: Option<usize>) -> Option<Name> {
-        offset.and_then(|offset| self.convention_around(offset)).or_else(|| self.backend()?.convention(None).ok())
+        offset
+            .and_then(|offset| self.convention_around(offset))
+            .or_else(|| self.backend()?.convention(None).ok())
     }
 
     pub fn convention_around(&self, offset: usize) -> Option<Name> {
@@ -102,8 +104,10 @@ impl OpenFile {
         let past = call.revision.map(|it| self.backend_at(current, it)).transpose().map_err(refusal)?;
         let backend = &**past.as_ref().unwrap_or(current);
         let (wish, note) = self.wish_of(backend, request, call)?;
-        let typed = request.signature.map(|text| Function::typed(text, &backend.target.opaque_types)).transpose();
-        let typed = typed.map_err(|error| PreviewError { message: error.message, range: Some(error.range) })?;
+        let typed =
+            request.signature.map(|text| Function::typed(text, &backend.target.opaque_types)).transpose();
+        let typed =
+            typed.map_err(|error| PreviewError { message: error.message, range: Some(error.range) })?;
         let settings = settings_of(backend, &wish, request, typed.as_ref())?;
         let examples = backend.summary_for(&wish, &settings).map_err(refusal)?.examples;
         let setup = backend.setup_for(&wish, &settings).map_err(refusal)?;
@@ -118,30 +122,51 @@ impl OpenFile {
     }
 
     /// With a note if the machine and the convention do not go together. The one that is asked for then wins.
-    fn wish_of(&self, backend: &Backend, request: PreviewRequest, call: CallChoice) -> Result<(Wish, Option<String>), PreviewError> {
-        let named = request.convention.map(|name| backend.convention(Some(name))).transpose().map_err(refusal)?;
+    fn wish_of(
+        &self,
+        backend: &Backend,
+        request: PreviewRequest,
+        call: CallChoice,
+    ) -> Result<(Wish, Option<String>), PreviewError> {
+        let named =
+            request.convention.map(|name| backend.convention(Some(name))).transpose().map_err(refusal)?;
         let is_picked_by_lowering = !backend.machines.list.is_empty() && request.assume.is_empty();
-        let convention = named.or_else(|| backend.main_convention(call.is_results).filter(|_| !is_picked_by_lowering));
-        let is_results = named.map_or(call.is_results, |name| call.is_results || backend.is_for_results(name));
+        let convention =
+            named.or_else(|| backend.main_convention(call.is_results).filter(|_| !is_picked_by_lowering));
+        let is_results =
+            named.map_or(call.is_results, |name| call.is_results || backend.is_for_results(name));
         let Some(machine) = call.machine else {
             let note = convention.and_then(|name| self.other_machine_note(backend, name));
             return Ok((Wish { is_results, ..self.wish(backend, convention) }, note));
         };
         let instance = made(backend, machine).map_err(refusal)?;
         let unreached = convention.filter(|&name| !backend.is_reached_on(name, &instance));
-        let note = unreached.map(|name| format!("No call comes to {name} on this machine; this is what its lowering picks."));
+        let note = unreached
+            .map(|name| format!("No call comes to {name} on this machine; this is what its lowering picks."));
         let machine = MachineChoice::exactly(machine.clone());
         Ok((Wish { convention: convention.filter(|_| unreached.is_none()), is_results, machine }, note))
     }
 }
 
-fn settings_of(backend: &Backend, wish: &Wish, request: PreviewRequest, typed: Option<&Function>) -> Result<Settings, PreviewError> {
+fn settings_of(
+    backend: &Backend,
+    wish: &Wish,
+    request: PreviewRequest,
+    typed: Option<&Function>,
+) -> Result<Settings, PreviewError> {
     let of_keyword = |keyword: &str| {
-        calling_conv_of(keyword, backend).map(|id| id.to_string()).ok_or(format!("`{keyword}` is no calling convention that cclint knows"))
+        calling_conv_of(keyword, backend)
+            .map(|id| id.to_string())
+            .ok_or(format!("`{keyword}` is no calling convention that cclint knows"))
     };
     let pasted = || typed?.calling_conv.as_deref().map(of_keyword);
     let chosen = Settings {
-        calling_conv: request.calling_conv.map(values::calling_conv).or_else(pasted).transpose().map_err(refusal)?,
+        calling_conv: request
+            .calling_conv
+            .map(values::calling_conv)
+            .or_else(pasted)
+            .transpose()
+            .map_err(refusal)?,
         assume: request.assume.iter().map(|text| values::assumption(text)).try_collect().map_err(refusal)?,
         ..Settings::default()
     };

@@ -59,7 +59,9 @@ impl OpenFile {
     /// The name at an offset, if it can be renamed.
     pub fn prepare_rename(&self, offset: usize) -> Result<Span, String> {
         match self.handler_at(offset) {
-            Some(handler) => self.renamable_handler(&handler.value).map(|all| all.into_iter().find(|&it| handler.span.contains(it)).unwrap_or(handler.span)),
+            Some(handler) => self
+                .renamable_handler(&handler.value)
+                .map(|all| all.into_iter().find(|&it| handler.span.contains(it)).unwrap_or(handler.span)),
             None => self.renamable(offset).map(|(span, _)| span),
         }
     }
@@ -70,24 +72,41 @@ impl OpenFile {
 
     /// Across the TableGen, the C++ in its strings, and the backend's C++.
     pub fn renaming(&self, offset: usize, new_name: &str) -> Result<Renaming, String> {
-        let is_word = new_name.bytes().all(is_word_byte) && new_name.starts_with(|first: char| !first.is_ascii_digit());
+        let is_word =
+            new_name.bytes().all(is_word_byte) && new_name.starts_with(|first: char| !first.is_ascii_digit());
         if !is_word || KEYWORDS.contains(&new_name) || new_name == "NAME" {
             return Err(format!("`{new_name}` is not a name that TableGen allows"));
         }
         let (old_name, in_tablegen, in_cpp, rivals) = match self.handler_at(offset) {
             Some(handler) => {
                 let name = handler.value.to_string();
-                (name.clone(), self.renamable_handler(&name)?, self.function_uses(&name), self.function_uses(new_name))
+                (
+                    name.clone(),
+                    self.renamable_handler(&name)?,
+                    self.function_uses(&name),
+                    self.function_uses(new_name),
+                )
             }
             None => {
                 let (_, declared) = self.renamable(offset)?;
                 self.check_new_name(&declared, new_name)?;
                 let rivals = self.cpp_uses(&Declared { name: new_name.to_owned(), ..declared.clone() });
-                let as_handler = self.handler_names(&declared.name).into_iter().filter(|_| declared.kind == Kind::Convention);
-                (declared.name.clone(), self.uses(&declared).into_iter().chain(as_handler).collect(), self.cpp_uses(&declared), rivals)
+                let as_handler = self
+                    .handler_names(&declared.name)
+                    .into_iter()
+                    .filter(|_| declared.kind == Kind::Convention);
+                (
+                    declared.name.clone(),
+                    self.uses(&declared).into_iter().chain(as_handler).collect(),
+                    self.cpp_uses(&declared),
+                    rivals,
+                )
             }
         };
-        if new_name != old_name && !in_cpp.is_empty() && (!rivals.is_empty() || CPP_KEYWORDS.split(' ').contains(&new_name)) {
+        if new_name != old_name
+            && !in_cpp.is_empty()
+            && (!rivals.is_empty() || CPP_KEYWORDS.split(' ').contains(&new_name))
+        {
             return Err(format!("`{new_name}` is already in use in the C++"));
         }
         let spans = in_tablegen.into_iter().chain(in_cpp.iter().map(|it| it.span)).sorted().dedup();
@@ -95,16 +114,20 @@ impl OpenFile {
         if edits.iter().any(|edit| self.is_llvms(edit.span)) {
             return Err(format!("LLVM's headers use `{old_name}`"));
         }
-        let doubtful = in_cpp.iter().filter_map(|&CppUse { span, is_sure }| (!is_sure).then_some(span)).collect();
+        let doubtful =
+            in_cpp.iter().filter_map(|&CppUse { span, is_sure }| (!is_sure).then_some(span)).collect();
         self.try_out(&edits).map(|()| Renaming { edits, doubtful })
     }
 
     fn renamable_handler(&self, name: &str) -> Result<Vec<Span>, String> {
         let spans = self.handler_names(name);
-        let is_spelled = |span: &Span| self.outline_of(span.file).is_some_and(|it| it.file.slice(*span) == name);
+        let is_spelled =
+            |span: &Span| self.outline_of(span.file).is_some_and(|it| it.file.slice(*span) == name);
         match spans.iter().all(is_spelled) && name.bytes().all(is_word_byte) {
             true => Ok(spans),
-            false => Err(format!("`{name}` cannot be renamed safely: its name is pasted together or qualified")),
+            false => {
+                Err(format!("`{name}` cannot be renamed safely: its name is pasted together or qualified"))
+            }
         }
     }
 
@@ -191,7 +214,9 @@ impl OpenFile {
     fn try_out(&self, edits: &[Edit]) -> Result<(), String> {
         let mut sources = Sources::clone(&self.sources);
         for (file, edits) in edits.iter().into_group_map_by(|edit| edit.span.file) {
-            let Some(mut text) = self.outline_of(file).map(|outline| outline.file.text.clone()) else { continue };
+            let Some(mut text) = self.outline_of(file).map(|outline| outline.file.text.clone()) else {
+                continue;
+            };
             edits.iter().rev().for_each(|edit| text.replace_range(edit.span.range(), &edit.text));
             sources.set_buffer(file, text);
         }

@@ -143,7 +143,12 @@ impl Loader {
         self.built_roots_among(sources, &files, config)
     }
 
-    pub(crate) fn built_roots_among(&self, sources: &Sources, files: &[FileId], config: &Config) -> Vec<FileId> {
+    pub(crate) fn built_roots_among(
+        &self,
+        sources: &Sources,
+        files: &[FileId],
+        config: &Config,
+    ) -> Vec<FileId> {
         self.built_among(sources, self.roots_among(sources, files, config), config)
     }
 

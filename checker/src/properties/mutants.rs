@@ -40,7 +40,7 @@ fn layouts(backend: &Backend, seed: u64) -> Vec<Option<String>> {
     let mut rng = Rng::with_seed(seed);
     let mut lay_out = || {
         let features = rng.choice(["", "+half", "+vectors", "+tiny"])?.to_owned();
-        let machine = MachineChoice { name: None, given: Machine { features, ..Machine::default() } };
+        let machine = MachineChoice::exactly(Machine { features, ..Machine::default() });
         let (calling_conv, role) =
             (rng.choice(["C", "C", "Fast", "Cold", "Swift"]).map(str::to_owned), rng.u8(..4));
         let mut types = (0..rng.usize(1..if role == 0 { 3 } else { 9 }))

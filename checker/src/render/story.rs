@@ -81,7 +81,8 @@ pub fn sections(whole: &BackendComparison) -> Vec<Section> {
     let list = |title: &str, verdict, lines: Vec<String>| {
         (!lines.is_empty()).then(|| Section { title: title.to_owned(), verdict, witness: None, lines })
     };
-    let more = Vec::from_iter((hidden > 0).then(|| format!("cclint diff --format json lists {hidden} more.")));
+    let more =
+        Vec::from_iter((hidden > 0).then(|| format!("cclint diff --format json lists {hidden} more.")));
     sections.extend(list("Other calls", Verdict::Different, more));
     let saved = whole
         .save_lists

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::judge::{Judge, Verdict};
 use super::signatures::{self, Maker, facets};
 use super::{Compiled, Fault, FaultKind, Report, Verifier, mir, module};
-use crate::assignment::{Sides};
+use crate::assignment::Sides;
 use crate::backend::{QueryError, Setup, Wish};
 use crate::call::Role;
 use crate::exploration::{Fork, GENERAL_CALLING_CONVS, World};
@@ -58,11 +58,15 @@ impl Verifier<'_> {
         };
         let steps = compared.iter().flat_map(Layout::parts).flat_map(|part| &part.trace);
         report.rules_reached = steps.map(|step| step.rule).unique().count();
-        let hung = run.has_given_up().then(|| format!("llc hung {MAX_HANGS} times, so the rest was not tried."));
+        let hung =
+            run.has_given_up().then(|| format!("llc hung {MAX_HANGS} times, so the rest was not tried."));
         report.notes.extend(hung);
         let cause = |it: &Fault| (it.kind, it.layout.signature.clone(), it.layout.is_results);
         let faults = report.faults.into_iter().unique_by(cause);
-        Ok(Report { faults: faults.sorted_by_key(|it| (&*it.layout.calling_conv != "C", it.kind)).collect(), ..report })
+        Ok(Report {
+            faults: faults.sorted_by_key(|it| (&*it.layout.calling_conv != "C", it.kind)).collect(),
+            ..report
+        })
     }
 }
 
@@ -109,9 +113,11 @@ impl<'a> Run<'a> {
     fn try_given(&self, report: &mut Report) -> Outcome<Vec<Layout>> {
         let plan = self.verifier.plan;
         let setup = self.setups[usize::from(plan.are_results)].as_ref();
-        let setup = setup.ok_or_else(|| QueryError("there is no convention for such signatures".to_owned()))?;
+        let setup =
+            setup.ok_or_else(|| QueryError("there is no convention for such signatures".to_owned()))?;
         let is_in_reach = |it: &&Signature| (1..=module::MAX_VALUES).contains(&it.arguments.len());
-        let layouts = plan.signatures.iter().filter(is_in_reach).unique().map(|it| setup.lay_out(it)).try_collect()?;
+        let layouts =
+            plan.signatures.iter().filter(is_in_reach).unique().map(|it| setup.lay_out(it)).try_collect()?;
         self.compare(layouts, report)
     }
 
@@ -120,7 +126,9 @@ impl<'a> Run<'a> {
         let (mut compared, mut reached, mut refused) = (Vec::new(), FxHashSet::default(), Vec::new());
         let mut rng = Rng::with_seed(self.verifier.plan.seed);
         let roles = [Role::Arguments, Role::Results, Role::Variadic];
-        for ((rank, calling_conv), role) in self.calling_convs().into_iter().enumerate().cartesian_product(roles) {
+        for ((rank, calling_conv), role) in
+            self.calling_convs().into_iter().enumerate().cartesian_product(roles)
+        {
             let Some(maker) = self.maker(calling_conv, role) else { continue };
             let control = maker.lay_out(vec![self.word.clone()]).filter(is_meant);
             if (rank > 0 || role == Role::Variadic) && !control.map_or(Ok(false), |it| self.compiles(&it))? {
@@ -130,7 +138,8 @@ impl<'a> Run<'a> {
                 });
                 continue;
             }
-            let layouts = self.compare(maker.layouts(types, &reached, (rank == 0).then_some(&mut rng)), report)?;
+            let layouts =
+                self.compare(maker.layouts(types, &reached, (rank == 0).then_some(&mut rng)), report)?;
             reached.extend(layouts.iter().flat_map(facets));
             compared.extend(layouts);
         }
@@ -151,8 +160,7 @@ impl<'a> Run<'a> {
         if backend.config.settings.calling_conv.is_some() || self.verifier.plan.convention.is_some() {
             return self.setups.iter().flatten().take(1).map(|it| it.calling_conv).collect();
         }
-        backend.calling_convs().into_iter().filter(|&id| spelling_of(id, backend).is_some())
-            .collect()
+        backend.calling_convs().into_iter().filter(|&id| spelling_of(id, backend).is_some()).collect()
     }
 
     fn has_given_up(&self) -> bool {

@@ -24,7 +24,11 @@ pub fn prepare_rename(request: &Request, offset: usize) -> Result<PrepareRenameR
 
 pub fn rename(request: &Request, offset: usize, new_name: &str) -> Result<Option<WorkspaceEdit>> {
     let renaming = request.file.renaming(offset, new_name).map_err(refusal)?;
-    Ok(if request.supports.annotated_edits { annotated(request, &renaming) } else { request.places.workspace_edit(&renaming.edits) })
+    Ok(if request.supports.annotated_edits {
+        annotated(request, &renaming)
+    } else {
+        request.places.workspace_edit(&renaming.edits)
+    })
 }
 
 /// An editor's preview groups the edits by their label, and asks before it makes the doubtful ones.
@@ -38,7 +42,11 @@ fn annotated(request: &Request, renaming: &Renaming) -> Option<WorkspaceEdit> {
                 true => "TableGen",
                 false => "C++",
             };
-            let annotation = ChangeAnnotation { label: label.into(), needs_confirmation: Some(is_doubtful), description: None };
+            let annotation = ChangeAnnotation {
+                label: label.into(),
+                needs_confirmation: Some(is_doubtful),
+                description: None,
+            };
             annotations.insert(label.to_owned(), annotation);
             let text_edit = TextEdit::new(request.places.range(edit.span), edit.text.clone());
             OneOf::Right(AnnotatedTextEdit { text_edit, annotation_id: label.into() })
@@ -48,7 +56,11 @@ fn annotated(request: &Request, renaming: &Renaming) -> Option<WorkspaceEdit> {
         let text_document = OptionalVersionedTextDocumentIdentifier { uri, version };
         documents.push(TextDocumentEdit { text_document, edits: edits.map(annotate).collect() });
     }
-    Some(WorkspaceEdit { changes: None, document_changes: Some(DocumentChanges::Edits(documents)), change_annotations: Some(annotations) })
+    Some(WorkspaceEdit {
+        changes: None,
+        document_changes: Some(DocumentChanges::Edits(documents)),
+        change_annotations: Some(annotations),
+    })
 }
 
 pub fn code_actions(request: &Request, params: &CodeActionParams) -> Option<CodeActionResponse> {
@@ -71,7 +83,9 @@ fn code_action(request: &Request, action: ide::CodeAction) -> Option<CodeAction>
         } else {
             CodeActionKind::QUICKFIX
         }),
-        diagnostics: action.finding.map(|finding| vec![diagnostics::of_finding(&request.places, finding, request.file.findings())]),
+        diagnostics: action
+            .finding
+            .map(|finding| vec![diagnostics::of_finding(&request.places, finding, request.file.findings())]),
         edit: Some(request.places.workspace_edit(&action.edits)?),
         is_preferred: request.supports.preferred_actions.then_some(action.kind == ActionKind::PreferredFix),
         ..CodeAction::default()

@@ -32,13 +32,7 @@ pub struct Request<'a> {
 impl<'a> Request<'a> {
     pub fn new(snapshot: &'a Snapshot, file: &'a OpenFile, id: FileId) -> Option<Self> {
         let places = Places::new(&snapshot.inputs);
-        Some(Self {
-            file,
-            id,
-text: places.text(id)?,
-            places,
-            supports: snapshot.inputs.supports,
-        })
+        Some(Self { file, id, text: places.text(id)?, places, supports: snapshot.inputs.supports })
     }
 
     pub fn is_tablegen(&self) -> bool {

@@ -5,8 +5,12 @@ use tower_lsp::lsp_types::*;
 use super::Request;
 
 pub fn definition(request: &Request, offset: usize) -> Option<GotoDefinitionResponse> {
-    let span = if request.is_tablegen() { request.file.definition(offset) } else { request.cpp()?.definition(offset) };
-request.places.location(span?).map(Into::into)
+    let span = if request.is_tablegen() {
+        request.file.definition(offset)
+    } else {
+        request.cpp()?.definition(offset)
+    };
+    request.places.location(span?).map(Into::into)
 }
 
 pub fn references(request: &Request, offset: usize, context: ReferenceContext) -> Option<Vec<Location>> {

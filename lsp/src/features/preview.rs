@@ -54,13 +54,18 @@ fn cpp_lens(request: &Request, uri: &Url, Lens { span, convention, is_results, c
     let mut argument = json!({"uri": uri, "results": is_results});
     convention.inspect(|name| argument["convention"] = json!(**name));
     if let Some((calling_conv, signature)) = call {
-        (argument["callingConv"], argument["signature"]) = (json!(*calling_conv), json!(signature.to_string()));
+        (argument["callingConv"], argument["signature"]) =
+            (json!(*calling_conv), json!(signature.to_string()));
     }
     lens(request.range(span), "Show layout".to_owned(), argument)
 }
 
 fn lens(range: Range, title: String, argument: Value) -> CodeLens {
-    CodeLens { range, command: Some(Command::new(title, "cclint.showLayout".into(), Some(vec![argument]))), data: None }
+    CodeLens {
+        range,
+        command: Some(Command::new(title, "cclint.showLayout".into(), Some(vec![argument]))),
+        data: None,
+    }
 }
 
 pub fn conventions(request: &Request, params: &ConventionsParams) -> Value {
@@ -74,7 +79,8 @@ pub fn conventions(request: &Request, params: &ConventionsParams) -> Value {
             "queries": choice.queries.iter().map(|it| json!({"name": *it.query, "holds": it.holds})).collect_vec(),
         })
     };
-    let offset = params.position.filter(|_| request.is_tablegen()).map(|position| request.text.offset(position));
+    let offset =
+        params.position.filter(|_| request.is_tablegen()).map(|position| request.text.offset(position));
     json!({
         "default": request.file.default_convention(offset).as_deref(),
         "around": offset.and_then(|offset| request.file.convention_around(offset)).as_deref(),
@@ -108,7 +114,7 @@ pub fn layout(request: &Request, params: &LayoutParams) -> Value {
         "examples": examples.collect_vec(),
         "layout": render::json(&layout),
         "results": layout.is_results,
-"machine": layout.machine.as_ref().map(super::machines::described),
+    "machine": layout.machine.as_ref().map(super::machines::described),
         "picture": picture(&locate, &Picture::new(&layout, &target)),
         "steps": steps(&locate, &layout),
         "text": format!("{}\n{}", render::table(&layout), render::picture(&layout, &target)),
@@ -131,8 +137,7 @@ fn picture(locate: &impl Fn(Span) -> Option<Location>, picture: &Picture) -> Val
     for (key, rows) in [("registers", &picture.registers), ("stack", &picture.stack)] {
         for (row, cells) in rows.iter().map(|row| &row.cells).enumerate() {
             for (index, cell) in cells.iter().enumerate() {
-                value[key][row]["cells"][index]["location"] =
-                    json!(cell.rule.and_then(locate));
+                value[key][row]["cells"][index]["location"] = json!(cell.rule.and_then(locate));
             }
         }
     }

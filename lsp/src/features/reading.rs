@@ -7,8 +7,9 @@ use tower_lsp::lsp_types::*;
 use super::Request;
 
 pub fn hover(request: &Request, offset: usize) -> Option<Hover> {
-    let hover = if request.is_tablegen() { request.file.hover(offset) } else { request.cpp()?.hover(offset) }?;
-let kind = if request.supports.markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
+    let hover =
+        if request.is_tablegen() { request.file.hover(offset) } else { request.cpp()?.hover(offset) }?;
+    let kind = if request.supports.markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
     Some(Hover {
         contents: HoverContents::Markup(MarkupContent { kind, value: hover.markdown }),
         range: Some(request.range(hover.span)),
@@ -26,7 +27,12 @@ pub fn folds(request: &Request) -> Option<Vec<FoldingRange>> {
         FoldingRange { start_line: start.line, end_line: end.line, kind, ..FoldingRange::default() }
     });
     // An editor can fold only once from a line.
-    Some(folds.unique_by(|fold| fold.start_line).take(request.supports.most_folds.unwrap_or(usize::MAX)).collect())
+    Some(
+        folds
+            .unique_by(|fold| fold.start_line)
+            .take(request.supports.most_folds.unwrap_or(usize::MAX))
+            .collect(),
+    )
 }
 
 pub fn inlay_hints(request: &Request, range: Range) -> Option<Vec<InlayHint>> {

@@ -29,7 +29,12 @@ pub fn in_workspace(snapshot: &Snapshot, query: &str) -> Vec<SymbolInformation> 
     flat(&places, symbols.collect(), None, snapshot.inputs.supports.any_workspace_symbol)
 }
 
-fn flat(places: &Places, symbols: Vec<Symbol>, container: Option<&str>, takes_any_kind: bool) -> Vec<SymbolInformation> {
+fn flat(
+    places: &Places,
+    symbols: Vec<Symbol>,
+    container: Option<&str>,
+    takes_any_kind: bool,
+) -> Vec<SymbolInformation> {
     let with_children = |symbol: Symbol| {
         let children = flat(places, symbol.children, Some(&symbol.name), takes_any_kind);
         let own = places.location(symbol.span).map(|location| SymbolInformation {
@@ -61,7 +66,7 @@ fn nested(request: &Request, symbols: Vec<Symbol>) -> Vec<DocumentSymbol> {
 
 fn symbol_kind(kind: Kind, takes_any_kind: bool) -> SymbolKind {
     match kind {
-Kind::Register | Kind::ValueType if !takes_any_kind => SymbolKind::CONSTANT,
+        Kind::Register | Kind::ValueType if !takes_any_kind => SymbolKind::CONSTANT,
         Kind::Convention => SymbolKind::FUNCTION,
         Kind::Register => SymbolKind::ENUM_MEMBER,
         Kind::RegisterSet => SymbolKind::ENUM,

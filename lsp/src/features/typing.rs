@@ -47,8 +47,10 @@ fn documentation(text: String) -> Option<Documentation> {
 
 fn item_kind(kind: CompletionKind, takes_any_kind: bool) -> CompletionItemKind {
     match kind {
-CompletionKind::Name(Kind::Register | Kind::ValueType | Kind::Record) if !takes_any_kind => CompletionItemKind::VALUE,
-CompletionKind::Folder if !takes_any_kind => CompletionItemKind::FILE,
+        CompletionKind::Name(Kind::Register | Kind::ValueType | Kind::Record) if !takes_any_kind => {
+            CompletionItemKind::VALUE
+        }
+        CompletionKind::Folder if !takes_any_kind => CompletionItemKind::FILE,
         CompletionKind::Name(Kind::Convention) | CompletionKind::Function => CompletionItemKind::FUNCTION,
         CompletionKind::Name(Kind::Register) => CompletionItemKind::ENUM_MEMBER,
         CompletionKind::Name(Kind::RegisterSet) => CompletionItemKind::ENUM,

@@ -13,7 +13,7 @@ const ANALYSIS: &str = "  State.AnalyzeFormalArguments(Ins, pick(ST, State));";
 fn lay_out(text: &str, flags: &str, signature: &str) -> Result<Layout, String> {
     let mut fields = flags.split('/').chain([""; 4]).map(str::to_owned);
     let (triple, cpu, features, abi) = fields.next_tuple().unwrap();
-    let machine = MachineChoice { name: None, given: Machine { triple, cpu, features, abi } };
+    let machine = MachineChoice::exactly(Machine { triple, cpu, features, abi });
     let wish = Wish { convention: None, is_results: signature.starts_with("->"), machine };
     let (backend, signature) =
         (Fixture::new(text).backend, Signature::parse(signature.trim_start_matches("->"), &[]).unwrap());

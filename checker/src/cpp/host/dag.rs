@@ -258,7 +258,8 @@ fn make_node(run: &mut Eval, name: &str, arguments: &[Arg]) -> Node {
         }
         // The only register that a lowering reads without making it live is the stack pointer.
         "getRegister" => {
-            moves.stack_pointer = moves.stack_pointer.or(value(0).number().and_then(|it| register_of(target, it)));
+            moves.stack_pointer =
+                moves.stack_pointer.or(value(0).number().and_then(|it| register_of(target, it)));
             return Node { address: Some(0), ..plain };
         }
         "getCopyFromReg" => {
@@ -266,7 +267,8 @@ fn make_node(run: &mut Eval, name: &str, arguments: &[Arg]) -> Node {
             let Some(index) =
                 value(2).number().map_or(Some(usize::MAX), |it| usize::try_from(it - FIRST_VIRTUAL).ok())
             else {
-                moves.stack_pointer = moves.stack_pointer.or(value(2).number().and_then(|it| register_of(target, it)));
+                moves.stack_pointer =
+                    moves.stack_pointer.or(value(2).number().and_then(|it| register_of(target, it)));
                 return Node { address: Some(0), ..plain };
             };
             let place =

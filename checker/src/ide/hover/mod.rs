@@ -69,11 +69,15 @@ impl OpenFile {
         let name = declared.name.as_str();
         let meaning = self.backend().and_then(|backend| match declared.kind {
             Kind::Convention => self.summary(backend, Some(name.into()), false),
-            Kind::Register => register::register(backend, name, self.selected(backend).and_then(|it| it.hw_mode)),
-            Kind::RegisterSet => register::set(backend, name),
-            Kind::ValueType => {
-                value_type::describe(backend, name, &self.wish(backend, Some(self.default_convention(Some(offset))?)))
+            Kind::Register => {
+                register::register(backend, name, self.selected(backend).and_then(|it| it.hw_mode))
             }
+            Kind::RegisterSet => register::set(backend, name),
+            Kind::ValueType => value_type::describe(
+                backend,
+                name,
+                &self.wish(backend, Some(self.default_convention(Some(offset))?)),
+            ),
             Kind::Class => {
                 Some(format!("{}\n\n---\n\n{}", self.rule(offset)?.trim_end(), self.declaration(declared)))
             }
@@ -83,7 +87,12 @@ impl OpenFile {
     }
 
     /// Without a convention, of the one that the lowering picks.
-    pub(super) fn summary(&self, backend: &Backend, convention: Option<Name>, is_results: bool) -> Option<String> {
+    pub(super) fn summary(
+        &self,
+        backend: &Backend,
+        convention: Option<Name>,
+        is_results: bool,
+    ) -> Option<String> {
         let wish = Wish { is_results, ..self.wish(backend, convention) };
         let mut summary = backend.summary_for(&wish, &Settings::default()).ok()?;
         summary.notes.extend(convention.and_then(|name| self.other_machine_note(backend, name)));

@@ -35,13 +35,28 @@ impl OpenFile {
     }
 
     /// The same call on the selected machine. The error has the call as it was, if the rule does not act on it there.
-    pub(in crate::ide) fn on_selected(&self, backend: &Backend, rule: RuleId, witness: Layout) -> Result<Layout, Box<Layout>> {
-        let Some(machine) = self.selected(backend).and_then(|it| it.machine.clone()) else { return Ok(witness) };
-        let wish = Wish { convention: None, is_results: witness.is_results, machine: MachineChoice::exactly(machine) };
+    pub(in crate::ide) fn on_selected(
+        &self,
+        backend: &Backend,
+        rule: RuleId,
+        witness: Layout,
+    ) -> Result<Layout, Box<Layout>> {
+        let Some(machine) = self.selected(backend).and_then(|it| it.machine.clone()) else {
+            return Ok(witness);
+        };
+        let wish = Wish {
+            convention: None,
+            is_results: witness.is_results,
+            machine: MachineChoice::exactly(machine),
+        };
         let setup = backend.setup_for(&wish, &Settings::default());
         let moved = setup.and_then(|it| it.lay_out_under(witness.calling_conv, &witness.signature)).ok();
         let span = backend.target[rule].span;
-        let acts = |it: &Layout| it.parts().flat_map(|part| &part.trace).any(|step| span.contains(step.rule) || step.rule.contains(span));
+        let acts = |it: &Layout| {
+            it.parts()
+                .flat_map(|part| &part.trace)
+                .any(|step| span.contains(step.rule) || step.rule.contains(span))
+        };
         moved.filter(acts).ok_or(witness.into())
     }
 
@@ -68,7 +83,9 @@ impl OpenFile {
         // A finding's witness is shown by itself.
         let witness = reach.witness.filter(|own| self.witnesses_at(point).all(|(_, shown)| shown != own));
         let witness = witness.map(|it| match self.on_selected(backend, rule, it) {
-            Ok(here) => paragraphs(["The shortest call that makes it act:".to_owned(), laid_out(backend, &here)]),
+            Ok(here) => {
+                paragraphs(["The shortest call that makes it act:".to_owned(), laid_out(backend, &here)])
+            }
             Err(elsewhere) => paragraphs([
                 "The shortest call that makes it act, which does not on the selected machine:".to_owned(),
                 laid_out(backend, &elsewhere),

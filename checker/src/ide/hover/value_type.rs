@@ -12,12 +12,12 @@ use crate::types::{Flags, Signature, TypeAction, ValueType};
 
 /// As in an everyday call to the convention that is wished for.
 pub fn describe(backend: &Backend, name: &str, wish: &Wish) -> Option<String> {
-let convention = wish.convention?;
+    let convention = wish.convention?;
     let opaque = || backend.target.opaque_types.iter().copied().find(|ty| ty.to_string() == name);
     let ty = ValueType::from_name(name).or_else(opaque)?;
     let everyday = backend.typical_settings(convention, &Settings::default()).ok()?;
     let setup = backend.setup_for(wish, &everyday).ok()?;
-let legalizer = setup.request().legalizer();
+    let legalizer = setup.request().legalizer();
     if name == "iPTR" {
         let integer = ValueType::integer(legalizer.data_layout.pointer_bits(0));
         return Some(format!(
@@ -31,9 +31,7 @@ let legalizer = setup.request().legalizer();
     let classes = Some(few(classes.map(|class| class.name))).filter(|names| !names.is_empty());
 
     let alone = Signature { arguments: vec![ty.into()], named: None };
-    let layout = setup.lay_out(&alone)
-        .ok()
-        .filter(|it| it.arguments.iter().all(|it| it.is_placed()));
+    let layout = setup.lay_out(&alone).ok().filter(|it| it.arguments.iter().all(|it| it.is_placed()));
     let place = layout
         .map(|it| format!("Alone in {}, it goes to {}.", code_span(&convention), code_span(&it.places())));
     let assumed = everyday.assume.iter().filter(|it| it.holds).collect_vec();
@@ -46,7 +44,11 @@ let legalizer = setup.request().legalizer();
         Some(format!("**Type** {}{}: {verdict}.", code_span(name), size(ty))),
         place,
         classes.map(|names| format!("Register classes: {names}")),
-        setup.instance().and_then(|it| it.machine.as_ref()).filter(|it| !it.is_empty()).map(|it| format!("The machine is {}.", code_span(&it.flags()))),
+        setup
+            .instance()
+            .and_then(|it| it.machine.as_ref())
+            .filter(|it| !it.is_empty())
+            .map(|it| format!("The machine is {}.", code_span(&it.flags()))),
         (!assumed.is_empty()).then(|| format!("Assuming {}.", listed(assumed))),
     ];
     Some(paragraphs(lines.into_iter().flatten()))

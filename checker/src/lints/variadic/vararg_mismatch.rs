@@ -89,8 +89,10 @@ fn disagreement(
 ) -> Option<Finding> {
     let settings = Settings { assume: world.assumptions().to_vec(), ..Settings::default() };
     let instance = backend.machines.list.get(world.machines().0.trailing_zeros() as usize);
-    let machine =
-        MachineChoice { given: instance.and_then(|it| it.machine.clone()).unwrap_or_default(), ..MachineChoice::default() };
+    let machine = MachineChoice {
+        given: instance.and_then(|it| it.machine.clone()).unwrap_or_default(),
+        ..MachineChoice::default()
+    };
     let setup = |name| {
         backend
             .setup_for(

@@ -60,7 +60,8 @@ impl Function {
 
     /// A pasted line, or else a list that stands for both the parameters and the results.
     pub fn typed(text: &str, opaque_types: &[ValueType]) -> Parsed<Self> {
-        let of_list = |parameters: Signature| Self { results: parameters.clone(), parameters, ..Self::default() };
+        let of_list =
+            |parameters: Signature| Self { results: parameters.clone(), parameters, ..Self::default() };
         Self::pasted(text, opaque_types).unwrap_or_else(|| Signature::parse(text, opaque_types).map(of_list))
     }
 

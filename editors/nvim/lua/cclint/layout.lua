@@ -126,7 +126,8 @@ end
 local function menu(prompt, offers)
   local function offer(listed)
     local chosen = vim.iter(listed.conventions or {}):find(function(convention)
-      return is_open() and convention.name == (preview.choice.convention or vim.tbl_get(preview, "answer", "convention"))
+      return is_open()
+        and convention.name == (preview.choice.convention or vim.tbl_get(preview, "answer", "convention"))
     end)
     local entries = offers(chosen or { queries = {} }, listed.conventions or {})
     if #entries == 0 then
