@@ -22,6 +22,7 @@ Json = dict[str, Any]
 CONVENTION = re.compile(r"def\s+(\w+)\s*:\s*CallingConv<\[")
 REGISTER_LIST = re.compile(r"CCAssignToReg<\[\s*(\w+)")
 SLOT = re.compile(r"CCAssignToStack<\s*(\d+)")
+COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*")|//.*')
 LEVELS = ["note", "warning", "error"]
 
 
@@ -55,6 +56,11 @@ class Backend:
         text = self.texts[file]
         line = text.count("\n", 0, end - len(text[start:end].lstrip())) + 1
         return Mutant(file, text[:start] + replacement + text[end:], f"{file.name}:{line}: {what}")
+
+    def bodies(self, method: str) -> Iterator[tuple[Path, tuple[int, int]]]:
+        for file, text in self.texts.items():
+            for found in re.finditer(rf"::\s*{method}\([^;{{]*(\{{.*?\n\}})", text, re.DOTALL):
+                yield file, found.span(1)
 
 
 def rules_in(file: Path, text: str) -> Iterator[Rule]:
@@ -129,6 +135,44 @@ def save_result_register(backend: Backend) -> Iterator[Mutant]:
                     yield Mutant(file, saved, f"{file.name}: {first[1]} of {rule.convention} is saved")
 
 
+def widen_mask(backend: Backend) -> Iterator[Mutant]:
+    """Has the caller of an ordinary function rely on the longest save list."""
+    lists = backend.model["callee_saved"]
+    for file, body in backend.bodies("getCallPreservedMask"):
+        for found in list(re.compile(r"\b(\w+)_RegMask").finditer(backend.texts[file], *body))[-1:]:
+            longer = [name for name, it in lists.items() if set(it) > set(lists.get(found[1], it))]
+            for name in sorted(longer, key=lambda it: -len(lists[it]))[:1]:
+                yield backend.edited(file, *found.span(1), name, f"{found[1]} became {name}")
+
+
+def reserve_on_one_side(backend: Backend) -> Iterator[Mutant]:
+    for file, text in backend.texts.items():
+        for found in re.finditer(r"(\w+)\.Analyze(FormalArguments|CallOperands)\([^;]*;", text):
+            if "ISelLowering" in file.name:
+                both = f"{{ {found[1]}.AllocateStack(16, Align(16)); {found[0]} }}"
+                yield backend.edited(file, *found.span(), both, "reserves 16 bytes first")
+
+
+def call_with_result_convention(backend: Backend) -> Iterator[Mutant]:
+    results = sorted(name for name in backend.model["conventions"] if name.startswith("Ret"))
+    for file, text in backend.texts.items():
+        for found in re.finditer(r"\.AnalyzeCallOperands\(\s*[\w.]+,\s*([^;]*)\);", text):
+            for name in results[:1] if "ISelLowering" in file.name else []:
+                yield backend.edited(file, *found.span(1), name, f"the caller uses {name}")
+
+
+def accept_any_result(backend: Backend) -> Iterator[Mutant]:
+    for file, (start, _) in backend.bodies("CanLowerReturn"):
+        yield backend.edited(file, start, start + 1, "{ return true;", "accepts every result")
+
+
+def shrink_slot_in_cpp(backend: Backend) -> Iterator[Mutant]:
+    placed = re.compile(r"AllocateStack\((\d+),(?=[^;]*(;[^;]*)?get(Custom)?Mem\(|[^;]*\)\s*,\s*LocVT)")
+    for file, text in backend.texts.items():
+        for found in placed.finditer(text):
+            yield backend.edited(file, *found.span(1), str(int(found[1]) // 2), f"halved {found[1]}")
+
+
 MUTATIONS: list[Callable[[Backend], Iterator[Mutant]]] = [
     drop_stack_rule,
     hoist_catch_all,
@@ -136,6 +180,11 @@ MUTATIONS: list[Callable[[Backend], Iterator[Mutant]]] = [
     swap_register_width,
     strip_sub_registers,
     save_result_register,
+    widen_mask,
+    reserve_on_one_side,
+    call_with_result_convention,
+    accept_any_result,
+    shrink_slot_in_cpp,
 ]
 
 
@@ -153,7 +202,8 @@ def outcomes(cclint: Path, original: Path, include: Path, count: int) -> Iterato
     """The kind, the outcome and the description of up to `count` mutants of each kind."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(shutil.copytree(original, Path(scratch, original.name)))
-        texts = {file: re.sub(r"//.*", "", file.read_text()) for file in sorted(folder.glob("*.td"))}
+        files = sorted([*folder.glob("*.td"), *folder.glob("*.cpp")])
+        texts = {file: COMMENT.sub(lambda it: it[1] or "", file.read_text()) for file in files}
         rules = [rule for file, text in texts.items() for rule in rules_in(file, text)]
         if not rules:
             return

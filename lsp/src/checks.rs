@@ -7,7 +7,7 @@ use std::sync::Arc;
 use cclint_checker::config;
 use cclint_checker::ide::OpenFile;
 use cclint_checker::span::FileId;
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use tokio::task::spawn_blocking;
 use tokio::time::{MissedTickBehavior, interval};
 use tower_lsp::Client;
@@ -102,8 +102,8 @@ impl Checks {
             }
         }
         let is_checked = |url: &&Url| snapshot.inputs.documents.get(url).is_some_and(|open| open.is_tablegen);
-        let urls = all.diagnostics.keys().chain(self.published.keys()).filter(|url| !is_checked(url));
-        for url in urls.cloned().collect::<BTreeSet<Url>>() {
+        let urls = chain!(all.diagnostics.keys(), self.published.keys(), snapshot.inputs.documents.keys());
+        for url in urls.filter(|url| !is_checked(url)).cloned().collect::<BTreeSet<Url>>() {
             self.publish(&snapshot, &url, all.diagnostics.remove(&url).unwrap_or_default()).await;
         }
         for complaint in all.complaints.difference(&self.complaints) {

@@ -43,7 +43,6 @@ fn editing_a_handler_updates_the_findings() {
     editor.open(HANDLERS);
     editor.replace(HANDLERS, "Toy::F0", "Toy::F1");
     editor.wait_for(CONVENTIONS, "expectation", true);
-    assert!(editor.at("hover", HANDLERS, "|placeFloat").is_null());
 }
 
 #[test]

@@ -1,4 +1,4 @@
--- One session on the faulty mixed-widths example. The steps run in order.
+-- One session, on the faulty mixed-widths example and then on a backend with machines. The steps run in order.
 -- CCLINT_BINARY=… nvim --clean --headless -n -l test/run.lua
 
 local plugin = vim.fs.dirname(vim.fs.dirname(vim.fs.abspath(arg[0])))
@@ -14,6 +14,7 @@ end
 assert(vim.uv.fs_symlink(binary, home .. "/bin/cclint"))
 vim.env.PATH = home .. "/bin:" .. vim.env.PATH
 vim.env.XDG_CACHE_HOME = home .. "/cache"
+vim.env.XDG_STATE_HOME = home .. "/state"
 vim.opt.runtimepath:prepend(plugin)
 vim.cmd.runtime("plugin/cclint.lua")
 
@@ -65,7 +66,7 @@ end
 local function will_pick(pattern)
   vim.ui.select = function(items, options, done)
     done(vim.iter(items):find(function(item)
-      return options.format_item(item):find(pattern)
+      return (options.format_item or tostring)(item):find(pattern)
     end))
   end
 end
@@ -162,6 +163,60 @@ step("the code lens opens the preview, whose keys change it", function()
     await_float(case.place)
   end
   press("<Esc>")
+end)
+
+step("a machine is chosen, named and kept", function()
+  local folder = vim.fn.tempname()
+  vim.fn.mkdir(folder, "p")
+  local fixture = table.concat(vim.fn.readfile(plugin .. "/../../checker/src/fixture.txt"), "\n")
+  for file in vim.gsplit("Oak.td\n" .. fixture, "\n// ", { plain = true }) do
+    local lines = vim.split(file, "\n")
+    vim.fn.writefile(vim.list_slice(lines, 2), vim.fs.joinpath(folder, lines[1]))
+  end
+  local identity = "-c user.name=test -c user.email=test@example.invalid"
+  for _, command in ipairs({ "git init", "git add .", "git " .. identity .. " commit --message=Oak" }) do
+    assert(vim.system(vim.split(command, " "), { cwd = folder }):wait().code == 0, command)
+  end
+  vim.cmd("hide edit " .. folder .. "/Oak.td")
+  await("the default machine", function()
+    return vim.b.cclint_machine ~= nil
+  end)
+  vim.cmd("CclintMachine --features +tiny")
+  await("the chosen machine", function()
+    return vim.b.cclint_machine:find("+tiny", 1, true) ~= nil
+  end)
+  vim.cmd("CclintLayout f64")
+  await_float("1  f64 +stack%+4")
+  assert(vim.fn.readfile(home .. "/state/nvim/cclint.json")[1]:find("+tiny", 1, true))
+end)
+
+step("the preview shows results, another machine and HEAD", function()
+  press("q")
+  vim.cmd("CclintLayout i32, i32, i32")
+  await_float("3  i32 +R2")
+  press("r")
+  await_float("hidden pointer")
+  press("r")
+  will_pick("^%-%-triple %S+$")
+  press("d")
+  await_float("3  i32 +R2[^\n]*3  i32 +R2")
+  will_pick("HEAD")
+  press("d")
+  await_float("Against HEAD: equal")
+  vim.cmd.wincmd("p")
+  vim.cmd("%s/R0, R1, R2]/R0, R1, R3]/")
+  await_float("3  i32 +R3[^\n]*3  i32 +R2.*Against HEAD: different")
+  vim.cmd.fclose()
+end)
+
+step("a finding in C++ is a diagnostic there", function()
+  vim.cmd("hide edit " .. vim.fn.expand("%:h") .. "/OakLowering.cpp")
+  vim.cmd("%s/Oak::R2, Oak::R3}/Oak::R4}/")
+  await("the finding", function()
+    return vim.iter(vim.diagnostic.get(0)):any(function(diagnostic)
+      return diagnostic.code == "callee-saved-conflict"
+    end)
+  end)
 end)
 
 step(":checkhealth passes, and says what to do about a missing server", function()

@@ -47,10 +47,7 @@ export class Workbench {
   /** Replaces the workspace's settings. It goes through the editor, to depend on no file watcher. */
   async configure(settings: object): Promise<void> {
     await this.page.keyboard.press("Control+1");
-    await this.page.keyboard.press("F1");
-    const command = "Open Workspace Settings (JSON)";
-    await this.page.locator(".quick-input-box input").fill(`>${command}`);
-    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: command }).first().click();
+    await this.run("Open Workspace Settings (JSON)");
     const editor = this.page.locator('.monaco-editor[data-uri$="/settings.json"]');
     await editor.locator(".view-line").first().click();
     await this.page.keyboard.press("Control+a");
@@ -80,6 +77,29 @@ export class Workbench {
       clipboardData.setData("text/plain", pasted);
       document.activeElement?.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
     }, text);
+  }
+
+  async run(command: string): Promise<void> {
+    await this.page.keyboard.press("F1");
+    await this.page.locator(".quick-input-box input").fill(`>${command}`);
+    await this.pick(command);
+  }
+
+  async pick(entry: string | RegExp): Promise<void> {
+    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: entry }).first().click();
+  }
+
+  /** A control of the panel. */
+  field(label: string): Locator {
+    return this.panel.getByLabel(label, { exact: true });
+  }
+
+  typeSignature(signature: string): Promise<void> {
+    return this.field("Signature").fill(signature);
+  }
+
+  cell(label: RegExp): Locator {
+    return this.panel.locator(".picture").getByLabel(label);
   }
 
   status(text: string | RegExp): Locator {
