@@ -1,5 +1,6 @@
 //! What cclint has to say, as plain data.
 
+use crate::call::Selector;
 use crate::layout::Layout;
 use crate::span::{Name, Span};
 
@@ -51,6 +52,8 @@ pub struct Finding {
     pub help: Option<String>,
     /// The shortest signature that shows the fault, with the layout that it gets.
     pub witness: Option<Box<Layout>>,
+    /// The one under which the witness shows the fault.
+    pub selector: Selector,
     /// The first is the one that `--fix` applies.
     pub fixes: Vec<Fix>,
 }
@@ -87,6 +90,7 @@ impl Finding {
             related: Vec::new(),
             help: None,
             witness: None,
+            selector: Selector::SelectionDag,
             fixes: Vec::new(),
         }
     }
@@ -127,6 +131,10 @@ impl Finding {
     }
 
     /// Adds nothing where the text cannot be edited mechanically.
+    pub fn under(self, selector: Selector) -> Self {
+        Self { selector, ..self }
+    }
+
     pub fn fix(mut self, fix: Option<Fix>) -> Self {
         self.fixes.extend(fix);
         self

@@ -34,9 +34,9 @@ fn a_finding_in_cpp_is_shown_there() {
     let mut editor = Editor::oak();
     editor.open(LOWERING);
     assert_eq!(editor.diagnostics(LOWERING), json!([]));
-    editor.replace(LOWERING, "{Oak::R0, Oak::R1, Oak::R2, Oak::R3}", "{Oak::R0, Oak::R4}");
-    let found = editor.diagnostic(LOWERING, "callee-saved-conflict");
-    assert_has(found["message"].as_str().unwrap(), &["R4"]);
+    editor.replace(LOWERING, "{Oak::R0, Oak::R1, Oak::R2, Oak::R3}", "{Oak::R0, Oak::R15}");
+    let found = editor.diagnostic(LOWERING, "reserved-register");
+    assert_has(found["message"].as_str().unwrap(), &["R15"]);
 }
 
 #[test]

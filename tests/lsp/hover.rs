@@ -1,6 +1,6 @@
 //! What a hover says about each kind of thing.
 
-use crate::project::{CONVENTIONS, DEAD_RULE, Editor, REGISTERS};
+use crate::project::{CONVENTIONS, DEAD_RULE, Editor, HANDLERS, REGISTERS};
 use crate::text::assert_has;
 
 #[test]
@@ -128,4 +128,30 @@ fn a_comment_stays_text() {
     editor.append(CONVENTIONS, "// See <b>this</b> and [that](x).\nclass Marked;\n");
     let hover = editor.hover(CONVENTIONS, "class |Marked");
     assert!(hover.contains("See") && !hover.contains(" <b>") && !hover.contains(" [that]"), "{hover}");
+}
+
+#[test]
+fn a_handler_is_only_shown_whole_blocks() {
+    let mut editor = Editor::toy();
+    editor.open(HANDLERS);
+    editor.append(
+        HANDLERS,
+        "bool placePair(unsigned No, MVT Value, MVT Loc, CCValAssign::LocInfo Info, ISD::ArgFlagsTy Flags, CCState &State) {
+          auto &Held = State.getPendingLocs();
+          Held.push_back(CCValAssign::getPending(No, Value, Loc, Info));
+          if (!Flags.isSplitEnd()) return true;
+          unsigned Offset = State.AllocateStack(8, Align(8));
+          Held[0].convertToMem(Offset);
+          Held[1].convertToMem(Offset + 4);
+          State.addLoc(Held[0]);
+          State.addLoc(Held[1]);
+          Held.clear();
+          return true;
+        }",
+    );
+    let rule = r#"CCIf<"ArgFlags.isSplit() || ArgFlags.isSplitEnd()", CCCustom<"placePair">>"#;
+    editor.append(CONVENTIONS, &format!("def CC_Pair : CallingConv<[{rule}, CCAssignToStack<8, 8>]>;"));
+    let hover = editor.hover(CONVENTIONS, "CCCustom<\"|placePair");
+    assert_has(&hover, &["acts on `i32`", "CC_Pair(i64) = stack+0 stack+4"]);
+    assert!(!hover.contains("past"), "{hover}");
 }

@@ -46,7 +46,9 @@ fn any_signature_is_laid_out_under_any_assumption() {
         let slot = &answer["picture"]["stack"][0]["cells"][0];
         assert_eq!((&slot["argument"], &slot["bytes"]), (&json!(2), &json!(4)));
         assert_eq!(editor.spell(&slot["location"]), "ToyCallingConv.td: CCAssignToStack<4, 4>");
-        assert_eq!(items(&answer["steps"][2][0]).last().unwrap()["location"], slot["location"]);
+        let step = items(&answer["steps"][2][0]).last().unwrap();
+        assert_eq!(step["location"], slot["location"]);
+        assert_eq!(step["effect"], "takes a slot of size 4, aligned to 4");
     }
     let answer = editor.about("cclint/layout", CONVENTIONS, json!({}));
     assert_eq!(answer["signature"], answer["examples"][0]["signature"]);

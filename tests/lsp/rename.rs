@@ -132,7 +132,8 @@ fn an_editor_that_can_asks_before_a_doubtful_edit() {
         json!({"workspace": {"workspaceEdit": {"documentChanges": true, "changeAnnotationSupport": {}}}});
     editor.client = Client::offering(&editor.folder, capabilities);
     editor.open(CONVENTIONS);
-    editor.write("Table.cpp", "#define REG(name) Toy::name,\nint all[] = { REG(KEPT) };");
+    editor.write("List.h", "#define ALL REG(KEPT)");
+    editor.write("Table.cpp", "#define REG(name) Toy::name,\nint all[] = { ALL REG(KEPT) };");
     let edit = rename(&mut editor, CONVENTIONS, "add |KEPT", "New").unwrap();
     let asks = |it: &Value| {
         edit["changeAnnotations"][it["edits"][0]["annotationId"].as_str().unwrap()]["needsConfirmation"]
@@ -147,6 +148,7 @@ fn an_editor_that_can_asks_before_a_doubtful_edit() {
     assert_eq!(
         documents,
         [
+            "List.h null true",
             "Table.cpp null true",
             "ToyCallingConv.cpp null false",
             "ToyCallingConv.td 1 false",

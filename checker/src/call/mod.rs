@@ -86,3 +86,11 @@ pub enum VaList {
     Struct,
     None,
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Selector {
+    /// Or GlobalISel, in a backend that has nothing else.
+    SelectionDag,
+    GlobalIsel,
+    FastIsel,
+}

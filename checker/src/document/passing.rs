@@ -254,7 +254,6 @@ impl Subject<'_> {
         let [variadic, fixed] = [signature.named, None].map(|named| {
             sides.run(Site::CallOperands, &Signature { named, ..signature.clone() }).moves.other_copies
         });
-        eprintln!("DBG {:?} {:?}", variadic.len(), sides.run(Site::CallOperands, signature).stop);
         let own = variadic.iter().map(|it| it.value).filter(|&id| fixed.iter().all(|it| it.value != id));
         own.unique().map(|id| self.backend.target[id].name).collect()
     }

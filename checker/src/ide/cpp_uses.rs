@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use regex::Regex;
 use rustc_hash::FxHashSet;
 
 use super::resolve::{Declared, Kind};
@@ -18,6 +19,8 @@ use crate::span::Span;
 
 /// What may stand before an expression. Any other word is a type, and so declares what follows.
 const BEFORE_VALUES: [&str; 4] = ["return", "case", "else", "throw"];
+
+static MACRO: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"#\s*define\s+(\w+)\(").expect("valid"));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct CppUse {
@@ -38,6 +41,8 @@ struct Spelling {
 struct Search {
     spellings: Vec<Spelling>,
     namespaces: FxHashSet<String>,
+    /// Those that may put the namespace before an argument: they are defined in a file that names it.
+    macros: FxHashSet<String>,
 }
 
 impl OpenFile {
@@ -67,9 +72,13 @@ impl OpenFile {
             name: prefix.len()..prefix.len() + name.len(),
             is_in_namespace,
         });
-        let search = Search { spellings: spellings.collect(), namespaces: self.namespaces(name) };
         let files =
             self.cpp_folders().flat_map(|folder| cpp_under(&self.sources, folder, MAX_DEPTH)).collect_vec();
+        let namespaces = self.namespaces(name);
+        let qualifying =
+            files.iter().filter(|file| namespaces.iter().any(|it| file.text.contains(&format!("{it}::"))));
+        let macros = qualifying.flat_map(|file| MACRO.captures_iter(&file.text)).map(|it| it[1].to_owned());
+        let search = Search { spellings: spellings.collect(), macros: macros.collect(), namespaces };
         let in_cpp: Vec<_> =
             files.par_iter().flat_map_iter(|file| search.in_code(file, 0..file.text.len(), false)).collect();
         let tablegen = self.related().iter().map(|(file, _)| file).filter(|file| !file.id.is_llvm_header());
@@ -118,7 +127,6 @@ impl Search {
         let opened_at = (2..lexemes.len()).find(|&at| {
             opens_namespace((&lexemes[at - 2], &lexemes[at - 1])) && matches!(text(&lexemes[at]), ";" | "{")
         });
-        let has_macros = lexemes.iter().any(|it| text(it) == "define");
         let judge = |(index, lexeme): (usize, &Lexeme)| {
             let spelling = self.spellings.iter().find(|it| it.word == text(lexeme))?;
             let before = |steps: usize| index.checked_sub(steps).map(|at| &lexemes[at]);
@@ -142,7 +150,7 @@ impl Search {
                 _ if opened_at.is_some_and(|at| at < index) => {
                     !self.is_declared_in(&file.text, &lexemes, &spelling.word)
                 }
-                _ => (has_macros && self.is_macro_argument(&file.text, &lexemes, index)).then_some(false)?,
+                _ => self.is_macro_argument(&file.text, &lexemes, index).then_some(false)?,
             };
             let start = lexeme.range.start;
             Some(CppUse {
@@ -162,7 +170,6 @@ impl Search {
         })
     }
 
-    /// Whether it is a whole argument of a macro that this file defines, in a file that names the namespace.
     fn is_macro_argument(&self, text: &str, lexemes: &[Lexeme], index: usize) -> bool {
         let word = |at: usize| lexemes.get(at).map_or("", |it| &text[it.range.clone()]);
         let callee = (1..index)
@@ -170,13 +177,9 @@ impl Search {
             .take_while(|&at| word(at) != ")")
             .find(|&at| word(at) == "(")
             .map(|at| word(at - 1));
-        let is_defined =
-            |name: &str| (0..lexemes.len()).any(|at| word(at) == "define" && word(at + 1) == name);
         let is_whole =
             matches!(word(index.wrapping_sub(1)), "(" | ",") && matches!(word(index + 1), ")" | ",");
-        is_whole
-            && callee.is_some_and(is_defined)
-            && (0..lexemes.len()).any(|at| self.namespaces.contains(word(at)) && word(at + 1) == "::")
+        is_whole && callee.is_some_and(|name| self.macros.contains(name))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Runs one of the backend's lowering functions on a signature, and watches where the parts go.
 
+use crate::call::Selector;
 use itertools::Itertools;
 
 use super::cutting::result_type;
@@ -21,14 +22,6 @@ pub enum Site {
     /// `AnalyzeReturn` or `CheckReturn`.
     Return,
     CallResult,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Selector {
-    /// Or GlobalISel, in a backend that has nothing else.
-    SelectionDag,
-    GlobalIsel,
-    FastIsel,
 }
 
 /// Who lowers a call.

@@ -17,4 +17,4 @@ pub use crate::cpp::host::Extent;
 pub use factory::Factory;
 pub use instance::{Instance, Overrides};
 pub use listing::Machines;
-pub use lower::{Lowered, Lowering, Selector, Side, Site};
+pub use lower::{Lowered, Lowering, Side, Site};

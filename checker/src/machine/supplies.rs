@@ -1,9 +1,10 @@
 //! The arguments that each selector calls a lowering function with.
 
+use crate::call::Selector;
 use itertools::Itertools;
 
 use super::instance::{function, object};
-use super::{Lowering, Selector, Side, Site};
+use super::{Lowering, Side, Site};
 use crate::cpp::host::{Eval, Item, Value};
 use crate::cxx::eval::{CellId, Operand, Run};
 use crate::cxx::library::FunctionId;

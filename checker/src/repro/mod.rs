@@ -3,6 +3,7 @@
 mod functions;
 mod options;
 
+use crate::call::Selector;
 use itertools::Itertools;
 
 use crate::assignment::Vocabulary;
@@ -34,7 +35,13 @@ pub fn reproducer(finding: &Finding, backend: &Backend) -> Option<String> {
     let story = [format!("{}: {}", finding.lint, finding.message), String::new()];
     let story = story.into_iter().chain(table.lines().map(str::to_owned)).chain(caveat);
     let comment = story.map(|line| format!("; {}", one_line(&line)).trim_end().to_owned()).join("\n");
-    let command = ["llc".to_owned()].into_iter().chain(options::of(layout, backend, &disk)).join(" ");
+    let selector = match finding.selector {
+        Selector::SelectionDag => None,
+        Selector::GlobalIsel => Some("-global-isel".to_owned()),
+        Selector::FastIsel => Some("-O0 -fast-isel".to_owned()),
+    };
+    let command =
+        ["llc".to_owned()].into_iter().chain(options::of(layout, backend, &disk)).chain(selector).join(" ");
     // After `END.` lit reads no more directives, whatever the message quotes.
     Some(format!("; RUN: {command} < %s\n; END.\n;\n{comment}\n\n{}", functions.module()))
 }

@@ -18,6 +18,8 @@ struct Spot {
     slots: Vec<Range<i64>>,
     /// There may be more of it than was seen.
     is_partial: bool,
+    /// Some of it is in a register that has no name yet.
+    is_in_virtual: bool,
 }
 
 /// What it takes to read one machine's MIR.
@@ -65,7 +67,12 @@ impl<'a> Judge<'a> {
         let bias = self.biases[usize::from(is_of_caller)];
         let slots =
             seen.slots.iter().map(|slot| slot.start.saturating_sub(bias)..slot.end.saturating_sub(bias));
-        Spot { registers: registers.collect(), slots: slots.collect(), is_partial: seen.is_elsewhere }
+        Spot {
+            registers: registers.collect(),
+            slots: slots.collect(),
+            is_partial: seen.is_elsewhere,
+            is_in_virtual: seen.is_in_virtual,
+        }
     }
 
     fn ours(&self, placed: &PlacedArgument) -> Spot {
@@ -76,14 +83,15 @@ impl<'a> Judge<'a> {
         Spot {
             registers: placed.registers().map(|name| self.target.register_ids[&name]).collect(),
             slots: slots.collect(),
-            is_partial: false,
+            ..Spot::default()
         }
     }
 
     /// A side may move less than a slot, or a narrower view of a register, so overlap is enough.
     fn covers(&self, whole: &Spot, part: &Spot) -> bool {
-        let has_register =
-            |&id: &RegisterId| whole.registers.iter().any(|&other| self.target.alias(id, other));
+        let has_register = |&id: &RegisterId| {
+            whole.is_in_virtual || whole.registers.iter().any(|&other| self.target.alias(id, other))
+        };
         let has_slot = |slot: &Range<i64>| {
             whole.is_partial || whole.slots.iter().any(|it| it.start < slot.end && slot.start < it.end)
         };

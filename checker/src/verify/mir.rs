@@ -30,6 +30,8 @@ pub struct Seen {
     pub slots: Vec<Range<i64>>,
     /// It goes through memory at an address that cannot be followed.
     pub is_elsewhere: bool,
+    /// The call or the return takes it as a virtual register, which a later pass will choose.
+    pub is_in_virtual: bool,
 }
 
 struct Access<'a> {
@@ -201,6 +203,7 @@ impl<'a> Function<'a> {
             it.operands.contains("@callee") || it.operands.contains("csr_") || it.operands.contains("RegMask")
         });
         let end = call.or(self.instructions.len().checked_sub(1)).unwrap_or(0);
+        let taken = self.instructions.get(end).map_or(&[][..], |it| &it.inputs);
         let is_last_write = |own: &Instruction<'_>, name: &str| {
             let last = self.instructions[..end].iter().rfind(|it| physical(it.results).contains(&name));
             last.is_some_and(|it| std::ptr::eq(it, own))
@@ -211,6 +214,7 @@ impl<'a> Function<'a> {
         {
             let registers = physical(instruction.results).filter(|name| is_last_write(instruction, name));
             seen.registers.extend(registers.map(str::to_owned));
+            seen.is_in_virtual |= instruction.outputs.iter().any(|it| taken.contains(it));
             let Some(access) =
                 instruction.access.as_ref().filter(|it| it.is_store && !it.base.contains("stack."))
             else {
@@ -294,5 +298,11 @@ body: |
             [0, 1].map(|global| described(Function::new(WRITER).written(global))),
             ["r0 12..16", "r1"]
         );
+    }
+
+    #[test]
+    fn a_register_may_be_left_to_a_later_pass() {
+        let text = WRITER.replace("implicit $r1", "implicit $r1, killed %1");
+        assert_eq!([0, 1].map(|global| Function::new(&text).written(global).is_in_virtual), [false, true]);
     }
 }

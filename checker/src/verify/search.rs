@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::judge::{Judge, Verdict};
 use super::signatures::{self, Maker, facets};
 use super::{Compiled, Fault, FaultKind, Report, Verifier, mir, module};
-use crate::assignment::Sides;
+use crate::assignment::{Request, Sides};
 use crate::backend::{QueryError, Setup, Wish};
 use crate::call::Role;
 use crate::exploration::{Fork, GENERAL_CALLING_CONVS, World};
@@ -61,7 +61,10 @@ impl Verifier<'_> {
         let hung =
             run.has_given_up().then(|| format!("llc hung {MAX_HANGS} times, so the rest was not tried."));
         report.notes.extend(hung);
-        let cause = |it: &Fault| (it.kind, it.layout.signature.clone(), it.layout.is_results);
+        let cause = |Fault { kind, layout, .. }: &Fault| {
+            let rule = layout.parts().last().and_then(|part| part.trace.last()).map(|step| step.rule);
+            (*kind, layout.signature.clone(), layout.is_results, rule)
+        };
         let faults = report.faults.into_iter().unique_by(cause);
         Ok(Report {
             faults: faults.sorted_by_key(|it| (&*it.layout.calling_conv != "C", it.kind)).collect(),
@@ -244,6 +247,19 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
+    /// Whether the lowering itself tells the user that it does not support the signature.
+    fn is_diagnosed(&self, layout: &Layout) -> bool {
+        let Some(setup) = &self.setups[usize::from(layout.is_results)] else { return false };
+        let request = Request { calling_conv: layout.calling_conv, ..setup.request() };
+        let sites: &[Site] =
+            if layout.is_results { &[Site::Return] } else { &[Site::FormalArguments, Site::CallOperands] };
+        setup.instance().is_some_and(|instance| {
+            sites
+                .iter()
+                .any(|&site| Sides { request, instance }.run(site, &layout.signature).diagnosis.is_some())
+        })
+    }
+
     /// A batch that stops llc is halved until the signatures at fault stand alone.
     fn try_all(&self, layouts: &[Layout]) -> Outcome<Vec<Trial>> {
         if self.has_given_up() {
@@ -251,6 +267,7 @@ impl<'a> Run<'a> {
         }
         let mir = match (self.compile(&self.module(layouts))?, layouts) {
             (Ok(mir), _) => mir,
+            (Err(_), [only]) if self.is_diagnosed(only) => return Ok(vec![Trial::Unread]),
             (Err(message), [only]) => {
                 return Ok(vec![Trial::Fails(Verdict {
                     kind: FaultKind::Stops,

@@ -211,10 +211,10 @@ end)
 
 step("a finding in C++ is a diagnostic there", function()
   vim.cmd("hide edit " .. vim.fn.expand("%:h") .. "/OakLowering.cpp")
-  vim.cmd("%s/Oak::R2, Oak::R3}/Oak::R4}/")
+  vim.cmd("%s/Oak::R2, Oak::R3}/Oak::R15}/")
   await("the finding", function()
     return vim.iter(vim.diagnostic.get(0)):any(function(diagnostic)
-      return diagnostic.code == "callee-saved-conflict"
+      return diagnostic.code == "reserved-register"
     end)
   end)
 end)

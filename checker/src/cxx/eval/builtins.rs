@@ -15,8 +15,10 @@ impl<H: Host> Evaluator<'_, H> {
 
     pub(super) fn assertion(&mut self, arguments: &[Expression], span: Span) -> Run<()> {
         let Some(claim) = arguments.first().filter(|_| self.checks_assertions) else { return Ok(()) };
-        let holds = self.value(claim)?;
-        match self.truth(holds)? {
+        let outer = std::mem::replace(&mut self.is_asserting, true);
+        let holds = self.value(claim);
+        self.is_asserting = outer;
+        match self.truth(holds?)? {
             Ok(false) => Err(Halt::Abort { message: "an assertion fails".into(), span }),
             _ => Ok(()),
         }

@@ -97,6 +97,7 @@ impl<H: Host> Evaluator<'_, H> {
     /// Code that cannot be run has been handed a value.
     pub(super) fn spoil(&mut self, value: Val<H>, cause: Span) -> Run<()> {
         match value {
+            _ if self.is_asserting => return Ok(()),
             Value::List(id) if !self.heap.list(id).is_const => {
                 let list = self.heap.list_mut(id);
                 list.items.clear();

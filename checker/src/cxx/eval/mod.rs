@@ -169,6 +169,8 @@ pub struct Evaluator<'a, H: Host> {
     locals: Vec<(Name, Place)>,
     frame: Frame<'a>,
     doubt: Option<Doubt>,
+    /// An assertion is being checked. A release build has none, so it is trusted to change nothing.
+    is_asserting: bool,
     /// Cells that were made during a doubt, for things that in truth are older.
     late_cells: Vec<std::ops::Range<usize>>,
     depth: usize,
@@ -208,6 +210,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
             locals,
             frame,
             doubt: None,
+            is_asserting: false,
             late_cells: Vec::new(),
             depth: 0,
         }

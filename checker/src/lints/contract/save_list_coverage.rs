@@ -103,6 +103,14 @@ impl Saver<'_> {
         self.saved.binary_search(&register).is_ok()
     }
 
+    /// A group of registers is kept with its members. One with a single part is only a wider view of that.
+    fn saves_in_parts(&self, register: RegisterId) -> bool {
+        let target = &self.backend.target;
+        let mut parts =
+            target[register].sub_registers.iter().filter(|&&it| target[it].sub_registers.is_empty());
+        parts.clone().count() > 1 && parts.all(|&it| self.saves(it))
+    }
+
     fn finding(&self, fault: String, help: &str) -> Finding {
         let message = format!("{}{} {fault}", list_name(self.list), in_case(self.backend, self.case));
         let finding = LINT.at(self.list.span(), message).help(help);
@@ -154,7 +162,9 @@ impl Saver<'_> {
             bank.class.members.iter().copied().filter(|&it| !reserved.has(it)).collect_vec()
         };
         let is_left_out = |bank: &&Bank<'_>| {
-            let is_kept = |&register: &RegisterId| self.saves(register) || target[register].is_tuple;
+            let is_kept = |&register: &RegisterId| {
+                self.saves(register) || target[register].is_tuple || self.saves_in_parts(register)
+            };
             !bank.ty.is_opaque() && free(bank).len() > 1 && !free(bank).iter().any(is_kept)
         };
         let bank = banks.iter().filter(is_left_out).min_by_key(|it| it.ty)?;

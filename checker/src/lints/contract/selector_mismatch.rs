@@ -6,13 +6,13 @@ use super::{declared_surveys, party, plainest_world, sides};
 use crate::assignment::Sides;
 use crate::backend::Backend;
 use crate::call::Condition;
+use crate::call::Selector::{FastIsel, GlobalIsel};
 use crate::exploration::World;
 use crate::finding::{Finding, Level};
 use crate::layout::{Layout, Place};
 use crate::lints::registers::callee_saved_conflict::{Conflict, conflicts};
 use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::{Group, Lint};
-use crate::machine::Selector::{FastIsel, GlobalIsel};
 use crate::machine::{Lowered, Side, Site};
 use crate::survey::Survey;
 use crate::types::{Flags, Signature};
@@ -108,7 +108,7 @@ impl Call<'_> {
         if !survey.is_for_arguments() && self.backend.adjusts_save_lists() {
             findings.extend(conflicts(self.backend, survey).iter().map(|it| self.result_restored(it)));
         }
-        findings.into_iter().flatten().collect()
+        findings.into_iter().flatten().map(|it| it.under(GlobalIsel)).collect()
     }
 
     /// Only a selector that starts otherwise is compared at length.
@@ -208,7 +208,8 @@ impl Call<'_> {
 
     fn in_fast_isel(&self) -> Vec<Finding> {
         let side = Site::CallOperands.by(FastIsel);
-        self.other_place(side, false).into_iter().chain(self.unplaced_type(side)).collect()
+        let findings = self.other_place(side, false).into_iter().chain(self.unplaced_type(side));
+        findings.map(|it| it.under(FastIsel)).collect()
     }
 
     /// A legal type that the rules never see from SelectionDAG, since a hook recasts it.
@@ -244,6 +245,7 @@ impl Call<'_> {
 #[cfg(test)]
 mod tests {
     use super::LINT;
+    use crate::fixture::Fixture;
     use crate::lints::tests::messages;
 
     #[test]
@@ -255,5 +257,13 @@ mod tests {
             .bad
             .replace("  SmallVector<ArgInfo", "  if (!F.arg_empty()) return false;\n  SmallVector<ArgInfo");
         assert_eq!(messages(&LINT, &declining), [""; 0]);
+    }
+
+    #[test]
+    fn the_reproducer_asks_for_the_selector() {
+        let fixture = Fixture::new(LINT.bad);
+        let finding = fixture.findings().into_iter().find(|it| it.lint == LINT.name).unwrap();
+        let text = crate::repro::reproducer(&finding, &fixture.backend).unwrap();
+        assert!(text.lines().next().unwrap().ends_with(" -global-isel < %s"), "{text}");
     }
 }

@@ -68,6 +68,20 @@ fn a_handler_that_skips_a_bank() {
 }
 
 #[test]
+fn a_handler_keeps_a_group_by_saving_its_members() {
+    let groups = r##"def even : SubRegIndex<128>; def odd : SubRegIndex<128, 128>;
+        foreach i = [0, 2] in def W#i : RegisterWithSubRegs<"w"#i, [!cast<Register>("V"#i), !cast<Register>("V"#!add(i, 1))]> {
+          let SubRegIndices = [even, odd]; let Namespace = "Oak"; }
+        def WPR : RegisterClass<"Oak", [v8i32], 256, (add W0, W2)>;
+        def Oak : Target;"##;
+    let text = SOUND.replace("def Oak : Target;", groups).replace(
+        "  setOperationAction(",
+        "  if (ST.hasVectors()) addRegisterClass(MVT::v8i32, &Oak::WPRRegClass);\n  setOperationAction(",
+    );
+    assert_eq!(faults(&text).iter().find(|it| it.starts_with("save-list-coverage")), None);
+}
+
+#[test]
 fn a_list_without_the_link_register() {
     assert_finds(
         "(add CSR_Oak, R2)",

@@ -167,4 +167,10 @@ mod tests {
             ["warning: i32 goes on the stack, and the callee's lowering ignores that"]
         );
     }
+
+    #[test]
+    fn an_assertion_that_cannot_be_run_hides_nothing() {
+        let text = LINT.bad.replace("  for (CCValAssign", "  assert(isSorted(Locs));\n  for (CCValAssign");
+        assert_eq!(messages(&LINT, &text), messages(&LINT, LINT.bad));
+    }
 }
