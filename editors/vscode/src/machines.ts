@@ -85,7 +85,9 @@ export class MachineBar implements vscode.Disposable {
   }
 
   private async refresh(): Promise<void> {
-    const active = vscode.window.activeTextEditor?.document.uri;
+    const { activeTextEditor, visibleTextEditors } = vscode.window;
+    // After a reload the panel may have the focus from the start.
+    const active = (activeTextEditor ?? (this.file ? undefined : visibleTextEditors[0]))?.document.uri;
     const file = (this.file = active?.scheme === "file" ? active : this.file);
     const listed = file && (await this.machinesOf(file).catch(() => undefined));
     if (file !== this.file) return;

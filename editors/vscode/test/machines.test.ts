@@ -21,13 +21,13 @@ const { step, find } = new Session("Oak.td", (folder) => {
 });
 
 step("the machine is picked in the status bar, and the panel follows it", async (code) => {
-  await code.status("--triple").waitFor();
+  await code.status("the default machine").waitFor();
   await code.run("cclint: Show Layout");
   await code.typeSignature("f64");
   await code.cell(/^stack\+0, .*#1 f64/).waitFor();
   assert(await code.panel.getByText("Assumptions").isHidden());
-  await code.status("--triple").click();
-  await code.pick(/--features \+tiny\s*$/);
+  await code.status("the default machine").click();
+  await code.pick(/features \+tiny\s*$/);
   await code.status("+tiny").waitFor();
   await code.cell(/^stack\+4, .*#1 f64/).waitFor();
 });
@@ -46,7 +46,10 @@ step("a machine can be typed, and a wrong one is pointed out", async (code) => {
 step("the role and the calling convention choose the convention", async (code) => {
   await code.typeSignature("i32, i32, i32, i32");
   await code.field("Role").selectOption("Results");
-  await code.panel.getByText(/hidden pointer/).first().waitFor();
+  await code.panel
+    .getByText(/hidden pointer/)
+    .first()
+    .waitFor();
   await code.field("Role").selectOption("Arguments");
   await code.cell(/^stack\+4, .*#4 i32/).waitFor();
   await code.field("Calling convention").selectOption("Fast");
@@ -63,7 +66,7 @@ step("no argument is drawn in red", async (code) => {
 
 step("a part that C++ placed opens that line, and C++ has the lens", async (code) => {
   await code.cell(/^R3, /).click();
-  await code.status(`Ln ${find("State.addLoc", LOWERING)[0]},`).waitFor();
+  await code.status(`Ln ${find("CCValAssign::getMem", LOWERING)[0]},`).waitFor();
   await code.editor.locator(".codelens-decoration a", { hasText: "Show layout" }).first().waitFor();
 });
 
@@ -77,14 +80,26 @@ step("two machines stand side by side", async (code) => {
   await code.typeSignature("f64");
   await code.field("Compare with").selectOption({ index: 2 });
   const sides = code.panel.locator("main > section");
-  await sides.nth(0).getByLabel(/^stack\+4, .*#1 f64/).waitFor();
-  await sides.nth(1).getByLabel(/^stack\+0, .*#1 f64/).waitFor();
+  await sides
+    .nth(0)
+    .getByLabel(/^stack\+4, .*#1 f64/)
+    .first()
+    .waitFor();
+  await sides
+    .nth(1)
+    .getByLabel(/^stack\+0, .*#1 f64/)
+    .first()
+    .waitFor();
 });
 
 step("the choices outlive a reload of the window", async (code) => {
-  await code.run("Developer: Reload Window");
-  await code.page.waitForEvent("load");
-  await code.panel.locator("main > section").nth(1).getByLabel(/^stack\+0, .*#1 f64/).waitFor();
+  await Promise.all([code.page.waitForEvent("load"), code.run("Developer: Reload Window")]);
+  await code.panel
+    .locator("main > section")
+    .nth(1)
+    .getByLabel(/^stack\+0, .*#1 f64/)
+    .first()
+    .waitFor();
   await code.status("+tiny,+vectors").waitFor();
   assert.equal(await code.field("Signature").inputValue(), "f64");
 });
@@ -99,8 +114,14 @@ step("the working copy stands beside HEAD, with the verdict", async (code) => {
   await code.panel.getByText("The ABI differs from HEAD's.").waitFor();
   await code.panel.locator(".changes button").first().click();
   const sides = code.panel.locator("main > section");
-  await sides.filter({ hasText: "Working copy" }).getByLabel(/^R3, .*#1/).waitFor();
-  await sides.filter({ hasText: "HEAD" }).getByLabel(/^R0, .*#1/).waitFor();
+  await sides
+    .filter({ hasText: "Working copy" })
+    .getByLabel(/^R3, .*#1/)
+    .waitFor();
+  await sides
+    .filter({ hasText: "HEAD" })
+    .getByLabel(/^R0, .*#1/)
+    .waitFor();
 });
 
 step("the keyboard reaches each control and part, which shows that it has the focus", async (code) => {
@@ -116,12 +137,13 @@ step("the keyboard reaches each control and part, which shows that it has the fo
     assert.equal(focused.outline, "2px", focused.name);
     reached.push(focused.name);
   }
-  for (const id of ["beside", "calling-conv", "role", "convention", "signature"]) assert(reached.includes(id), id);
+  for (const id of ["beside", "calling-conv", "role", "convention", "signature"])
+    assert(reached.includes(id), id);
 });
 
 step("a narrow panel does not overflow", async (code) => {
   await code.typeSignature("<4 x float>, i32, double, ptr byval([9 x i32])");
-  await code.cell(/#4/).first().waitFor();
+  await code.cell(/#4/).waitFor();
   await code.page.setViewportSize({ width: 800, height: 950 });
   const page = code.panel.locator("html");
   while ((await measure(page)).width > 350) await code.page.waitForTimeout(50);

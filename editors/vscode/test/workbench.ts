@@ -99,7 +99,7 @@ export class Workbench {
   }
 
   cell(label: RegExp): Locator {
-    return this.panel.locator(".picture").getByLabel(label);
+    return this.panel.locator(".picture").getByLabel(label).first();
   }
 
   status(text: string | RegExp): Locator {

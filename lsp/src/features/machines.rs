@@ -32,7 +32,7 @@ pub fn list(request: &Request) -> Option<Value> {
 }
 
 pub fn select(request: &Request, machine: Option<Machine>) -> Option<Value> {
-    match request.file.select_machine(machine.filter(|it| !it.is_empty())) {
+    match request.file.select_machine(machine) {
         Ok(()) => list(request),
         Err(message) => Some(json!({"error": {"message": message}})),
     }

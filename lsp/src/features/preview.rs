@@ -96,7 +96,7 @@ pub fn layout(request: &Request, params: &LayoutParams) -> Value {
         assume: params.assume.as_deref().unwrap_or_default(),
     };
     let call = CallChoice {
-        machine: params.machine.as_ref().filter(|it| !it.is_empty()),
+        machine: params.machine.as_ref(),
         is_results: params.results == Some(true),
         revision: params.revision.as_deref(),
     };
