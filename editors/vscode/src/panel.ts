@@ -157,7 +157,8 @@ export class LayoutPanel implements vscode.Disposable, vscode.WebviewPanelSerial
     ]);
     if (!beside || "error" in answer) return { choice, conventions, machines, answer };
     const { signature, results, layout } = answer;
-    const other = beside === "HEAD" ? { revision: beside } : { machine: beside };
+    // Another machine's lowering picks its own convention.
+    const other = beside === "HEAD" ? { revision: beside } : { machine: beside, convention: undefined };
     const same = { ...call, signature, results, callingConv: layout.calling_conv, ...other };
     return { choice, conventions, machines, answer, beside: await this.server.layout(file, same, token) };
   }

@@ -49,7 +49,8 @@ end
 --- `ask` drops the answer to a question that is out of date.
 local function show_beside(ask, answer, beside)
   local same = { signature = answer.signature, results = answer.results, callingConv = answer.layout.calling_conv }
-  local other = beside == "HEAD" and { revision = beside } or { machine = beside }
+  -- Another machine's lowering picks its own convention.
+  local other = beside == "HEAD" and { revision = beside } or { machine = beside, convention = "" }
   ask("cclint/layout", vim.tbl_extend("force", preview.choice, same, other), function(second)
     local titles = beside == "HEAD" and { "Working copy\n", "HEAD\n" } or { "", "" }
     local both = float.side_by_side(titles[1] .. answer.text, titles[2] .. text_of(second))

@@ -43,7 +43,7 @@ function line(name: string, className: string, content: HTMLElement[]): HTMLElem
 }
 
 function drawRuler(bytes: number, width: number): HTMLElement {
-  const step = 2 ** Math.max(0, Math.ceil(Math.log2(width / 16)));
+  const step = 2 ** Math.max(0, Math.ceil(Math.log2(width / 8)));
   const ticks = Array.from({ length: Math.ceil(bytes / step) }, (_, index) =>
     scale(element("span", {}, String(index * step)), step, width),
   );
