@@ -135,7 +135,7 @@ fn summarize(Run { machine, report, .. }: &Run) {
         if report.faults.is_empty() { "no faults".to_owned() } else { counted(report.faults.len(), "fault") };
     let (signatures, rules) = (counted(report.compared, "signature"), counted(report.rules_reached, "rule"));
     terminal::remark(one_line(&format!(
-        "Compared {signatures}, which reach {rules}, on {machine}: {faults}{unknown}."
+        "Compared {signatures} and {rules} on {machine}: {faults}{unknown}."
     )));
 }
 

@@ -110,6 +110,10 @@ impl<'a> Instruction<'a> {
         self.access.as_ref().is_some_and(|it| it.is_store)
     }
 
+    fn has_mask(&self) -> bool {
+        self.operands.contains("csr_") || self.operands.contains("RegMask")
+    }
+
     /// The physical register that it copies out of.
     fn source(&self) -> Option<&'a str> {
         self.operands.trim_start().strip_prefix("COPY ").and_then(|it| physical(it).next())
@@ -171,9 +175,14 @@ impl<'a> Function<'a> {
     /// Where what is stored to a global has come from.
     pub fn read(&self, global: usize) -> Seen {
         let stores = self.instructions.iter().positions(|it| it.is_store() && it.global == Some(global));
+        // Any further call is of a helper that converts the value, and its result is not the place.
+        let own_calls = usize::from(self.instructions.iter().any(|it| it.operands.contains("@callee")));
+        let helper = self.instructions.iter().positions(Instruction::has_mask).nth(own_calls);
+        let converted = self.instructions[helper.unwrap_or(self.instructions.len())..].as_ptr_range();
         let mut seen = Seen::default();
         for instruction in self.slice(stores, true) {
-            seen.registers.extend(instruction.source().map(str::to_owned));
+            let source = instruction.source().filter(|_| !converted.contains(&std::ptr::from_ref(instruction)));
+            seen.registers.extend(source.map(str::to_owned));
             seen.is_elsewhere |= instruction
                 .inputs
                 .iter()
@@ -200,7 +209,7 @@ impl<'a> Function<'a> {
     /// Where what is loaded from a global is at the call, or at the end of a function that makes none.
     pub fn written(&self, global: usize) -> Seen {
         let call = self.instructions.iter().rposition(|it| {
-            it.operands.contains("@callee") || it.operands.contains("csr_") || it.operands.contains("RegMask")
+            it.operands.contains("@callee") || it.has_mask()
         });
         let end = call.or(self.instructions.len().checked_sub(1)).unwrap_or(0);
         let taken = self.instructions.get(end).map_or(&[][..], |it| &it.inputs);
@@ -304,5 +313,11 @@ body: |
     fn a_register_may_be_left_to_a_later_pass() {
         let text = WRITER.replace("implicit $r1", "implicit $r1, killed %1");
         assert_eq!([0, 1].map(|global| Function::new(&text).written(global).is_in_virtual), [false, true]);
+    }
+
+    #[test]
+    fn the_result_of_a_helper_is_no_place() {
+        let text = READER.replace("%3:pair = JOIN %0,", "CALL &convert, csr_toy\n    %4:gpr = COPY $r7\n    %3:pair = JOIN %4,");
+        assert_eq!(described(Function::new(&text).read(0)), "12..16");
     }
 }
