@@ -57,6 +57,11 @@ class Backend:
         line = text.count("\n", 0, end - len(text[start:end].lstrip())) + 1
         return Mutant(file, text[:start] + replacement + text[end:], f"{file.name}:{line}: {what}")
 
+    def is_in_lowering(self, file: Path, offset: int) -> bool:
+        """Code that only asks whether a tail call is possible places nothing."""
+        methods = re.findall(r"^\S[^;(]*?::\s*(\w+)\(", self.texts[file][:offset], re.MULTILINE)
+        return "ISelLowering" in file.name and not any("TailCall" in name for name in methods[-1:])
+
     def bodies(self, method: str) -> Iterator[tuple[Path, tuple[int, int]]]:
         for file, text in self.texts.items():
             for found in re.finditer(rf"::\s*{method}\([^;{{]*(\{{.*?\n\}})", text, re.DOTALL):
@@ -148,7 +153,7 @@ def widen_mask(backend: Backend) -> Iterator[Mutant]:
 def reserve_on_one_side(backend: Backend) -> Iterator[Mutant]:
     for file, text in backend.texts.items():
         for found in re.finditer(r"(\w+)\.Analyze(FormalArguments|CallOperands)\([^;]*;", text):
-            if "ISelLowering" in file.name:
+            if backend.is_in_lowering(file, found.start()):
                 both = f"{{ {found[1]}.AllocateStack(16, Align(16)); {found[0]} }}"
                 yield backend.edited(file, *found.span(), both, "reserves 16 bytes first")
 
@@ -157,7 +162,7 @@ def call_with_result_convention(backend: Backend) -> Iterator[Mutant]:
     results = sorted(name for name in backend.model["conventions"] if name.startswith("Ret"))
     for file, text in backend.texts.items():
         for found in re.finditer(r"\.AnalyzeCallOperands\(\s*[\w.]+,\s*([^;]*)\);", text):
-            for name in results[:1] if "ISelLowering" in file.name else []:
+            for name in results[:1] if backend.is_in_lowering(file, found.start()) else []:
                 yield backend.edited(file, *found.span(1), name, f"the caller uses {name}")
 
 
@@ -192,33 +197,42 @@ def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
-def findings(cclint: Path, folder: Path, include: Path) -> Counter[tuple[str, str, str]]:
-    found = json.loads(run(cclint, "check", folder, "-I", include, "--format=json").stdout)["findings"]
+def findings(cclint: Path, folder: Path) -> Counter[tuple[str, str, str]]:
+    found = json.loads(run(cclint, "check", folder, "--pedantic", "--format=json").stdout)["findings"]
     told = ((it, [it["message"], *(label["message"] for label in it["related"])]) for it in found)
     return Counter((it["level"], it["lint"], message) for it, messages in told for message in messages)
 
 
-def outcomes(cclint: Path, original: Path, include: Path, count: int) -> Iterator[tuple[str, str, str]]:
+def copy_in_tree(original: Path, scratch: Path) -> Path:
+    """A backend needs the headers and the target parsers around it."""
+    llvm = original.resolve().parents[2]
+    folder = Path(shutil.copytree(original, scratch / "lib/Target" / original.name))
+    for shared in ["include", "lib/TargetParser", "lib/Support"]:
+        (scratch / shared).symlink_to(llvm / shared)
+    return folder
+
+
+def outcomes(cclint: Path, original: Path, count: int) -> Iterator[tuple[str, str, str]]:
     """The kind, the outcome and the description of up to `count` mutants of each kind."""
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(shutil.copytree(original, Path(scratch, original.name)))
+        folder = copy_in_tree(original, Path(scratch))
         files = sorted([*folder.glob("*.td"), *folder.glob("*.cpp")])
         texts = {file: COMMENT.sub(lambda it: it[1] or "", file.read_text()) for file in files}
         rules = [rule for file, text in texts.items() for rule in rules_in(file, text)]
         if not rules:
             return
-        backend = Backend(texts, rules, json.loads(run(cclint, "dump", rules[0].file, "-I", include).stdout))
-        before = findings(cclint, folder, include)
+        backend = Backend(texts, rules, json.loads(run(cclint, "dump", rules[0].file).stdout))
+        before = findings(cclint, folder)
         for mutation in MUTATIONS:
             mutants = list({mutant.text: mutant for mutant in mutation(backend)}.values())
             for mutant in random.Random(1).sample(mutants, min(count, len(mutants))):
                 saved = mutant.file.read_bytes()
                 mutant.file.write_text(mutant.text)
-                levels = [level for level, _, _ in findings(cclint, folder, include) - before]
+                levels = [level for level, _, _ in findings(cclint, folder) - before]
                 if levels:
                     outcome = "noted" if max(levels, key=LEVELS.index) == "note" else "caught"
                 else:
-                    is_equal = run(cclint, "diff", original, folder, "-I", include).returncode == 0
+                    is_equal = run(cclint, "diff", original, folder).returncode == 0
                     outcome = "harmless" if is_equal else "missed"
                 mutant.file.write_bytes(saved)
                 yield mutation.__name__, outcome, mutant.description
@@ -234,7 +248,7 @@ def main() -> None:
     folders = sorted(path for path in (args.llvm / "lib/Target").iterdir() if path.is_dir())
     tally: Counter[tuple[str, str]] = Counter()
     for folder in (folder for folder in folders if not args.targets or folder.name in args.targets):
-        for kind, outcome, description in outcomes(args.cclint, folder, args.llvm / "include", args.count):
+        for kind, outcome, description in outcomes(args.cclint, folder, args.count):
             tally[kind, outcome] += 1
             if outcome in ("missed", "noted"):
                 print(f"{outcome}: {kind}: {description}", flush=True)

@@ -29,9 +29,8 @@ fn verify(script: &str, more: &[&str]) -> (Project, Run) {
 
 fn faults(run: Run) -> Vec<String> {
     let answer = run.exits(1).json();
-    let describe = |it: &serde_json::Value| {
-        ["kind", "signature", "message"].map(|key| text(&it[key])).join(": ")
-    };
+    let describe =
+        |it: &serde_json::Value| ["kind", "signature", "message"].map(|key| text(&it[key])).join(": ");
     items(&answer["machines"][0]["faults"]).iter().map(describe).collect()
 }
 

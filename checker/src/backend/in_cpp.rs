@@ -54,7 +54,13 @@ impl Backend {
     pub(crate) fn native_runs(&self) -> &[NativeRun] {
         self.native_runs.get_or_init(|| {
             let is_native = |used: &&ConventionUse| {
-                matches!(used.site, Site::FormalArguments | Site::Return)
+                let is_callers_own = used.site == Site::CallOperands
+                    && self
+                        .facts
+                        .uses
+                        .iter()
+                        .all(|it| it.convention != used.convention || it.site == used.site);
+                (is_callers_own || matches!(used.site, Site::FormalArguments | Site::Return))
                     && !used.is_partial
                     && self.target.convention_named(&used.convention).is_none()
             };
@@ -62,7 +68,7 @@ impl Backend {
                 self.facts.uses.iter().filter(is_native).flat_map(|used| self.calls_to(used)).collect_vec();
             let run = |(is_results, ty, world): (bool, ValueType, World)| {
                 Some(NativeRun {
-                    layout: run_of(&self.setup_in(&world, is_results).ok()?, ty, is_results)?,
+                    layout: run_of(&self.setup_in(&world, is_results).ok()?, ty, is_results, &world)?,
                     world,
                 })
             };
@@ -92,7 +98,7 @@ impl Backend {
                 let terms = [
                     self.machines.only(index).into(),
                     Condition::CallingConv(id.into()),
-                    !Condition::Variadic,
+                    if used.site == Site::CallOperands { Condition::Variadic } else { !Condition::Variadic },
                     used.condition.clone(),
                 ];
                 World::default().satisfying(&Condition::All(terms.into()), Flags::empty())
@@ -127,9 +133,10 @@ impl Backend {
     }
 }
 
-fn run_of(setup: &Setup<'_>, ty: ValueType, is_results: bool) -> Option<Layout> {
+fn run_of(setup: &Setup<'_>, ty: ValueType, is_results: bool, world: &World) -> Option<Layout> {
+    let named = (world.is_variadic == Some(true)).then_some(1);
     let lay_out =
-        |&count: &usize| setup.lay_out(&Signature { arguments: vec![ty.into(); count], named: None }).ok();
+        |&count: &usize| setup.lay_out(&Signature { arguments: vec![ty.into(); count], named }).ok();
     match is_results {
         true => RESULT_RUNS.iter().filter_map(lay_out).find(|layout| !layout.is_demoted),
         false => {

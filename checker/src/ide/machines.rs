@@ -54,6 +54,7 @@ impl OpenFile {
     /// `None` goes back to what the settings say.
     pub fn select_machine(&self, machine: Option<Machine>) -> Result<(), String> {
         let backend = self.backend().ok_or("this file belongs to no backend")?;
+        let machine = machine.filter(|it| backend.factory.is_real || !it.is_empty());
         machine.as_ref().map(|it| made(backend, it)).transpose()?;
         match machine {
             Some(machine) => lock(&self.caches.machines).insert(backend.loaded.root, machine),

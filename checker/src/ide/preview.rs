@@ -135,7 +135,7 @@ impl OpenFile {
             named.or_else(|| backend.main_convention(call.is_results).filter(|_| !is_picked_by_lowering));
         let is_results =
             named.map_or(call.is_results, |name| call.is_results || backend.is_for_results(name));
-        let Some(machine) = call.machine else {
+        let Some(machine) = call.machine.filter(|it| backend.factory.is_real || !it.is_empty()) else {
             let note = convention.and_then(|name| self.other_machine_note(backend, name));
             return Ok((Wish { is_results, ..self.wish(backend, convention) }, note));
         };

@@ -1,12 +1,12 @@
 use super::support::phrases::{counted, under_calling_conv};
-use super::support::{answerable_surveys, argument_surveys, blends_subtargets, edits};
+use super::support::{argument_surveys, blends_subtargets, edits};
 use super::{Group, Lint};
 use crate::assignment::Effect;
 use crate::backend::{Backend, Placing};
 use crate::exploration::{Input, Kind, Trace, World};
 use crate::finding::{Finding, Fix, Level};
 use crate::layout::Place;
-use crate::survey::{Survey, Witness};
+use crate::survey::{Standing, Survey, Witness};
 use crate::target::{Action, RuleId};
 use crate::types::{Flags, ValueType};
 
@@ -39,10 +39,12 @@ by machines that have its type and machines that promote it.",
 
 fn check(backend: &Backend) -> Vec<Finding> {
     let alignments = backend.program.all_rules().filter_map(|rule| bad_alignment(backend, rule));
-    let small = answerable_surveys(backend).flat_map(|survey| small_slots(backend, survey));
+    let small = backend.surveys().iter().flat_map(|survey| small_slots(backend, survey));
+    let of_handlers = argument_surveys(backend).flat_map(|survey| small_slots_of_handlers(backend, survey));
     let ends = argument_surveys(backend).flat_map(|survey| super::slot_ends::check(&LINT, backend, survey));
     alignments
         .chain(small)
+        .chain(of_handlers)
         .chain(ends)
         .chain(backend.native_placings().filter_map(small_slot_in_cpp))
         .collect()
@@ -57,6 +59,47 @@ fn small_slot_in_cpp(placing: Placing<'_>) -> Option<Finding> {
     (*size < needed && !ty.is_scalable()).then(|| {
         LINT.at_placing(placing, message).help("the value overlaps the next argument; enlarge the slot")
     })
+}
+
+/// A handler may spread one value over registers and slots, which together must hold it.
+fn small_slots_of_handlers(backend: &Backend, survey: &Survey) -> Vec<Finding> {
+    let spread = |trace: &Trace, input: &Input| {
+        let ([part], ty) = (&trace.parts[..], input.value_type()) else { return None };
+        let rule = part.events.last().filter(|it| it.effect == Effect::Handled)?.rule;
+        let is_sized = input.is_plain() && !ty.is_scalable() && !ty.is_opaque();
+        (is_sized && part.is_on_stack && !part.is_indirect).then_some((
+            rule,
+            part.registers.len(),
+            ty.store_size(),
+        ))
+    };
+    let report = |((rule, _, needed), witness): (_, Witness<'_>)| {
+        let (target, placed) =
+            (&backend.target, witness.layout.arguments.last().filter(|_| witness.world.is_general())?);
+        let bytes = placed.parts.iter().map(|part| match part.place {
+            Place::Stack { size, .. } => Some(size),
+            // A class of wider values may share the register.
+            Place::Register(name) => {
+                let classes = target[target.register_ids[&name]].classes.iter();
+                classes
+                    .filter_map(|&class| target.classes[class].width_in(witness.layout.hw_mode))
+                    .min()
+                    .map(|bits| u64::from(bits) / 8)
+            }
+            _ => None,
+        });
+        let given = bytes.sum::<Option<u64>>().filter(|given| (1..needed).contains(given))?;
+        let message = format!(
+            "{} needs {}, but the handler gives it {given}",
+            placed.argument,
+            counted(needed, "byte")
+        );
+        let finding = LINT
+            .at_rule(backend, rule, message)
+            .help("the value overlaps the next argument; enlarge the slot");
+        Some(finding.shown_by(witness.layout))
+    };
+    survey.witnesses_by(Kind::Legal, spread).into_iter().filter_map(report).collect()
 }
 
 fn bad_alignment(backend: &Backend, rule: RuleId) -> Option<Finding> {
@@ -96,12 +139,17 @@ fn small_slots(backend: &Backend, survey: &Survey) -> Vec<Finding> {
         let is_slot = matches!(&backend.target[event.rule].action,
             Action::Stack { slot, shadows } if slot.size.value != 0 || shadows.is_some());
         let is_small = size < ty.store_size().min(part.value_type.store_size());
-        (is_slot && is_small && !ty.is_scalable() && !ty.is_opaque()).then_some((event.rule, size, ty))
+        // Code that chooses what a convention sees may keep any type from a catch-all.
+        let is_meant = survey.root.standing != Standing::Auxiliary
+            || backend.program.compiled(event.rule).types.is_some();
+        (is_slot && is_small && is_meant && !ty.is_scalable() && !ty.is_opaque())
+            .then_some((event.rule, size, ty))
     };
     let is_for_parts =
         |&(rule, ..): &Overrun| backend.program.compiled(rule).wanted_flags().contains(Flags::SPLIT);
-    let mut witnesses =
-        survey.witnesses_by(Kind::Compound, |trace, input| overrun(trace, input).filter(is_for_parts));
+    let mut witnesses = survey.witnesses_by(Kind::Compound, |trace, input| {
+        overrun(trace, input).filter(|it| input.parts.len() == 1 || is_for_parts(it))
+    });
     witnesses.extend(survey.witnesses_by(Kind::Legal, overrun));
     witnesses.into_iter().map(|(overrun, witness)| small_slot(backend, overrun, witness)).collect()
 }

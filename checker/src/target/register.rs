@@ -64,7 +64,7 @@ impl RegisterClass {
     }
 
     /// The spill size, unless it is that of `untyped`, whose 8 means nothing.
-    pub(super) fn width_in(&self, mode: Option<Name>) -> Option<u32> {
+    pub fn width_in(&self, mode: Option<Name>) -> Option<u32> {
         let is_untyped = |bits| self.types.first() == Some(&ValueType::from_record("untyped", bits));
         Some(self.in_mode(mode).spill_size).filter(|&bits| bits > 0 && !is_untyped(bits))
     }

@@ -181,7 +181,8 @@ impl<'a> Function<'a> {
         let converted = self.instructions[helper.unwrap_or(self.instructions.len())..].as_ptr_range();
         let mut seen = Seen::default();
         for instruction in self.slice(stores, true) {
-            let source = instruction.source().filter(|_| !converted.contains(&std::ptr::from_ref(instruction)));
+            let source =
+                instruction.source().filter(|_| !converted.contains(&std::ptr::from_ref(instruction)));
             seen.registers.extend(source.map(str::to_owned));
             seen.is_elsewhere |= instruction
                 .inputs
@@ -208,9 +209,7 @@ impl<'a> Function<'a> {
 
     /// Where what is loaded from a global is at the call, or at the end of a function that makes none.
     pub fn written(&self, global: usize) -> Seen {
-        let call = self.instructions.iter().rposition(|it| {
-            it.operands.contains("@callee") || it.has_mask()
-        });
+        let call = self.instructions.iter().rposition(|it| it.operands.contains("@callee") || it.has_mask());
         let end = call.or(self.instructions.len().checked_sub(1)).unwrap_or(0);
         let taken = self.instructions.get(end).map_or(&[][..], |it| &it.inputs);
         let is_last_write = |own: &Instruction<'_>, name: &str| {
@@ -317,7 +316,10 @@ body: |
 
     #[test]
     fn the_result_of_a_helper_is_no_place() {
-        let text = READER.replace("%3:pair = JOIN %0,", "CALL &convert, csr_toy\n    %4:gpr = COPY $r7\n    %3:pair = JOIN %4,");
+        let text = READER.replace(
+            "%3:pair = JOIN %0,",
+            "CALL &convert, csr_toy\n    %4:gpr = COPY $r7\n    %3:pair = JOIN %4,",
+        );
         assert_eq!(described(Function::new(&text).read(0)), "12..16");
     }
 }

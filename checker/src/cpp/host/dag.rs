@@ -120,7 +120,7 @@ pub fn node_method(run: &mut Eval, index: Option<u32>, name: &str, arguments: &[
     let own = Value::from(Item::Node(index));
     let node = run.host.session.dag.node(own).cloned().unwrap_or_default();
     Ok(match name {
-        "getNode" => Some(own),
+        "getNode" => Some(index.map_or(Value::Null, |_| own)),
         "getValue" if arguments.first().and_then(|it| it.value.number()) == Some(0) => Some(own),
         "getOperand" if node.opcode == Some("VAARG") => {
             let is_list = arguments.first().and_then(|it| it.value.number()) == Some(1);

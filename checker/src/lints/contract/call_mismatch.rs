@@ -1,13 +1,14 @@
 use itertools::Itertools;
 
-use super::comparison::{first_overflow, shortest_difference};
+use super::comparison::{Arity, Disagreement, first_overflow, shortest_difference};
 use super::toy::{callee, caller, tablegen};
+use super::unexplored;
 use super::{declared_surveys, plainest_world, sides};
 use crate::backend::Backend;
 use crate::call::Condition;
 use crate::exploration::World;
 use crate::finding::{Finding, Level};
-use crate::layout::{Layout, Place};
+use crate::layout::Place;
 use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::{Group, Lint};
 use crate::machine::Site;
@@ -23,8 +24,9 @@ pub static LINT: Lint = Lint {
     summary: "A caller and its callee disagree on where a value is.",
     explanation: "`LowerCall` must put each argument where `LowerFormalArguments` looks for it, and take each result \
 from where `LowerReturn` leaves it. Where the two sides run different conventions, or reserve different amounts of \
-stack first, cclint runs both on the same machine with runs of each legal type, and compares the places. A side \
-that adds an offset of its own to a stack slot is not judged. Variadic calls are for vararg-mismatch.
+stack first, cclint runs both on the same machine with runs of each legal type, and compares the places. Conventions \
+in C++ and placement by hand are compared on a run of words. A side may add an offset of its own to a stack slot, so \
+the loads and stores decide; where the two add different amounts it is only a warning. Variadic calls are for vararg-mismatch.
 
 `CanLowerReturn` must refuse every result that `LowerReturn` has no place for.",
     bad: concat!(tablegen!(), callee!("", ""), caller!("  State.AllocateStack(8, Align(4));\n", "")),
@@ -35,7 +37,8 @@ that adds an offset of its own to a stack slot is not judged. Variadic calls are
     ),
     check: |backend| {
         let of_root = |survey| check(backend, survey).into_iter().chain(accepted_in_vain(backend, survey));
-        declared_surveys(backend).flat_map(of_root).collect()
+        let by_hand = unexplored::mismatches(&LINT, backend, Arity::Fixed);
+        declared_surveys(backend).flat_map(of_root).chain(by_hand).chain(unexplored::accepted_and_refused(&LINT, backend)).collect()
     },
 };
 
@@ -64,8 +67,7 @@ fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
             let starts = [own, other].map(|used| start(used, &world));
             let is_suspect = !starts.iter().map(|it| (it.convention, it.reserved)).all_equal();
             let sides = backend.sides(survey, &world).filter(|_| is_suspect)?;
-            let layouts = shortest_difference(sides, [callee.into(), caller.into()], false)?;
-            Some(report(starts, layouts))
+            Some(report(starts, shortest_difference(sides, [callee.into(), caller.into()], Arity::Fixed)?))
         })
     };
     let may_differ = |(own, other): &(&ConventionUse, &ConventionUse)| {
@@ -107,18 +109,7 @@ fn accepted_in_vain(backend: &Backend, survey: &Survey) -> Option<Finding> {
     )
 }
 
-fn report([own, other]: [Start; 2], [callee, caller]: [Layout; 2]) -> Finding {
-    let number = callee.arguments.len();
-    let [here, there] = [&callee, &caller].map(|layout| layout.arguments[number - 1].places());
-    let (ty, under) = (&callee.signature.arguments[number - 1], under_calling_conv(&callee));
-    let message = match callee.is_results {
-        true => format!(
-            "the callee leaves result {number} ({ty}) in {here}, but the caller takes it from {there}{under}"
-        ),
-        false => format!(
-            "the caller puts argument {number} ({ty}) in {there}, but the callee looks in {here}{under}"
-        ),
-    };
+fn report([own, other]: [Start; 2], found: Disagreement) -> Finding {
     let (label, help) = match own.convention == other.convention {
         true => (
             format!("the callee reserves {} bytes first, and the caller {}", own.reserved, other.reserved),
@@ -128,7 +119,7 @@ fn report([own, other]: [Start; 2], [callee, caller]: [Layout; 2]) -> Finding {
             (format!("the callee runs `{}` here", own.convention), "run the same convention on both sides")
         }
     };
-    LINT.at(other.span, message).within(other.convention).label(own.span, label).help(help).shown_by(callee)
+    found.report(&LINT, other.span).within(other.convention).label(own.span, label).help(help)
 }
 
 #[cfg(test)]

@@ -1,38 +1,138 @@
 //! The shortest call on which two sides disagree.
 
+use crate::finding::{Finding, Level};
+use crate::lints::Lint;
+use crate::lints::support::phrases::under_calling_conv;
+use crate::span::Span;
 use itertools::Itertools;
 
 use crate::assignment::Sides;
-use crate::layout::{Layout, PlacedArgument};
-use crate::machine::Side;
+use crate::layout::{Layout, Place, PlacedArgument};
+use crate::machine::{Side, Site};
 use crate::types::{Direction, Signature, ValueType};
 
 /// Enough values of one type to use up its registers and go on to the stack.
-const RUN: usize = 34;
+pub const RUN: usize = 34;
 const MAX_TYPES: usize = 8;
 
-/// Two layouts of one signature, which differ in their last value. A variadic one has one named value.
-pub fn shortest_difference(sides: Sides<'_>, pair: [Side; 2], is_variadic: bool) -> Option<[Layout; 2]> {
+/// Which of a call's values have names.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Arity {
+    Fixed,
+    OneNamed,
+    /// It is variadic, and nothing follows the `...`.
+    AllNamed,
+}
+
+/// Two layouts of one signature, which differ in their last value.
+pub struct Disagreement {
+    pub layouts: [Layout; 2],
+    /// If not, they are two stack slots, and it is a guess that both sides count from one place.
+    pub is_proved: bool,
+}
+
+impl Disagreement {
+    /// For a callee's layout and a caller's.
+    pub fn report(self, lint: &Lint, span: Span) -> Finding {
+        let [callee, caller] = self.layouts;
+        let number = callee.arguments.len();
+        let [here, there] = [&callee, &caller].map(|layout| layout.arguments[number - 1].places());
+        let (ty, under) = (&callee.signature.arguments[number - 1], under_calling_conv(&callee));
+        let of_call = if callee.signature.named.is_some() { " of a variadic call" } else { "" };
+        let message = match callee.is_results {
+            true => format!(
+                "the callee leaves result {number} ({ty}) in {here}, but the caller takes it from {there}{under}"
+            ),
+            false => format!(
+                "the caller puts argument {number} ({ty}){of_call} in {there}, but the callee looks in {here}{under}"
+            ),
+        };
+        let finding = lint.at(span, message).shown_by(callee);
+        if self.is_proved {
+            finding
+        } else {
+            finding.level(Level::Warning).assuming("that both offsets count from one place")
+        }
+    }
+}
+
+impl Arity {
+    pub fn run_of(self, ty: ValueType, count: usize) -> Signature {
+        let named = match self {
+            Self::Fixed => None,
+            Self::OneNamed => Some(1),
+            Self::AllNamed => Some(count),
+        };
+        Signature { arguments: vec![ty.into(); count], named }
+    }
+}
+
+pub fn shortest_difference(sides: Sides<'_>, pair: [Side; 2], arity: Arity) -> Option<Disagreement> {
+    let legal = sides.request.legalizer().legal;
+    let types = legal.iter().copied().filter(|ty| !ty.is_opaque()).sorted_by_key(|ty| ty.is_vector());
+    difference_among(sides, pair, arity, types.take(MAX_TYPES))
+}
+
+pub fn difference_among(
+    sides: Sides<'_>,
+    pair: [Side; 2],
+    arity: Arity,
+    types: impl Iterator<Item = ValueType>,
+) -> Option<Disagreement> {
     let lay_out = |ty: ValueType, count: usize| {
-        let signature = Signature { arguments: vec![ty.into(); count], named: is_variadic.then_some(1) };
-        let [first, second] = pair.map(|side| sides.lay_out(side, &signature));
-        Some([first?, second?])
+        let [first, second] = pair.map(|side| sides.lay_out(side, &arity.run_of(ty, count)));
+        Some([first?, second?]).filter(|both| !both.iter().any(Layout::is_refused))
     };
+    // One side may put a value in more places than the other looks in.
+    let is_within = |a: &PlacedArgument, b: &PlacedArgument| {
+        a.parts.len() < b.parts.len()
+            && a.parts.iter().all(|own| b.parts.iter().any(|it| it.to_string() == own.to_string()))
+    };
+    let counts_gaps = is_callee_and_caller(pair);
     let differs = |(a, b): (&PlacedArgument, &PlacedArgument)| {
-        [a, b].iter().all(|it| it.is_placed() && !it.parts.is_empty()) && a.places() != b.places()
+        let is_known = |it: &PlacedArgument| {
+            it.is_placed()
+                || counts_gaps
+                    && it.parts.iter().all(|part| part.place == Place::Unassigned && !part.trace.is_empty())
+        };
+        [a, b].into_iter().all(|it| is_known(it) && !it.parts.is_empty())
+            && !(a.places() == b.places() || is_within(a, b) || is_within(b, a))
     };
     let first_difference = |[a, b]: &[Layout; 2]| a.arguments.iter().zip(&b.arguments).position(differs);
     // Too many results are demoted, and then show nothing.
     let counts = if pair[0].site.direction() == Direction::Arguments { &[RUN][..] } else { &[1, 2, 3, 4] };
-    let legal = sides.request.legalizer().legal;
-    let types = legal.iter().copied().filter(|ty| !ty.is_opaque()).sorted_by_key(|ty| ty.is_vector());
-    let runs = types.take(MAX_TYPES).cartesian_product(counts);
+    let runs = types.cartesian_product(counts);
     let found = runs.filter_map(|(ty, &count)| Some((first_difference(&lay_out(ty, count)?)? + 1, ty)));
-    let (count, ty) = found.min_by_key(|it| it.0)?;
-    let layouts = lay_out(ty, count).filter(|layouts| first_difference(layouts) == Some(count - 1))?;
-    let is_on_stack = layouts.iter().all(|layout| layout.arguments[count - 1].stack_offset().is_some());
-    (!is_on_stack || pair.iter().all(|&side| sides.keeps_offset(side, &layouts[0].signature)))
-        .then_some(layouts)
+    let judged = found.sorted_by_key(|it| it.0).filter_map(|(count, ty)| {
+        let layouts = lay_out(ty, count).filter(|layouts| first_difference(layouts) == Some(count - 1))?;
+        Some(Disagreement { is_proved: are_slots_apart(sides, pair, &layouts)?, layouts })
+    });
+    judged.find_or_first(|it| it.is_proved)
+}
+
+fn is_callee_and_caller(pair: [Side; 2]) -> bool {
+    pair.map(|side| side.site) == [Site::FormalArguments, Site::CallOperands]
+}
+
+/// A side may add an amount of its own to the convention's offset, and so make up for a difference.
+/// Gives whether it is proved that the difference stays, or `None` if it may well not.
+fn are_slots_apart(sides: Sides<'_>, pair: [Side; 2], layouts: &[Layout; 2]) -> Option<bool> {
+    let offsets = layouts.each_ref().map(|layout| layout.arguments.last()?.stack_offset());
+    let ([Some(first), Some(second)], signature) = (offsets, &layouts[0].signature) else {
+        return Some(true);
+    };
+    let are_kept = pair.map(|side| sides.keeps_offset(side, signature));
+    if are_kept == [true; 2] {
+        return Some(true);
+    }
+    is_callee_and_caller(pair).then_some(())?;
+    let (read, written) =
+        (sides.bytes_moved(pair[0].site, signature)?.value, sides.bytes_moved(pair[1].site, signature));
+    let is_shifted_alike =
+        written.as_ref().is_some_and(|it| it.value.start - second as i64 == read.start - first as i64);
+    let size = layouts[1].parts().last()?.location_type.store_size();
+    let written = written.map_or(second as i64..(second + size) as i64, |it| it.value);
+    (read.end <= written.start || written.end <= read.start).then_some(is_shifted_alike)
 }
 
 /// Runs of words as results, from one on, up to the first that is demoted or has no place.

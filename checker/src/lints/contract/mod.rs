@@ -9,15 +9,23 @@ pub mod selector_mismatch;
 #[cfg(test)]
 mod tests;
 mod toy;
+mod unexplored;
 pub mod unhandled_location;
 
+use super::Lint;
 use super::support::answerable_surveys;
 use crate::backend::Backend;
 use crate::call::Condition;
 use crate::exploration::World;
+use crate::finding::Finding;
 use crate::machine::Site;
 use crate::survey::{Standing, Survey};
 use crate::types::Flags;
+
+/// Where a variadic callee looks for a named argument that its caller has put elsewhere.
+pub(super) fn named_mismatches(lint: &Lint, backend: &Backend) -> Vec<Finding> {
+    unexplored::mismatches(lint, backend, comparison::Arity::AllNamed)
+}
 
 /// The roots that the lowering is seen to run.
 fn declared_surveys(backend: &Backend) -> impl Iterator<Item = &Survey> {

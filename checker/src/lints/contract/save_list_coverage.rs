@@ -92,7 +92,10 @@ fn check(backend: &Backend) -> Vec<Finding> {
     let plainest = by_cause.filter_map(|all| {
         all.into_iter().sorted_by_key(|it| it.1.1.message.len()).find(|it| is_lowered(backend, it.0))
     });
-    plainest.map(|(_, (_, finding))| finding).collect()
+    plainest
+        .map(|(_, (_, finding))| finding)
+        .sorted_by_cached_key(|it| (it.message.len(), it.message.clone()))
+        .collect()
 }
 
 /// The register that a fault is about, and the list if each list is a fault of its own.

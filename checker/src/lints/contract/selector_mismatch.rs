@@ -1,6 +1,6 @@
 use itertools::Itertools;
 
-use super::comparison::{first_overflow, shortest_difference};
+use super::comparison::{Arity, first_overflow, shortest_difference};
 use super::toy::{callee, tablegen};
 use super::{declared_surveys, party, plainest_world, sides};
 use crate::assignment::Sides;
@@ -121,7 +121,8 @@ impl Call<'_> {
         let start = |layout: Layout| (layout.convention, layout.stack_start, layout.places());
         let first = sides.lay_out(side, &words).filter(|it| it.arguments.iter().all(|it| it.is_placed()))?;
         (start(first) != start(sides.lay_out(side.site, &words)?)).then_some(())?;
-        let [other, own] = shortest_difference(sides, pair, is_variadic)?;
+        let arity = if is_variadic { Arity::OneNamed } else { Arity::Fixed };
+        let [other, own] = shortest_difference(sides, pair, arity).filter(|it| it.is_proved)?.layouts;
         let runs = pair.map(|side| sides.run(side, &own.signature));
         let [there, here] = [&other, &own].map(|it| it.arguments[own.arguments.len() - 1].places());
         let message = format!(

@@ -254,3 +254,123 @@ fn a_note_on_what_a_whole_backend_has_chosen_is_shown_on_request() {
         [0, 2, 2]
     );
 }
+
+const CALLERS_ANALYSIS: &str = "State.AnalyzeCallOperands(CLI.Outs, pick(CLI.CallConv));";
+
+fn mismatches(edits: &[(&str, &str)]) -> Vec<String> {
+    let text = edits.iter().fold(SOUND.to_owned(), |text, (old, new)| {
+        assert!(text.contains(old), "{old}");
+        text.replacen(old, new, 1)
+    });
+    let findings = Fixture::new(&text).findings().into_iter();
+    let own = findings.filter(|it| ["call-mismatch", "vararg-mismatch"].contains(&it.lint));
+    own.map(|it| format!("{} {}: {}", it.level.name(), it.lint, it.message)).collect()
+}
+
+#[test]
+fn the_sides_of_a_convention_in_cpp_are_compared() {
+    let in_cpp = ("Id == CallingConv::Fast ? CC_Oak_Fast : CC_Oak", "CC_Oak_Fast");
+    let with = |test: &str| {
+        let reserving = format!("if ({test}) State.AllocateStack(8, Align(4)); {CALLERS_ANALYSIS}");
+        mismatches(&[in_cpp, (CALLERS_ANALYSIS, &reserving)])
+    };
+    assert_eq!(with("false"), [""; 0]);
+    assert_eq!(
+        with("true"),
+        ["error call-mismatch: the caller puts argument 5 (i32) in stack+8, but the callee looks in stack+0"]
+    );
+    assert_eq!(
+        with("CLI.IsVarArg"),
+        [
+            "warning vararg-mismatch: the caller puts argument 5 (i32) of a variadic call in stack+8, but the callee looks in stack+0"
+        ]
+    );
+}
+
+#[test]
+fn offsets_that_both_sides_shift_are_judged_by_the_loads_and_stores() {
+    let reserving = format!("State.AllocateStack(8, Align(4)); {CALLERS_ANALYSIS}");
+    let levels = |callee: u32, caller: u32| {
+        let (read, written) = (
+            format!("At.getLocMemOffset() + {callee}, true"),
+            format!("getFixed(At.getLocMemOffset() + {caller})"),
+        );
+        let found = mismatches(&[
+            (CALLERS_ANALYSIS, &reserving),
+            ("At.getLocMemOffset(), true", &read),
+            ("getFixed(At.getLocMemOffset())", &written),
+            (
+                "SDValue Top = DAG.getRegister(",
+                "SDValue Top;\nif (Top.getNode() == nullptr) Top = DAG.getRegister(",
+            ),
+        ]);
+        found.iter().map(|it| it.split(' ').next().unwrap().to_owned()).unique().join(" ")
+    };
+    assert_eq!([levels(92, 92), levels(100, 92), levels(0, 160)], ["error", "", "warning"]);
+}
+
+#[test]
+fn a_handler_that_gives_too_few_bytes() {
+    let with_slot = |bytes: u32| {
+        let handler = format!(
+            "static bool Halves(unsigned No, MVT Value, MVT Loc, CCValAssign::LocInfo Info, ISD::ArgFlagsTy, CCState &State) {{
+              State.addLoc(CCValAssign::getCustomMem(No, Value, State.AllocateStack({bytes}, Align(4)), Loc, Info));
+              return true;
+            }}\nstatic CCAssignFn *pick"
+        );
+        let text = SOUND
+            .replace("CCAssignToStack<8, 4>", "CCCustom<\"Halves\">")
+            .replace("static CCAssignFn *pick", &handler);
+        faults(&text).into_iter().filter(|it| it.starts_with("stack-slot")).collect_vec()
+    };
+    assert_eq!(with_slot(8), [""; 0]);
+    assert_eq!(with_slot(4), ["stack-slot: f64 needs 8 bytes, but the handler gives it 4"]);
+}
+
+#[test]
+fn a_stack_rule_above_the_registers_that_a_promotion_seems_to_keep_alive() {
+    assert_finds(
+        "  CCIfType<[i16], CCPromoteToType<i32>>,",
+        "  CCIfType<[i32], CCAssignToStack<4, 4>>, CCIfType<[i16], CCPromoteToType<i32>>,",
+        "stack-before-registers: i32 goes to the stack with every register free",
+    );
+}
+
+#[test]
+fn a_result_that_is_accepted_and_then_refused() {
+    let found = mismatches(&[
+        (
+            "  CCState(Id, Dots, DAG.getMachineFunction()",
+            "  if (Dots && Outs.size() > 1) report_fatal_error(\"no room\");\n  CCState(Id, Dots, DAG.getMachineFunction()",
+        ),
+        (
+            "return CCState(Id, Dots, MF, Locs, Context)",
+            "return Dots || CCState(Id, Dots, MF, Locs, Context)",
+        ),
+    ]);
+    assert_eq!(
+        found,
+        [
+            "error call-mismatch: this accepts a result of 2 × i32 from a variadic function, but `LowerReturn` aborts at it"
+        ]
+    );
+}
+
+#[test]
+fn a_register_that_is_wide_enough_in_another_mode_only() {
+    let with_narrow_width = |bits: u32| {
+        let class = format!(
+            r#"def Small : HwMode<"+tiny", []>;
+            def VPR : RegisterClass<"Oak", [v4i32, v4f32], 128, (sequence "V%u", 0, 3)> {{
+              let RegInfos = RegInfoByHwMode<[DefaultMode, Small], [RegInfo<256, 256, 256>, RegInfo<{bits}, {bits}, {bits}>]>; }}
+            def Unused"#
+        );
+        let text = SOUND
+            .replace("def VPR : RegisterClass<\"Oak\", [v4i32, v4f32], 128, (sequence \"V%u\", 0, 3)>", &class)
+            .replace("CCIfType<[v4i32], CCAssignToStack", "CCIfType<[v4i32], CCIf<\"State.getMachineFunction().getSubtarget<OakSubtarget>().isTiny()\", CCAssignToReg<[V0]>>>, CCIfType<[v4i32], CCAssignToStack");
+        faults(&text)
+            .iter()
+            .any(|it| it.starts_with("register-type-mismatch: v4i32 is put in V0, but V0 has 64 bits on"))
+    };
+    assert_eq!([128, 64].map(with_narrow_width), [false, true]);
+}

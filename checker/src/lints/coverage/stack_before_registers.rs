@@ -5,7 +5,9 @@ use crate::lints::support::argument_surveys;
 use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::{Group, Lint};
 use crate::survey::{Survey, Witness};
+use crate::target::RuleId;
 use crate::types::{Argument, Flags, Signature};
+use itertools::Itertools;
 
 pub static LINT: Lint = Lint {
     name: "stack-before-registers",
@@ -13,7 +15,8 @@ pub static LINT: Lint = Lint {
     level: Level::Warning,
     summary: "An integer that goes to the stack with registers free, though it gets one when extended.",
     explanation: "The register rule names only the wide type, and the promotion to it is missing or applies only to \
-`signext` and `zeroext` values. Front ends do not always add those attributes, so one C type gets two places.",
+`signext` and `zeroext` values. Front ends do not always add those attributes, so one C type gets two places. \
+Or a stack rule stands above the register rule for the same type.",
     bad: "def CC_Toy : CallingConv<[
   CCIfType<[i32], CCIf<\"ArgFlags.isSExt()\", CCPromoteToType<i64>>>,
   CCIfType<[i64], CCAssignToReg<[X0, X1]>>,
@@ -46,7 +49,34 @@ fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
         .take_while(|found| found.length() == 1);
     let possible =
         first.filter(|found| survey.routes(found.input, found.world).any(|route| route == found.trace));
-    possible.filter_map(|found| report(backend, found.replay()?)).collect()
+    let witnesses = possible.filter_map(|found| found.replay());
+    witnesses
+        .filter_map(|witness| hidden_rule(backend, &witness).or_else(|| report(backend, witness)))
+        .collect()
+}
+
+/// A later register rule for the same type, which is not dead only since another type can be promoted to it.
+fn hidden_rule(backend: &Backend, witness: &Witness<'_>) -> Option<Finding> {
+    let (survey, ty) = (witness.occurrence.survey, witness.occurrence.input.value_type());
+    let rule = witness.occurrence.trace.last().placing_rule()?;
+    let names_type = |rule: RuleId| {
+        let compiled = backend.program.compiled(rule);
+        compiled.is_unconditional() && compiled.types.iter().flatten().contains(&ty)
+    };
+    let is_hidden = |&later: &RuleId| {
+        let mut acts = survey.exploration.reach.acts_of(later).iter();
+        names_type(later)
+            && !backend.target[later].registers().is_empty()
+            && acts.any(|act| act.is_effective() && act.location_type == ty)
+    };
+    (names_type(rule) && !survey.lowering.legal.source.is_guess()).then_some(())?;
+    let indices = rule.index + 1..backend.target[rule.convention].rules.len() as u32;
+    let later = indices.map(|index| RuleId { index, ..rule }).find(is_hidden)?;
+    let message =
+        format!("{ty} goes to the stack with every register free{}", under_calling_conv(&witness.layout));
+    let finding =
+        LINT.at_rule(backend, rule, message).label(backend.target[later].span, "this would give it one");
+    Some(finding.help("move the stack rule below the register rule").shown_by(witness.layout.clone()))
 }
 
 fn report(backend: &Backend, witness: Witness<'_>) -> Option<Finding> {

@@ -60,7 +60,7 @@ pub struct Conflict<'b> {
     pub witness: Witness<'b>,
     /// Where the callee's lowering takes the register out of the list.
     pub dropped_at: Option<Span>,
-    /// The callee's lowering could be run to its end.
+    /// The callee's lowering could be run to its end, or has no means to change the list.
     is_lowering_known: bool,
 }
 
@@ -98,7 +98,12 @@ pub fn conflicts<'b>(backend: &'b Backend, survey: &'b Survey) -> Vec<Conflict<'
                 .iter()
                 .flat_map(|it| &it.moves.unsaved)
                 .find(|it| backend.target.alias(it.value, grant.register));
-            let is_lowering_known = run.as_ref().is_some_and(|it| it.state.is_some() && it.stop.is_none());
+            let is_list_final = backend.factory.is_real
+                && !backend.adjusts_save_lists()
+                && !is_guess
+                && !may_skip_saves(backend);
+            let is_lowering_known =
+                is_list_final || run.as_ref().is_some_and(|it| it.state.is_some() && it.stop.is_none());
             Some(Conflict {
                 grant,
                 list,
@@ -115,6 +120,16 @@ pub fn conflicts<'b>(backend: &'b Backend, survey: &'b Survey) -> Vec<Conflict<'
         }
     }
     conflicts
+}
+
+/// Whether the frame lowering clears bits in the set of registers to save.
+fn may_skip_saves(backend: &Backend) -> bool {
+    let resets = backend.cpp.occurrences("reset");
+    backend
+        .cpp
+        .functions("determineCalleeSaves")
+        .iter()
+        .any(|it| resets.iter().any(|&at| it.span.contains(at)))
 }
 
 fn restored(

@@ -18,7 +18,9 @@ pub enum Evidence<'t> {
     AssemblyName(&'t str),
     DwarfNumber(i64),
     /// The rest of their two register lists do overlap.
-    Neighbours,
+    Neighbours {
+        wide: RegisterId,
+    },
     /// By their numbers the narrow one lies inside the wide one, whose low part is declared.
     Inside {
         wide: RegisterId,
@@ -44,7 +46,9 @@ pub fn families(target: &Target, registers: BTreeSet<RegisterId>) -> Vec<Vec<Vie
     for id in registers {
         evidence(&target[id]).for_each(|evidence| by_evidence.entry(evidence).or_default().push(id));
     }
-    by_evidence.extend(left_out(target).map(|pair| (Evidence::Neighbours, pair.into())));
+    by_evidence.extend(
+        left_out(target).into_iter().map(|pair| (Evidence::Neighbours { wide: pair[1] }, pair.into())),
+    );
     let mut families: Vec<Vec<Views<'_>>> = Vec::new();
     for (evidence, mut registers) in
         by_evidence.into_iter().filter(|(_, registers)| registers.len() <= MAX_VIEWS)
@@ -90,11 +94,11 @@ fn upper_parts(
 }
 
 /// A narrow and a wide register that lack the tie which all their neighbours in two lists have.
-fn left_out(target: &Target) -> Option<[RegisterId; 2]> {
+fn left_out(target: &Target) -> Vec<[RegisterId; 2]> {
     let rules = target.conventions.iter().flat_map(|convention| &convention.rules);
     let lists =
         rules.map(|rule| rule.registers().iter().map(|listed| listed.value).collect_vec()).collect_vec();
-    lists.iter().filter(|list| list.len() > 2).find_map(|wide| {
+    let pairs = lists.iter().filter(|list| list.len() > 2).unique().filter_map(|wide| {
         let bare = *wide.iter().filter(|&&id| target[id].sub_registers.is_empty()).exactly_one().ok()?;
         let bits = target[bare].bits;
         let mut neighbours = wide.iter().filter(|&&id| id != bare).map(|&id| &target[id]);
@@ -107,7 +111,8 @@ fn left_out(target: &Target) -> Option<[RegisterId; 2]> {
         let orphan =
             lists.iter().filter(holds_parts).flatten().copied().filter(|&id| id != bare).find(is_orphan)?;
         neighbours.all(|other| other.bits == bits).then_some([orphan, bare])
-    })
+    });
+    pairs.collect()
 }
 
 fn evidence(register: &Register) -> impl Iterator<Item = Evidence<'_>> {

@@ -1,4 +1,4 @@
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 
 use super::look_alikes::{Evidence, Views, families};
 use super::{declared_aliases, grants};
@@ -94,7 +94,7 @@ fn report(backend: &Backend, family: &[Views<'_>]) -> Option<Finding> {
         Evidence::Inside { .. } => {
             "seem by their numbers to overlap, and only the low part is declared".to_owned()
         }
-        Evidence::Neighbours => "seem meant to overlap, as their neighbours do".to_owned(),
+        Evidence::Neighbours { .. } => "seem meant to overlap, as their neighbours do".to_owned(),
         Evidence::DwarfNumber(number) => format!("share the DWARF number {number}"),
     };
     let consequence = match target[narrow].is_inferred {
@@ -125,11 +125,17 @@ fn clash(survey: &Survey, (a, b): (RegisterId, RegisterId)) -> Option<(RuleId, L
     }
     // Registers that do not alias are explored apart, so two witnesses are joined.
     let taking = |id| {
-        survey.witness(Kind::Legal, |trace, input| grants(trace, input).any(|grant| grant.register == id))
+        survey.witness(Kind::Compound, |trace, input| grants(trace, input).any(|grant| grant.register == id))
     };
     let (first, second) = (taking(a)?, taking(b)?);
     let rule = second.occurrence.trace.last().placing_rule()?;
-    let (target, world) = (&survey.program.target, first.world.meet(&second.world)?);
+    // Each witness has its plainest machine, and one of the two may serve both.
+    let is_on_machines = first.layout.machine.is_some();
+    let worlds = first.world.meet(&second.world).map_or_else(
+        || if is_on_machines { vec![second.world.clone(), first.world.clone()] } else { Vec::new() },
+        |it| vec![it],
+    );
+    let target = &survey.program.target;
     let [first, second] = [&first, &second].map(|witness| &witness.layout.signature.arguments[..]);
     // What fills the registers before one of them may block the other, so both orders are tried.
     let orders = [[first, second].concat(), [second, first].concat()];
@@ -139,13 +145,12 @@ fn clash(survey: &Survey, (a, b): (RegisterId, RegisterId)) -> Option<(RuleId, L
             && (given.contains(&target[b].name)
                 || target.alias(a, b) && layout.arguments.len() == orders[0].len())
     };
-    let prefixes =
-        orders.iter().cartesian_product(2..=orders[0].len()).map(|(arguments, length)| Signature {
-            arguments: arguments[..length].to_vec(),
-            named: (world.is_variadic == Some(true)).then_some(length),
-        });
+    let prefixes = iproduct!(&worlds, &orders, 2..=orders[0].len());
     prefixes
-        .filter_map(|signature| survey.lay_out(&signature, &world))
+        .filter_map(|(world, arguments, length)| {
+            let named = (world.is_variadic == Some(true)).then_some(length);
+            survey.lay_out(&Signature { arguments: arguments[..length].to_vec(), named }, world)
+        })
         .find(has_both)
         .map(|layout| (rule, layout))
 }

@@ -3,11 +3,11 @@ use crate::backend::{Backend, Placing};
 use crate::exploration::{Input, Kind};
 use crate::finding::{Finding, Level};
 use crate::layout::Place;
+use crate::lints::support::blends_subtargets;
 use crate::lints::support::phrases::under_calling_conv;
-use crate::lints::support::{answerable_surveys, blends_subtargets};
 use crate::lints::{Group, Lint};
-use crate::survey::{Survey, Witness};
-use crate::target::{RegisterClass, RegisterId, Target};
+use crate::survey::{Standing, Survey, Witness};
+use crate::target::{RegisterClass, RegisterId, RuleId, Target};
 use crate::types::{Flags, ValueType};
 
 pub static LINT: Lint = Lint {
@@ -39,7 +39,7 @@ def CC_Toy : CallingConv<[
 ]>;",
     check: |backend| {
         let in_cpp = backend.native_placings().filter_map(|placing| in_cpp(&backend.target, placing));
-        answerable_surveys(backend).flat_map(|survey| check(backend, survey)).chain(in_cpp).collect()
+        backend.surveys().iter().flat_map(|survey| check(backend, survey)).chain(in_cpp).collect()
     },
 };
 
@@ -50,7 +50,8 @@ fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
         && (is_blend || survey.exploration.graph.inputs.data_layouts.len() > 1);
     let is_guess = |input: &Input, grant: Grant| {
         input.flags().contains(Flags::POINTER) && is_width_open
-            || is_blend && backend.program.compiled(grant.rule).types.is_none()
+            || (is_blend || survey.root.standing == Standing::Auxiliary)
+                && backend.program.compiled(grant.rule).types.is_none()
     };
     let misfit = |trace: &_, input: &_| {
         grants(trace, input).find(|&grant| {
@@ -62,7 +63,46 @@ fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
     let report = |(_, witness): (_, Witness<'_>)| {
         report(backend, misfit(witness.occurrence.trace, witness.occurrence.input)?, witness)
     };
-    witnesses.into_iter().filter_map(report).collect()
+    witnesses.into_iter().filter_map(report).chain(too_narrow_in_mode(backend, survey)).collect()
+}
+
+/// A register whose width depends on the hardware mode may hold the type on other machines only.
+fn too_narrow_in_mode(backend: &Backend, survey: &Survey) -> Vec<Finding> {
+    let target = &backend.target;
+    let doubtful = |trace: &_, input: &_| {
+        // The registers of one list are alike, so its first stands for it.
+        let is_first = |grant: &Grant| {
+            target[grant.rule].registers().first().is_some_and(|it| it.value == grant.register)
+        };
+        grants(trace, input).filter(is_first).find(|grant| {
+            let is_too_narrow = |&bits: &u32| u64::from(bits) < grant.location_type.bits();
+            telling_classes(target, grant.register)
+                .any(|class| class.sizes.len() > 1 && class.sizes.iter().any(is_too_narrow))
+        })
+    };
+    let report = |((rule, register, ty), witness): ((RuleId, RegisterId, ValueType), Witness<'_>)| {
+        let machine = witness.layout.machine.as_ref()?;
+        let bits = target
+            .register_bits(register, witness.layout.hw_mode)
+            .filter(|&bits| u64::from(bits) < ty.bits())?;
+        let name = target[register].name;
+        let finding = LINT.at_register(
+            backend,
+            rule,
+            register,
+            format!("{ty} is put in {name}, but {name} has {bits} bits on {machine}"),
+        );
+        Some(finding.help("list registers that hold it in this hardware mode").shown_by(witness.layout))
+    };
+    let key =
+        |trace: &_, input: &_| doubtful(trace, input).map(|it| (it.rule, it.register, it.location_type));
+    let has_modes = target.classes.iter().any(|class| class.sizes.len() > 1);
+    has_modes
+        .then(|| survey.witnesses_by(Kind::Legal, key))
+        .into_iter()
+        .flatten()
+        .filter_map(report)
+        .collect()
 }
 
 /// C++ may well put a narrow value in a wide register, and move it by hand.

@@ -156,6 +156,8 @@ fn claimed(backend: &Backend, survey: &Survey, claim: &Claim) -> Vec<Finding> {
     fitting
         .unique_by(|it| (grant(it.trace, it.input).map(|it| it.rule), it.world.calling_conv))
         .filter_map(report)
+        // The rules for the views of one register have one cause.
+        .unique_by(|it| (it.convention, it.witness.as_ref().map(|layout| layout.calling_conv)))
         .collect()
 }
 

@@ -1,3 +1,4 @@
+use crate::lints::contract::named_mismatches;
 use itertools::Itertools;
 
 use super::calls::{VariadicCall, calls_to, variadic_calls, variadic_surveys};
@@ -54,7 +55,10 @@ SDValue ToyTargetLowering::LowerFormalArguments(bool IsVarArg) const {
   CCState CCInfo(CallConv, IsVarArg, MF, Locs, Context);
   CCInfo.AnalyzeFormalArguments(Ins, IsVarArg ? CC_Toy_VarArg : CC_Toy);
 }",
-    check: |backend| caller_against_callee(backend).into_iter().chain(foreign_registers(backend)).collect(),
+    check: |backend| {
+        let named = caller_against_callee(backend).map_or_else(|| named_mismatches(&LINT, backend), |it| vec![it]);
+        named.into_iter().chain(foreign_registers(backend)).collect()
+    },
 };
 
 fn caller_against_callee(backend: &Backend) -> Option<Finding> {
