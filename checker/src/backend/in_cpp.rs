@@ -13,7 +13,7 @@ use crate::machine::facts::{ConventionUse, class_of};
 use crate::types::{Flags, Signature, ValueType};
 
 /// Lengths of a run, up to one that uses up any registers and goes on to the stack.
-const ARGUMENT_RUNS: [usize; 3] = [10, 20, 48];
+const ARGUMENT_RUNS: [usize; 4] = [9, 18, 27, 48];
 /// Too many results are demoted, and then show nothing.
 const RESULT_RUNS: [usize; 2] = [2, 1];
 
@@ -142,7 +142,9 @@ fn run_of(setup: &Setup<'_>, ty: ValueType, is_results: bool, world: &World) -> 
         false => {
             let has_run_out =
                 |it: &Layout| it.arguments.last().is_some_and(|last| last.registers().next().is_none());
-            ARGUMENT_RUNS.iter().filter_map(lay_out).find_or_last(has_run_out)
+            // Floats and vectors often go on to the integer registers.
+            let skipped = if ty.is_vector() { 2 } else { usize::from(ty.is_float()) };
+            ARGUMENT_RUNS[skipped..].iter().filter_map(lay_out).find_or_last(has_run_out)
         }
     }
 }

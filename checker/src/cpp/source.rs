@@ -168,7 +168,8 @@ impl CppSources {
     pub fn location(&self, span: Span) -> Option<String> {
         let file = self.file_of(span).cloned().or_else(|| self.includes.included(span.file))?;
         let before = file.text.get(..span.start as usize)?;
-        let line = 1 + before.matches('\n').count().max(before.matches('\r').count());
+        let count = |end: u8| memchr::memchr_iter(end, before.as_bytes()).count();
+        let line = 1 + count(b'\n').max(count(b'\r'));
         Some(format!("{}:{line}", span.file.path().file_name()?.to_string_lossy()))
     }
 

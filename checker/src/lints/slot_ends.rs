@@ -12,8 +12,8 @@ use crate::machine::Site;
 use crate::survey::Survey;
 use crate::types::{Flags, Signature, ValueType};
 
-/// Enough values of one type to use up its registers.
-const RUN: usize = 20;
+/// Lengths of a run, up to one that uses up the registers for its type.
+const RUNS: [usize; 2] = [9, 20];
 
 pub fn check(lint: &Lint, backend: &Backend, survey: &Survey) -> Vec<Finding> {
     if survey.root.uses.is_empty() || !backend.facts.data_layouts.iter().any(|it| it.is_big_endian()) {
@@ -43,7 +43,8 @@ pub fn check(lint: &Lint, backend: &Backend, survey: &Survey) -> Vec<Finding> {
 /// A run of the type up to the first on the stack, with the offsets at which that slot starts and ends.
 fn first_on_stack(survey: &Survey, ty: ValueType, world: &World) -> Option<(Layout, [i64; 2])> {
     let run = |count| survey.lay_out(&Signature { arguments: vec![ty.into(); count], named: None }, world);
-    let layout = run(1 + run(RUN)?.arguments.iter().position(|it| it.stack_offset().is_some())?)?;
+    let first = |count| run(count)?.arguments.iter().position(|it| it.stack_offset().is_some());
+    let layout = run(1 + RUNS.into_iter().find_map(first)?)?;
     let [part] = &layout.arguments.last()?.parts[..] else { return None };
     let Place::Stack { offset, size } = part.place else { return None };
     (!part.is_indirect()).then(|| (layout.clone(), [offset, offset + size].map(|it| it as i64)))

@@ -116,6 +116,11 @@ impl Instance {
         self.properties.data_layout.as_ref().map_or_else(natural, |layout| layout.value.clone())
     }
 
+    pub fn pointer_bits(&self) -> u32 {
+        let given = self.properties.data_layout.as_ref().map(|it| it.value.pointer_bits(0));
+        given.unwrap_or_else(|| self.data_layout().pointer_bits(0))
+    }
+
     fn watched(&self) -> [Option<CellId>; 2] {
         [self.properties.subtarget, self.properties.lowering].map(|it| it.and_then(Value::object))
     }
@@ -177,7 +182,7 @@ impl Instance {
         let (heap, site) = (&mut Heap::new(Some(self.heap.clone())), CppSources::nowhere());
         let mut context = Context { heap, session: &mut session, environment, state: Value::Void, site };
         context.evaluate(&mut CallState::new(&self.blueprint.target, &layout, call), BUDGET, |run| {
-            run.reads.watched = self.watched();
+            run.reads.watched = if Consulted::is_wanted() { self.watched() } else { [None; 2] };
             let result = body(run);
             if Consulted::is_wanted() {
                 Consulted::taken_from(run, &self.blueprint.features).note();

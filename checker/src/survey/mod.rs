@@ -4,7 +4,9 @@ pub mod names;
 mod roots;
 mod witness;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
 
 pub use roots::{Root, Standing, find_roots};
 pub use witness::{Occurrence, Witness};
@@ -39,6 +41,8 @@ pub struct Survey {
     pub base: World,
     /// For each world of the exploration, whether it may hold a call that this root serves.
     served: Vec<bool>,
+    /// Several lints ask for the same calls.
+    layouts: Mutex<FxHashMap<(Signature, World), Option<Layout>>>,
 }
 
 impl Survey {
@@ -83,6 +87,7 @@ impl Survey {
             exploration,
             base,
             served,
+            layouts: Mutex::default(),
         }
     }
 
@@ -170,6 +175,18 @@ impl Survey {
 
     /// The layout that `cclint layout` gives when told of `world`.
     pub fn lay_out(&self, signature: &Signature, world: &World) -> Option<Layout> {
+        let (key, known) = ((signature.clone(), world.clone()), || {
+            self.layouts.lock().unwrap_or_else(PoisonError::into_inner)
+        });
+        if let Some(layout) = known().get(&key) {
+            return layout.clone();
+        }
+        let layout = self.lay_out_anew(signature, world);
+        known().insert(key, layout.clone());
+        layout
+    }
+
+    fn lay_out_anew(&self, signature: &Signature, world: &World) -> Option<Layout> {
         let request = self.request(world);
         let is_real = |on: &On<'_>| {
             on.route == Route::Forced

@@ -335,6 +335,12 @@ impl Host for Llvm<'_, '_> {
         !matches!(item, Item::ValueType(_) | Item::Flags(_) | Item::Location(..) | Item::Node(_))
     }
 
+    fn is_settled(run: &Evaluator<'_, Self>, object: CellId) -> bool {
+        let Properties { subtarget, machine, .. } = run.host.properties();
+        subtarget.is_some()
+            && [subtarget, machine].iter().any(|it| it.and_then(Value::object) == Some(object))
+    }
+
     fn tracks(function: &str) -> bool {
         lowering::is_tracked(function)
     }

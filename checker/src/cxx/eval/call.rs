@@ -1,5 +1,7 @@
 //! Calls of functions, methods and closures.
 
+use smallvec::SmallVec;
+
 use super::convert::Family;
 use super::heap::Cell;
 use super::statement::Flow;
@@ -16,7 +18,8 @@ impl<'a, H: Host> Evaluator<'a, H> {
                 self.assertion(written, span).map(|()| Value::Void.into())
             }
             Form::Name(path) => {
-                let (variable, arguments) = (self.variable(path)?, self.operands(written)?);
+                let (variable, mut arguments) = (self.variable(path)?, SmallVec::new());
+                self.push_operands(written, &mut arguments)?;
                 self.visit(span);
                 match variable {
                     Some(variable) => self.invoke(variable.value, &arguments).map(Operand::from),
@@ -24,7 +27,17 @@ impl<'a, H: Host> Evaluator<'a, H> {
                 }
             }
             Form::Member { object, member, is_arrow } => {
-                let (receiver, arguments) = (self.receiver(object, *is_arrow)?, self.operands(written)?);
+                let receiver = self.receiver(object, *is_arrow)?;
+                let is_getter =
+                    written.is_empty() && member.qualifiers.is_empty() && member.arguments.is_empty();
+                if let Some(object) =
+                    receiver.value.object().filter(|&it| is_getter && H::is_settled(self, it))
+                {
+                    self.visit(span);
+                    return self.get_once(object, receiver, member, *is_arrow);
+                }
+                let mut arguments = SmallVec::new();
+                self.push_operands(written, &mut arguments)?;
                 self.visit(span);
                 self.call_member(receiver, member, *is_arrow, &arguments)
             }
@@ -34,6 +47,17 @@ impl<'a, H: Host> Evaluator<'a, H> {
                 self.invoke(callee, &arguments).map(Operand::from)
             }
         }
+    }
+
+    fn get_once(&mut self, object: CellId, receiver: Arg<H>, getter: &Path, is_arrow: bool) -> Run<Arg<H>> {
+        if let Some(&known) = self.gotten.get(&(object, getter.name)) {
+            return Ok(known.into());
+        }
+        let result = self.call_member(receiver, getter, is_arrow, &[])?;
+        if result.value.integer().is_some() && result.place.is_none() {
+            self.gotten.insert((object, getter.name), result.value);
+        }
+        Ok(result)
     }
 
     /// Calls a function pointer, a closure or the like.
@@ -239,7 +263,10 @@ impl<'a, H: Host> Evaluator<'a, H> {
             return Ok(result);
         }
         let function = &self.library[id];
-        let constants: Vec<Val<H>> = types.iter().map(|ty| self.template_argument(ty)).collect::<Run<_>>()?;
+        let mut constants = Vec::new();
+        for ty in types {
+            constants.push(self.template_argument(ty)?);
+        }
         self.in_frame(Some(id), &function.scope, this, |run| {
             let constants =
                 function.template.iter().zip(constants).filter(|(_, value)| value.cause().is_none());

@@ -1,36 +1,68 @@
 //! Expressions, and the names in them.
 
+use smallvec::SmallVec;
+
 use super::heap::{Cell, Closure};
 use super::{Arg, Evaluator, Host, Integer, List, Operand, Place, Run, Val, Value};
 use crate::cxx::library::Meaning;
 use crate::cxx::tree::{Binary, Expression, Form, Function, Path, Unary, Variable};
 use crate::span::Span;
 
+#[inline]
+fn with_stack<T>(body: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(1 << 17, 1 << 21, body)
+}
+
 impl<H: Host> Evaluator<'_, H> {
     pub fn value(&mut self, expression: &Expression) -> Run<Val<H>> {
-        Ok(self.operand(expression)?.value)
+        match &expression.form {
+            &Form::Integer(integer) => Ok(Value::Integer(integer)),
+            _ => Ok(self.operand(expression)?.value),
+        }
     }
 
-    pub(super) fn operands(&mut self, expressions: &[Expression]) -> Run<smallvec::SmallVec<[Arg<H>; 4]>> {
-        let mut operands = smallvec::SmallVec::new();
+    pub(super) fn operands(&mut self, expressions: &[Expression]) -> Run<SmallVec<[Arg<H>; 4]>> {
+        let mut operands = SmallVec::new();
+        self.push_operands(expressions, &mut operands).map(|()| operands)
+    }
+
+    pub(super) fn push_operands(
+        &mut self,
+        expressions: &[Expression],
+        operands: &mut SmallVec<[Arg<H>; 4]>,
+    ) -> Run<()> {
         for expression in expressions {
             operands.push(self.operand(expression)?);
         }
-        Ok(operands)
+        Ok(())
     }
 
+    #[inline]
     pub(super) fn operand(&mut self, expression: &Expression) -> Run<Arg<H>> {
         match &expression.form {
+            Form::Name(path) => match self.plain_local(path) {
+                Some(local) => Ok(local),
+                None => self.name(path, expression.span),
+            },
             &Form::Integer(integer) => Ok(Value::Integer(integer).into()),
-            Form::Name(path) => self.name(path, expression.span),
-            _ => stacker::maybe_grow(1 << 17, 1 << 21, || self.compound(expression)),
+            Form::Call(callee, arguments) => with_stack(|| self.call(callee, arguments, expression.span)),
+            _ => with_stack(|| self.compound(expression)),
         }
+    }
+
+    /// Most names are of variables on the stack, which need no more than this.
+    #[inline]
+    fn plain_local(&self, path: &Path) -> Option<Arg<H>> {
+        (path.qualifiers.is_empty() && !path.is_standard).then_some(())?;
+        let place @ Place::Local(_) = self.local(path.name)? else { return None };
+        let value = self.heap.get(place).filter(|value| !matches!(value, Value::Reference(_)))?;
+        Some(Operand { value, place: Some(place) })
     }
 
     fn compound(&mut self, expression: &Expression) -> Run<Arg<H>> {
         let span = expression.span;
         let value = match &expression.form {
-            Form::Integer(_) | Form::Name(_) => return self.operand(expression),
+            Form::Integer(_) | Form::Name(_) | Form::Call(..) => return self.operand(expression),
             &Form::Text(text) => Value::Text(text),
             Form::Null => Value::Null,
             Form::This => self.frame.this.map_or(Value::Unknown(span), Value::Address),
@@ -39,7 +71,6 @@ impl<H: Host> Evaluator<'_, H> {
                 self.visit(span);
                 return self.field(object.value, member.name);
             }
-            Form::Call(callee, arguments) => return self.call(callee, arguments, span),
             Form::Index(list, index) => {
                 let (list, index) = (self.value(list)?, self.value(index)?);
                 self.visit(span);
@@ -111,8 +142,8 @@ impl<H: Host> Evaluator<'_, H> {
 
     /// A local variable or a field of `this`.
     pub(super) fn variable(&mut self, path: &Path) -> Run<Option<Arg<H>>> {
-        if let Some(place) = self.local(path.name).filter(|_| path.qualifiers.is_empty() && !path.is_standard)
-        {
+        let may_be_local = path.qualifiers.is_empty() && !path.is_standard;
+        if let Some(place) = may_be_local.then(|| self.local(path.name)).flatten() {
             return self.load(place).map(Some);
         }
         let Some(this) = self.frame.this.filter(|_| !path.is_standard) else { return Ok(None) };

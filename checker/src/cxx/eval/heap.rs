@@ -162,10 +162,17 @@ impl<T: Copy> Heap<T> {
         self.add_list(List::of(vec![value]))
     }
 
+    #[inline]
     pub(super) fn cell(&self, id: CellId) -> &Cell<T> {
-        match (&self.base, (id.0 as usize).checked_sub(self.base_size)) {
-            (Some(base), None) => self.changed.get(&id).unwrap_or_else(|| base.0.cell(id)),
-            (_, own) => &self.cells[own.unwrap_or_default()],
+        let mut heap = self;
+        loop {
+            match (&heap.base, (id.0 as usize).checked_sub(heap.base_size)) {
+                (Some(base), None) => match heap.changed.get(&id) {
+                    Some(changed) => return changed,
+                    None => heap = &base.0,
+                },
+                (_, own) => return &heap.cells[own.unwrap_or_default()],
+            }
         }
     }
 
@@ -205,6 +212,7 @@ impl<T: Copy> Heap<T> {
     }
 
     /// `None` outside a list, and for a field that has not been touched.
+    #[inline]
     pub fn get(&self, place: Place) -> Option<Value<T>> {
         match place {
             Place::Local(index) => self.stack.get(index as usize).copied(),

@@ -25,6 +25,7 @@ pub(super) use convert::Family;
 use doubt::Doubt;
 pub use heap::{CellId, Frozen, Heap, List, Place};
 pub use integer::Integer;
+use rustc_hash::FxHashMap;
 pub use value::{Operand, Value};
 
 use super::library::{FunctionId, Library, Surroundings};
@@ -129,6 +130,11 @@ pub trait Host: Sized {
         true
     }
 
+    /// Whether nothing changes the object any more, so that a getter need run only once.
+    fn is_settled(_: &Evaluator<'_, Self>, _object: CellId) -> bool {
+        false
+    }
+
     /// Whether a function changes something that the host tracks, or ends the program.
     fn tracks(_function: &str) -> bool {
         false
@@ -174,6 +180,8 @@ pub struct Evaluator<'a, H: Host> {
     /// Cells that were made during a doubt, for things that in truth are older.
     late_cells: Vec<std::ops::Range<usize>>,
     depth: usize,
+    /// The numbers that the getters of settled objects have given.
+    gotten: FxHashMap<(CellId, Name), Val<H>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -213,6 +221,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
             is_asserting: false,
             late_cells: Vec::new(),
             depth: 0,
+            gotten: FxHashMap::default(),
         }
     }
 
@@ -268,6 +277,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
         }
     }
 
+    #[inline]
     fn local(&self, name: Name) -> Option<Place> {
         self.locals[self.frame.first_local..].iter().rfind(|local| local.0 == name).map(|local| local.1)
     }

@@ -120,6 +120,12 @@ impl<H: Host> Evaluator<'_, H> {
 
     pub fn load(&mut self, place: Place) -> Run<Arg<H>> {
         if let Place::Field(object, name) = place {
+            let own = self.heap.object(object);
+            let written = own.fields.iter().rfind(|it| it.0 == name).filter(|_| own.deferred.is_none());
+            match written.map(|it| it.1).filter(|_| !self.reads.watched.contains(&Some(object))) {
+                None | Some(Value::Reference(_)) => {}
+                Some(value) => return Ok(Operand { value, place: Some(place) }),
+            }
             self.finish(object)?;
             if let Some(index) = self.reads.watched.iter().position(|&it| it == Some(object))
                 && !self.reads.fields.contains(&(index, name))

@@ -13,6 +13,8 @@ use crate::types::{Direction, Signature, ValueType};
 
 /// Enough values of one type to use up its registers and go on to the stack.
 pub const RUN: usize = 34;
+/// Enough on most machines, and so tried first.
+const SHORT_RUN: usize = 10;
 const MAX_TYPES: usize = 8;
 
 /// Which of a call's values have names.
@@ -99,10 +101,22 @@ pub fn difference_among(
             && !(a.places() == b.places() || is_within(a, b) || is_within(b, a))
     };
     let first_difference = |[a, b]: &[Layout; 2]| a.arguments.iter().zip(&b.arguments).position(differs);
-    // Too many results are demoted, and then show nothing.
-    let counts = if pair[0].site.direction() == Direction::Arguments { &[RUN][..] } else { &[1, 2, 3, 4] };
-    let runs = types.cartesian_product(counts);
-    let found = runs.filter_map(|(ty, &count)| Some((first_difference(&lay_out(ty, count)?)? + 1, ty)));
+    let shortest = |ty: ValueType| {
+        // Too many results are demoted, and then show nothing.
+        let is_for_arguments = pair[0].site.direction() == Direction::Arguments;
+        for &count in if is_for_arguments { &[SHORT_RUN, RUN][..] } else { &[1, 2, 3, 4] } {
+            let Some(layouts) = lay_out(ty, count) else { continue };
+            if let Some(index) = first_difference(&layouts) {
+                return Some((index + 1, ty));
+            }
+            let mut last_two = layouts[0].arguments.iter().rev().take(2);
+            if is_for_arguments && last_two.all(|it| it.stack_offset().is_some()) {
+                break;
+            }
+        }
+        None
+    };
+    let found = types.filter_map(shortest);
     let judged = found.sorted_by_key(|it| it.0).filter_map(|(count, ty)| {
         let layouts = lay_out(ty, count).filter(|layouts| first_difference(layouts) == Some(count - 1))?;
         Some(Disagreement { is_proved: are_slots_apart(sides, pair, &layouts)?, layouts })

@@ -6,11 +6,13 @@ use itertools::Itertools;
 
 use crate::backend::Backend;
 use crate::call::Condition;
+use crate::cpp::Stop;
 use crate::cpp::host::Reservation;
-use crate::exploration::World;
-use crate::machine::facts::{Case, class_of};
+use crate::exploration::{Fork, World};
+use crate::machine::facts::{Case, class_of, probe};
+use crate::machine::{Extent, Site};
 use crate::target::{RegisterClass, RegisterId};
-use crate::types::{Flags, Signature, ValueType};
+use crate::types::{Flags, ValueType};
 
 /// A legal type and its register class.
 #[derive(Clone)]
@@ -48,16 +50,20 @@ pub fn world_of<T>(backend: &Backend, case: &Case<T>) -> World {
 
 /// False if the backend refuses such a function on that machine.
 pub fn is_lowered<T>(backend: &Backend, case: &Case<T>) -> bool {
-    let layout = backend
-        .setup_in(&world_of(backend, case), false)
-        .and_then(|setup| setup.lay_out(&Signature::default()));
-    !layout.is_ok_and(|layout| layout.is_refused())
+    let world = world_of(backend, case);
+    let run = |instance| probe(instance, Site::FormalArguments, &[], Extent::Places, &mut Fork::new(&world));
+    !backend
+        .facts
+        .instance(world.machines())
+        .is_some_and(|it| matches!(run(it).stop, Some(Stop::Abort { .. })))
 }
 
 /// The registers that are reserved in one kind of function.
 pub struct Reserved<'b> {
     backend: &'b Backend,
     all: &'b Arc<[Reservation]>,
+    /// For each register, whether one of those names it, and whether one reserves all that contain it.
+    named: Vec<(bool, bool)>,
     pub world: World,
 }
 
@@ -68,8 +74,8 @@ impl<'b> Reserved<'b> {
         let cases = &backend.facts.registers().reserved;
         let (list, index) = (&backend.machines.list, world.machines().0.trailing_zeros() as usize);
         let likeness = |&other: &usize| {
-            let [own, other] = [index, other]
-                .map(|it| list.get(it).map(|it| (it.data_layout().pointer_bits(0), &it.machine)));
+            let [own, other] =
+                [index, other].map(|it| list.get(it).map(|it| (it.pointer_bits(), &it.machine)));
             let features =
                 |machine: &'b Option<crate::call::Machine>| machine.as_ref().map(|it| &it.features);
             own.zip(other).map(|(own, other)| {
@@ -83,17 +89,21 @@ impl<'b> Reserved<'b> {
         let wanted = own().filter(|it| is_dynamic(it) == has_dynamic_frame);
         let reserved = |case: &'b Case<Option<Arc<[Reservation]>>>| {
             let answers = Condition::All(case.assumed.iter().map(|&it| it.into()).collect());
-            Some(Self {
-                backend,
-                all: case.value.as_ref()?,
-                world: world.satisfying(&answers, Flags::empty())?,
-            })
+            let (all, world) = (case.value.as_ref()?, world.satisfying(&answers, Flags::empty())?);
+            let mut named = vec![(false, false); backend.target.registers.len()];
+            for reservation in all.iter() {
+                let own = &mut named[reservation.register.0 as usize];
+                *own = (true, own.1 || reservation.has_supers);
+            }
+            Some(Self { backend, all, named, world })
         };
         wanted.filter_map(reserved).collect()
     }
 
     pub fn find(&self, register: RegisterId) -> Option<&'b Reservation> {
-        self.all.iter().find(|it| it.covers(&self.backend.target, register))
+        let (target, named) = (&self.backend.target, |id: RegisterId| self.named[id.0 as usize]);
+        (named(register).0 || target[register].sub_registers.iter().any(|&it| named(it).1)).then_some(())?;
+        self.all.iter().find(|it| it.covers(target, register))
     }
 
     /// Those that the code names.

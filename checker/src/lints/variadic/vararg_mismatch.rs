@@ -168,13 +168,14 @@ fn spilled(call: &VariadicCall<'_>) -> Option<Vec<Spanned<RegisterId>>> {
     let words = call.backend.facts.legal_types.iter().find(|it| it.ty == call.word)?.class;
     let is_word =
         |it: &Spanned<RegisterId>| words.is_none_or(|class| target[it.value].classes.contains(&class));
-    let in_any_function =
-        sides.run(Site::FormalArguments, &Signature { arguments: call.words(1), named: None }).moves.live_ins;
-    let is_spill = |it: &Spanned<RegisterId>| {
-        !is_named(it.value) && in_any_function.iter().all(|other| other.value != it.value)
-    };
-    Some(run.moves.live_ins.iter().copied().filter(is_spill).collect_vec())
-        .filter(|it| it.iter().any(is_word))
+    let mut spills = run.moves.live_ins.iter().copied().filter(|it| !is_named(it.value)).collect_vec();
+    // Only a register that carries no argument can be one that every function reads.
+    let carrying = call.word_registers().into_iter().map(|name| target.register_ids[&name]).collect_vec();
+    if spills.iter().any(|it| is_word(it) && !carrying.iter().any(|&own| target.alias(own, it.value))) {
+        let fixed = sides.run(Site::FormalArguments, &Signature { arguments: call.words(1), named: None });
+        spills.retain(|it| fixed.moves.live_ins.iter().all(|other| other.value != it.value));
+    }
+    Some(spills).filter(|it| it.iter().any(is_word))
 }
 
 fn wrong_spill(call: &VariadicCall<'_>, spilled: &[Spanned<RegisterId>]) -> Option<Finding> {

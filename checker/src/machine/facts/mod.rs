@@ -11,7 +11,8 @@ use itertools::Itertools;
 use rayon::prelude::*;
 pub use registers::{Case, Kept, RegisterFacts, Saves, saves_of_both};
 use rustc_hash::FxHashMap;
-pub(super) use uses::{OnStack, probe};
+pub(super) use uses::OnStack;
+pub use uses::probe;
 pub use variadics::VaArg;
 
 use super::construct::{deferred_by_types, most_derived};
