@@ -6,10 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
+use regex::Regex;
 
 use crate::backend::Backend;
 use crate::sources::{EXTENSIONS, Sources, decode};
@@ -73,6 +74,8 @@ impl<'a> Revision<'a> {
     }
 }
 
+static INCLUDE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"#\s*include\s*"([^"]+)""#).expect("valid"));
+
 /// The top of the work tree that holds a path.
 pub fn repository(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
@@ -80,7 +83,16 @@ pub fn repository(path: &Path) -> Option<&Path> {
 
 fn files_of(backend: &Backend) -> impl Iterator<Item = PathBuf> {
     let ids = backend.loaded.files.iter().copied().chain(backend.cpp.all_files().map(|file| file.id));
-    ids.filter(|id| !id.is_builtin()).map(|id| id.path().to_owned())
+    let fragments = backend.cpp.files().flat_map(|file| {
+        let folders = [file.id.path().parent(), backend.loaded.folder].into_iter().flatten();
+        let names = INCLUDE.captures_iter(&file.text).map(|found| found.extract::<1>().1[0]);
+        let names = names.filter(|name| !has_extension(Path::new(name), &EXTENSIONS)).collect_vec();
+        folders
+            .cartesian_product(names)
+            .map(|(folder, name)| folder.join(name))
+            .map(|it| it.canonicalize().unwrap_or(it))
+    });
+    ids.filter(|id| !id.is_builtin()).map(|id| id.path().to_owned()).chain(fragments)
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
@@ -114,11 +126,8 @@ impl Tree<'_> {
             String::from_utf8_lossy(&listing).split('\0').filter_map(|line| line.split_once('\t'))
         {
             let (mode, _, id) = head.split(' ').collect_tuple().with_context(|| format!("git: {head}"))?;
-            if [LINK_MODE, SUBMODULE_MODE].contains(&mode) || has_extension(Path::new(name), &EXTENSIONS) {
-                let entry =
-                    Entry { mode: mode.to_owned(), id: id.to_owned(), repository: repository.clone() };
-                self.entries.insert(repository.join(name.split('/').collect::<PathBuf>()), entry);
-            }
+            let entry = Entry { mode: mode.to_owned(), id: id.to_owned(), repository: repository.clone() };
+            self.entries.insert(repository.join(name.split('/').collect::<PathBuf>()), entry);
         }
         Ok(())
     }
@@ -173,7 +182,7 @@ impl Tree<'_> {
     fn rewind(&mut self, sources: &mut Sources, needed: &BTreeSet<PathBuf>, folder: &Path) -> Result<()> {
         let is_wanted = |path: &PathBuf| {
             needed.contains(path)
-                || path.starts_with(folder)
+                || path.starts_with(folder) && has_extension(path, &EXTENSIONS)
                 || has_extension(path, &["def", "inc"])
                 || has_extension(path, &["td", "h"]) && !path.exists()
         };

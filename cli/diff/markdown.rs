@@ -20,7 +20,7 @@ pub fn report(answer: &Answer) -> String {
 
 fn section(section: &Section) -> String {
     let Some(witness) = &section.witness else {
-        let items = section.lines.iter().map(|line| format!("- {}\n", escape_markdown(line))).join("");
+        let items = section.lines.iter().map(|line| format!("- {}\n", sentence(line))).join("");
         return format!("#### {}\n\n{items}", section.title);
     };
     let row = |row: &[String; 3]| {
@@ -37,4 +37,10 @@ fn section(section: &Section) -> String {
         code_span(&witness.call),
         witness.rows.iter().map(row).join("")
     )
+}
+
+/// What stands between backticks is code.
+fn sentence(text: &str) -> String {
+    let piece = |(index, piece)| if index % 2 == 1 { code_span(piece) } else { escape_markdown(piece) };
+    text.split('`').enumerate().map(piece).collect()
 }

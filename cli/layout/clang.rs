@@ -27,6 +27,8 @@ const OTHERWISE: &str = "compile it to textual IR yourself, and give that to --i
 /// The file that Clang blames a line of ours on.
 const OURS: &str = "cclint-added";
 
+const TWIN: &str = "cclint_twin_";
+
 pub struct Prototype {
     pub name: String,
     /// Its name in the IR.
@@ -265,27 +267,24 @@ fn twin(index: usize, function: &Declaration) -> String {
     let declared = declared.chain(function.variadic.then(|| "...".to_owned())).join(", ");
     let attributes =
         function.ty.qual_type.find(") __attribute__").map_or("", |at| &function.ty.qual_type[at + 1..]);
-    format!(
-        "{attributes} __typeof__({}({values})) cclint_twin_{index}({declared}) {{ for (;;); }}",
-        function.name
-    )
+    format!("{attributes} __typeof__({}({values})) {TWIN}{index}({declared}) {{ for (;;); }}", function.name)
 }
 
 fn prototypes(functions: &[Declaration], text: &str, backend: &Backend) -> Vec<Prototype> {
     let module = Module::scan(text);
-    let entries: HashMap<_, _> = module.functions.iter().map(|it| (&*it.name, it)).collect();
     let uses = text.lines().filter_map(|line| line.strip_prefix("@cclint_use_")?.split_once(' '));
     let symbols: HashMap<_, _> = uses
         .filter_map(|(index, rest)| Some((index.parse::<usize>().ok()?, Module::first_global_in(rest)?)))
         .collect();
-    let twins =
-        text.split("@cclint_twin_").skip(1).filter_map(|rest| rest.split("\n}").next()?.split_once('('));
+    // Windows decorates the names of some calling conventions.
+    let number = |name: &str| name.split(|it: char| !it.is_ascii_digit()).next()?.parse::<usize>().ok();
+    let twins = text.split(TWIN).skip(1).filter_map(|rest| rest.split("\n}").next()?.split_once('('));
     let bodies: HashMap<usize, &str> =
-        twins.filter_map(|(index, body)| Some((index.parse().ok()?, body))).collect();
+        twins.filter_map(|(index, body)| Some((number(index)?, body))).collect();
+    let entries: HashMap<_, _> =
+        module.functions.iter().filter_map(|it| Some((number(it.name.split_once(TWIN)?.1)?, it))).collect();
     let prototype = |(index, function): (usize, &Declaration)| {
-        let twin = entries
-            .get(&*format!("cclint_twin_{index}"))
-            .and_then(|it| module.function(it, &backend.target.opaque_types).ok());
+        let twin = entries.get(&index).and_then(|it| module.function(it, &backend.target.opaque_types).ok());
         let names = twin.map(|it| it.parameter_names);
         let ranges = ranges(names.as_deref().unwrap_or_default(), parameters(function).count());
         // Clang names such an argument as the parameter, and needs no slot to keep it in.
@@ -303,12 +302,7 @@ fn prototypes(functions: &[Declaration], text: &str, backend: &Backend) -> Vec<P
                 is_indirect: arguments.len() == 1 && is_indirect(number),
                 arguments,
             });
-        let result = function
-            .ty
-            .qual_type
-            .split_once('(')
-            .filter(|it| !it.1.starts_with('*'))
-            .map(|it| it.0.trim_end().to_owned());
+        let result = result_type(&function.ty.qual_type);
         let symbol = symbols.get(&index).unwrap_or(&function.name).clone();
         Prototype {
             name: function.name.clone(),
@@ -319,6 +313,18 @@ fn prototypes(functions: &[Declaration], text: &str, backend: &Backend) -> Vec<P
         }
     };
     functions.iter().enumerate().map(prototype).collect()
+}
+
+/// What stands before the parameters, unless the result is a pointer to a function or an array.
+fn result_type(function: &str) -> Option<String> {
+    let own = function.rfind(") __attribute__").map_or(function, |at| &function[..=at]);
+    let mut depth = 0;
+    let open = own.rfind(|it| {
+        depth += i32::from(it == ')') - i32::from(it == '(');
+        depth == 0
+    })?;
+    let result = own[..open].trim_end();
+    (own[open..].starts_with('(') && !result.contains("(*")).then(|| result.to_owned())
 }
 
 /// From the names of a twin's IR arguments, such as `cclint_2.coerce0`. One that has only a number
@@ -341,4 +347,14 @@ fn ranges(names: &[String], count: usize) -> Vec<Range<usize>> {
         own
     };
     (0..count).map(range).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_result_may_have_parentheses_of_its_own() {
+        let types =
+            ["_Atomic(int) (void)", "char *(int (*)(int)) __attribute__((ms_abi))", "int (*(int))(double)"];
+        assert_eq!(types.map(super::result_type), [Some("_Atomic(int)".into()), Some("char *".into()), None]);
+    }
 }

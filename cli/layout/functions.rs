@@ -61,7 +61,8 @@ pub fn run(args: &LayoutArgs, session: &Session, backend: &Backend, wish: &Wish)
         chosen(&module, prototypes.as_deref(), args.function.as_deref()).with_context(|| file.to_string())?;
     let (mut faults, mut wanted) = (Vec::new(), Vec::new());
     let functions = read_all(&module, &entries, backend, &mut wanted, &mut faults);
-    let machines: Vec<Machine> = machines(&wanted, session, backend).with_context(|| file.to_string())?;
+    let machines: Vec<Machine> =
+        machines(&wanted, session, backend, prototypes.is_some()).with_context(|| file.to_string())?;
     let setup = |machine, is_results| {
         backend.setup_on(
             machine,
@@ -137,7 +138,16 @@ fn chosen<'m, 'a>(
 ) -> Result<Vec<&'m ModuleEntry<'a>>> {
     let by_name: HashMap<_, _> = module.functions.iter().map(|it| (&it.name, it)).collect();
     let entries = match prototypes {
-        Some(all) => all.iter().filter_map(|it| by_name.get(&it.symbol).copied()).collect_vec(),
+        Some(all) => {
+            let lacking =
+                all.iter().filter(|it| !by_name.contains_key(&it.symbol)).map(|it| &it.name).join(", ");
+            if !lacking.is_empty() {
+                terminal::note(format_args!(
+                    "passed over what Clang emits nothing for by that name alone: {lacking}"
+                ));
+            }
+            all.iter().filter_map(|it| by_name.get(&it.symbol).copied()).collect_vec()
+        }
         None => module
             .functions
             .iter()
@@ -212,7 +222,13 @@ fn read_all<'m>(
 }
 
 /// What the module says, under the flags. With no triple of its own it takes the configured machine.
-fn machines(wanted: &[Machine], session: &Session, backend: &Backend) -> Result<Vec<Machine>> {
+/// Clang has been told the flags already, and may have been told more.
+fn machines(
+    wanted: &[Machine],
+    session: &Session,
+    backend: &Backend,
+    is_from_clang: bool,
+) -> Result<Vec<Machine>> {
     let (factory, flags, mut passed_over) = (&backend.factory, &session.flags.machine, BTreeSet::new());
     let configured = backend
         .config
@@ -233,6 +249,7 @@ fn machines(wanted: &[Machine], session: &Session, backend: &Backend) -> Result<
         let (known, dropped) = factory.recognized(said);
         passed_over.extend(dropped.into_iter().filter(|_| factory.is_real && !is_replaced));
         Ok(match () {
+            _ if is_from_clang && factory.is_real => known,
             _ if is_replaced && !triple.is_empty() || flags.name.is_some() || !factory.is_real => {
                 configured.clone()
             }

@@ -116,6 +116,15 @@ fn git_gives_the_old_cpp_too() {
     );
     project.write("Toy.cpp", handler("R5"));
     project.run(&["diff", "--git", "HEAD", "."]).exits(1).prints("> i32  R4   R5");
+
+    for fragment in ["Register.tbl", "Register.h"] {
+        project.write("Toy.cpp", handler("R4").replace("Toy::R4", &format!("\n#include \"{fragment}\"\n")));
+        project.write(fragment, "Toy::R4");
+        project.git(&["add", "."]);
+        project.git(&["commit", "--quiet", "--message", fragment]);
+        project.write(fragment, "Toy::R5");
+        project.run(&["diff", "--git", "HEAD", "."]).exits(1).prints("> i32  R4   R5");
+    }
 }
 
 #[test]

@@ -59,6 +59,14 @@ fn llvm_clangs_arguments_are_grouped_by_parameter() {
 }
 
 #[test]
+#[ignore = "needs clang-19 and CCLINT_LLVM"]
+fn corpus_the_machine_is_the_one_that_clang_compiled_for() {
+    let flags = ["--triple=thumbv7em-none-eabi", "--cpu=cortex-m4", "--", "-mfloat-abi=hard"];
+    let mix = &lay_out(&llvm_targets().join("ARM"), &flags)[0];
+    assert_eq!(mix["results"]["args"][0]["parts"][0]["reg"], "D0");
+}
+
+#[test]
 #[ignore = "needs clang-19, llc-19 and CCLINT_LLVM"]
 fn corpus_c_functions_are_placed_as_llc_does() {
     let machines = [

@@ -70,7 +70,7 @@ fn it_ends_with_the_process_that_started_it() {
 fn an_empty_array_serves_as_an_empty_object() {
     let mut editor = Editor::toy();
     editor.client = Client::spawn();
-    editor.client.settings = json!([]);
+    editor.client.settings = json!({"lints": []});
     let capabilities =
         json!({"workspace": {"configuration": true, "symbol": []}, "textDocument": [], "window": []});
     let params =

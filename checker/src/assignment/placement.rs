@@ -72,7 +72,11 @@ impl<'a> Placement<'a> {
         let mut places = byval
             .map(|it| placed(&Location { storage: Storage::Register(it.1), ..*locations[0] }))
             .collect_vec();
-        let is_empty = |part: &PlacedPart| matches!(part.place, Place::Stack { size: 0, .. });
+        // The next value's slot may start at the same offset.
+        let last = walk.and_then(|walk| walk.events.iter().rfind(|it| it.effect.is_action()));
+        let has_no_bytes = last.is_some_and(|it| matches!(it.effect, Effect::Reserved { size: 0, .. }));
+        let is_empty =
+            |part: &PlacedPart| matches!(part.place, Place::Stack { size, .. } if size == 0 || has_no_bytes);
         let is_in_registers = !places.is_empty();
         places.extend(
             locations

@@ -64,8 +64,17 @@ impl Backend {
                     && !used.is_partial
                     && self.target.convention_named(&used.convention).is_none()
             };
+            let native =
+                self.facts.uses.iter().filter(is_native).map(|used| (used.site, used.condition.clone()));
+            let of_rules = self.facts.uses.iter().filter(|used| used.site == Site::FormalArguments);
+            let by_hand = self.facts.places_by_hand.then(|| {
+                (
+                    Site::FormalArguments,
+                    Condition::All(of_rules.map(|used| !used.condition.clone()).collect()),
+                )
+            });
             let calls =
-                self.facts.uses.iter().filter(is_native).flat_map(|used| self.calls_to(used)).collect_vec();
+                native.chain(by_hand).flat_map(|(site, when)| self.calls_to(site, &when)).collect_vec();
             let run = |(is_results, ty, world): (bool, ValueType, World)| {
                 Some(NativeRun {
                     layout: run_of(&self.setup_in(&world, is_results).ok()?, ty, is_results, &world)?,
@@ -92,14 +101,14 @@ impl Backend {
     }
 
     /// Each scalar and one vector of each class, on the first machine of each width that has it.
-    fn calls_to(&self, used: &ConventionUse) -> Vec<(bool, ValueType, World)> {
+    fn calls_to(&self, site: Site, when: &Condition) -> Vec<(bool, ValueType, World)> {
         let call_on = |index: usize| {
             GENERAL_CALLING_CONVS.into_iter().find_map(|id| {
                 let terms = [
                     self.machines.only(index).into(),
                     Condition::CallingConv(id.into()),
-                    if used.site == Site::CallOperands { Condition::Variadic } else { !Condition::Variadic },
-                    used.condition.clone(),
+                    if site == Site::CallOperands { Condition::Variadic } else { !Condition::Variadic },
+                    when.clone(),
                 ];
                 World::default().satisfying(&Condition::All(terms.into()), Flags::empty())
             })
@@ -129,7 +138,7 @@ impl Backend {
             .filter(|it| !it.1.is_opaque() && (!it.1.is_vector() || it.1.element.bits() > 1));
         let distinct =
             types.unique_by(|&(bits, ty, class, _)| (bits, class, (!ty.is_vector()).then_some(ty)));
-        distinct.map(|(_, ty, _, world)| (used.site == Site::Return, ty, world)).collect()
+        distinct.map(|(_, ty, _, world)| (site == Site::Return, ty, world)).collect()
     }
 }
 

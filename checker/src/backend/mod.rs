@@ -135,6 +135,10 @@ impl Backend {
         })
     }
 
+    pub(crate) fn queries(&self) -> &[Query] {
+        &self.queries
+    }
+
     /// Whether some lowering takes registers out of a function's save list.
     pub(crate) fn adjusts_save_lists(&self) -> bool {
         *self

@@ -139,6 +139,8 @@ impl<'a> Entry<'a> {
     pub fn table(&self) -> Result<Vec<(&'a str, Entry<'a>)>, Problem> {
         match self.value {
             Value::Null => Ok(Vec::new()),
+            // Lua spells an empty table so.
+            Value::Array(items) if items.is_empty() => Ok(Vec::new()),
             Value::Object(table) => Ok(table
                 .iter()
                 .filter(|(_, value)| !value.is_null() && value.as_str() != Some(""))

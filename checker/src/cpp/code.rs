@@ -129,7 +129,8 @@ impl Shared {
         only_asks: bool,
         body: impl FnOnce(&mut Eval, Value) -> Run<T>,
     ) -> (Run<T>, Transcript) {
-        let (mut heap, mut session) = (Heap::new(None), Session { only_asks, ..Session::default() });
+        let (mut heap, mut session) =
+            (Heap::new(None), Session { only_asks, is_alone: true, ..Session::default() });
         let (environment, own) = (self.environment(), Item::State.into());
         let mut context = Context {
             heap: &mut heap,

@@ -2,19 +2,20 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use itertools::Itertools;
 use memchr::memmem;
 use rayon::prelude::*;
 use regex::Regex;
+use rustc_hash::FxHashMap;
 
 use super::files;
 use super::includes::{Includes, built_in};
 use crate::cxx::lexer::{Kind, Lexer, is_word_byte};
 use crate::cxx::library::{Library, STANDARD_LIBRARY};
 use crate::cxx::preprocess::{Excerpt, Macros};
-use crate::cxx::tree::{Expression, Function};
+use crate::cxx::tree::{Expression, Form, Function, Unary};
 use crate::cxx::{parse_expression, parse_file};
 use crate::sources::{SourceFile, Sources};
 use crate::span::{Name, Span, Spanned};
@@ -71,6 +72,7 @@ pub struct CppSources {
     includes: Arc<Includes>,
     folder: PathBuf,
     revision: u64,
+    written: Mutex<FxHashMap<Name, bool>>,
 }
 
 impl Default for CppSources {
@@ -114,7 +116,16 @@ impl CppSources {
         };
         let mut library = Library::new(all.par_iter().with_max_len(4).map(parse).collect(), &IMPLIED_BASES);
         library.built_in = prelude.iter().map(|file| file.id).chain([Self::nowhere().file]).collect();
-        Self { library, files, borrowed, includes, unread: Vec::new(), folder: PathBuf::new(), revision: 0 }
+        Self {
+            library,
+            files,
+            borrowed,
+            includes,
+            unread: Vec::new(),
+            folder: PathBuf::new(),
+            revision: 0,
+            written: Mutex::default(),
+        }
     }
 
     /// The place of code that stands in TableGen, or of the start of a run.
@@ -206,6 +217,26 @@ impl CppSources {
                 value: &file.text[range],
             })
             .collect()
+    }
+
+    /// Whether some function assigns to a variable of this name, or takes its address.
+    pub fn may_write(&self, name: Name) -> bool {
+        let is_write = |span: Span| {
+            let mut found = false;
+            self.library.enclosing(span).into_iter().for_each(|function| {
+                function.visit(&mut |it| {
+                    if let Form::Assign(_, target, _)
+                    | Form::Step { target, .. }
+                    | Form::Unary(Unary::AddressOf, target) = &it.form
+                    {
+                        found |= target.path().is_some_and(|path| path.name == name);
+                    }
+                })
+            });
+            found
+        };
+        let mut known = self.written.lock().unwrap_or_else(PoisonError::into_inner);
+        *known.entry(name).or_insert_with(|| self.occurrences(&name).into_iter().any(is_write))
     }
 
     /// Where an identifier stands outside comments and strings.

@@ -36,7 +36,7 @@ pub struct Macro {
 pub type Macros = Arc<FxHashMap<Name, Arc<Macro>>>;
 
 pub enum Included {
-    /// It is read on its own, so only its macros matter here.
+    /// It is read on its own, so only its macros matter here, unless it stands in the middle of code.
     Header(Arc<SourceFile>),
     /// Its text takes the place of the directive, as a `.def` file's does.
     Text(Arc<SourceFile>),
@@ -73,6 +73,7 @@ impl Excerpt {
             includer: &self.includer,
             headers: FxHashSet::default(),
             budget: MAX_EXPANSION,
+            is_in_block: self.range.start > 0,
         };
         reader.read(&self.file, self.range.clone(), 0);
         reader.out
@@ -90,6 +91,7 @@ struct Reader<'a> {
     includer: &'a Arc<dyn Includer>,
     headers: FxHashSet<FileId>,
     budget: usize,
+    is_in_block: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -182,7 +184,13 @@ impl Reader<'_> {
 
     fn include(&mut self, from: &SourceFile, operand: &[Token], depth: usize) {
         let Some(path) = operand.first().filter(|path| path.kind == Kind::Text) else { return };
+        let mut before = self.out.list.iter().rev().map(|token| token.text.as_ref());
+        let is_in_code = self.is_in_block
+            || matches!((before.next(), before.next()), (Some("," | "="), _) | (Some("{"), Some("=" | "]")));
         match self.includer.include(from.id, path.text.trim_matches('"')) {
+            Some(Included::Header(file)) if is_in_code && self.spend(1 + file.text.len() / 16) => {
+                self.read(&file, 0..file.text.len(), depth + 1)
+            }
             Some(Included::Text(file)) if self.spend(1 + file.text.len() / 16) => {
                 self.read(&file, 0..file.text.len(), depth + 1)
             }

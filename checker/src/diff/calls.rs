@@ -15,7 +15,7 @@ use super::machines::OnMachine;
 use super::probes::probe;
 use super::uses::{Changed, Picked, Searched, finish, search_briefly};
 use super::versions::Versions;
-use super::{BackendComparison, Both, roots, save_lists};
+use super::{BackendComparison, Both, processors, roots, save_lists};
 use crate::assignment::Vocabulary;
 use crate::call::{Condition, Role};
 use crate::cpp::Word;
@@ -38,8 +38,19 @@ pub fn compare(versions: &Versions<'_>) -> BackendComparison {
         .unique()
         .chain(versions.getters([&wholes[0], &wholes[1]]));
     let outlines = Outlines::new(versions, &functions.collect_vec());
-    let machines: Vec<_> =
-        versions.shared_machines(None).into_par_iter().map(|it| OnMachine::new(versions, it)).collect();
+    let code = versions.logic.iter().flat_map(|it| it.code.values().map(|it| &it.0)).chain(&outlines.both);
+    let fields = fields_in(code);
+    let on = |machine| OnMachine::new(versions, machine);
+    let mut machines: Vec<_> = versions.shared_machines(None).into_par_iter().map(on).collect();
+    let mut doubts = outlines.changes();
+    doubts.extend(changes_to_machines(versions, &machines, &fields));
+    if doubts.is_empty() {
+        let others = processors::set_apart(versions, &fields);
+        doubts.extend(
+            others.iter().map(|machine| format!("What the constructors make of {machine} has changed.")),
+        );
+        machines.extend(others.into_iter().map(on));
+    }
     let calling_convs = calling_convs(versions, &outlines);
     let picked: Vec<Picked> = match roots::are_picked(versions) {
         true => machines
@@ -51,9 +62,7 @@ pub fn compare(versions: &Versions<'_>) -> BackendComparison {
     };
 
     let mut whole = roots::compare_the_rest(versions, &picked, &outlines);
-    whole
-        .doubts
-        .extend(outlines.changes().into_iter().chain(changes_to_machines(versions, &machines, &outlines)));
+    whole.doubts.extend(doubts);
     let changed = changed_calls(versions, &machines, &picked, &mut whole);
     let mut searches = search_briefly(versions, &machines, &changed);
     let suspects: FxHashSet<_> =
@@ -159,20 +168,13 @@ fn unreached(versions: &Versions<'_>, wholes: Both<&Residue>, residues: &[Change
     })
 }
 
-fn changes_to_machines(
-    versions: &Versions<'_>,
-    machines: &[OnMachine<'_>],
-    outlines: &Outlines<'_>,
-) -> Vec<String> {
-    let fields = fields_in(
-        versions.logic.iter().flat_map(|it| it.code.values().map(|it| &it.0)).chain(&outlines.both),
-    );
+fn changes_to_machines(versions: &Versions<'_>, machines: &[OnMachine<'_>], fields: &[Name]) -> Vec<String> {
     // Without a lowering there is no machine, and the search of each convention covers its types.
     let real = machines
         .par_iter()
         .filter(|_| versions.backends.iter().any(|it| it.facts.has_lowering || it.factory.is_real));
     let changed: Vec<_> = real
-        .flat_map_iter(|on| on.changed_traits(&fields).into_iter().map(|name| (name, &on.machine)))
+        .flat_map_iter(|on| on.changed_traits(fields).into_iter().map(|name| (name, &on.machine)))
         .collect();
     let changed = changed
         .into_iter()

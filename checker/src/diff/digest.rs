@@ -5,8 +5,8 @@ use itertools::Itertools;
 use super::code::{fields_in, hooks};
 use super::logic::{hash_of, hash_of_outline};
 use super::machines::OnMachine;
-use super::roots;
 use super::versions::Versions;
+use super::{processors, roots};
 use crate::backend::Backend;
 use crate::cpp::{Outline, Word};
 
@@ -46,5 +46,6 @@ pub fn digest(backend: &Backend) -> String {
     for machine in versions.shared_machines(None) {
         lines.push(format!("{machine} {:?}", OnMachine::new(&versions, machine.clone()).traits(1, &fields)));
     }
+    lines.extend(processors::outlines(backend, &fields));
     format!("{:016x}", hash_of(&lines.join("\n")))
 }

@@ -1,5 +1,8 @@
 //! Proves that a fix leaves the ABI alone, by applying it in memory.
 
+use super::logic::Code;
+use crate::call::Condition;
+use crate::target::RuleId;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -62,7 +65,7 @@ fn keeps_abi(backend: &Backend, loader: &Loader, edits: &[Edit]) -> Option<()> {
         let (old, mut new) = (variant.as_ref().unwrap_or(backend), backend.edited(loader, edits, &defined)?);
         // A snippet's legal types are guessed from its rules, and deleting one changes no machine.
         new.legal = old.legal.clone();
-        (has_no_new_rule(old, &new, edits) && is_equal(old, &new)).then_some(())?;
+        (has_no_new_rule(old, &new, edits) && is_equal(old, &new, edits)).then_some(())?;
         macros.extend(free_in_tablegen(old));
         tried.insert(defined);
     }
@@ -84,21 +87,35 @@ fn has_no_new_rule(old: &Backend, new: &Backend, edits: &[Edit]) -> bool {
     starts(new).iter().all(|span| kept.contains(&(span.file, span.start.into())))
 }
 
-fn is_equal(old: &Backend, new: &Backend) -> bool {
+fn is_equal(old: &Backend, new: &Backend, edits: &[Edit]) -> bool {
     let has_errors = |backend: &Backend| backend.loaded.problems.iter().any(|it| it.level == Level::Error);
     let versions = Versions::new(old, new);
     let unused = old.roots.iter().map(|root| old.target[root.convention].name);
+    let is_conditional = |code: Vec<Code>| {
+        let files =
+            code.iter().flat_map(|code| versions.logic[0].code[code].0.words()).map(|it| it.span.file);
+        let own = files.unique().filter_map(|id| old.cpp.files().find(|file| file.id == id)).collect_vec();
+        !own.is_empty()
+            && !free_macros(own.iter().map(|it| &*it.text), old.cpp.files().map(|it| &*it.text)).is_empty()
+    };
+    // A predicate that has been worked out to a constant shows in no residue.
+    let is_suspect = |&rule: &RuleId| {
+        let (compiled, span) = (old.program.compiled(rule), old.target[rule].span);
+        let is_constant =
+            [Condition::ALWAYS, Condition::NEVER].contains(&compiled.condition) && compiled.code.is_empty();
+        is_constant || edits.iter().any(|edit| edit.span.contains(span))
+    };
+    let predicates =
+        old.program.all_rules().filter(is_suspect).flat_map(|rule| old.target[rule].predicates());
+    if is_conditional(predicates.map(Code::Predicate).collect()) {
+        return false;
+    }
     let is_kept = |name| {
         let (Ok(before), Ok(after)) = (versions.whole(0, name), versions.whole(1, name)) else {
             return false;
         };
-        let files =
-            before.code.iter().flat_map(|code| versions.logic[0].code[code].0.words()).map(|it| it.span.file);
-        let own = files.unique().filter_map(|id| old.cpp.files().find(|file| file.id == id)).collect_vec();
-        let is_conditional = !own.is_empty()
-            && !free_macros(own.iter().map(|it| &*it.text), old.cpp.files().map(|it| &*it.text)).is_empty();
         versions.are_identical([&before, &after])
-            || !is_conditional
+            || !is_conditional(before.code.clone())
                 && versions.compare_conventions([name; 2]).is_ok_and(|it| it.verdict() == Verdict::Equal)
     };
     let save_lists = |it: &Backend| {

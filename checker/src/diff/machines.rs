@@ -48,6 +48,7 @@ impl<'a> OnMachine<'a> {
         let least = setup.instance().and_then(|it| it.properties.min_stack_argument_align).map(|it| it.value);
         let others = [
             ("the set of legal types", legal),
+            ("the data layout", format!("{layout:?}")),
             ("the byte order", layout.is_big_endian().to_string()),
             ("the size of a pointer", layout.pointer_bits(0).to_string()),
             ("the least alignment of an argument", format!("{least:?}")),

@@ -12,6 +12,7 @@ mod moves;
 mod pair;
 mod passing;
 mod probes;
+mod processors;
 mod registers;
 mod roots;
 mod save_lists;

@@ -51,6 +51,11 @@ fn form(placed: &PlacedArgument) -> String {
         _ if !placed.is_placed() => String::new(),
         _ if attributes.contains(Flags::BY_VAL) && placed.stack_offset().is_some() => "a copy".to_owned(),
         LocInfo::Indirect => "a pointer to a copy".to_owned(),
+        _ if placed.parts.len() > 1
+            && placed.parts.iter().all(|it| placed.argument.ty == IrType::Value(it.location_type)) =>
+        {
+            format!("{} pieces", placed.parts.len())
+        }
         _ if placed.parts.len() > 1 => format!(
             "{} parts: {}",
             placed.parts.len(),
@@ -197,7 +202,18 @@ impl Subject<'_> {
                 if next.is_demoted { "all through a hidden pointer" } else { "stack" }.to_owned()
             });
             let values = longest.iter().flat_map(|it| &it.arguments);
-            Some(vec![values.clone().next().map(form).unwrap_or_default(), sequence(values), beyond])
+            let alone = setup.lay_out(&plain(vec![ty.clone()])).ok()?.arguments.pop();
+            let registers = match (alone, values.clone().next()) {
+                (Some(alone), Some(first)) if alone.places() != first.places() => {
+                    format!(
+                        "{} if it is alone; {} for {count} values",
+                        places(&alone),
+                        sequence(values.clone())
+                    )
+                }
+                _ => sequence(values.clone()),
+            };
+            Some(vec![values.clone().next().map(form).unwrap_or_default(), registers, beyond])
         };
         let rows = self.types.iter().filter_map(|ty| Some((ty, true, row(ty)?)));
         vec![
@@ -254,7 +270,10 @@ impl Subject<'_> {
         let [variadic, fixed] = [signature.named, None].map(|named| {
             sides.run(Site::CallOperands, &Signature { named, ..signature.clone() }).moves.other_copies
         });
+        let (target, layout) = (&self.backend.target, setup.lay_out(signature));
+        let carrying = layout.iter().flat_map(|it| &it.arguments).flat_map(|it| it.registers()).collect_vec();
         let own = variadic.iter().map(|it| it.value).filter(|&id| fixed.iter().all(|it| it.value != id));
+        let own = own.filter(|&id| !carrying.contains(&target[id].name));
         own.unique().map(|id| self.backend.target[id].name).collect()
     }
 

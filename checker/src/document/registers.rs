@@ -15,7 +15,7 @@ use crate::machine::Site;
 use crate::machine::facts::class_of;
 use crate::span::Name;
 use crate::target::RegisterId;
-use crate::types::{Argument, Flags, Signature};
+use crate::types::{Argument, Flags, Signature, ValueType};
 
 /// A role, and the registers that have it.
 type Role = (String, Vec<RegisterId>);
@@ -131,18 +131,27 @@ impl Subject<'_> {
 
     fn is_group(&self, id: RegisterId) -> bool {
         let target = &*self.backend.target;
-        let parts = target[id]
-            .sub_registers
-            .iter()
-            .filter(|&&part| target[part].assembly_name == target[id].assembly_name || target[id].is_tuple);
+        let inner = |&part: &RegisterId| {
+            target[id].sub_registers.iter().any(|&it| target[it].sub_registers.contains(&part))
+        };
+        let halves =
+            target[id].sub_registers.iter().filter(|&it| !inner(it) && !target[*it].classes.is_empty());
+        // Each member of a group holds a word or more, and has a name of its own in assembly.
+        let word = self.legalizer.data_layout.pointer_bits(0);
+        let members = halves
+            .filter(|&&it| !target[it].assembly_name.is_empty() && target[it].bits >= Some(word.min(32)));
+        let is_named_as_member =
+            members.clone().any(|&it| target[it].assembly_name == target[id].assembly_name);
+        let is_of_words = members.clone().all(|&it| self.holds_word(it));
         target[id].is_tuple
-            || parts.clone().count() > 0
-                && target[id]
-                    .sub_register_offsets
-                    .iter()
-                    .filter(|it| !target[it.0].classes.is_empty())
-                    .count()
-                    > 1
+            || members.map(|&it| &target[it].assembly_name).unique().count() > 1
+                && (is_named_as_member || is_of_words)
+    }
+
+    fn holds_word(&self, id: RegisterId) -> bool {
+        let (target, word) =
+            (&*self.backend.target, ValueType::integer(self.legalizer.data_layout.pointer_bits(0)));
+        target[id].classes.iter().any(|&class| target.classes[class].types.contains(&word))
     }
 
     fn passing_roles(&self) -> Vec<Role> {

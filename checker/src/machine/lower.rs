@@ -1,6 +1,9 @@
 //! Runs one of the backend's lowering functions on a signature, and watches where the parts go.
 
 use crate::call::Selector;
+use crate::cpp::host::Item;
+use crate::state::Location;
+use crate::types::Flags;
 use itertools::Itertools;
 
 use super::cutting::result_type;
@@ -142,14 +145,16 @@ fn run_site(
         host::forget_states(run);
     }
     lowered.is_taken = call(run, owner, id, &supplies)?.number() == Some(1);
-    let count = lowered.parts.iter().map(Vec::len).sum();
     if site == Site::FormalArguments {
         let Value::List(list) = supplies.values[1] else { return Ok(()) };
         let received = run.heap.list(list);
         let value = |index| received.items.get(index).copied().or(received.open_end.map(Value::Unknown));
-        lowered.by_hand = (0..count)
-            .map(|index| value(index).map_or_else(Vec::new, |it| run.host.session.dag.places(it)))
-            .collect();
+        let (dag, parts) = (&run.host.session.dag, lowered.parts.iter().flatten().enumerate());
+        let places = |(index, part): (usize, &Part)| {
+            let places = value(index).map_or_else(Vec::new, |it| dag.places(it));
+            if part.flags.has(Flags::BY_VAL) { dag.with_homed(places) } else { places }
+        };
+        lowered.by_hand = parts.map(places).collect();
     }
     Ok(())
 }
@@ -173,6 +178,9 @@ fn collect(run: &mut Eval, halt: Option<Halt>, lowered: &mut Lowered) {
     };
     let was_complete = session.complete_state().is_some();
     lowered.state = session.complete_state().or_else(fullest).map(|index| session.states.swap_remove(index));
+    if let Some((state, list)) = lowered.state.as_mut().and_then(|it| Some((&mut it.contents, it.list?))) {
+        take_rewrites(&mut state.locations, &run.heap.list(list).items);
+    }
     lowered.also_entered = session.states.iter().flat_map(|state| state.entered.iter().copied()).collect();
     if (lowered.state.is_none() || session.extent == Extent::End) && lowered.by_hand.is_empty() {
         let sent = session.dag.sent.iter().map(|&(part, place, span)| (part, (place, span))).into_group_map();
@@ -188,6 +196,19 @@ fn collect(run: &mut Eval, halt: Option<Halt>, lowered: &mut Lowered) {
         .filter(|&halt| halt != Halt::Finished && !is_moving)
         .map(|halt| Stop::of(halt, run.host.environment.cpp));
     lowered.stop = session.stop.take().or(own).or(lowered.stop.take());
+}
+
+/// A lowering may move a value after its convention has run, by writing to the list of locations.
+fn take_rewrites(locations: &mut [Location], listed: &[Value]) {
+    let is_whole = locations.len() == listed.len();
+    for (location, item) in locations.iter_mut().zip(listed).filter(|_| is_whole) {
+        if let Value::Host(Item::Location(now, _)) = item
+            && now.part == location.part
+            && now.storage != location.storage
+        {
+            *location = **now;
+        }
+    }
 }
 
 pub(super) fn defined_in(run: &Eval, owner: CellId, name: &str) -> Option<FunctionId> {

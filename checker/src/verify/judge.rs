@@ -100,7 +100,7 @@ impl<'a> Judge<'a> {
 
     fn described(&self, spot: &Spot) -> String {
         let slots =
-            spot.slots.iter().map(|slot| slot.start).sorted().dedup().map(|start| format!("stack+{start}"));
+            spot.slots.iter().map(|slot| slot.start).sorted().dedup().map(|start| format!("stack{start:+}"));
         let places =
             spot.registers.iter().map(|&id| self.target[id].name.to_string()).chain(slots).collect_vec();
         if places.is_empty() { "nowhere".to_owned() } else { places.join(" ") }
@@ -142,12 +142,23 @@ impl<'a> Judge<'a> {
         sides.iter().any(|(written, read)| is_seen(written) || is_seen(read)).then_some(()).ok_or(())?;
         let [writes, reads] = if layout.is_results { ["callee", "caller"] } else { ["caller", "callee"] };
         let of_value = |(index, ((written, read), placed)): (usize, (&(Spot, Spot), &PlacedArgument))| {
-            let (ours, value) = (self.ours(placed), format!("#{} ({})", index + 1, placed.argument));
+            let (mut ours, value) = (self.ours(placed), format!("#{} ({})", index + 1, placed.argument));
+            if layout.is_results && !ours.slots.is_empty() {
+                (ours.slots, ours.is_partial) = (Vec::new(), true);
+            }
             // The copy of a byval is made in too many ways to follow, and results on the stack have no fixed place.
             let is_written = is_seen(written)
                 && !placed.argument.attributes.contains(Flags::BY_VAL)
                 && (!layout.is_results || written.slots.is_empty());
-            let (kind, message) = if is_written && is_seen(read) && !self.covers(written, read) {
+            // MIR may name the start of a slot for an access to its end.
+            let in_our_slots = |spot: &Spot| {
+                let whole = |it: &Range<i64>| {
+                    ours.slots.iter().find(|own| own.contains(&it.start)).unwrap_or(it).clone()
+                };
+                Spot { slots: spot.slots.iter().map(whole).collect(), ..spot.clone() }
+            };
+            let agree = self.covers(written, read) || self.covers(&in_our_slots(written), read);
+            let (kind, message) = if is_written && is_seen(read) && !agree {
                 (
                     FaultKind::SidesDisagree,
                     format!(
@@ -159,8 +170,14 @@ impl<'a> Judge<'a> {
             } else {
                 let theirs = if is_seen(read) { read } else { Some(written).filter(|_| is_written)? };
                 // A caller may put a value in more places than the callee looks in.
-                let is_alike = self.covers(if is_written { written } else { read }, &ours)
-                    && self.covers(&ours, read)
+                let is_whole =
+                    written.is_in_virtual || self.covers(if is_written { written } else { read }, &ours);
+                // A callee reads a byval back from where it has stored its registers.
+                let is_stored = placed.argument.attributes.contains(Flags::BY_VAL)
+                    && ours.slots.is_empty()
+                    && !read.registers.is_empty();
+                let is_alike = is_whole
+                    && self.covers(&Spot { is_partial: is_stored, ..ours.clone() }, read)
                     && placed.is_placed();
                 (!is_alike).then_some(())?;
                 (

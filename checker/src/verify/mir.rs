@@ -114,6 +114,11 @@ impl<'a> Instruction<'a> {
         self.operands.contains("csr_") || self.operands.contains("RegMask")
     }
 
+    /// A call of a library function.
+    fn is_helper(&self) -> bool {
+        self.has_mask() || self.operands.contains(" &") && self.operands.contains("implicit")
+    }
+
     /// The physical register that it copies out of.
     fn source(&self) -> Option<&'a str> {
         self.operands.trim_start().strip_prefix("COPY ").and_then(|it| physical(it).next())
@@ -177,7 +182,10 @@ impl<'a> Function<'a> {
         let stores = self.instructions.iter().positions(|it| it.is_store() && it.global == Some(global));
         // Any further call is of a helper that converts the value, and its result is not the place.
         let own_calls = usize::from(self.instructions.iter().any(|it| it.operands.contains("@callee")));
-        let helper = self.instructions.iter().positions(Instruction::has_mask).nth(own_calls);
+        let is_call = |it: &Instruction<'_>| {
+            it.is_helper() || it.operands.contains("@callee") && it.operands.contains("implicit-def")
+        };
+        let helper = self.instructions.iter().positions(is_call).nth(own_calls);
         let converted = self.instructions[helper.unwrap_or(self.instructions.len())..].as_ptr_range();
         let mut seen = Seen::default();
         for instruction in self.slice(stores, true) {
@@ -211,6 +219,10 @@ impl<'a> Function<'a> {
     pub fn written(&self, global: usize) -> Seen {
         let call = self.instructions.iter().rposition(|it| it.operands.contains("@callee") || it.has_mask());
         let end = call.or(self.instructions.len().checked_sub(1)).unwrap_or(0);
+        let has_callee = self.instructions.iter().any(|it| it.operands.contains("@callee"));
+        let end = if has_callee { end } else { self.instructions.len().saturating_sub(1) };
+        let helper = self.instructions[..end].iter().rposition(Instruction::is_helper);
+        let after_helpers = self.instructions[helper.unwrap_or(0)..].as_ptr_range();
         let taken = self.instructions.get(end).map_or(&[][..], |it| &it.inputs);
         let is_last_write = |own: &Instruction<'_>, name: &str| {
             let last = self.instructions[..end].iter().rfind(|it| physical(it.results).contains(&name));
@@ -220,8 +232,16 @@ impl<'a> Function<'a> {
         for instruction in
             self.slice(self.instructions.iter().positions(|it| it.global == Some(global)), false)
         {
+            // A helper may convert it, or an instruction store it that says nothing of memory.
+            let is_for_helper = physical(instruction.results).next().is_some()
+                && !after_helpers.contains(&std::ptr::from_ref(instruction));
+            if is_for_helper {
+                (seen.is_in_virtual, seen.is_elsewhere) = (true, true);
+                continue;
+            }
             let registers = physical(instruction.results).filter(|name| is_last_write(instruction, name));
             seen.registers.extend(registers.map(str::to_owned));
+            seen.is_elsewhere |= instruction.results.is_empty() && instruction.access.is_none();
             seen.is_in_virtual |= instruction.outputs.iter().any(|it| taken.contains(it));
             let Some(access) =
                 instruction.access.as_ref().filter(|it| it.is_store && !it.base.contains("stack."))
@@ -321,5 +341,15 @@ body: |
             "CALL &convert, csr_toy\n    %4:gpr = COPY $r7\n    %3:pair = JOIN %4,",
         );
         assert_eq!(described(Function::new(&text).read(0)), "12..16");
+    }
+
+    #[test]
+    fn nor_is_the_argument_of_a_helper() {
+        let text = WRITER.replace(
+            "    %3:gpr = COPY $sp",
+            "    $r7 = COPY %0\n    CALL &convert, csr_toy\n    %3:gpr = COPY $sp",
+        );
+        let seen = Function::new(&text).written(0);
+        assert!(seen.is_in_virtual && !seen.registers.contains("r7"), "{seen:?}");
     }
 }

@@ -242,7 +242,14 @@ impl<'a> Run<'a> {
         let Ok(mir) = self.compile(&self.module(&[setup.lay_out(&words(WORDS))?]))? else { return Ok(()) };
         let functions = mir::functions(&mir);
         if let Some((writer, reader)) = functions.get("writer0").zip(functions.get("reader0")) {
-            self.judge.find_window(WORDS, &mir::Function::new(writer), &mir::Function::new(reader));
+            let (writer, reader) = (mir::Function::new(writer), mir::Function::new(reader));
+            self.judge.find_window(WORDS, &writer, &reader);
+            // What MIR says of a store may leave the caller's own amount out.
+            let (layout, own) = (setup.lay_out(&words(WORDS))?, self.judge.biases);
+            self.judge.biases[1] = 0;
+            if !matches!(self.judge.judge(&layout, &writer, &reader), Ok(None)) {
+                self.judge.biases = own;
+            }
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 use super::*;
 use crate::call::Machine;
 use crate::config::{MachineChoice, Settings};
+use crate::fixture::SOUND;
 use crate::layout::{Layout, Place};
 use crate::types::Signature;
 
@@ -239,4 +240,39 @@ fn the_triple_may_compute_the_data_layout() {
     assert_eq!(places(&(text.clone() + definition), "wasm32", "ptr"), "R0 R1");
     assert_eq!(places(&(text.clone() + definition), "wasm64", "ptr"), "R0 R1");
     assert_eq!(why_unknown(&text, "ptr"), "cannot evaluate `TT.computeDataLayout()` at ToyMachine.cpp:5");
+}
+
+fn in_oak(old: &str, new: &str, signature: &str) -> String {
+    assert!(SOUND.contains(old), "{old}");
+    places(&SOUND.replacen(old, new, 1), "", signature)
+}
+
+#[test]
+fn a_location_that_the_lowering_rewrites_counts() {
+    let analysis = "State.AnalyzeFormalArguments(Ins, pick(Id));";
+    let rewrite = "Locs[1] = CCValAssign::getReg(1, MVT::i32, Oak::R9, MVT::i32, CCValAssign::Full);";
+    assert_eq!(in_oak(analysis, &format!("{analysis} {rewrite}"), "i32, i32"), "R0, R9");
+}
+
+#[test]
+fn a_byval_placed_by_hand_has_the_registers_that_are_stored_into_it() {
+    let start = "  SmallVector<CCValAssign> Locs;\n  CCState State(Id, Dots, MF";
+    let by_hand =
+        "SDValue Object = DAG.getFrameIndex(MF.getFrameInfo().CreateFixedObject(12, 0, false), MVT::i32);
+        SDValue First = DAG.getCopyFromReg(Chain, DL, MF.addLiveIn(Oak::R0, &Oak::GPRRegClass), MVT::i32);
+        DAG.getStore(Chain, DL, First, Object, MachinePointerInfo());
+        Values.push_back(Object);
+        return Chain;";
+    assert_eq!(in_oak(start, &format!("{by_hand}\n{start}"), "ptr byval([3 x i32])"), "R0 stack+4");
+}
+
+#[test]
+fn a_byval_that_fits_its_registers_has_no_slot() {
+    let hook = "void OakLowering::HandleByVal(CCState *State, unsigned &Size, Align) const {
+          if (!State->AllocateReg(Oak::R0)) return;
+          State->addInRegsParamInfo(0, 1);
+          Size -= 4;
+        }
+        static bool CC_Oak_Fast";
+    assert_eq!(in_oak("static bool CC_Oak_Fast", hook, "ptr byval(i32), ptr byval(i32)"), "R0, stack+0");
 }

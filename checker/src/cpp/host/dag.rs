@@ -4,6 +4,7 @@
 
 use itertools::Itertools;
 use smallvec::SmallVec;
+use std::ops::Range;
 
 use super::locations::type_of;
 use super::names::register_of;
@@ -58,6 +59,8 @@ pub struct Dag {
     /// What each virtual register is live in from.
     virtuals: Vec<Option<RegisterId>>,
     fixed_objects: Vec<HandPlace>,
+    /// The registers that the callee stores into its fixed objects, with the bytes that each fills.
+    homed: Vec<(Range<i64>, RegisterId, Span)>,
     /// Where each outgoing part was put.
     pub sent: Vec<(u32, HandPlace, Span)>,
     /// The function of each store, and whether it may be repeated or skipped.
@@ -100,6 +103,17 @@ impl Dag {
 
     fn node(&self, value: Value) -> Option<&Node> {
         if let Value::Host(Item::Node(Some(index))) = value { self.nodes.get(index as usize) } else { None }
+    }
+
+    /// The start of a byval object may come in registers, which the callee then stores there.
+    pub fn with_homed(&self, places: Vec<(HandPlace, Span)>) -> Vec<(HandPlace, Span)> {
+        let [(HandPlace::Stack { offset, size }, span)] = places[..] else { return places };
+        let end = offset.wrapping_add(size as i64);
+        let own = self.homed.iter().filter(|it| (offset..end).contains(&it.0.start));
+        let start = own.clone().map(|it| it.0.end).fold(offset, i64::max);
+        let rest =
+            (start < end).then(|| (HandPlace::Stack { offset: start, size: end.abs_diff(start) }, span));
+        own.map(|it| (HandPlace::Register(it.1), it.2)).chain(rest).collect()
     }
 
     /// Where an incoming value comes from.
@@ -284,11 +298,18 @@ fn make_node(run: &mut Eval, name: &str, arguments: &[Arg]) -> Node {
             (node(value(3)), register.map_or(unknown(value(2)), HandPlace::Register))
         }
         "getStore" | "getTruncStore" => {
-            let (stored, address) = (node(value(2)), node(value(3)).address);
+            let (stored, target_node) = (node(value(2)), node(value(3)));
+            let address = target_node.address;
             let size = ty.or(stored.ty).map_or(1, ValueType::store_size);
             let is_list = node(value(3)).va_read == Some(VaRead::List);
             let written = Spanned { value: stored.va_read.filter(|_| doubt.is_none()), span: site };
             dag.va_list_writes.extend(is_list.then_some(written));
+            if let (&[(HandPlace::Register(register), span)], &[(HandPlace::Stack { offset, .. }, _)], None) =
+                (&stored.places[..], &target_node.places[..], doubt)
+            {
+                let start = offset.wrapping_add(target_node.shift);
+                dag.homed.push((start..start.wrapping_add(size as i64), register, span));
+            }
             dag.stores.push((function, doubt.is_some()));
             (stored, address.map_or(unknown(value(3)), |offset| HandPlace::Stack { offset, size }))
         }

@@ -335,6 +335,10 @@ impl Host for Llvm<'_, '_> {
         !matches!(item, Item::ValueType(_) | Item::Flags(_) | Item::Location(..) | Item::Node(_))
     }
 
+    fn may_have_written(run: &Evaluator<'_, Self>, global: Name) -> bool {
+        run.host.session.is_alone && run.host.environment.cpp.may_write(global)
+    }
+
     fn is_settled(run: &Evaluator<'_, Self>, object: CellId) -> bool {
         let Properties { subtarget, machine, .. } = run.host.properties();
         subtarget.is_some()

@@ -18,6 +18,8 @@ pub struct Session {
     pub transcript: Transcript,
     /// The run ends as soon as it looks at more than the call and the flags.
     pub only_asks: bool,
+    /// The code runs without the lowering that would come before it.
+    pub is_alone: bool,
     /// What constructors have set so far.
     pub made: Properties,
     pub registrations: Vec<Registration>,

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::{Outline, Piece, PieceKind, Word};
 use crate::cpp::CppSources;
-use crate::cxx::lexer::Lexer;
+use crate::cxx::lexer::{Kind, Lexer};
 use crate::cxx::library::{Library, Meaning, Overloads, Surroundings};
 use crate::cxx::tree::{
     Action, Binary, Expression, Form, Function, Head, Initializer, Path, Statement, Type, Unary, Variable,
@@ -36,11 +36,17 @@ pub(super) fn write(cpp: &CppSources, sources: IndexSet<Source>) -> Outline {
         words: Vec::new(),
         locals: Vec::new(),
         scope: Vec::new(),
+        looks_behind_pointers: false,
     };
     let mut pieces = Vec::new();
     while let Some(source) = writer.sources.get_index(pieces.len()).cloned() {
         let kind = writer.source(&source);
         pieces.push(Piece { name: writer.name_of(&source), kind, words: std::mem::take(&mut writer.words) });
+    }
+    for word in pieces.iter_mut().flat_map(|it| &mut it.words).filter(|_| writer.looks_behind_pointers) {
+        if let Word::Address(name) = word.value {
+            word.value = Word::Name(name);
+        }
     }
     Outline { pieces }
 }
@@ -52,6 +58,20 @@ struct Writer<'a> {
     words: Vec<Spanned<Word>>,
     locals: Vec<Name>,
     scope: Vec<Name>,
+    /// It reads the members of a register class through a pointer, which may be to any that it names.
+    looks_behind_pointers: bool,
+}
+
+/// Whether it may be a call of `TargetRegisterClass` for its registers.
+fn reads_class_members(expression: &Expression) -> bool {
+    let Form::Call(callee, arguments) = &expression.form else { return false };
+    let Form::Member { object, member, .. } = &callee.form else { return false };
+    let is_named = object.path().is_some_and(|it| it.name.ends_with("RegClass"));
+    !is_named
+        && matches!(
+            (&*member.name, arguments.len()),
+            ("getRegister" | "getRawAllocationOrder", 1) | ("getRegisters", 0)
+        )
 }
 
 fn is_own(span: Span) -> bool {
@@ -77,9 +97,18 @@ impl Writer<'_> {
         self.push(Word::Text(text.into()), span);
     }
 
-    /// For what has no tree.
+    /// For what has no tree. Any word in it may name a definition.
     fn spelling(&mut self, text: &str, span: Span) {
-        Lexer::new(text, 0..text.len()).for_each(|lexeme| self.text(&text[lexeme.range], span));
+        let mut previous = "";
+        for lexeme in Lexer::new(text, 0..text.len()) {
+            let word = &text[lexeme.range];
+            match lexeme.kind {
+                Kind::Word if matches!(previous, "." | "->") => self.member(&Path::plain(word.into()), span),
+                Kind::Word => self.name(&Path::plain(word.into()), span),
+                _ => self.text(word, span),
+            }
+            previous = word;
+        }
     }
 
     fn refer(&mut self, source: Source, span: Span) {
@@ -125,6 +154,12 @@ impl Writer<'_> {
                     })
                 };
                 self.functions(library.functions().map(|it| it.1).filter(runs).collect());
+                // Braces fill the fields in their order.
+                let fields = library.class(name).filter(|_| library.constructors(name).is_empty());
+                for field in fields.into_iter().flat_map(|class| &class.fields) {
+                    self.push(Word::Text(field.name), field.span);
+                    self.ty(&field.ty, field.span);
+                }
                 return PieceKind::Member;
             }
             Source::Field(name) => {
@@ -197,6 +232,9 @@ impl Writer<'_> {
     }
 
     fn variable(&mut self, variable: &Variable) {
+        if variable.is_static && !variable.ty.is_const && !self.locals.is_empty() {
+            self.text("static", variable.span);
+        }
         self.ty(&variable.ty, variable.span);
         self.locals.extend(std::iter::once(&variable.name).chain(&variable.bindings));
         self.initializer(&variable.initializer, variable.span);
@@ -263,6 +301,7 @@ impl Writer<'_> {
                 self.arm(body);
             }
             Action::Each { variable, range, body } => {
+                self.looks_behind_pointers |= matches!(range.form, Form::Unary(Unary::Dereference, _));
                 self.text("for", span);
                 self.expression(range);
                 self.variable(variable);
@@ -281,6 +320,7 @@ impl Writer<'_> {
 
     fn expression(&mut self, expression: &Expression) {
         let span = expression.span;
+        self.looks_behind_pointers |= reads_class_members(expression);
         match &expression.form {
             Form::Integer(integer) => return self.push(Word::Number(integer.value), span),
             Form::Text(text) => return self.push(Word::Text(*text), span),
@@ -400,12 +440,19 @@ impl Writer<'_> {
         self.template_arguments(path, span);
     }
 
-    /// With its value, if that is written out.
+    /// With its value, unless that is of no account: one that is scoped converts to no number by
+    /// itself, and one that counts on from LLVM's own, as an opcode does, is only compared.
     fn enumerator(&mut self, path: &Path, index: u32, member: usize, span: Span) {
         let enumeration = self.library.enumeration(index);
         self.text(&format!("{}::{}", enumeration.name, path.name), span);
-        if enumeration.members[member].1.is_some() && is_own(enumeration.span) {
-            self.refer(Source::Enumerator(index, member), span);
+        let base = enumeration.members[..=member].iter().rposition(|it| it.1.is_some());
+        let mut is_foreign = false;
+        if let Some(value) = base.and_then(|base| enumeration.members[base].1.as_ref()) {
+            value.visit(&mut |it| is_foreign |= it.path().is_some_and(|it| !it.qualifiers.is_empty()));
+        }
+        if is_own(enumeration.span) && (base == Some(member) || !enumeration.is_scoped && !is_foreign) {
+            self.push(Word::Number((member - base.unwrap_or(0)) as i64), span);
+            base.into_iter().for_each(|base| self.refer(Source::Enumerator(index, base), span));
         }
     }
 }

@@ -181,8 +181,12 @@ impl<H: Host> Evaluator<'_, H> {
         let initial = |run: &mut Self| {
             run.in_frame(None, &global.scope, None, |run| run.initial(&global.variable, true))
         };
-        let place =
-            self.static_place(&global.variable, global.variable.ty.is_const, |run| Ok(initial(run)?.value))?;
+        let Variable { name, ty, span, .. } = &global.variable;
+        let place = self.static_place(&global.variable, ty.is_const, |run| {
+            let value = initial(run)?.value;
+            let is_stale = !ty.is_const && value.integer().is_some() && H::may_have_written(run, *name);
+            Ok(if is_stale { Value::Unknown(*span) } else { value })
+        })?;
         self.load(place)
     }
 

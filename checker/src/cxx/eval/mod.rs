@@ -130,6 +130,11 @@ pub trait Host: Sized {
         true
     }
 
+    /// Whether code that has run before this run may have written a global.
+    fn may_have_written(_: &Evaluator<'_, Self>, _global: Name) -> bool {
+        false
+    }
+
     /// Whether nothing changes the object any more, so that a getter need run only once.
     fn is_settled(_: &Evaluator<'_, Self>, _object: CellId) -> bool {
         false

@@ -26,7 +26,7 @@ pub static LINT: Lint = Lint {
 from where `LowerReturn` leaves it. Where the two sides run different conventions, or reserve different amounts of \
 stack first, cclint runs both on the same machine with runs of each legal type, and compares the places. Conventions \
 in C++ and placement by hand are compared on a run of words. A side may add an offset of its own to a stack slot, so \
-the loads and stores decide; where the two add different amounts it is only a warning. Variadic calls are for vararg-mismatch.
+the loads and stores decide; where the conventions differ and the two sides also add different amounts, it is only a warning. Variadic calls are for vararg-mismatch.
 
 `CanLowerReturn` must refuse every result that `LowerReturn` has no place for.",
     bad: concat!(tablegen!(), callee!("", ""), caller!("  State.AllocateStack(8, Align(4));\n", "")),

@@ -374,3 +374,34 @@ fn a_register_that_is_wide_enough_in_another_mode_only() {
     };
     assert_eq!([128, 64].map(with_narrow_width), [false, true]);
 }
+
+#[test]
+fn a_caller_that_takes_results_by_a_convention_for_arguments() {
+    let end = "  return DAG.getNode(OakISD::CALL";
+    let takes = format!(
+        "  SmallVector<CCValAssign> Back;\n  CCState(CLI.CallConv, CLI.IsVarArg, MF, Back, *DAG.getContext()).AnalyzeCallResult(CLI.Ins, CC_Oak);\n{end}"
+    );
+    let found = mismatches(&[(end, &takes), ("CCAssignToReg<[R0, R1]>>]>", "CCAssignToReg<[R1, R0]>>]>")]);
+    assert_eq!(
+        found,
+        ["error call-mismatch: the callee leaves result 1 (i32) in R1, but the caller takes it from R0"]
+    );
+}
+
+#[test]
+fn a_result_in_a_save_list_that_is_an_array() {
+    let text = SOUND
+        .replace("MF.getRegInfo().disableCalleeSavedRegister(At.getLocReg());", "")
+        .replace("  switch (F.getCallingConv()) {", "  static const MCPhysReg Kept[] = {Oak::R1, Oak::R7, 0};\n  return Kept;\n  switch (F.getCallingConv()) {");
+    let expected = "callee-saved-conflict: R1 carries a result, but `getCalleeSavedRegs` saves it";
+    assert!(faults(&text).iter().any(|it| it == expected), "{:?}", faults(&text));
+}
+
+#[test]
+fn a_conversion_for_an_attribute_that_the_callee_ignores() {
+    assert_finds(
+        "  CCIfByVal",
+        "  CCIfNest<CCPassIndirect<i32>>, CCIfByVal",
+        "unhandled-location: ptr nest gets the LocInfo Indirect",
+    );
+}

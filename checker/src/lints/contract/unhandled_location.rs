@@ -1,3 +1,4 @@
+use crate::types::Flags;
 use itertools::Itertools;
 
 use super::toy::{callee, tablegen};
@@ -39,7 +40,9 @@ fn check(backend: &Backend) -> Vec<Finding> {
             Action::Convert(conversion, ty) => Some((conversion as u8, ty.value.is_float())),
             _ => None,
         };
-        (input.is_plain() && trace.is_assigned()).then_some(conversion)
+        let is_telling = input.is_plain()
+            || conversion.is_some() && input.parts.len() == 1 && !input.flags().contains(Flags::BY_VAL);
+        (is_telling && trace.is_assigned()).then_some(conversion)
     };
     let witnesses = declared_surveys(backend).flat_map(|it| it.witnesses_by(Kind::Legal, kind));
     let lowering = |witness: &Witness<'_>| {
@@ -70,6 +73,8 @@ fn judge(backend: &Backend, witness: Witness<'_>) -> Option<Finding> {
     let is_used = |site: &_| survey.root.uses.iter().any(|used| used.site == *site);
     let (site, abort, place) = sides(survey).into_iter().filter(is_used).find_map(|site| {
         let run = both.run(site, signature);
+        // In a variadic call one side may run another convention.
+        run.state.as_ref()?.entered.iter().find(|it| it.convention.value == survey.name())?;
         match run.abort() {
             Some(abort) => {
                 both.run(site, &shorter).abort().is_none().then_some((site, Some(abort.value), abort.span))

@@ -1,3 +1,4 @@
+use crate::call::Condition;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -12,7 +13,7 @@ use crate::lints::support::banks::world_of;
 use crate::lints::support::phrases::{in_case, list_name, under_calling_conv};
 use crate::lints::support::{answerable_surveys, argument_surveys, is_special};
 use crate::lints::{Group, Lint};
-use crate::machine::facts::{Case, Saves};
+use crate::machine::facts::{Case, Kept, Saves};
 use crate::span::{Name, Span, Spanned};
 use crate::survey::names::words;
 use crate::survey::{Survey, Witness};
@@ -69,7 +70,7 @@ fn check(backend: &Backend) -> Vec<Finding> {
     let plain = plain.filter(|it| it.dropped_at.is_none()).map(|it| report(backend, it));
     let handed_on = argument_surveys(backend)
         .flat_map(|survey| HANDED_ON.into_iter().flat_map(|it| restored(backend, survey, it)));
-    plain.chain(handed_on).chain(in_cpp(backend)).collect()
+    plain.chain(handed_on).chain(in_cpp(backend)).chain(in_array(backend)).collect()
 }
 
 pub fn conflicts<'b>(backend: &'b Backend, survey: &'b Survey) -> Vec<Conflict<'b>> {
@@ -198,6 +199,32 @@ fn in_cpp(backend: &Backend) -> impl Iterator<Item = Finding> {
                 .at_placing(placing, format!("{name} carries a result, but {} saves it", list_name(&kept)));
             Some(finding.label(kept.span(), "the save list").help(RESULT_HELP))
         })
+}
+
+/// For a save list that the C++ spells out.
+fn in_array(backend: &Backend) -> impl Iterator<Item = Finding> {
+    let results =
+        answerable_surveys(backend).filter(|it| !it.is_for_arguments() && !backend.adjusts_save_lists());
+    results.filter_map(|survey| {
+        let (target, call) = (&backend.target, Condition::CallingConv("C".into()));
+        let world = survey.narrow(&World::default(), &call, Flags::empty())?;
+        let Kept::Listed(list) = backend.facts.save_list(world.machines(), &mut Fork::new(&world))? else {
+            return None;
+        };
+        let saved = |trace: &Trace, input: &Input| {
+            grants(trace, input).find(|grant| {
+                !is_special(input) && list.value.iter().any(|&it| target.alias(it, grant.register))
+            })
+        };
+        let found = survey.first_occurrences(Kind::Legal, |trace, input| saved(trace, input).is_some());
+        let witness = found.iter().find_map(|it| it.replay_in(&it.world.meet(&world)?))?;
+        let grant = saved(witness.occurrence.trace, witness.occurrence.input)?;
+        let message =
+            format!("{} carries a result, but `getCalleeSavedRegs` saves it", target[grant.register].name);
+        let finding =
+            LINT.at_register(backend, grant.rule, grant.register, message).label(list.span, "the save list");
+        Some(finding.help(RESULT_HELP).shown_by(witness.layout))
+    })
 }
 
 const RESULT_HELP: &str = "the epilogue restores the register and so overwrites the result; take it out of the list, or return in another";

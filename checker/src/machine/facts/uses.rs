@@ -1,5 +1,6 @@
 //! Which convention serves which part of a call, and when.
 
+use crate::machine::instance::PlainCall;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -121,7 +122,18 @@ pub fn read(instances: &[Arc<Instance>], mentioned: &[Spanned<Name>]) -> Uses {
             ways.results().flat_map(|seen| &seen.entered).any(|it| is_new(it.convention.value))
         };
         let mut widths = instances.iter().unique_by(|it| it.data_layout().pointer_bits(0));
-        if site == Site::CallResult && !(mentioned.iter().any(is_awaited) && widths.any(shows_more)) {
+        let is_returned =
+            |name: Name| uses.iter().any(|used| used.site == Site::Return && used.convention == name);
+        let takes_otherwise = || {
+            see(&instances[0], &mut PlainCall::default())
+                .entered
+                .iter()
+                .any(|it| !is_returned(it.convention.value))
+        };
+        if site == Site::CallResult
+            && !(mentioned.iter().any(is_awaited) && widths.any(shows_more))
+            && !takes_otherwise()
+        {
             break;
         }
         let survey = survey.unwrap_or_else(|| Survey::of(instances, see));

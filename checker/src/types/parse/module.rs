@@ -48,7 +48,10 @@ impl<'a> Module<'a> {
             let tokens = || Tokens::at(text, start);
             match words.as_bytes().first() {
                 Some(b'd') if words.starts_with("define") || words.starts_with("declare") => {
-                    module.add_function(whole, Item { tokens: tokens(), line })
+                    module.add_function(whole, Item { tokens: tokens(), line });
+                    for (at, _) in whole.match_indices(" call ").filter(|it| whole[it.0..].contains("...)")) {
+                        module.add_call(Item { tokens: Tokens::at(&text[..end], start + at), line });
+                    }
                 }
                 Some(b'%') if words.contains("= type ") => module.add_definition(tokens()),
                 Some(b'a' | b't') if words.starts_with("attributes") || words.starts_with("target") => {
@@ -151,6 +154,12 @@ mod tests {
     use itertools::Itertools;
 
     use super::*;
+
+    #[test]
+    fn a_call_may_stand_on_the_line_of_its_function() {
+        let text = "define void @f() { call void (ptr, ...) @g(ptr null, i32 1) ret void }";
+        assert_eq!(described(text), ["f() -> ()", "g(ptr, ..., i32) -> ()"]);
+    }
 
     fn described(text: &str) -> Vec<String> {
         let module = Module::scan(text);

@@ -1,3 +1,5 @@
+mod hidden_changes;
+
 use super::*;
 use crate::fixture::{Fixture, SOUND};
 
