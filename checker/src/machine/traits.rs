@@ -1,5 +1,6 @@
 //! What a machine's constructors have decided, as far as calls can tell.
 
+use crate::cxx::tree::Path;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
@@ -37,7 +38,10 @@ impl Instance {
             let getters: FxHashSet<Name> = features.getters().collect();
             for (subtarget, &name) in names.iter().filter_map(|name| owners[0].zip(Some(name))) {
                 let value = match () {
-                    _ if getters.contains(&name) => run.call_method(subtarget, &name, &[]).ok().flatten(),
+                    _ if getters.contains(&name) => run
+                        .call_member(Value::Object(subtarget).into(), &Path::plain(name), false, &[])
+                        .ok()
+                        .map(|it| it.value),
                     _ if features.by_field.contains_key(&name) => {
                         run.field(Value::Object(subtarget), name).ok().map(|it| it.value)
                     }

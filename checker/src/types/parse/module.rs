@@ -158,7 +158,7 @@ mod tests {
     #[test]
     fn a_call_may_stand_on_the_line_of_its_function() {
         let text = "define void @f() { call void (ptr, ...) @g(ptr null, i32 1) ret void }";
-        assert_eq!(described(text), ["f() -> ()", "g(ptr, ..., i32) -> ()"]);
+        assert_eq!(described(text), ["f() -> ()", "g(ptr, ..., i32) -> (...)"]);
     }
 
     fn described(text: &str) -> Vec<String> {
