@@ -8,7 +8,7 @@ use super::logic::Residue;
 use super::pair::Pair;
 use super::passing::Calls;
 use super::versions::Versions;
-use super::{Both, Comparison, Difference, search};
+use super::{Both, Comparison, Difference, Verdict, search};
 use crate::backend::QueryError;
 use crate::call::Role;
 use crate::exploration::World;
@@ -17,6 +17,12 @@ use crate::types::Direction;
 
 /// So many machines are searched together. Once as many differ, more would only add witnesses.
 const MACHINES_AT_ONCE: usize = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Effort {
+    Full,
+    Proof,
+}
 
 impl Versions<'_> {
     /// With no test decided.
@@ -30,6 +36,15 @@ impl Versions<'_> {
     }
 
     pub fn compare_conventions(&self, names: Both<Name>) -> Result<Comparison, QueryError> {
+        self.compare_with(names, Effort::Full)
+    }
+
+    /// It looks for no witness, and gives up early.
+    pub fn proves_equal(&self, convention: Name) -> bool {
+        self.compare_with([convention; 2], Effort::Proof).is_ok_and(|it| it.verdict() == Verdict::Equal)
+    }
+
+    fn compare_with(&self, names: Both<Name>, effort: Effort) -> Result<Comparison, QueryError> {
         let residues = [self.whole(0, names[0])?, self.whole(1, names[1])?];
         let machines = self.shared_machines(Some(names));
         let pair_on = |machine| {
@@ -49,10 +64,11 @@ impl Versions<'_> {
         let getters = self.getters(residues.each_ref().map(std::slice::from_ref));
         let (mut differences, mut doubts) = (Vec::<Vec<_>>::new(), Outlines::new(self, &getters).changes());
         for batch in searched.collect_vec().chunks(MACHINES_AT_ONCE) {
-            let budget = if differences.iter().all(Vec::is_empty) && doubts.is_empty() {
-                search::BUDGET
-            } else {
-                search::SHORT_BUDGET
+            let budget = match (differences.iter().all(Vec::is_empty) && doubts.is_empty(), effort) {
+                (true, Effort::Full) => search::BUDGET,
+                (true, Effort::Proof) => search::PROOF_BUDGET,
+                (false, Effort::Full) => search::SHORT_BUDGET,
+                (false, Effort::Proof) => break,
             };
             let searches: (Vec<_>, Vec<_>) =
                 batch.par_iter().map(|pair| search::search(pair, &pair.setups, budget)).unzip();
@@ -62,7 +78,7 @@ impl Versions<'_> {
                 break;
             }
         }
-        if differences.iter().all(Vec::is_empty) {
+        if differences.iter().all(Vec::is_empty) && (effort == Effort::Full || doubts.is_empty()) {
             let suspects = pairs.iter().filter(|pair| !doubts.is_empty() || !pair.cuts_alike());
             differences.extend(suspects.take(MACHINES_AT_ONCE).map(|pair| self.probe_pair(pair)));
         }

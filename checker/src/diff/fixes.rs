@@ -9,8 +9,8 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::Regex;
 
+use super::roots;
 use super::versions::Versions;
-use super::{Verdict, roots};
 use crate::backend::Backend;
 use crate::finding::{Edit, Fix, Level};
 use crate::load::Loader;
@@ -18,6 +18,8 @@ use crate::span::Span;
 
 /// With more macros than this, their combinations are not tried.
 const MAX_MACROS: usize = 4;
+/// After so many proofs have failed, the fixes that are left count as unsafe.
+const MAX_FAILURES: usize = 12;
 
 static TESTED: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?m)^\s*#\s*(?:if|ifdef|ifndef|elif)\b([^/\n]*)").expect("valid"));
@@ -28,7 +30,7 @@ impl Backend {
     pub fn prove_fixes<'f>(&self, fixes: impl IntoIterator<Item = &'f mut Fix>) {
         let is_own = |fix: &Fix| fix.edits.iter().any(|edit| self.file(edit.span.file).is_some());
         let mut claimed = fixes.into_iter().filter(|fix| !fix.changes_abi && is_own(fix)).collect_vec();
-        let loader = Loader::default();
+        let (loader, mut failures) = (Loader::default(), 0);
         while !claimed.is_empty() {
             // A fix that touches an earlier one is never applied with it.
             let mut taken: Vec<Span> = Vec::new();
@@ -41,18 +43,34 @@ impl Backend {
                 taken.extend(spans.filter(|_| is_apart));
                 is_apart
             };
-            prove(self, &loader, &mut Vec::new(), &mut claimed.extract_if(.., is_apart).collect_vec());
+            prove(
+                self,
+                &loader,
+                (&mut Vec::new(), &mut failures),
+                &mut claimed.extract_if(.., is_apart).collect_vec(),
+            );
         }
     }
 }
 
 /// Most fixes are what they claim, so they are tried together first.
-fn prove(backend: &Backend, loader: &Loader, proved: &mut Vec<Edit>, fixes: &mut [&mut Fix]) {
+fn prove(
+    backend: &Backend,
+    loader: &Loader,
+    (proved, failures): (&mut Vec<Edit>, &mut usize),
+    fixes: &mut [&mut Fix],
+) {
     let edits = proved.iter().chain(fixes.iter().flat_map(|fix| &fix.edits)).cloned().collect_vec();
+    if *failures < MAX_FAILURES && keeps_abi(backend, loader, &edits).is_some() {
+        *proved = edits;
+        return;
+    }
+    *failures += 1;
     match fixes {
-        _ if keeps_abi(backend, loader, &edits).is_some() => *proved = edits,
         [fix] => fix.changes_abi = true,
-        _ => fixes.chunks_mut(fixes.len().div_ceil(2)).for_each(|half| prove(backend, loader, proved, half)),
+        _ => fixes
+            .chunks_mut(fixes.len().div_ceil(2))
+            .for_each(|half| prove(backend, loader, (proved, failures), half)),
     }
 }
 
@@ -115,8 +133,7 @@ fn is_equal(old: &Backend, new: &Backend, edits: &[Edit]) -> bool {
             return false;
         };
         versions.are_identical([&before, &after])
-            || !is_conditional(before.code.clone())
-                && versions.compare_conventions([name; 2]).is_ok_and(|it| it.verdict() == Verdict::Equal)
+            || !is_conditional(before.code.clone()) && versions.proves_equal(name)
     };
     let save_lists = |it: &Backend| {
         it.target.save_lists.iter().map(|list| (list.name, list.preserved.clone())).collect_vec()

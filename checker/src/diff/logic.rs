@@ -1,12 +1,13 @@
 //! Hashes of what rules and their C++ do, blind to where they stand and to what they are called.
 
+use crate::lints::forestallers;
 use std::hash::{Hash, Hasher};
 
 use fnv::FnvHasher;
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::registers::Registers;
 use crate::assignment::Entry;
@@ -27,6 +28,8 @@ pub struct Logic {
     pub code: IndexMap<Code, (Outline, u64)>,
     /// Of all but the rule's condition and the convention that it delegates to. It is the same in every process.
     rules: FxHashMap<RuleId, u64>,
+    /// Those that the rules above them keep from ever acting, in any state.
+    dead: FxHashSet<RuleId>,
 }
 
 /// What is left of a convention for some calls.
@@ -90,7 +93,10 @@ impl Logic {
             (code, (outline, hash))
         };
         let code: Vec<_> = all.unique().collect_vec().into_par_iter().map(read).collect();
-        let mut logic = Self { code: code.into_iter().collect(), rules: FxHashMap::default() };
+        let is_dead =
+            |&rule: &RuleId| target[rule].action != Action::Broken && forestallers(program, rule).is_some();
+        let dead = program.all_rules().filter(is_dead).collect();
+        let mut logic = Self { code: code.into_iter().collect(), rules: FxHashMap::default(), dead };
         logic.rules = program
             .all_rules()
             .map(|rule| (rule, hash_of(&logic.describe(backend, rule, identity))))
@@ -147,7 +153,7 @@ impl Logic {
             let (own, known_code) = (generated(target, entry), code.len());
             for rule in own.into_iter().flat_map(|id| program.rules(id)) {
                 let condition = program.compiled(rule).condition.given(settles);
-                if condition != Condition::NEVER {
+                if condition != Condition::NEVER && !self.dead.contains(&rule) {
                     let callee =
                         target[rule].delegate().map(|id| entries.insert_full(Entry::Generated(id)).0);
                     (self.rules[&rule], condition, callee).hash(&mut hasher);

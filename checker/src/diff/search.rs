@@ -24,6 +24,8 @@ use crate::types::{Flags, IrType};
 pub const BUDGET: usize = 2_000_000;
 /// The most of a pass that can only add to the differences.
 pub const SHORT_BUDGET: usize = 20_000;
+/// The most of a pass that is to prove a fix safe, for which a check or an editor waits.
+pub const PROOF_BUDGET: usize = 50_000;
 pub const OUT_OF_BUDGET: &str = "There are too many states to compare them all.";
 
 #[derive(Clone)]

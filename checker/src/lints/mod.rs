@@ -22,6 +22,8 @@ use rayon::prelude::*;
 pub use lint::{Group, Lint};
 pub use manual::manual;
 
+pub(crate) use reachability::precedence::forestallers;
+
 use crate::backend::Backend;
 use crate::finding::Finding;
 

@@ -1,7 +1,7 @@
 //! Rules, types and conventions that nothing reaches.
 
 mod hiders;
-mod precedence;
+pub(super) mod precedence;
 pub mod preempted_rule;
 pub mod unreachable_rule;
 pub mod unreachable_type;
