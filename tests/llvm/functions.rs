@@ -5,7 +5,7 @@ use std::path::Path;
 use itertools::Itertools;
 use serde_json::Value;
 
-use crate::tools::{cclint, fixture, items, llc, llvm_targets, run};
+use crate::tools::{attempt, cclint, fixture, items, llc, llvm_targets, run};
 
 const SOURCE: &str = "#include <stdarg.h>
 struct pair { long a; double b; };
@@ -25,7 +25,10 @@ fn lay_out(backend: &Path, options: &[&str]) -> Vec<Value> {
     command.arg("layout").arg(backend).args(["--no-config", "--format=json", "--clang=clang-19", "--c=-"]);
     let source =
         SOURCE.replace("__int128_t", if options[0].contains("64") { "__int128_t" } else { "long long" });
-    run(command.args(options), &source).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    // A spec may have no convention for results, which are then unknown.
+    let output = attempt(command.args(options), &source);
+    assert_ne!(output.status.code(), Some(2), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap).collect()
 }
 
 #[test]
