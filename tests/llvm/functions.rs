@@ -17,7 +17,7 @@ double mix(struct pair p, struct empty none, struct big b, int (*compare)(void *
 struct big make(point at, _Bool flag, unsigned char, __int128_t wide);
 int log_all(const char *format, va_list list, ...);
 void opaque(struct hidden h);
-static inline long double twice(_Complex double z, short s) { return log_all(0, 0, 1.5, s); }
+static inline long double twice(_Complex double z, short s, va_list l) { return log_all(0, l, 1.5, s); }
 ";
 
 fn lay_out(backend: &Path, options: &[&str]) -> Vec<Value> {

@@ -14,7 +14,9 @@ use crate::machine::{Instance, Overrides};
 use crate::span::Name;
 use crate::state::{CallState, Parked, Storage};
 use crate::target::{RegisterId, Target};
-use crate::types::{Argument, Direction, Flags, IrType, Legalizer, LocInfo, Part, Signature, ValueType};
+use crate::types::{
+    Argument, Direction, Flags, IrType, Legalizer, LocInfo, Part, Signature, ValueType, join_results,
+};
 
 /// The most parts that one signature may have.
 const MAX_PARTS: usize = 100_000;
@@ -284,7 +286,11 @@ fn cut_into_parts(
         }
         Ok(parts)
     });
-    arguments.collect()
+    let mut parts: Vec<Vec<Part>> = arguments.try_collect()?;
+    if lowering.direction == Direction::Results {
+        join_results(&mut parts);
+    }
+    Ok(parts)
 }
 
 /// Of all the queries that legality rests on, lists those that bear on this signature.

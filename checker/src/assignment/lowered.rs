@@ -100,6 +100,10 @@ pub(super) fn lay_out(
         lowered.state.as_ref().and_then(|state| state.entered.first()).map(|it| it.convention.value);
     let shows_nothing =
         lowered.state.is_none() && lowered.by_hand.iter().all(Vec::is_empty) && !lowered.is_demoted;
+    if let Some(span) = lowered.diagnosis.filter(|_| shows_nothing && lowered.stop.is_none()) {
+        let message = "the lowering reports an error in place of passing it".to_owned();
+        lowered.stop = Some(Stop::Abort { message, span: Some(span) });
+    }
     let is_refused = matches!(lowered.stop, Some(Stop::Abort { .. }));
     let may_walk =
         instance.machine.is_none() && !is_refused || lowered.function.is_none() && lowered.stop.is_none();

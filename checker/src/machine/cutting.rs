@@ -11,8 +11,8 @@ use crate::cpp::Stop;
 use crate::cpp::host::{Ask, Eval, Item, Value, leaves_of};
 use crate::cxx::eval::{Halt, Run};
 use crate::types::{
-    ArgFlags, Argument, Direction, Flags, IrType, LocInfo, Part, Signature, ValueType, mark_consecutive,
-    mark_ends, shared_flags,
+    ArgFlags, Argument, Direction, Flags, IrType, LocInfo, Part, Signature, ValueType, join_results,
+    mark_consecutive, mark_ends, shared_flags,
 };
 
 const MAX_PARTS: usize = 4096;
@@ -131,9 +131,9 @@ fn cut(
             Err(halt) => return Cut { stop: Some(Stop::of(halt, run.host.environment.cpp)), ..cut },
         }
     }
-    // Several results are one struct, and so one block.
-    let earlier = cut.parts.iter_mut().flatten().rev().skip(1).filter(|_| whole.is_some());
-    earlier.for_each(|part| part.flags.set -= Flags::CONSECUTIVE_LAST);
+    if direction == Direction::Results {
+        join_results(&mut cut.parts);
+    }
     cut
 }
 

@@ -199,14 +199,18 @@ fn collect(run: &mut Eval, halt: Option<Halt>, lowered: &mut Lowered) {
 }
 
 /// A lowering may move a value after its convention has run, by writing to the list of locations.
+/// A copy of another entry moves nothing: `VA = Locs[++i]` makes one where `VA` is a reference.
 fn take_rewrites(locations: &mut [Location], listed: &[Value]) {
     let is_whole = locations.len() == listed.len();
-    for (location, item) in locations.iter_mut().zip(listed).filter(|_| is_whole) {
+    for (index, item) in listed.iter().enumerate().filter(|_| is_whole) {
         if let Value::Host(Item::Location(now, _)) = item
-            && now.part == location.part
-            && now.storage != location.storage
+            && now.part == locations[index].part
+            && locations[index..]
+                .iter()
+                .take_while(|it| it.part == now.part)
+                .all(|it| it.storage != now.storage)
         {
-            *location = **now;
+            locations[index] = **now;
         }
     }
 }

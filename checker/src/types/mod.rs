@@ -22,5 +22,5 @@ pub use opaque::OpaqueType;
 pub use parse::{Function, Module, ModuleEntry};
 pub use part::{Direction, LocInfo, Part};
 pub use signature::{Argument, Signature, SignatureError};
-pub use split::{mark_consecutive, mark_ends, shared_flags};
+pub use split::{join_results, mark_consecutive, mark_ends, shared_flags};
 pub use value_type::{FloatFormat, Scalar, Shape, ValueType};

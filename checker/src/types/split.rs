@@ -93,6 +93,18 @@ pub fn mark_consecutive(parts: &mut [Part]) {
     }
 }
 
+/// Several results are one struct, which is one block and no pointer.
+pub fn join_results(values: &mut [Vec<Part>]) {
+    let is_struct = values.len() > 1;
+    for (from_end, part) in values.iter_mut().flatten().rev().enumerate().filter(|_| is_struct) {
+        part.flags.set -= Flags::POINTER;
+        part.flags.address_space = 0;
+        if from_end > 0 {
+            part.flags.set -= Flags::CONSECUTIVE_LAST;
+        }
+    }
+}
+
 /// What every part of the argument inherits.
 pub fn shared_flags(layout: &DataLayout, argument: &Argument, direction: Direction) -> ArgFlags {
     let mut flags = ArgFlags { set: argument.attributes, ..ArgFlags::default() };

@@ -58,12 +58,12 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn spot(&self, seen: Seen, is_of_caller: bool) -> Spot {
+    fn spot(&self, seen: Seen, is_of_caller: bool, ours: &Spot) -> Spot {
         let named =
             seen.registers.iter().map(|name| self.window.get(name).filter(|_| is_of_caller).unwrap_or(name));
-        let registers = named
-            .filter_map(|name| self.by_mir_name.get(name).copied())
-            .filter(|id| !self.reserved.contains(id));
+        let registers = named.filter_map(|name| self.by_mir_name.get(name).copied()).filter(|id| {
+            !self.reserved.contains(id) || ours.registers.iter().any(|own| self.target.alias(*own, *id))
+        });
         let bias = self.biases[usize::from(is_of_caller)];
         let slots =
             seen.slots.iter().map(|slot| slot.start.saturating_sub(bias)..slot.end.saturating_sub(bias));
@@ -106,20 +106,23 @@ impl<'a> Judge<'a> {
         if places.is_empty() { "nowhere".to_owned() } else { places.join(" ") }
     }
 
-    /// `Err` if nothing could be read.
+    /// `Err` if nothing could be read. `moved` gives the offset from which the callee takes a value
+    /// that has a slot, since a lowering may add an amount to the one that the convention assigns.
     pub fn judge(
         &self,
         layout: &Layout,
         writer: &Function<'_>,
         reader: &Function<'_>,
+        moved: impl Fn(usize) -> Option<i64>,
     ) -> Result<Option<Verdict>, ()> {
-        let sides = |index| {
+        let sides = |(index, placed)| {
+            let ours = self.ours(placed);
             (
-                self.spot(writer.written(index), !layout.is_results),
-                self.spot(reader.read(index), layout.is_results),
+                self.spot(writer.written(index), !layout.is_results, &ours),
+                self.spot(reader.read(index), layout.is_results, &ours),
             )
         };
-        let sides = (0..layout.arguments.len()).map(sides).collect_vec();
+        let sides = layout.arguments.iter().enumerate().map(sides).collect_vec();
         let is_seen = |spot: &Spot| !spot.registers.is_empty() || !spot.slots.is_empty();
         if layout.is_results {
             let is_demoted = sides.iter().all(|(written, read)| {
@@ -179,7 +182,13 @@ impl<'a> Judge<'a> {
                 let is_alike = is_whole
                     && self.covers(&Spot { is_partial: is_stored, ..ours.clone() }, read)
                     && placed.is_placed();
-                (!is_alike).then_some(())?;
+                let is_moved = || match (&ours.slots[..], &read.slots[..]) {
+                    ([_], [slot]) if ours.registers.is_empty() && read.registers.is_empty() => {
+                        moved(index) == slot.start.checked_add(self.biases[0])
+                    }
+                    _ => false,
+                };
+                (!is_alike && !is_moved()).then_some(())?;
                 (
                     FaultKind::Differs,
                     format!(

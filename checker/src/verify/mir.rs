@@ -15,6 +15,7 @@ fn regex(pattern: &str) -> Regex {
 /// A virtual register or an object of the frame.
 static HOLDER: LazyLock<Regex> = LazyLock::new(|| regex(r"%(?:fixed-stack\.|stack\.)?[0-9]+"));
 static PHYSICAL: LazyLock<Regex> = LazyLock::new(|| regex(r"\$([0-9a-z_]+)"));
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| regex(r"\$[0-9a-z_]+, -?[0-9]+"));
 static GLOBAL: LazyLock<Regex> = LazyLock::new(|| regex(r"@value([0-9]+)"));
 static OBJECT: LazyLock<Regex> =
     LazyLock::new(|| regex(r"id: ([0-9]+), type: [^ ]+ offset: (-?[0-9]+), size: ([0-9]+)"));
@@ -95,6 +96,11 @@ impl<'a> Instruction<'a> {
             }
             Some(Access { base, .. }) if base.starts_with("%stack.") => inputs.push(base),
             _ => {}
+        }
+        // A value may change banks through a slot that only its address names.
+        if let Some(access) = access.as_ref().filter(|it| matches!(it.base, "" | "unknown-address")) {
+            let holders = if access.is_store { &mut outputs } else { &mut inputs };
+            holders.extend(ADDRESS.find(operands).map(|it| it.as_str()));
         }
         Self {
             results,
@@ -325,6 +331,15 @@ body: |
         assert_eq!(
             [0, 1].map(|global| described(Function::new(WRITER).written(global))),
             ["r0 12..16", "r1"]
+        );
+    }
+
+    #[test]
+    fn a_value_is_followed_through_a_slot_with_no_name() {
+        let through = "STORE $sp, 32, %0 :: (store (s32))\n    %9:gpr = LOAD $sp, 32 :: (load (s32))\n    $r0 = COPY %9";
+        assert_eq!(
+            described(Function::new(&WRITER.replace("$r0 = COPY %0", through)).written(0)),
+            "r0 12..16 32..36"
         );
     }
 

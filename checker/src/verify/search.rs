@@ -1,5 +1,6 @@
 //! Compiles the signatures in batches, finds those at fault, and shrinks them.
 
+use crate::cpp::host::HandPlace;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fastrand::Rng;
@@ -92,8 +93,15 @@ impl<'a> Run<'a> {
         let is_described =
             backend.config.settings.legal.is_some() || !backend.config.settings.assume.is_empty();
         let own = if is_described { &Default::default() } else { machine };
-        let setup = |is_results| {
-            backend.setup_on(own, &Wish { convention: plan.convention, is_results, ..Wish::default() })
+        // llc must be given the calling convention that comes to a named convention.
+        let typical =
+            plan.convention.and_then(|name| backend.typical_settings(name, &Default::default()).ok());
+        let calling_conv = typical.and_then(|it| it.calling_conv).map(|id| Name::from(id.as_str()));
+        let setup = |is_results| -> Outcome<Setup<'a>> {
+            let wish = Wish { convention: plan.convention, is_results, ..Wish::default() };
+            let mut setup = backend.setup_on(own, &wish)?;
+            setup.calling_conv = calling_conv.unwrap_or(setup.calling_conv);
+            Ok(setup)
         };
         let setups = match plan.convention.map(|name| backend.is_for_results(name)) {
             Some(true) => [None, Some(setup(true)?)],
@@ -247,11 +255,24 @@ impl<'a> Run<'a> {
             // What MIR says of a store may leave the caller's own amount out.
             let (layout, own) = (setup.lay_out(&words(WORDS))?, self.judge.biases);
             self.judge.biases[1] = 0;
-            if !matches!(self.judge.judge(&layout, &writer, &reader), Ok(None)) {
+            if !matches!(self.judge.judge(&layout, &writer, &reader, |_| None), Ok(None)) {
                 self.judge.biases = own;
             }
         }
         Ok(())
+    }
+
+    /// Where the callee's code reads an argument that has one slot.
+    fn offset_read(&self, layout: &Layout, index: usize) -> Option<i64> {
+        let setup = self.setups[0].as_ref().filter(|_| !layout.is_results)?;
+        let request = Request { calling_conv: layout.calling_conv, ..setup.request() };
+        let lowered =
+            Sides { request, instance: setup.instance()? }.run(Site::FormalArguments, &layout.signature);
+        let part = lowered.parts.get(index)?.first()?;
+        match lowered.by_hand.get(part.number as usize)?[..] {
+            [(HandPlace::Stack { offset, .. }, _)] => Some(offset),
+            _ => None,
+        }
     }
 
     /// Whether the lowering itself tells the user that it does not support the signature.
@@ -294,7 +315,7 @@ impl<'a> Run<'a> {
             let [writer, reader] = ["writer", "reader"]
                 .map(|side| mir::Function::new(functions.get(&*format!("{side}{id}")).unwrap_or(&"")));
             self.judge
-                .judge(layout, &writer, &reader)
+                .judge(layout, &writer, &reader, |index| self.offset_read(layout, index))
                 .map_or(Trial::Unread, |verdict| verdict.map_or(Trial::Agrees, Trial::Fails))
         };
         Ok(layouts.iter().enumerate().map(trial).collect())

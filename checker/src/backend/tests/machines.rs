@@ -276,3 +276,26 @@ fn a_byval_that_fits_its_registers_has_no_slot() {
         static bool CC_Oak_Fast";
     assert_eq!(in_oak("static bool CC_Oak_Fast", hook, "ptr byval(i32), ptr byval(i32)"), "R0, stack+0");
 }
+
+#[test]
+fn stepping_a_reference_through_the_locations_moves_nothing() {
+    let analysis = "State.AnalyzeFormalArguments(Ins, pick(Id));";
+    let pair = "State.addLoc(CCValAssign::getReg(0, MVT::i32, Oak::R9, MVT::i32, CCValAssign::Full));";
+    let step = "CCValAssign &VA = Locs[0]; VA = Locs[1];";
+    let text = |step| format!("{pair} {analysis} {step}");
+    assert_eq!([step, ""].map(|step| in_oak(analysis, &text(step), "i32")), ["R9 R0"; 2]);
+}
+
+#[test]
+fn a_pointer_among_several_results_is_not_flagged_as_one() {
+    let text =
+        WHOLE.replace("RetCC_Toy : CallingConv<[", "RetCC_Toy : CallingConv<[CCIfPtr<CCAssignToReg<[R3]>>, ");
+    assert_eq!(["-> ptr", "-> ptr, ptr"].map(|results| places(&text, "", results)), ["R3", "R0, R1"]);
+}
+
+#[test]
+fn a_lowering_that_only_reports_an_error_refuses_the_call() {
+    let report = "DAG.getContext()->emitError(\"no\"); return Chain;";
+    let layout = lay_out(&WHOLE.replace(ANALYSIS, &format!("{report}{ANALYSIS}")), "", "i64").unwrap();
+    assert!(layout.is_refused(), "{layout:?}");
+}
