@@ -6,14 +6,14 @@ use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::{Group, Lint};
 use crate::survey::{Survey, Witness};
 use crate::target::RuleId;
-use crate::types::{Argument, Flags, Signature};
+use crate::types::{Argument, Flags, Signature, ValueType};
 use itertools::Itertools;
 
 pub static LINT: Lint = Lint {
     name: "stack-before-registers",
     group: Group::Coverage,
     level: Level::Warning,
-    summary: "An integer that goes to the stack with registers free, though it gets one when extended.",
+    summary: "A value that goes to the stack with registers free, though a rule would give it one.",
     explanation: "The register rule names only the wide type, and the promotion to it is missing or applies only to \
 `signext` and `zeroext` values. Front ends do not always add those attributes, so one C type gets two places. \
 Or a stack rule stands above the register rule for the same type.",
@@ -35,43 +35,46 @@ legal = [\"i32\", \"i64\"]",
 };
 
 fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
-    let is_stacked_integer = |trace: &Trace, input: &Input| {
-        let ty = input.value_type();
+    let is_integer = |ty: ValueType| ty.is_scalar_integer() && ty.bits() >= 8;
+    let is_suspect = |trace: &Trace, input: &Input| {
+        let (ty, rule) = (input.value_type(), trace.last().placing_rule());
         input.is_plain()
-            && ty.is_scalar_integer()
-            && ty.bits() >= 8
             && trace.uses_stack()
             && trace.registers().next().is_none()
+            && (is_integer(ty) || rule.is_some_and(|it| hidden_rule(backend, survey, it, ty).is_some()))
     };
-    let first = survey
-        .first_occurrences(Kind::Legal, is_stacked_integer)
-        .into_iter()
-        .take_while(|found| found.length() == 1);
+    let first =
+        survey.first_occurrences(Kind::Legal, is_suspect).into_iter().take_while(|found| found.length() == 1);
     let possible =
         first.filter(|found| survey.routes(found.input, found.world).any(|route| route == found.trace));
     let witnesses = possible.filter_map(|found| found.replay());
     witnesses
-        .filter_map(|witness| hidden_rule(backend, &witness).or_else(|| report(backend, witness)))
+        .filter_map(|witness| report_hidden(backend, &witness).or_else(|| report(backend, witness)))
         .collect()
 }
 
-/// A later register rule for the same type, which is not dead only since another type can be promoted to it.
-fn hidden_rule(backend: &Backend, witness: &Witness<'_>) -> Option<Finding> {
-    let (survey, ty) = (witness.occurrence.survey, witness.occurrence.input.value_type());
-    let rule = witness.occurrence.trace.last().placing_rule()?;
-    let names_type = |rule: RuleId| {
-        let compiled = backend.program.compiled(rule);
-        compiled.is_unconditional() && compiled.types.iter().flatten().contains(&ty)
-    };
+/// A later register rule for the same type, which is not dead only since other values reach it.
+fn hidden_rule(backend: &Backend, survey: &Survey, rule: RuleId, ty: ValueType) -> Option<RuleId> {
+    let names_type = |rule: RuleId| backend.program.compiled(rule).types.iter().flatten().contains(&ty);
     let is_hidden = |&later: &RuleId| {
         let mut acts = survey.exploration.reach.acts_of(later).iter();
         names_type(later)
             && !backend.target[later].registers().is_empty()
-            && acts.any(|act| act.is_effective() && act.location_type == ty)
+            && acts.any(|act| {
+                act.is_effective()
+                    && (act.location_type == ty || survey.lowering.legal.get(act.location_type).is_some())
+            })
     };
-    (names_type(rule) && !survey.lowering.legal.source.is_guess()).then_some(())?;
+    let takes_all = names_type(rule) && backend.program.compiled(rule).is_unconditional();
+    (takes_all && !survey.lowering.legal.source.is_guess()).then_some(())?;
     let indices = rule.index + 1..backend.target[rule.convention].rules.len() as u32;
-    let later = indices.map(|index| RuleId { index, ..rule }).find(is_hidden)?;
+    indices.map(|index| RuleId { index, ..rule }).find(is_hidden)
+}
+
+fn report_hidden(backend: &Backend, witness: &Witness<'_>) -> Option<Finding> {
+    let (survey, ty) = (witness.occurrence.survey, witness.occurrence.input.value_type());
+    let rule = witness.occurrence.trace.last().placing_rule()?;
+    let later = hidden_rule(backend, survey, rule, ty)?;
     let message =
         format!("{ty} goes to the stack with every register free{}", under_calling_conv(&witness.layout));
     let finding =
@@ -130,6 +133,13 @@ mod tests {
             messages(&LINT, &spec),
             ["warning: i16 goes to the stack with every register free, though i32 gets R0"]
         );
+    }
+
+    #[test]
+    fn a_stack_rule_hides_one_type_of_a_live_register_rule() {
+        let list = "CCIfType<[f64], CCAssignToStack<8, 8>>, CCIfInReg<CCIfType<[f32, f64], CCAssignToReg<[F0]>>>, CCAssignToStack<4, 4>";
+        let spec = rules(list) + "\n// cclint.toml\nlegal = [\"i32\", \"f32\", \"f64\"]";
+        assert_eq!(messages(&LINT, &spec), ["warning: f64 goes to the stack with every register free"]);
     }
 
     #[test]

@@ -10,7 +10,7 @@ use crate::lints::support::phrases::listed;
 use crate::lints::{Group, Lint};
 use crate::survey::Survey;
 use crate::target::{RegisterId, RuleId};
-use crate::types::Signature;
+use crate::types::{Argument, Signature};
 
 pub static LINT: Lint = Lint {
     name: "register-overlap",
@@ -138,7 +138,14 @@ fn clash(survey: &Survey, (a, b): (RegisterId, RegisterId)) -> Option<(RuleId, L
     let target = &survey.program.target;
     let [first, second] = [&first, &second].map(|witness| &witness.layout.signature.arguments[..]);
     // What fills the registers before one of them may block the other, so both orders are tried.
-    let orders = [[first, second].concat(), [second, first].concat()];
+    // It may also lead up to the other already, and then one more value is enough.
+    let last = |all: &[Argument]| all[all.len() - 1..].to_vec();
+    let orders = [
+        [first, second].concat(),
+        [second, first].concat(),
+        [first, &last(second)].concat(),
+        [second, &last(first)].concat(),
+    ];
     let has_both = |layout: &Layout| {
         let given = layout.arguments.iter().flat_map(|argument| argument.registers()).collect_vec();
         given.contains(&target[a].name)
@@ -147,11 +154,13 @@ fn clash(survey: &Survey, (a, b): (RegisterId, RegisterId)) -> Option<(RuleId, L
     };
     let prefixes = iproduct!(&worlds, &orders, 2..=orders[0].len());
     prefixes
+        .filter(|(_, arguments, length)| *length <= arguments.len())
         .filter_map(|(world, arguments, length)| {
             let named = (world.is_variadic == Some(true)).then_some(length);
             survey.lay_out(&Signature { arguments: arguments[..length].to_vec(), named }, world)
         })
-        .find(has_both)
+        .filter(has_both)
+        .find_or_first(is_placed)
         .map(|layout| (rule, layout))
 }
 
@@ -218,6 +227,20 @@ mod tests {
         assert_eq!(messages(&LINT, &spec(r#"Wide<"c", S2>"#)), [""; 0]);
         let expected = "warning: S2 and C seem meant to overlap, as their neighbours do, but LLVM gives S2 and C to different values";
         assert_eq!(messages(&LINT, &spec(r#"Register<"c">"#)), [expected]);
+    }
+
+    #[test]
+    fn the_witness_fits_a_convention_that_has_few_registers() {
+        let spec = r##"include "llvm/Target/Target.td"
+        def low : SubRegIndex<8>;
+        foreach i = 0...3 in def B#i : Register<"r"#i>;
+        foreach i = [0, 1, 3] in def W#i : RegisterWithSubRegs<"r"#i, [!cast<Register>("B"#i)]> { let SubRegIndices = [low]; }
+        def W2 : Register<"r2">;
+        def RetCC : CallingConv<[
+          CCIfType<[i8], CCAssignToReg<[B0, B1, B2, B3]>>, CCIfType<[i16], CCAssignToReg<[W0, W1, W2, W3]>>]>;"##;
+        let findings = crate::fixture::Fixture::new(spec).findings();
+        let finding = findings.into_iter().find(|it| it.lint == LINT.name).unwrap();
+        assert_eq!(finding.witness.unwrap().arguments.len(), 4);
     }
 
     #[test]

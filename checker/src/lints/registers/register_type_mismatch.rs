@@ -1,14 +1,16 @@
 use super::{Grant, grants};
+use crate::assignment::Effect;
 use crate::backend::{Backend, Placing};
-use crate::exploration::{Input, Kind};
+use crate::exploration::{Act, Input, Kind};
 use crate::finding::{Finding, Level};
-use crate::layout::Place;
+use crate::layout::{Layout, Place};
 use crate::lints::support::blends_subtargets;
 use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::{Group, Lint};
 use crate::survey::{Standing, Survey, Witness};
 use crate::target::{RegisterClass, RegisterId, RuleId, Target};
 use crate::types::{Flags, ValueType};
+use itertools::Itertools;
 
 pub static LINT: Lint = Lint {
     name: "register-type-mismatch",
@@ -60,10 +62,27 @@ fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
     };
     let witnesses =
         survey.witnesses_by(Kind::Legal, |trace, input| misfit(trace, input).map(|grant| grant.rule));
+    let unshown = survey.rules().filter(|rule| !witnesses.contains_key(rule));
+    let odd = unshown.filter_map(|rule| odd_one_out(backend, survey, rule)).collect_vec();
     let report = |(_, witness): (_, Witness<'_>)| {
-        report(backend, misfit(witness.occurrence.trace, witness.occurrence.input)?, witness)
+        report(backend, misfit(witness.occurrence.trace, witness.occurrence.input)?, Some(witness.layout))
     };
-    witnesses.into_iter().filter_map(report).chain(too_narrow_in_mode(backend, survey)).collect()
+    witnesses.into_iter().filter_map(report).chain(odd).chain(too_narrow_in_mode(backend, survey)).collect()
+}
+
+/// A rule that only rare values reach has no witness, but the rest of its list shows what was meant.
+fn odd_one_out(backend: &Backend, survey: &Survey, rule: RuleId) -> Option<Finding> {
+    let (target, listed) = (&backend.target, backend.target[rule].registers());
+    let mut acts = survey.exploration.reach.acts_of(rule).iter().filter(|it| it.kind != Kind::Hypothetical);
+    let grant = acts.find_map(|&Act { effect, location_type, .. }| {
+        let Effect::Took(register) = effect else { return None };
+        let mut others = listed.iter().map(|it| it.value).filter(|&it| it != register).peekable();
+        let is_odd = !fits(target, register, location_type)
+            && others.peek().is_some()
+            && others.all(|it| telling_classes(target, it).any(|class| class.types.contains(&location_type)));
+        is_odd.then_some(Grant { rule, register, location_type })
+    })?;
+    report(backend, grant, None)
 }
 
 /// A register whose width depends on the hardware mode may hold the type on other machines only.
@@ -141,7 +160,7 @@ fn fits(target: &Target, register: RegisterId, ty: ValueType) -> bool {
     ty.is_opaque() || classes().next().is_none() || sizes().any(|bits: u64| bits == ty.bits())
 }
 
-fn report(backend: &Backend, grant: Grant, witness: Witness<'_>) -> Option<Finding> {
+fn report(backend: &Backend, grant: Grant, witness: Option<Layout>) -> Option<Finding> {
     let (target, ty) = (&backend.target, grant.location_type);
     let class = telling_classes(target, grant.register).next()?;
     let (name, bits) = (target[grant.register].name, class.sizes.first()?);
@@ -162,13 +181,13 @@ fn report(backend: &Backend, grant: Grant, witness: Witness<'_>) -> Option<Findi
     };
     let message = format!(
         "{ty} is put in {name}{}, but {name} has {bits} bits and no class that holds {ty}",
-        under_calling_conv(&witness.layout)
+        witness.as_ref().map(under_calling_conv).unwrap_or_default()
     );
     let finding = LINT
         .at_register(backend, grant.rule, grant.register, message)
         .label(class.span, format!("{name} is in this class"))
         .help(help);
-    Some(finding.shown_by(witness.layout))
+    Some(finding.shown_by(witness))
 }
 
 #[cfg(test)]
@@ -197,6 +216,22 @@ mod tests {
         assert_eq!(messages(&LINT, &spec).len(), 1);
         let feature = r#"def Long : SubtargetFeature<"long", "IsLong", "true", "">;"#;
         assert_eq!(messages(&LINT, &format!("{spec}\n{feature}")), [""; 0]);
+    }
+
+    #[test]
+    fn a_list_shows_its_odd_member_though_only_split_values_reach_it() {
+        let spec = |first: &str| {
+            format!(
+                r##"include "llvm/Target/Target.td"
+            def W0 : Register<"w0">; def X0 : Register<"x0">; def X1 : Register<"x1">;
+            def Narrow : RegisterClass<"Toy", [i32], 32, (add W0)>;
+            def Wide : RegisterClass<"Toy", [i64], 64, (add X0, X1)>;
+            def CC : CallingConv<[CCIfSplit<CCAssignToReg<[{first}, X1]>>, CCAssignToStack<8, 8>]>;"##
+            )
+        };
+        assert_eq!(messages(&LINT, &spec("X0")), [""; 0]);
+        let expected = "warning: i64 is put in W0, but W0 has 32 bits and no class that holds i64";
+        assert_eq!(messages(&LINT, &spec("W0")), [expected]);
     }
 
     #[test]
