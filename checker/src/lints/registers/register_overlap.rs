@@ -240,7 +240,7 @@ mod tests {
           CCIfType<[i8], CCAssignToReg<[B0, B1, B2, B3]>>, CCIfType<[i16], CCAssignToReg<[W0, W1, W2, W3]>>]>;"##;
         let findings = crate::fixture::Fixture::new(spec).findings();
         let finding = findings.into_iter().find(|it| it.lint == LINT.name).unwrap();
-        assert_eq!(finding.witness.unwrap().arguments.len(), 4);
+        assert_eq!(finding.witness.unwrap().places(), "W0 W1 W2 W3, B2");
     }
 
     #[test]
