@@ -159,15 +159,17 @@ impl Call<'_> {
         Some(self.finding((&runs[0], &runs[1]), message, demoted)?.help(help))
     }
 
+    /// A selector may fall back on some machines and not on others, so each is tried.
     fn no_spill(&self) -> Option<Finding> {
-        let world = self
-            .backend
-            .facts
-            .variadics
-            .spills
-            .and_then(|_| self.survey.narrow(&World::default(), &Condition::Variadic, Flags::empty()))
-            .filter(World::is_general)?;
-        let sides = self.backend.sides(self.survey, &world)?;
+        self.backend.facts.variadics.spills?;
+        let machines = self.survey.on_each_machine(&World::default());
+        let mut calls =
+            machines.iter().filter_map(|it| self.survey.narrow(it, &Condition::Variadic, Flags::empty()));
+        calls.find_map(|world| self.no_spill_in(&world))
+    }
+
+    fn no_spill_in(&self, world: &World) -> Option<Finding> {
+        let sides = self.backend.sides(self.survey, world)?;
         let (target, signature) =
             (&self.backend.target, Signature { arguments: vec![sides.word().into(); 2], named: Some(1) });
         let named = Signature { arguments: vec![sides.word().into()], named: Some(1) };
@@ -178,7 +180,8 @@ impl Call<'_> {
         let reads = |run: &Lowered| run.moves.live_ins.iter().any(|it| target.alias(it.value, register));
         (reads(&own) && !reads(&other)).then_some(())?;
         let message = format!(
-            "GlobalISel takes a variadic function and does not spill {}, where an unnamed argument arrives",
+            "GlobalISel takes a variadic function{} and does not spill {}, where an unnamed argument arrives",
+            under_calling_conv(&layout),
             target[register].name
         );
         Some(self.finding((&other, &own), message, layout)?.help(

@@ -127,6 +127,24 @@ fn global_isel_without_a_spill() {
 }
 
 #[test]
+fn global_isel_without_a_spill_on_one_machine() {
+    assert_finds(
+        "F.isVarArg() || ",
+        "(F.isVarArg() && !B.getMF().getSubtarget<OakSubtarget>().hasVectors()) || ",
+        "selector-mismatch: GlobalISel takes a variadic function and does not spill R1",
+    );
+}
+
+#[test]
+fn global_isel_that_asks_for_an_empty_argument_is_still_judged() {
+    assert_finds(
+        "F.isVarArg() || ",
+        "F.getDataLayout().getTypeStoreSize(F.getArg(0)->getType()).isZero() || ",
+        "selector-mismatch: GlobalISel takes a variadic function and does not spill R1",
+    );
+}
+
+#[test]
 fn fast_isel_without_the_recast() {
     assert_finds(
         "  CCIfType<[v4f32], CCBitConvertToType<v4i32>>,\n",
@@ -150,6 +168,15 @@ fn a_recast_to_a_type_that_has_no_rule() {
         "  return IsPacked",
         "  if (VT == MVT::bf16) return MVT::i8;\n  return IsPacked",
         "no-location: bf16 reaches `CC_Oak` as i8",
+    );
+}
+
+#[test]
+fn a_recast_that_picks_its_types_by_shape() {
+    assert_finds(
+        "  return IsPacked",
+        "  if (VT.isVector() && VT.getScalarSizeInBits() == 128) return MVT::v16i8;\n  return IsPacked",
+        "no-location: v1i128 reaches `CC_Oak` as v16i8",
     );
 }
 

@@ -21,8 +21,9 @@ pub fn unplaced(backend: &Backend, survey: &Survey) -> Vec<Layout> {
         return Vec::new();
     }
     let hook = backend.program.interpreter.function("getRegisterTypeForCallingConv").ok();
-    let named = hook.into_iter().flat_map(|hook| hook.mentions(&backend.target).types);
-    let types = COMMON_TYPES.into_iter().filter_map(ValueType::from_name).chain(named).unique().collect_vec();
+    let named = hook.into_iter().flat_map(|hook| hook.mentions(&backend.target).types).collect_vec();
+    let common = COMMON_TYPES.into_iter().filter_map(ValueType::from_name);
+    let types = common.chain(named.iter().copied()).chain(as_wide_as(&named)).unique().collect_vec();
     let legal = survey
         .lowering
         .legal
@@ -55,4 +56,10 @@ pub fn unplaced(backend: &Backend, survey: &Survey) -> Vec<Layout> {
         types.iter().filter(is_suspect).filter_map(|&ty| lay_out(ty)).filter(has_gap).collect_vec()
     });
     gaps.unique_by(|layout| layout.arguments[0].parts[0].value_type).collect()
+}
+
+/// A hook may pick what it recasts by shape, and so name only the result.
+fn as_wide_as(named: &[ValueType]) -> impl Iterator<Item = ValueType> {
+    let is_as_wide = |ty: &ValueType| named.iter().any(|it| it.is_vector() && it.bits() == ty.bits());
+    ValueType::machine_types().filter(|ty| !ty.is_scalable()).filter(is_as_wide)
 }
