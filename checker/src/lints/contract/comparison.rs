@@ -99,6 +99,7 @@ pub fn difference_among(
         };
         [a, b].into_iter().all(|it| is_known(it) && !it.parts.is_empty())
             && !(a.places() == b.places() || is_within(a, b) || is_within(b, a))
+            && !(pair[0].selector != pair[1].selector && are_views_of_one_register(sides, [a, b]))
     };
     let first_difference = |[a, b]: &[Layout; 2]| a.arguments.iter().zip(&b.arguments).position(differs);
     let shortest = |ty: ValueType| {
@@ -122,6 +123,16 @@ pub fn difference_among(
         Some(Disagreement { is_proved: are_slots_apart(sides, pair, &layouts)?, layouts })
     });
     judged.find_or_first(|it| it.is_proved)
+}
+
+/// A selector may widen a value further, and so name the register around the other's.
+fn are_views_of_one_register(sides: Sides<'_>, arguments: [&PlacedArgument; 2]) -> bool {
+    let target = &sides.request.program.target;
+    let units = arguments.map(|it| match it.parts.iter().exactly_one().ok()?.place {
+        Place::Register(name) => Some(&target[*target.register_ids.get(&name)?].units),
+        _ => None,
+    });
+    matches!(units, [Some(a), Some(b)] if a.is_subset(b) || b.is_subset(a))
 }
 
 fn is_callee_and_caller(pair: [Side; 2]) -> bool {

@@ -264,6 +264,21 @@ mod tests {
     }
 
     #[test]
+    fn the_wide_view_of_a_register_is_the_same_place() {
+        let wide = r##"def low : SubRegIndex<32>;
+        foreach i = 0...1 in def W#i : RegisterWithSubRegs<"w"#i, [!cast<Register>("R"#i)]> {
+          let SubRegIndices = [low]; }
+        def CC_Toy_Old : CallingConv<[CCPromoteToType<i64>, CCAssignToReg<[W0, W1]>, "##;
+        let text = LINT.bad.replace("def CC_Toy_Old : CallingConv<[", wide);
+        assert_eq!(messages(&LINT, &text), [""; 0]);
+        let swapped = messages(&LINT, &text.replace("[W0, W1]", "[W1, W0]"));
+        assert!(
+            swapped[0].contains("use W1 for argument 1 (i32), where SelectionDAG uses R0"),
+            "{swapped:?}"
+        );
+    }
+
+    #[test]
     fn the_reproducer_asks_for_the_selector() {
         let fixture = Fixture::new(LINT.bad);
         let finding = fixture.findings().into_iter().find(|it| it.lint == LINT.name).unwrap();
