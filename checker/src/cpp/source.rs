@@ -166,6 +166,12 @@ impl CppSources {
         files.filter(|file| file.text.contains(&*name)).flat_map(in_file).collect()
     }
 
+    /// Searches the files that are not read otherwise too, such as a legalizer's.
+    pub(crate) fn is_in_any_file(&self, name: &str) -> bool {
+        let mut unread = self.unread.iter().filter_map(|path| self.includes.text(path));
+        !self.occurrences(name).is_empty() || unread.any(|file| file.text.contains(name))
+    }
+
     pub fn file_of(&self, span: Span) -> Option<&Arc<SourceFile>> {
         self.all_files().find(|file| file.id == span.file)
     }

@@ -50,7 +50,8 @@ on, and then:
 - puts an argument or a result in another place, or in none. FastISel skips `getRegisterTypeForCallingConv`, so the \
 rules see the types before it.
 - does not demote a large result, for want of a `canLowerReturn`.
-- does not spill a variadic function's argument registers for `va_start`.
+- does not spill a variadic function's argument registers for `va_start`, unless its legalizer has no \
+rule for `G_VASTART`.
 - leaves a result's register in the save list, from which SelectionDAG takes it.
 
 Returning false before the convention runs falls back on SelectionDAG, and is not reported.",
@@ -165,7 +166,13 @@ impl Call<'_> {
         let machines = self.survey.on_each_machine(&World::default());
         let mut calls =
             machines.iter().filter_map(|it| self.survey.narrow(it, &Condition::Variadic, Flags::empty()));
-        calls.find_map(|world| self.no_spill_in(&world))
+        calls.find_map(|world| self.no_spill_in(&world)).filter(|_| !self.legalizer_refuses_va_start())
+    }
+
+    /// A function that reads its unnamed arguments then falls back, and needs no spill.
+    fn legalizer_refuses_va_start(&self) -> bool {
+        let names = |name| self.backend.cpp.is_in_any_file(name);
+        names("getActionDefinitionsBuilder") && !names("G_VASTART")
     }
 
     fn no_spill_in(&self, world: &World) -> Option<Finding> {

@@ -127,6 +127,16 @@ fn global_isel_without_a_spill() {
 }
 
 #[test]
+fn global_isel_needs_a_spill_only_if_it_can_legalize_va_start() {
+    let legalizing = |opcode| {
+        let legalizer = format!("OakLegalizer::OakLegalizer() {{ getActionDefinitionsBuilder({opcode}); }}");
+        faults(&(SOUND.replacen("F.isVarArg() || ", "", 1) + &legalizer))
+    };
+    assert_eq!(legalizing("G_ADD"), [""; 0]);
+    assert!(legalizing("G_VASTART")[0].contains("does not spill R1"));
+}
+
+#[test]
 fn global_isel_without_a_spill_on_one_machine() {
     assert_finds(
         "F.isVarArg() || ",
