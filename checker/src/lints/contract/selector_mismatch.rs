@@ -172,7 +172,7 @@ impl Call<'_> {
     /// A function that reads its unnamed arguments then falls back, and needs no spill.
     fn legalizer_refuses_va_start(&self) -> bool {
         let names = |name| self.backend.cpp.is_in_any_file(name);
-        names("getActionDefinitionsBuilder") && !names("G_VASTART")
+        (names("getActionDefinitionsBuilder") || names("computeTables")) && !names("G_VASTART")
     }
 
     fn no_spill_in(&self, world: &World) -> Option<Finding> {
