@@ -65,6 +65,16 @@ impl Sides<'_> {
         Some(Spanned { value: offset..offset.checked_add_unsigned(size)?, span })
     }
 
+    /// Where the callee's code reads an argument that has one slot.
+    pub(crate) fn offset_read(self, signature: &Signature, index: usize) -> Option<i64> {
+        let lowered = self.run(Site::FormalArguments, signature);
+        let part = lowered.parts.get(index)?.first()?;
+        match lowered.by_hand.get(part.number as usize)?[..] {
+            [(HandPlace::Stack { offset, .. }, _)] => Some(offset),
+            _ => None,
+        }
+    }
+
     /// What the backend's own `va_arg` does for a type.
     pub fn va_arg(self, ty: ValueType) -> Option<VaArg> {
         let (legalizer, signature) =

@@ -1,6 +1,5 @@
 //! Compiles the signatures in batches, finds those at fault, and shrinks them.
 
-use crate::cpp::host::HandPlace;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fastrand::Rng;
@@ -262,30 +261,22 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// Where the callee's code reads an argument that has one slot.
-    fn offset_read(&self, layout: &Layout, index: usize) -> Option<i64> {
-        let setup = self.setups[0].as_ref().filter(|_| !layout.is_results)?;
+    fn sides(&self, layout: &Layout) -> Option<Sides<'_>> {
+        let setup = self.setups[usize::from(layout.is_results)].as_ref()?;
         let request = Request { calling_conv: layout.calling_conv, ..setup.request() };
-        let lowered =
-            Sides { request, instance: setup.instance()? }.run(Site::FormalArguments, &layout.signature);
-        let part = lowered.parts.get(index)?.first()?;
-        match lowered.by_hand.get(part.number as usize)?[..] {
-            [(HandPlace::Stack { offset, .. }, _)] => Some(offset),
-            _ => None,
-        }
+        Some(Sides { request, instance: setup.instance()? })
+    }
+
+    fn offset_read(&self, layout: &Layout, index: usize) -> Option<i64> {
+        self.sides(layout).filter(|_| !layout.is_results)?.offset_read(&layout.signature, index)
     }
 
     /// Whether the lowering itself tells the user that it does not support the signature.
     fn is_diagnosed(&self, layout: &Layout) -> bool {
-        let Some(setup) = &self.setups[usize::from(layout.is_results)] else { return false };
-        let request = Request { calling_conv: layout.calling_conv, ..setup.request() };
+        let Some(sides) = self.sides(layout) else { return false };
         let sites: &[Site] =
             if layout.is_results { &[Site::Return] } else { &[Site::FormalArguments, Site::CallOperands] };
-        setup.instance().is_some_and(|instance| {
-            sites
-                .iter()
-                .any(|&site| Sides { request, instance }.run(site, &layout.signature).diagnosis.is_some())
-        })
+        sites.iter().any(|&site| sides.run(site, &layout.signature).diagnosis.is_some())
     }
 
     /// A batch that stops llc is halved until the signatures at fault stand alone.

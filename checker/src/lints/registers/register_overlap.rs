@@ -152,12 +152,11 @@ fn clash(survey: &Survey, (a, b): (RegisterId, RegisterId)) -> Option<(RuleId, L
             && (given.contains(&target[b].name)
                 || target.alias(a, b) && layout.arguments.len() == orders[0].len())
     };
-    let prefixes = iproduct!(&worlds, &orders, 2..=orders[0].len());
-    prefixes
-        .filter(|(_, arguments, length)| *length <= arguments.len())
-        .filter_map(|(world, arguments, length)| {
-            let named = (world.is_variadic == Some(true)).then_some(length);
-            survey.lay_out(&Signature { arguments: arguments[..length].to_vec(), named }, world)
+    let prefixes = orders.iter().flat_map(|order| (2..=order.len()).map(|length| &order[..length]));
+    iproduct!(&worlds, prefixes)
+        .filter_map(|(world, prefix)| {
+            let named = (world.is_variadic == Some(true)).then_some(prefix.len());
+            survey.lay_out(&Signature { arguments: prefix.to_vec(), named }, world)
         })
         .filter(has_both)
         .find_or_first(is_placed)
