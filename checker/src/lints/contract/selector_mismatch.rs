@@ -181,11 +181,10 @@ impl Call<'_> {
             (&self.backend.target, Signature { arguments: vec![sides.word().into(); 2], named: Some(1) });
         let named = Signature { arguments: vec![sides.word().into()], named: Some(1) };
         let other = Some(sides.run(Site::FormalArguments.by(GlobalIsel), &named)).filter(|it| it.is_taken)?;
-        let (own, layout) =
-            (sides.run(Site::FormalArguments, &named), sides.lay_out(Site::CallOperands, &signature)?);
+        let layout = sides.lay_out(Site::CallOperands, &signature)?;
         let register = target.register_ids[&layout.arguments[1].registers().next()?];
         let reads = |run: &Lowered| run.moves.live_ins.iter().any(|it| target.alias(it.value, register));
-        (reads(&own) && !reads(&other)).then_some(())?;
+        let own = (!reads(&other)).then(|| sides.run(Site::FormalArguments, &named)).filter(reads)?;
         let message = format!(
             "GlobalISel takes a variadic function{} and does not spill {}, where an unnamed argument arrives",
             under_calling_conv(&layout),

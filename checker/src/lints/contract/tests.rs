@@ -128,12 +128,16 @@ fn global_isel_without_a_spill() {
 
 #[test]
 fn global_isel_needs_a_spill_only_if_it_can_legalize_va_start() {
-    let legalizing = |opcode| {
-        let legalizer = format!("OakLegalizer::OakLegalizer() {{ getActionDefinitionsBuilder({opcode}); }}");
-        faults(&(SOUND.replacen("F.isVarArg() || ", "", 1) + &legalizer))
-    };
-    assert_eq!(legalizing("G_ADD"), [""; 0]);
-    assert!(legalizing("G_VASTART")[0].contains("does not spill R1"));
+    // A file with a legalizer's name is not parsed.
+    for file in ["", "// OakLegalizerInfo.cpp\n"] {
+        let legalizing = |body| {
+            let legalizer = format!("{file}OakLegalizer::OakLegalizer() {{ {body}; }}");
+            faults(&(SOUND.replacen("F.isVarArg() || ", "", 1) + &legalizer))
+        };
+        assert_eq!(legalizing("getActionDefinitionsBuilder(G_ADD)"), [""; 0]);
+        assert_eq!(legalizing("getLegacyLegalizerInfo().computeTables()"), [""; 0]);
+        assert!(legalizing("getActionDefinitionsBuilder(G_VASTART)")[0].contains("does not spill R1"));
+    }
 }
 
 #[test]
