@@ -20,3 +20,5 @@ mod small_commands;
 mod support;
 #[cfg(unix)]
 mod verify;
+#[cfg(unix)]
+mod walkthrough;
