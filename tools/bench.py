@@ -2,24 +2,30 @@
 """Time cclint beside llvm-tblgen and tblgen-lsp-server on an LLVM checkout. Linux only."""
 
 import argparse
+import os
 import statistics
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TypeVar
 
+from growth import CHECKED, COMPARED, HEADER, Files, conventions, tablegen
 from lsp_client import Client
 
 DEAD_RULE = "def CC_Bench : CallingConv<[CCAssignToStack<4, 4>, CCAssignToStack<8, 8>]>;"
-HEADER = 'include "llvm/Target/Target.td"\n'
+
+T = TypeVar("T")
+# Seconds, and MiB at the peak.
+Cost = tuple[float, float]
 
 
 def seconds_for(command: list[str | Path]) -> float:
     start = time.perf_counter()
     run = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
-    # Findings make cclint exit with 1.
-    if run.returncode > ("check" in command) or run.returncode < 0:
+    # Findings and differences make cclint exit with 1.
+    if run.returncode > (command[1] in ("check", "diff")) or run.returncode < 0:
         raise subprocess.CalledProcessError(run.returncode, command)
     return time.perf_counter() - start
 
@@ -96,44 +102,57 @@ def editing_a_rule(args: argparse.Namespace) -> None:
     print(f"| {edit * 1000:.0f} ms | {hover * 1000:.0f} ms | {client.close():.0f} MiB |")
 
 
-def registers(count: int) -> str:
-    return "".join(f'def R{n} : Register<"r{n}">;\n' for n in range(count))
+def write(folder: Path, files: Files) -> Path:
+    folder.mkdir()
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    return folder
 
 
-def convention(name: int, rules: int) -> str:
-    listed = "".join(f"CCIfType<[i32], CCAssignToReg<[R{n % 400}]>>,\n" for n in range(rules))
-    return f"def CC_{name} : CallingConv<[{listed} CCAssignToStack<4, 4>]>;\n"
+def cost_of_check(cclint: Path, scratch: Path, files: Files) -> Cost:
+    folder = write(scratch / "backend", files)
+    seconds = median_seconds([cclint, "check", folder], 5)
+    return seconds, Client([str(cclint), "lsp"], folder / "Bench.td").close()
 
 
-# Each at about X86's size, times a factor.
-SHAPES: dict[str, Callable[[int], str]] = {
-    "400 registers": lambda factor: registers(400 * factor) + convention(0, 8),
-    "400 rules": lambda factor: registers(400) + convention(0, 400 * factor),
-    "53 conventions": lambda factor: registers(400) + "".join(convention(n, 8) for n in range(53 * factor)),
-    "6 MB of text": lambda factor: (
-        registers(400)
-        + convention(0, 8)
-        + "class Op<string text> { string Text = text; }\n"
-        + "".join(f'def Op{n} : Op<"{"op " * 28}">;\n' for n in range(55_000 * factor))
-    ),
-}
+def cost_of_diff(cclint: Path, scratch: Path, versions: tuple[Files, Files]) -> Cost:
+    command: list[str | Path] = [cclint, "diff", *map(write, [scratch / "old", scratch / "new"], versions)]
+    seconds = median_seconds(command, 3)
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return seconds, os.wait4(process.pid, 0)[2].ru_maxrss / 1024
 
 
-def scaling(args: argparse.Namespace) -> None:
-    print("| Input | As it is | Ten times that |\n|---|--:|--:|")
-    for name, shape in SHAPES.items():
-        cells = []
-        for factor in (1, 10):
-            with tempfile.TemporaryDirectory() as folder:
-                Path(folder, "Bench.td").write_text(HEADER + shape(factor))
-                seconds = median_seconds([args.cclint, "check", folder], 3)
-                client = Client([str(args.cclint), "lsp"], Path(folder, "Bench.td"))
-                cells.append(f"{seconds * 1000:.0f} ms, {client.close():.0f} MiB")
-        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+def cost_of_typing(cclint: Path, scratch: Path, edits: int) -> Cost:
+    """Every edit brings names that the server has not met."""
+    file = write(scratch / "backend", tablegen(conventions(1) + "\n")) / "Bench.td"
+    client, line, seconds = Client([str(cclint), "lsp"], file), len(file.read_text().splitlines()) - 1, 0.0
+    for n in range(edits // 2):
+        fault = f'def Typed{n} : CallingConv<[CCIf<"has{n}()", CCAssignToReg<[Missing{n}]>>]>;'
+        seconds += client.time_edit(line, "", fault) + client.time_edit(line, fault, "")
+    return seconds, client.close()
+
+
+def print_growth(name: str, cost: Callable[[Path, Path, T], Cost], cclint: Path, of: Callable[[int], T]) -> None:
+    costs = []
+    for factor in (1, 10):
+        with tempfile.TemporaryDirectory() as scratch:
+            costs.append(cost(cclint, Path(scratch), of(factor)))
+    cells = [f"{seconds * 1000:.0f} ms, {memory:.0f} MiB" for seconds, memory in costs]
+    ratios = ", ".join(f"{large / small:.1f}" for small, large in zip(*costs, strict=True))
+    print(f"| {name} | {' | '.join(cells)} | {ratios} |", flush=True)
+
+
+def growth(args: argparse.Namespace) -> None:
+    print("| Input | As it is | Ten times that | Ratios |\n|---|--:|--:|--:|")
+    for name, backend in CHECKED.items():
+        print_growth(name, cost_of_check, args.cclint, backend)
+    for name, versions in COMPARED.items():
+        print_growth(name, cost_of_diff, args.cclint, versions)
+    print_growth("200 edits with new names", cost_of_typing, args.cclint, lambda factor: 200 * factor)
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (cold, editing, editing_a_rule, scaling)}
+    parts = {part.__name__: part for part in (cold, editing, editing_a_rule, growth)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cclint", type=Path, help="a release build")
     parser.add_argument("llvm", type=Path, help="the folder that holds lib/Target and include")
