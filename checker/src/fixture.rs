@@ -19,10 +19,20 @@ pub const SOUND: &str = include_str!("fixture.txt");
 pub struct Fixture {
     pub backend: Arc<Backend>,
     sources: Sources,
+    workspace: Workspace,
 }
 
 impl Fixture {
     pub fn new(text: &str) -> Self {
+        Self::load(text, Sources::default(), Workspace::default())
+    }
+
+    /// As in an editor, where all that the edit has not touched is kept.
+    pub fn edited(self, text: &str) -> Self {
+        Self::load(text, self.sources, self.workspace)
+    }
+
+    fn load(text: &str, mut sources: Sources, workspace: Workspace) -> Self {
         let mut files = vec![("Toy.td", String::new())];
         for line in text.split_inclusive('\n') {
             let is_file = |name: &&str| !name.contains(' ') && Path::new(name).extension().is_some();
@@ -32,16 +42,17 @@ impl Fixture {
             }
         }
         let folder = Path::new("/fixture");
-        let mut sources = Sources::default();
-        files.into_iter().for_each(|(name, text)| sources.set_buffer(FileId::new(&folder.join(name)), text));
+        for (name, text) in files {
+            let file = FileId::new(&folder.join(name));
+            if !sources.read(file).is_ok_and(|earlier| earlier.text == text) {
+                sources.set_buffer(file, text);
+            }
+        }
         let config = Config::nearest(&sources, folder)
             .map(|file| Config::read(&sources, file, &lints::names()).unwrap());
-        let backends = Workspace::default().backends(
-            &sources,
-            FileId::new(&folder.join("Toy.td")),
-            &config.unwrap_or_default(),
-        );
-        Self { backend: backends.unwrap().swap_remove(0), sources }
+        let backends =
+            workspace.backends(&sources, FileId::new(&folder.join("Toy.td")), &config.unwrap_or_default());
+        Self { backend: backends.unwrap().swap_remove(0), sources, workspace }
     }
 
     pub fn findings(&self) -> Vec<Finding> {

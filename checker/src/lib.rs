@@ -4,6 +4,8 @@
 
 pub mod span;
 
+pub mod cancellation;
+
 pub mod spelling;
 
 pub mod types;

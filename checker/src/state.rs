@@ -39,6 +39,8 @@ pub struct Reads {
     pub history: bool,
     /// A decision rested on the part's alignment, byval size, address space or original type.
     pub details: bool,
+    /// The rules with no free register that were passed in blocks, and so have no event of their own.
+    pub passed_over: usize,
     /// In order, each with the number of the call's `decisions` before it.
     pub gates: SmallVec<[(Gate, usize); 8]>,
 }
@@ -67,6 +69,8 @@ pub struct CallState<'a> {
     pub data_layout: &'a DataLayout,
     pub call: &'a mut dyn Call,
     pub direction: Direction,
+    /// Every rule that is met is to have an event, however many have no free register.
+    pub is_thorough: bool,
     pub used: UnitSet,
     pub stack_size: u64,
     /// Every stretch of the stack that was allocated.
@@ -103,6 +107,7 @@ impl<'a> CallState<'a> {
             data_layout,
             call,
             direction: Direction::Arguments,
+            is_thorough: false,
             used: UnitSet::default(),
             stack_size: 0,
             slots: Vec::new(),

@@ -57,8 +57,11 @@ impl Outcome<'_> {
 pub fn all<'a>(args: &CheckArgs, session: &Session, inputs: &'a Inputs) -> Result<Vec<Outcome<'a>>> {
     let has_folders = inputs.projects.iter().any(|project| !project.found.is_empty());
     let progress = if has_folders && !args.quiet { progress_bar()? } else { ProgressBar::hidden() };
-    let outcomes: Vec<_> =
-        inputs.projects.par_iter().map(|each| project(args, session, each, &progress)).collect();
+    let outcomes: Vec<_> = inputs
+        .projects
+        .par_iter()
+        .map(|each| project(args, session, each, inputs.projects.len() == 1, &progress))
+        .collect();
     progress.finish_and_clear();
     outcomes.into_iter().collect()
 }
@@ -73,6 +76,7 @@ fn project<'a>(
     args: &CheckArgs,
     session: &Session,
     project: &'a Project,
+    is_only_project: bool,
     progress: &ProgressBar,
 ) -> Result<Outcome<'a>> {
     let roots = roots(session, project)?;
@@ -91,7 +95,12 @@ fn project<'a>(
         progress.inc(1);
         let claims_safe_fix =
             || backend.findings().iter().flat_map(|it| &it.fixes).any(|fix| !fix.changes_abi);
-        Ok((checked, (args.repro.is_some() || proves_fixes && claims_safe_fix()).then_some(backend)))
+        let is_needed = args.repro.is_some() || proves_fixes && claims_safe_fix();
+        // The process ends sooner if its only backend is never freed.
+        if !has_others && !args.fix && !args.diff && is_only_project {
+            std::mem::forget(backend.clone());
+        }
+        Ok((checked, is_needed.then_some(backend)))
     };
     let results: Vec<Result<_>> = roots.into_par_iter().with_max_len(1).map(check).collect();
     let (checked, backends): (Vec<_>, Vec<_>) = results.into_iter().process_results(|all| all.unzip())?;

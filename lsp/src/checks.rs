@@ -162,6 +162,9 @@ impl Outcome {
     fn of(snapshot: &Snapshot, file: FileId) -> Self {
         let mut outcome = Self::default();
         let Some(Opened { file, config_errors }) = snapshot.opened(file) else { return outcome };
+        if !file.check_unless(&snapshot.cancellation) {
+            return outcome;
+        }
         let places = Places::new(&snapshot.inputs);
         for finding in file.findings() {
             outcome.note(

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use cclint_checker::cancellation::Cancellation;
 use cclint_checker::config::{Config, ConfigError};
 use cclint_checker::ide::{Caches, OpenFile};
 use cclint_checker::lints;
@@ -18,7 +18,8 @@ pub struct Snapshot {
     pub inputs: Inputs,
     caches: Arc<Caches>,
     opened: BTreeMap<FileId, OnceLock<Option<Opened>>>,
-    is_stale: AtomicBool,
+    /// Set once there is a newer snapshot.
+    pub cancellation: Cancellation,
 }
 
 pub struct Opened {
@@ -31,15 +32,15 @@ pub struct Opened {
 impl Snapshot {
     pub fn new(inputs: Inputs, caches: Arc<Caches>) -> Self {
         let opened = inputs.documents.values().map(|document| (document.file, OnceLock::new())).collect();
-        Self { inputs, caches, opened, is_stale: AtomicBool::new(false) }
+        Self { inputs, caches, opened, cancellation: Cancellation::default() }
     }
 
     pub fn mark_stale(&self) {
-        self.is_stale.store(true, Ordering::Relaxed);
+        self.cancellation.cancel();
     }
 
     pub fn is_stale(&self) -> bool {
-        self.is_stale.load(Ordering::Relaxed)
+        self.cancellation.is_cancelled()
     }
 
     /// The one last edited comes first.

@@ -13,7 +13,7 @@ use crate::layout::{Layout, Place, PlacedArgument, PlacedPart, REFUSAL};
 use crate::machine::{Instance, Overrides};
 use crate::span::Name;
 use crate::state::{CallState, Parked, Storage};
-use crate::target::{RegisterId, Target};
+use crate::target::{RegisterId, Target, UnitSet};
 use crate::types::{
     Argument, Direction, Flags, IrType, Legalizer, LocInfo, Part, Signature, ValueType, join_results,
 };
@@ -54,7 +54,7 @@ pub enum Route {
 }
 
 impl<'a> Request<'a> {
-    fn real(self) -> Option<&'a Instance> {
+    pub(super) fn real(self) -> Option<&'a Instance> {
         self.on.map(|on| on.instance).filter(|instance| instance.machine.is_some())
     }
 
@@ -68,19 +68,26 @@ impl<'a> Request<'a> {
     /// The type that the machine's hooks cut an argument into.
     pub fn part_type(self, argument: &Argument) -> Option<ValueType> {
         let signature = Signature { arguments: vec![argument.clone()], named: None };
-        let (instance, legalizer) = (self.on?.instance, self.legalizer());
+        let (instance, legalizer) = (self.on?.instance, self.overrides_types().then(|| self.legalizer()));
         let mut call = AssumedCall::new(self, &signature);
-        let cut = instance.cut(&signature, self.lowering.direction, &mut call, self.overrides(&legalizer));
+        let cut =
+            instance.cut(&signature, self.lowering.direction, &mut call, self.overrides(legalizer.as_ref()));
         Some(cut.parts.first()?.first()?.value_type)
     }
 
     /// An open subtarget takes its types from the settings and the facts.
-    pub(super) fn overrides<'l>(self, legalizer: &'l Legalizer) -> Overrides<'l> {
-        let is_open = self.real().is_none();
+    pub(super) fn overrides_types(self) -> bool {
+        self.real().is_none()
+            || self.lowering.legal.source == LegalSource::Settings
+            || self.lowering.is_layout_given
+    }
+
+    /// `legalizer` is needed only if it overrides types.
+    pub(super) fn overrides<'l>(self, legalizer: Option<&'l Legalizer>) -> Overrides<'l> {
+        let if_given = |is_given: bool| legalizer.filter(|_| is_given || self.real().is_none());
         Overrides {
-            legal: (is_open || self.lowering.legal.source == LegalSource::Settings)
-                .then_some(&legalizer.legal),
-            data_layout: (is_open || self.lowering.is_layout_given).then_some(&legalizer.data_layout),
+            legal: if_given(self.lowering.legal.source == LegalSource::Settings).map(|it| &it.legal[..]),
+            data_layout: if_given(self.lowering.is_layout_given).map(|it| &it.data_layout),
             stack_start: self.lowering.given_stack_start,
         }
     }
@@ -112,8 +119,9 @@ fn walk_directly(request: Request<'_>, signature: &Signature) -> Result<Layout, 
     let mut call = AssumedCall::new(request, signature);
     let legalizer = request.legalizer();
     let cut = request.on.filter(|on| on.instance.machine.is_some() || lowering.has_cutting_hooks);
-    let cut = cut
-        .map(|on| on.instance.cut(signature, lowering.direction, &mut call, request.overrides(&legalizer)));
+    let cut = cut.map(|on| {
+        on.instance.cut(signature, lowering.direction, &mut call, request.overrides(Some(&legalizer)))
+    });
     let (parts, cut_short) = match cut.map(|cut| (cut.parts, cut.stop)) {
         Some((_, Some(Stop::Abort { message, .. }))) => return Err(message),
         Some(cut) => cut,
@@ -140,7 +148,7 @@ fn walk_directly(request: Request<'_>, signature: &Signature) -> Result<Layout, 
         (&parts, &|part| placement.places(part)),
         &contents,
         stop,
-        call,
+        call.assumed(),
     );
     Ok(Layout { stack_start, ..layout })
 }
@@ -155,7 +163,7 @@ pub(super) fn finish(
     (parts, places): Placed<'_>,
     contents: &Parked,
     stop: Option<&Stop>,
-    call: AssumedCall<'_>,
+    assumed: Vec<Assumption>,
 ) -> Layout {
     let uncut = |argument: &Argument| {
         let ty = if let IrType::Value(ty) = argument.ty { ty } else { ValueType::from_record("Other", 0) };
@@ -172,7 +180,7 @@ pub(super) fn finish(
     let arguments = arguments.collect_vec();
     let carriers =
         arguments.iter().flat_map(PlacedArgument::registers).map(|name| target.register_ids[&name]);
-    let assigned = assigned_registers(contents).chain(carriers).unique().collect_vec();
+    let assigned = assigned_registers(contents).chain(carriers).collect_vec();
     Layout {
         convention,
         calling_conv: request.calling_conv,
@@ -186,7 +194,7 @@ pub(super) fn finish(
         stack_size: contents.stack_size,
         burned: burned_registers(target, contents, &assigned),
         notes: notes(request, &assigned, stop),
-        assumed: call.asked.into_iter().sorted().collect(),
+        assumed,
     }
 }
 
@@ -210,6 +218,10 @@ impl<'a> AssumedCall<'a> {
         let listed = request.assume.iter().filter(|assumption| assumption.holds && request.real().is_none());
         listed.for_each(|assumption| _ = call.holds(assumption.query));
         call
+    }
+
+    pub fn assumed(self) -> Vec<Assumption> {
+        self.asked.into_iter().sorted().collect()
     }
 
     fn unassumed(&mut self, query: Query) -> bool {
@@ -341,12 +353,10 @@ fn assigned_registers(contents: &Parked) -> impl Iterator<Item = RegisterId> {
 }
 
 fn burned_registers(target: &Target, contents: &Parked, assigned: &[RegisterId]) -> Vec<Name> {
-    let burned = contents
-        .marked
-        .iter()
-        .unique()
-        .filter(|&&marked| !assigned.iter().any(|&used| target.alias(used, marked)));
-    burned.map(|&register| target[register].name).collect()
+    let mut carrying = UnitSet::default();
+    assigned.iter().for_each(|&register| carrying.add(&target[register].units));
+    let burned = contents.marked.iter().filter(|&&marked| !target[marked].units.intersects(&carrying));
+    burned.unique().map(|&register| target[register].name).collect()
 }
 
 fn notes(request: Request<'_>, assigned: &[RegisterId], stop: Option<&Stop>) -> Vec<String> {

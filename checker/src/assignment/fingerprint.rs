@@ -1,53 +1,43 @@
-//! A hash of what a convention does, blind to where it is written.
+//! Hashes of what rules do, blind to where they are written.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use itertools::Itertools;
 
 use super::Program;
-use crate::span::{Name, Spanned};
-use crate::target::{Action, ConventionId, RegisterId, RuleId, Slot};
+use crate::span::Spanned;
+use crate::target::{Action, ConventionId, RegisterId, Rule, Slot, Target};
 
 impl Program {
-    /// Covers the conventions that are delegated to, and handlers and registers by name.
-    pub fn fingerprint(&self, root: ConventionId) -> u64 {
-        let closure = self.closure(root);
+    /// Covers the conventions that are delegated to.
+    pub fn fingerprint(&self, entry: ConventionId) -> u64 {
         let mut hasher = DefaultHasher::new();
-        for &convention in &closure {
+        for convention in self.closure(entry) {
             (self.target[convention].rules.len(), self.target[convention].is_custom).hash(&mut hasher);
-            self.rules(convention).for_each(|rule| self.hash_rule(rule, &closure, &mut hasher));
+            self.rules(convention).for_each(|rule| self.compiled(rule).digest.hash(&mut hasher));
         }
         hasher.finish()
     }
+}
 
-    /// The C++ function that a rule calls.
-    pub fn handler(&self, id: RuleId) -> Option<Name> {
-        match self.target[id].action {
-            Action::Custom(handler) => Some(handler.value),
-            Action::Delegate(callee) if self.target[callee].is_custom => Some(self.target[callee].name),
-            _ => None,
+/// Handlers, registers and other conventions count by name.
+pub(super) fn digest(target: &Target, rule: &Rule, guards: impl Hash) -> u64 {
+    let names =
+        |registers: &[Spanned<RegisterId>]| registers.iter().map(|it| target[it.value].name).collect_vec();
+    let numbers = |slot: &Slot| (slot.size.value, slot.align.value);
+    let hasher = &mut DefaultHasher::new();
+    (guards, std::mem::discriminant(&rule.action)).hash(hasher);
+    rule.predicates().for_each(|text| text.hash(hasher));
+    match &rule.action {
+        Action::Register { registers, shadows, reserves } => {
+            (names(registers), shadows.as_deref().map(names), reserves.as_ref().map(numbers)).hash(hasher);
         }
+        Action::Stack { slot, shadows } => (numbers(slot), shadows.as_deref().map(names)).hash(hasher),
+        Action::ByVal(slot) => numbers(slot).hash(hasher),
+        Action::Convert(conversion, ty) => (conversion, ty.value).hash(hasher),
+        &Action::Delegate(callee) => (target[callee].name, target[callee].is_custom).hash(hasher),
+        Action::Custom(handler) => handler.value.hash(hasher),
+        Action::Broken => {}
     }
-
-    fn hash_rule(&self, id: RuleId, closure: &[ConventionId], hasher: &mut DefaultHasher) {
-        let (action, compiled) = (&self.target[id].action, self.compiled(id));
-        let names = |registers: &[Spanned<RegisterId>]| {
-            registers.iter().map(|it| self.target[it.value].name).collect_vec()
-        };
-        let numbers = |slot: &Slot| (slot.size.value, slot.align.value);
-        (&compiled.types, &compiled.split_from, self.handler(id), std::mem::discriminant(action))
-            .hash(hasher);
-        self.target[id].predicates().for_each(|text| text.hash(hasher));
-        match action {
-            Action::Register { registers, shadows, reserves } => {
-                (names(registers), shadows.as_deref().map(names), reserves.as_ref().map(numbers))
-                    .hash(hasher);
-            }
-            Action::Stack { slot, shadows } => (numbers(slot), shadows.as_deref().map(names)).hash(hasher),
-            Action::ByVal(slot) => numbers(slot).hash(hasher),
-            Action::Convert(conversion, ty) => (conversion, ty.value).hash(hasher),
-            Action::Delegate(callee) => closure.iter().position(|id| id == callee).hash(hasher),
-            Action::Custom(_) | Action::Broken => {}
-        }
-    }
+    hasher.finish()
 }

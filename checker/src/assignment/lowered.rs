@@ -1,64 +1,17 @@
 //! A signature's way through the backend's own lowering, told as a `Layout`.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
-
-use super::assign::{AssumedCall, Request, finish};
-use super::placement::{PartWalk, Placement};
-use super::{Entry, Outcome, Program, Walk};
+use super::Program;
+use super::assign::{Request, finish};
+use super::lowerings::{self, Order, Run};
+use super::placement::Placement;
 use crate::cpp::Stop;
-use crate::cpp::host::{Context, Conventions, HandPlace, Item, Value};
-use crate::cxx::eval::{CellId, Halt};
+use crate::cpp::host::HandPlace;
+use crate::cxx::eval::Halt;
 use crate::layout::{Layout, Place, PlacedPart, TraceStep};
-use crate::machine::{Extent, Instance, Lowered, Lowering, Side, Site};
-use crate::span::{Name, Span};
-use crate::state::CallState;
+use crate::machine::{Extent, Instance, Lowered, Side, Site};
+use crate::span::Span;
+use crate::state::Parked;
 use crate::types::{Direction, Part, Signature};
-
-/// Runs the generated conventions that a lowering calls, and keeps each part's walk.
-pub(super) struct Walker<'a> {
-    program: &'a Program,
-    /// By state and part.
-    walks: RefCell<BTreeMap<(Option<CellId>, u32), PartWalk>>,
-}
-
-impl<'a> Walker<'a> {
-    pub fn new(program: &'a Program) -> Self {
-        Self { program, walks: RefCell::default() }
-    }
-}
-
-impl Conventions for Walker<'_> {
-    fn assign(
-        &self,
-        name: Name,
-        part: Part,
-        state: &mut CallState<'_>,
-        context: &mut Context<'_>,
-    ) -> Result<bool, Stop> {
-        let (program, mut events, key) = (self.program, Vec::new(), (context.state.object(), part.number));
-        let entry = program.target.convention_named(&name).map_or(Entry::Native(name), Entry::Generated);
-        let mut walk = Walk {
-            program,
-            state,
-            events: &mut events,
-            detours: None,
-            replays: None,
-            context: Some(context),
-        };
-        let mut outcome = walk.assign(entry, part);
-        if let Some(query) = state.call.unanswered() {
-            outcome = Outcome::Stopped(Stop::unanswered(query).into());
-        }
-        let mut walks = self.walks.borrow_mut();
-        let earlier = walks.remove(&key).map_or_else(Vec::new, |walk| walk.events);
-        walks.insert(key, PartWalk { events: [earlier, events].concat(), outcome: outcome.clone() });
-        match outcome {
-            Outcome::Stopped(stop) => Err(*stop),
-            outcome => Ok(outcome == Outcome::GaveUp),
-        }
-    }
-}
 
 /// The side of a call that tells most about a signature: only the caller sees unnamed arguments.
 pub(super) fn usual_site(direction: Direction, signature: &Signature) -> Site {
@@ -78,20 +31,10 @@ pub(super) fn lay_out(
     signature: &Signature,
 ) -> Option<Result<Layout, String>> {
     let Request { program, entry, .. } = request;
-    let forced = match entry.filter(|_| is_forced) {
-        Some(Entry::Generated(id)) if !program.target[id].is_custom => {
-            Some(Item::Convention(program.target[id].name, program.target[id].span).into())
-        }
-        Some(entry) => Some(Value::Function(program.interpreter.function(&program.name(entry)).ok()?.id)),
-        None => None,
-    };
-    let (legalizer, walker) = (request.legalizer(), Walker::new(program));
-    let mut call = AssumedCall::new(request, signature);
-    let overrides = request.overrides(&legalizer);
-    let mut lowered = instance.lower(
-        Lowering { side, signature, conventions: &walker, overrides, forced, extent: Extent::Places },
-        &mut call,
-    );
+    let forced = entry.filter(|_| is_forced).map(|entry| program.name(entry));
+    let order = Order { side, signature: signature.clone(), forced, extent: Extent::Places };
+    let run = lowerings::run(request, instance, order)?;
+    let Run { lowered, walks, assumed, .. } = &*run;
     let is_cut_short = lowered.parts.len() < signature.arguments.len();
     if let Some(Stop::Abort { message, span: None }) = lowered.stop.as_ref().filter(|_| is_cut_short) {
         return Some(Err(message.clone()));
@@ -100,30 +43,23 @@ pub(super) fn lay_out(
         lowered.state.as_ref().and_then(|state| state.entered.first()).map(|it| it.convention.value);
     let shows_nothing =
         lowered.state.is_none() && lowered.by_hand.iter().all(Vec::is_empty) && !lowered.is_demoted;
-    if let Some(span) = lowered.diagnosis.filter(|_| shows_nothing && lowered.stop.is_none()) {
-        let message = "the lowering reports an error in place of passing it".to_owned();
-        lowered.stop = Some(Stop::Abort { message, span: Some(span) });
-    }
-    let is_refused = matches!(lowered.stop, Some(Stop::Abort { .. }));
-    let may_walk =
-        instance.machine.is_none() && !is_refused || lowered.function.is_none() && lowered.stop.is_none();
+    let refusal = lowered.diagnosis.filter(|_| shows_nothing).map(|span| Stop::Abort {
+        message: "the lowering reports an error in place of passing it".to_owned(),
+        span: Some(span),
+    });
+    let stop = lowered.stop.as_ref().or(refusal.as_ref());
+    let is_refused = matches!(stop, Some(Stop::Abort { .. }));
+    let may_walk = instance.machine.is_none() && !is_refused || lowered.function.is_none() && stop.is_none();
     if entry.is_some() && (is_forced && entered.is_none() || shows_nothing && may_walk) {
         return None;
     }
-    let state = lowered.state.take();
-    let walks = walker
-        .walks
-        .into_inner()
-        .into_iter()
-        .filter(|((own, _), _)| *own == state.as_ref().map(|it| it.object));
-    let walks = walks.map(|((_, part), walk)| (part, walk)).collect();
-    let contents = state.as_ref().map(|state| state.contents.clone()).unwrap_or_default();
-    let placement =
-        Placement::new(program, &contents, &walks, lowered.stop.as_ref()).in_lowering(state.as_ref());
+    let (state, empty) = (lowered.state.as_ref(), Parked::default());
+    let contents = state.map_or(&empty, |state| &state.contents);
+    let placement = Placement::new(program, contents, walks, stop).in_lowering(state);
     let places = |part: &Part| match state {
         _ if lowered.is_demoted => Vec::new(),
         Some(_) => without_copies(placement.places(part), lowered.by_hand.get(part.number as usize)),
-        None => by_hand(program, &lowered, part),
+        None => by_hand(program, lowered, stop, part),
     };
     let first_placer =
         state.iter().flat_map(|state| &state.placed_by).find(|it| it.0 == 0 && !walks.contains_key(&0));
@@ -134,16 +70,9 @@ pub(super) fn lay_out(
         .filter(|_| !is_forced)
         .or(entry.map(|it| program.name(it)))
         .unwrap_or("the lowering".into());
-    let mut layout = finish(
-        request,
-        convention,
-        signature,
-        (&lowered.parts, &places),
-        &contents,
-        lowered.stop.as_ref(),
-        call,
-    );
-    layout.stack_start = state.as_ref().and_then(|state| state.stack_start).unwrap_or(0);
+    let mut layout =
+        finish(request, convention, signature, (&lowered.parts, &places), contents, stop, assumed.clone());
+    layout.stack_start = state.and_then(|state| state.stack_start).unwrap_or(0);
     let ends = layout.parts().filter_map(|part| {
         if let Place::Stack { offset, size } = part.place { offset.checked_add(size) } else { None }
     });
@@ -167,7 +96,7 @@ fn without_copies(mut places: Vec<PlacedPart>, read: Option<&Vec<(HandPlace, Spa
 }
 
 /// A part that is seen to go nowhere may have gone by a way that is not watched, so it is unknown.
-fn by_hand(program: &Program, lowered: &Lowered, part: &Part) -> Vec<PlacedPart> {
+fn by_hand(program: &Program, lowered: &Lowered, stop: Option<&Stop>, part: &Part) -> Vec<PlacedPart> {
     let cpp = program.interpreter.cpp();
     let Part { value_type, location_type, info, .. } = *part;
     let placed = |place, span: Option<Span>| {
@@ -179,7 +108,7 @@ fn by_hand(program: &Program, lowered: &Lowered, part: &Part) -> Vec<PlacedPart>
         PlacedPart { value_type, location_type, info, place, trace: Vec::from_iter(step) }
     };
     let unknown = |span| Stop::of(Halt::NeedsValue(span), cpp).place();
-    let unseen = || match (&lowered.stop, lowered.function) {
+    let unseen = || match (stop, lowered.function) {
         (Some(stop), _) => stop.place(),
         (None, Some(function)) => {
             let place = cpp.location(function.span).unwrap_or_default();
@@ -190,8 +119,7 @@ fn by_hand(program: &Program, lowered: &Lowered, part: &Part) -> Vec<PlacedPart>
         }
         (None, None) => Place::Unknown("the backend's C++ has no lowering for this".into()),
     };
-    let places =
-        lowered.by_hand.get(part.number as usize).filter(|all| !all.is_empty() && lowered.stop.is_none());
+    let places = lowered.by_hand.get(part.number as usize).filter(|all| !all.is_empty() && stop.is_none());
     let each = |&(place, span): &(HandPlace, Span)| match place {
         HandPlace::Register(register) => placed(Place::Register(program.target[register].name), Some(span)),
         HandPlace::Stack { offset: offset @ 0.., size } => {

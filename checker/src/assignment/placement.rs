@@ -1,10 +1,11 @@
 //! Each part's places, and the rules behind them in words.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{Effect, Event, Outcome, Program};
 use crate::cpp::Stop;
@@ -14,6 +15,7 @@ use crate::state::{Location, Parked, Storage};
 use crate::target::{Action, Conversion, Target};
 use crate::types::Part;
 
+#[derive(Clone, Debug)]
 pub struct PartWalk {
     pub events: Vec<Event>,
     pub outcome: Outcome,
@@ -23,7 +25,7 @@ pub struct PartWalk {
 pub struct Placement<'a> {
     program: &'a Program,
     walks: &'a BTreeMap<u32, PartWalk>,
-    locations: HashMap<u32, Vec<&'a Location>>,
+    locations: FxHashMap<u32, SmallVec<[&'a Location; 2]>>,
     slot_sizes: FxHashMap<u64, u64>,
     stop: Option<&'a Stop>,
     lowering: Option<&'a StateRecord>,
@@ -36,7 +38,11 @@ impl<'a> Placement<'a> {
         walks: &'a BTreeMap<u32, PartWalk>,
         stop: Option<&'a Stop>,
     ) -> Self {
-        let locations = state.locations.iter().into_group_map_by(|location| location.part);
+        let mut locations: FxHashMap<u32, SmallVec<_>> = FxHashMap::default();
+        state
+            .locations
+            .iter()
+            .for_each(|location| locations.entry(location.part).or_default().push(location));
         let slot_sizes = slot_sizes(&state.slots, &state.locations);
         Self { program, walks, locations, slot_sizes, stop, lowering: None }
     }
@@ -66,7 +72,7 @@ impl<'a> Placement<'a> {
             location_type: location.location_type,
             info: location.info,
             place: self.place(location),
-            trace: trace.clone(),
+            trace: Vec::new(),
         };
         let byval = self.lowering.iter().flat_map(|it| &it.byval_registers).filter(|it| it.0 == part.number);
         let mut places = byval
@@ -84,6 +90,8 @@ impl<'a> Placement<'a> {
                 .map(|location| placed(location))
                 .filter(|part| !(is_in_registers && is_empty(part))),
         );
+        let traces = std::iter::repeat_n(trace, places.len());
+        places.iter_mut().zip(traces).for_each(|(part, trace)| part.trace = trace);
         places
     }
 
@@ -125,9 +133,9 @@ pub fn slot_sizes(slots: &[Range<u64>], locations: &[Location]) -> FxHashMap<u64
 fn trace_step(target: &Target, event: &Event) -> Option<TraceStep> {
     let rule = &target[event.rule];
     let callee = || match rule.action {
-        Action::Delegate(callee) => target[callee].name.to_string(),
-        Action::Custom(handler) => handler.value.to_string(),
-        _ => "the rule".to_owned(),
+        Action::Delegate(callee) => target[callee].name.as_ref(),
+        Action::Custom(handler) => handler.value.as_ref(),
+        _ => "the rule",
     };
     let effect = match (event.effect, &rule.action) {
         (Effect::RanPredicate | Effect::Doubtful, _) => return None,

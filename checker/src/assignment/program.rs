@@ -3,11 +3,14 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::sieve::Sieve;
+use super::Lowerings;
+use super::fingerprint::digest;
+use super::rule_index::RuleIndex;
 use crate::call::Condition;
 use crate::cpp::{Expression, Function, Interpreter, Predicate, Stop};
 use crate::machine::Factory;
@@ -23,7 +26,10 @@ pub struct Program {
     pub target: Arc<Target>,
     pub interpreter: Arc<Interpreter>,
     compiled: Vec<Vec<CompiledRule>>,
-    sieves: Vec<Sieve>,
+    indexes: Vec<RuleIndex>,
+    /// For each convention, those that delegate to it.
+    callers: Vec<Vec<ConventionId>>,
+    pub(super) lowerings: Arc<Lowerings>,
     all_units: UnitSet,
     register_fingerprint: u64,
 }
@@ -54,10 +60,12 @@ pub struct CompiledRule {
     pub function_flags: Flags,
     /// Of all the registers that it may hand out.
     pub units: UnitSet,
+    /// Equal for rules that do the same, wherever they are written.
+    pub(super) digest: u64,
 }
 
 impl Program {
-    pub fn new(target: Arc<Target>, factory: &Factory) -> Self {
+    pub fn new(target: Arc<Target>, factory: &Factory, lowerings: Arc<Lowerings>) -> Self {
         let interpreter = factory.interpreter().clone();
         // After an edit little is left to compile, and the pool may be busy with the check before.
         let batch = if interpreter.has_compiled() { usize::MAX } else { 1 };
@@ -76,8 +84,25 @@ impl Program {
             all_units.add(&register.units);
             (register.name, &register.units).hash(&mut hasher);
         }
-        let sieves = compiled.iter().map(|rules| Sieve::new(rules)).collect();
-        Self { target, interpreter, compiled, sieves, all_units, register_fingerprint: hasher.finish() }
+        let indexes = compiled.iter().map(|rules| RuleIndex::new(rules)).collect();
+        let mut callers = vec![Vec::new(); target.conventions.len()];
+        for caller in target.convention_ids() {
+            target[caller]
+                .rules
+                .iter()
+                .filter_map(Rule::delegate)
+                .for_each(|it| callers[it.0 as usize].push(caller));
+        }
+        Self {
+            target,
+            interpreter,
+            compiled,
+            indexes,
+            callers,
+            lowerings,
+            all_units,
+            register_fingerprint: hasher.finish(),
+        }
     }
 
     pub fn all_units(&self) -> &UnitSet {
@@ -93,8 +118,8 @@ impl Program {
         &self.compiled[id.convention.0 as usize][id.index as usize]
     }
 
-    pub fn sieve(&self, convention: ConventionId) -> &Sieve {
-        &self.sieves[convention.0 as usize]
+    pub fn index(&self, convention: ConventionId) -> &RuleIndex {
+        &self.indexes[convention.0 as usize]
     }
 
     pub fn name(&self, entry: Entry) -> Name {
@@ -102,6 +127,11 @@ impl Program {
             Entry::Generated(id) => self.target[id].name,
             Entry::Native(name) => name,
         }
+    }
+
+    /// The C++ function that a rule calls.
+    pub fn handler(&self, id: RuleId) -> Option<Name> {
+        handler(&self.target, &self.target[id])
     }
 
     pub fn rules(&self, convention: ConventionId) -> impl Iterator<Item = RuleId> + use<> {
@@ -114,13 +144,14 @@ impl Program {
 
     /// A convention and all that it delegates to, at any depth, itself first.
     pub fn closure(&self, convention: ConventionId) -> Vec<ConventionId> {
-        let mut found = indexmap::IndexSet::from([convention]);
-        let mut next = 0;
-        while let Some(&caller) = found.get_index(next) {
-            found.extend(self.target[caller].rules.iter().filter_map(Rule::delegate));
-            next += 1;
-        }
-        found.into_iter().collect()
+        reachable(convention, |caller| self.target[caller].rules.iter().filter_map(Rule::delegate))
+    }
+
+    /// A convention and all that delegate to it, at any depth. Sorted.
+    pub fn leading_to(&self, convention: ConventionId) -> Vec<ConventionId> {
+        let mut found = reachable(convention, |callee| self.callers[callee.0 as usize].iter().copied());
+        found.sort_unstable();
+        found
     }
 
     pub fn closure_rules(&self, convention: ConventionId) -> impl Iterator<Item = RuleId> {
@@ -128,7 +159,27 @@ impl Program {
     }
 }
 
+fn reachable<I: Iterator<Item = ConventionId>>(
+    start: ConventionId,
+    next: impl Fn(ConventionId) -> I,
+) -> Vec<ConventionId> {
+    let (mut found, mut done) = (IndexSet::<_, FxBuildHasher>::from_iter([start]), 0);
+    while let Some(&convention) = found.get_index(done) {
+        found.extend(next(convention));
+        done += 1;
+    }
+    found.into_iter().collect()
+}
+
 impl CompiledRule {
+    /// Whether both hand out registers, and a part that one admits passes the guards of both or of neither.
+    pub(super) fn continues_in(&self, next: &Self) -> bool {
+        let is_plain = |it: &Self| !it.units.is_empty() && it.code.is_empty() && it.exact.is_none();
+        is_plain(self)
+            && is_plain(next)
+            && (&self.condition, &self.split_from) == (&next.condition, &next.split_from)
+    }
+
     pub fn admits(&self, location_type: ValueType) -> bool {
         self.types.as_ref().is_none_or(|types| types.contains(&location_type))
     }
@@ -160,6 +211,14 @@ fn namesakes(target: &Target, interpreter: &Interpreter) -> FxHashSet<Name> {
     let receivers = calls.iter().flat_map(|it| it.1.iter().copied()).unique().into_group_map();
     let is_shared = |(method, _): &(Name, Name)| receivers[method].len() > 1;
     calls.iter().filter(|it| it.1.iter().any(is_shared)).map(|it| it.0).collect()
+}
+
+fn handler(target: &Target, rule: &Rule) -> Option<Name> {
+    match rule.action {
+        Action::Custom(handler) => Some(handler.value),
+        Action::Delegate(callee) if target[callee].is_custom => Some(target[callee].name),
+        _ => None,
+    }
 }
 
 fn compile(rule: &Rule, target: &Target, factory: &Factory, namesakes: &FxHashSet<Name>) -> CompiledRule {
@@ -199,13 +258,7 @@ fn compile(rule: &Rule, target: &Target, factory: &Factory, namesakes: &FxHashSe
         *so_far = Some(passing.filter(|ty| so_far.as_ref().is_none_or(|all| all.contains(ty))).collect());
     }
     conditions.sort_by_key(|condition| condition.tests(|test| !matches!(test, Condition::Flag(_))));
-    let function = match rule.action {
-        Action::Custom(handler) => Some(interpreter.function(&handler.value)),
-        Action::Delegate(callee) if target[callee].is_custom => {
-            Some(interpreter.function(&target[callee].name))
-        }
-        _ => None,
-    };
+    let function = handler(target, rule).map(|name| interpreter.function(&name));
     let (tests, stood_for): (Vec<_>, Vec<_>) = stand_ins.into_iter().unzip();
     let exact =
         (!tests.is_empty()).then(|| (Condition::All(conditions.clone()), [&code[..], &stood_for].concat()));
@@ -215,6 +268,7 @@ fn compile(rule: &Rule, target: &Target, factory: &Factory, namesakes: &FxHashSe
     let mut units = UnitSet::default();
     rule.registers().iter().for_each(|register| units.add(&target[register.value].units));
     CompiledRule {
+        digest: digest(target, rule, (&types, &split_from, &condition)),
         units,
         function_flags,
         types,

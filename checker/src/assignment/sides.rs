@@ -1,14 +1,16 @@
 //! One call, run as its caller or its callee sees it, under one selector.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::assign::{AssumedCall, Request};
-use super::lowered::{Walker, lay_out};
+use super::lowered::lay_out;
+use super::lowerings::{self, Order};
 use crate::cpp::Stop;
 use crate::cpp::host::HandPlace;
 use crate::layout::Layout;
 use crate::machine::facts::VaArg;
-use crate::machine::{Extent, Instance, Lowered, Lowering, Side, Site};
+use crate::machine::{Extent, Instance, Lowered, Side, Site};
 use crate::span::{Span, Spanned};
 use crate::state::Storage;
 use crate::types::{Part, Signature, ValueType};
@@ -22,7 +24,8 @@ pub struct Sides<'a> {
 impl Sides<'_> {
     /// The integer as wide as a pointer.
     pub fn word(self) -> ValueType {
-        ValueType::integer(self.request.legalizer().data_layout.pointer_bits(0))
+        let own = self.request.real().filter(|_| !self.request.overrides_types()).map(Instance::pointer_bits);
+        ValueType::integer(own.unwrap_or_else(|| self.request.legalizer().data_layout.pointer_bits(0)))
     }
 
     pub fn lay_out(self, side: impl Into<Side>, signature: &Signature) -> Option<Layout> {
@@ -30,18 +33,11 @@ impl Sides<'_> {
     }
 
     /// Runs the lowering to its end.
-    pub fn run(self, side: impl Into<Side>, signature: &Signature) -> Lowered {
-        let (legalizer, conventions) = (self.request.legalizer(), &Walker::new(self.request.program));
-        let overrides = self.request.overrides(&legalizer);
-        let lowering = Lowering {
-            side: side.into(),
-            signature,
-            conventions,
-            overrides,
-            forced: None,
-            extent: Extent::End,
-        };
-        self.instance.lower(lowering, &mut AssumedCall::new(self.request, signature))
+    pub fn run(self, side: impl Into<Side>, signature: &Signature) -> Arc<Lowered> {
+        let order =
+            Order { side: side.into(), signature: signature.clone(), forced: None, extent: Extent::End };
+        lowerings::run(self.request, self.instance, order)
+            .map_or_else(Arc::default, |run| run.lowered.clone())
     }
 
     /// Whether one side really moves the last part at the stack offset that the convention gave it.
@@ -81,7 +77,7 @@ impl Sides<'_> {
             (self.request.legalizer(), Signature { arguments: Vec::new(), named: Some(0) });
         self.instance.va_arg(
             ty,
-            self.request.overrides(&legalizer),
+            self.request.overrides(Some(&legalizer)),
             &mut AssumedCall::new(self.request, &signature),
         )
     }

@@ -68,24 +68,29 @@ impl Walk<'_, '_, '_> {
             ));
         }
         self.enter(Gate::Convention(convention));
-        let sieve = self.program.sieve(convention);
-        let mut rules = sieve.admitting(frame.part.location_type, 0);
-        while let Some((&index, later)) = rules.split_first() {
-            let (rule, ty) = (RuleId { convention, index }, frame.part.location_type);
+        let index = self.program.index(convention);
+        let mut rules = index.admitting(frame.part.location_type, 0);
+        while let Some((&first, later)) = rules.split_first() {
+            let (rule, ty) = (RuleId { convention, index: first }, frame.part.location_type);
             let compiled = self.program.compiled(rule);
-            let ending = match self.passes_guards(rule, compiled, &frame) {
-                Ok(true) => self.act(rule, compiled, &mut frame),
-                Ok(false) => None,
-                Err(stop) => Some(self.stop(rule, &frame, stop)),
-            };
-            if let Some(outcome) = ending {
-                return outcome;
+            rules = later;
+            match self.passes_guards(rule, compiled, &frame) {
+                Ok(true) => {}
+                Ok(false) => continue,
+                Err(stop) => return self.stop(rule, &frame, stop),
             }
-            rules = if frame.part.location_type == ty {
-                later
-            } else {
-                sieve.admitting(frame.part.location_type, index + 1)
-            };
+            if let Some((last, length, units)) =
+                index.used_up(ty, first, &self.state.used).filter(|_| !self.state.is_thorough)
+            {
+                self.state.reads.units.add(units);
+                self.state.reads.passed_over += length - 1;
+                self.record(RuleId { convention, index: last }, &frame, Effect::Exhausted);
+                rules = &later[length - 1..];
+            } else if let Some(outcome) = self.act(rule, compiled, &mut frame) {
+                return outcome;
+            } else if frame.part.location_type != ty {
+                rules = index.admitting(frame.part.location_type, first + 1);
+            }
         }
         Outcome::GaveUp
     }
@@ -94,7 +99,25 @@ impl Walk<'_, '_, '_> {
         self.state.reads.gates.push((gate, self.state.call.decisions()));
     }
 
+    #[inline]
     fn passes_guards(&mut self, rule: RuleId, compiled: &CompiledRule, frame: &Frame) -> Result<bool, Stop> {
+        match &compiled.condition {
+            _ if compiled.split_from.is_some() || !compiled.code.is_empty() || compiled.exact.is_some() => {}
+            // Most guards are no more than this.
+            Condition::All(terms) if terms.is_empty() => return Ok(true),
+            Condition::Flag(flag) => return Ok(frame.part.flags.has(*flag)),
+            Condition::CallingConv(id) => return Ok(self.state.call.has_calling_conv(*id)),
+            _ => {}
+        }
+        self.passes_any_guards(rule, compiled, frame)
+    }
+
+    fn passes_any_guards(
+        &mut self,
+        rule: RuleId,
+        compiled: &CompiledRule,
+        frame: &Frame,
+    ) -> Result<bool, Stop> {
         let (part, exact) = (&frame.part, compiled.exact.as_ref().filter(|_| self.context.is_some()));
         let (condition, code) =
             exact.map_or((&compiled.condition, &compiled.code), |exact| (&exact.0, &exact.1));

@@ -100,11 +100,15 @@ impl Backend {
 
     /// A convention's own roots, or if it is only delegated to, those that lead to it.
     pub(crate) fn roots_of(&self, id: ConventionId) -> Vec<&Root> {
-        let own = self.roots.iter().filter(|root| root.convention == id).collect_vec();
-        if own.iter().any(|root| root.standing != Standing::Auxiliary) {
-            return own;
+        if self.own_roots(id).any(|root| root.standing != Standing::Auxiliary) {
+            return self.own_roots(id).collect();
         }
-        self.roots.iter().filter(|root| self.program.closure(root.convention).contains(&id)).collect()
+        self.program.leading_to(id).into_iter().flat_map(|caller| self.own_roots(caller)).collect()
+    }
+
+    pub(crate) fn own_roots(&self, id: ConventionId) -> impl Iterator<Item = &Root> {
+        let first = self.roots.partition_point(|root| root.convention < id);
+        self.roots[first..].iter().take_while(move |root| root.convention == id)
     }
 
     pub(super) fn uses_of(&self, convention: Name) -> impl Iterator<Item = &ConventionUse> {
@@ -120,24 +124,29 @@ impl Backend {
                 return worlds.min_by_key(unusualness);
             }
         };
-        let mut best: Vec<Option<World>> = vec![None; self.target.conventions.len()];
-        let offer = |best: &mut [Option<World>], id: ConventionId, world: Option<World>| {
-            let slot = &mut best[id.0 as usize];
-            *slot = slot.take().into_iter().chain(world).min_by_key(unusualness);
+        let callers = self.program.leading_to(goal);
+        let mut best: Vec<Option<World>> = vec![None; callers.len()];
+        let offer = |best: &mut [Option<World>], id: ConventionId, from: &World, condition: &Condition| {
+            if let Ok(index) = callers.binary_search(&id) {
+                best[index] =
+                    best[index].take().into_iter().chain(satisfying(from, condition)).min_by_key(unusualness);
+            }
         };
-        for root in self.roots.iter().filter(|root| root.standing != Standing::Auxiliary) {
-            offer(&mut best, root.convention, satisfying(base, &root.scope));
+        for root in
+            callers.iter().flat_map(|&id| self.own_roots(id)).filter(|it| it.standing != Standing::Auxiliary)
+        {
+            offer(&mut best, root.convention, base, &root.scope);
         }
         // A rule delegates only to an earlier convention, so one pass from the end reaches all.
-        for caller in self.target.convention_ids().rev().take_while(|&caller| caller > goal) {
-            let Some(world) = best[caller.0 as usize].clone() else { continue };
+        for (index, &caller) in callers.iter().enumerate().rev().take_while(|it| *it.1 > goal) {
+            let Some(world) = best[index].clone() else { continue };
             for rule in self.program.rules(caller) {
                 if let Some(callee) = self.target[rule].delegate() {
-                    offer(&mut best, callee, satisfying(&world, &self.program.compiled(rule).condition));
+                    offer(&mut best, callee, &world, &self.program.compiled(rule).condition);
                 }
             }
         }
-        best.swap_remove(goal.0 as usize)
+        best.swap_remove(callers.binary_search(&goal).ok()?)
     }
 
     pub(crate) fn main_convention(&self, is_for_results: bool) -> Option<Name> {

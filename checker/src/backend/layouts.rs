@@ -246,8 +246,9 @@ impl Backend {
         let added =
             richer.assumptions().iter().filter(|known| known.holds && world.answer(known.query).is_none());
         let Some(goal) = self.target.convention_named(&convention) else { return true };
-        let leads_to_goal = |callee| self.program.closure(callee).contains(&goal);
-        let callers = self.target.convention_ids().filter(|&caller| caller != goal && leads_to_goal(caller));
+        let leading = self.program.leading_to(goal);
+        let leads_to_goal = |callee| leading.binary_search(&callee).is_ok();
+        let callers = leading.iter().copied().filter(|&caller| caller != goal);
         let diverting = callers.flat_map(|caller| {
             let rules = self.program.rules(caller);
             rules.take_while(|&rule| !self.target[rule].delegate().is_some_and(leads_to_goal))

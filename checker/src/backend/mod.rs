@@ -10,6 +10,7 @@ mod summary;
 mod tests;
 mod usage;
 
+use std::cmp::Reverse;
 use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
@@ -24,8 +25,10 @@ pub use usage::{RegisterUse, RuleReach};
 
 use crate::assignment::{Entry, LegalTypes, Lowering, Program, Vocabulary};
 use crate::call::Query;
+use crate::cancellation::Cancellation;
 use crate::config::Config;
 use crate::cpp::CppSources;
+use crate::exploration::Limits;
 use crate::finding::{Edit, Finding, Level};
 use crate::load::{Loaded, Loader};
 use crate::machine::facts::Facts;
@@ -76,7 +79,7 @@ impl Backend {
         let target = loaded.target.clone();
         let config = target.resolve_types_in(config);
         let (factory, mentioned) = native.factory(&target);
-        let program = Arc::new(Program::new(target.clone(), &factory));
+        let program = Arc::new(Program::new(target.clone(), &factory, native.lowerings.clone()));
         let mut vocabulary = Vocabulary::default();
         program.all_rules().for_each(|rule| vocabulary.add_rule(&program, rule));
         let queries = Vec::from_iter(vocabulary.queries);
@@ -126,12 +129,20 @@ impl Backend {
 
     /// Every root, explored on first use.
     pub fn surveys(&self) -> &[Survey] {
+        self.surveys_unless(&Cancellation::default())
+    }
+
+    pub(crate) fn surveys_unless(&self, cancellation: &Cancellation) -> &[Survey] {
         self.surveys.get_or_init(|| {
             let budget = ROOT_BUDGET.min(EXPLORATION_BUDGET / self.roots.len().max(1));
-            let surveys =
-                self.roots.par_iter().with_max_len(1).map(|root| self.survey(root, budget)).collect();
-            self.native.explorations.trim(self.roots.len());
-            surveys
+            let limits = Limits { work: budget, may_be_exhaustive: true, cancellation };
+            // The largest goes first, so that the other cores have work meanwhile.
+            let size = |root: &Root| Reverse(self.program.closure_rules(root.convention).count());
+            let by_size = self.roots.iter().enumerate().sorted_by_cached_key(|it| size(it.1));
+            let explored: Vec<_> =
+                by_size.par_bridge().map(|(index, root)| (index, self.survey(root, limits))).collect();
+            self.native.explorations.trim(&self.program);
+            explored.into_iter().sorted_by_key(|it| it.0).map(|it| it.1).collect()
         })
     }
 
@@ -171,7 +182,7 @@ impl Backend {
         self.file(span.file).and_then(|file| file.text.get(span.range())).unwrap_or_default()
     }
 
-    fn survey(&self, root: &Root, budget: usize) -> Survey {
+    fn survey(&self, root: &Root, limits: Limits<'_>) -> Survey {
         let settings = self.config.settings_for(&self.target[root.convention].name);
         let vocabulary = Vocabulary::of(&self.program, Entry::Generated(root.convention));
         let lowering =
@@ -186,8 +197,7 @@ impl Backend {
             machines,
             settings,
             surroundings,
-            &self.native.explorations,
-            budget,
+            |program, inputs| self.native.explorations.explore(program, root.convention, inputs, limits),
         )
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crate::assignment::Lowerings;
 use crate::call::{Machine, Query};
 use crate::cpp::{CppSources, Interpreter};
 use crate::exploration::ExplorationCache;
@@ -16,6 +17,7 @@ pub struct Native {
     pub cpp: Arc<CppSources>,
     pub interpreter: Arc<Interpreter>,
     pub explorations: Arc<ExplorationCache>,
+    pub(super) lowerings: Arc<Lowerings>,
     last: Arc<Mutex<Option<Knowledge>>>,
 }
 
@@ -40,13 +42,18 @@ impl Native {
             interpreter: Interpreter::new(cpp.clone()).into(),
             cpp,
             explorations: Arc::default(),
+            lowerings: Arc::default(),
             last: Arc::default(),
         }
     }
 
     /// A copy for a trial, which leaves this one as it is.
     pub(super) fn branched(&self) -> Self {
-        Self { last: Mutex::new(self.last()).into(), ..self.clone() }
+        Self {
+            last: Mutex::new(self.last()).into(),
+            explorations: self.explorations.branched().into(),
+            ..self.clone()
+        }
     }
 
     fn last(&self) -> Option<Knowledge> {

@@ -1,8 +1,7 @@
 //! Runs code once for each way to answer what it asks, and gives the result as a condition.
 
-use super::{Call, Condition, Query};
-use crate::span::Name;
-use crate::types::Flags;
+use super::answers::Answering;
+use super::{Answers, Call, Condition};
 
 /// Each result with the answers that lead to it. Of two runs, the one that first says "no" is first.
 #[derive(Clone, Debug)]
@@ -12,24 +11,16 @@ pub struct Decisions<T> {
     pub is_complete: bool,
 }
 
-/// Repeats the answers of the run before, and says "no" to what is new.
-struct Answers {
-    given: Vec<(Condition, bool)>,
-    repeated: usize,
-}
-
 impl<T> Decisions<T> {
     pub fn of(limit: usize, mut run: impl FnMut(&mut dyn Call) -> T) -> Self {
-        let (mut answers, mut leaves) = (Answers { given: Vec::new(), repeated: 0 }, Vec::new());
+        let (mut answers, mut leaves) = (Answers::default(), Vec::new());
         while leaves.len() < limit {
-            let result = run(&mut answers);
-            answers.given.truncate(answers.repeated);
-            leaves.push((answers.given.clone(), result));
-            let Some(last_no) = answers.given.iter().rposition(|answer| !answer.1) else {
+            let result = run(&mut Answering(|question| answers.ask(question)));
+            leaves
+                .push((answers.so_far().iter().map(|&(test, holds)| (test.into(), holds)).collect(), result));
+            if !answers.advance() {
                 return Self { leaves, is_complete: true };
-            };
-            answers.given.truncate(last_no + 1);
-            (answers.given[last_no].1, answers.repeated) = (true, 0);
+            }
         }
         Self { leaves, is_complete: false }
     }
@@ -67,45 +58,6 @@ fn fold<T>(leaves: &[(Vec<(Condition, bool)>, T)], depth: usize, accepts: &impl 
         _ if yes == Condition::ALWAYS => test.or(no),
         _ if no == Condition::ALWAYS => (!test).or(yes),
         _ => test.clone().and(yes).or((!test).and(no)),
-    }
-}
-
-impl Answers {
-    fn ask(&mut self, test: Condition) -> bool {
-        for (earlier, answer) in &self.given[..self.repeated] {
-            match (earlier, &test) {
-                _ if *earlier == test => return *answer,
-                (Condition::CallingConv(_), Condition::CallingConv(_)) if *answer => return false,
-                _ => {}
-            }
-        }
-        if self.repeated == self.given.len() {
-            self.given.push((test, false));
-        }
-        self.repeated += 1;
-        self.given[self.repeated - 1].1
-    }
-}
-
-impl Call for Answers {
-    fn has_calling_conv(&mut self, id: Name) -> bool {
-        self.ask(Condition::CallingConv(id))
-    }
-
-    fn is_variadic(&mut self) -> bool {
-        self.ask(Condition::Variadic)
-    }
-
-    fn holds(&mut self, query: Query) -> bool {
-        self.ask(Condition::Query(query))
-    }
-
-    fn holds_for_part(&mut self, query: Query) -> bool {
-        self.holds(query)
-    }
-
-    fn has_flag(&mut self, flag: Flags) -> bool {
-        self.ask(Condition::Flag(flag))
     }
 }
 

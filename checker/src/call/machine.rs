@@ -71,6 +71,12 @@ impl MachineSet {
         Self(bits.map(|index| 1 << index).sum())
     }
 
+    /// One of `count` machines.
+    pub fn only(count: usize, index: usize) -> Self {
+        let past_the_last = u64::MAX.checked_shl(count as u32).unwrap_or(0);
+        Self(if index == 0 { 1 | past_the_last } else { u64::from(index < count) << index })
+    }
+
     pub fn contains(self, index: usize) -> bool {
         index < Self::CAPACITY && self.0 >> index & 1 == 1
     }

@@ -1,13 +1,15 @@
 //! What a convention may ask about the call, as opposed to the value at hand.
 
+mod answers;
 mod condition;
 mod decisions;
 mod machine;
 
 use std::fmt;
 
+pub(crate) use answers::{Answers, ByAnswers, Question};
 pub use condition::Condition;
-pub use decisions::Decisions;
+pub(crate) use decisions::Decisions;
 pub use machine::{Machine, MachineSet};
 
 use crate::span::Name;

@@ -266,7 +266,7 @@ impl Interpreter {
         cached(&self.functions, name, || {
             let library = &self.shared.cpp.library;
             let (qualifier, last) = name.rsplit_once("::").unwrap_or(("", name));
-            let own = library.defined(last).filter(|&id| !library.is_built_in(library[id].span.file));
+            let own = library.defined(last).filter(|&id| !library[id].span.file.is_builtin());
             let lowering = self.shared.cpp.functions("LowerFormalArguments");
             let rank = |&id: &FunctionId| {
                 let is_named = library[id].owner().is_some_and(|owner| qualifier.ends_with(&*owner));

@@ -1,12 +1,13 @@
 //! What an `#include` in a backend's C++ brings in.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
 use super::files::is_header;
-use crate::cxx::preprocess::{Included, Includer};
+use crate::cxx::preprocess::{Header, Included, Includer};
 use crate::sources::{SourceFile, decode};
 use crate::span::{BUILTIN_FOLDER, FileId};
 
@@ -21,7 +22,8 @@ const GENERATED: [(&str, &str, &str); 2] = [
 pub struct Includes {
     /// The backend's own, and then LLVM's.
     pub folders: Vec<PathBuf>,
-    pub headers: FxHashMap<PathBuf, Arc<SourceFile>>,
+    /// By file name, since most includes are of LLVM's headers, which are not among them.
+    pub headers: FxHashMap<&'static OsStr, Vec<Arc<Header>>>,
     pub texts: Mutex<FxHashMap<PathBuf, Option<Arc<SourceFile>>>>,
 }
 
@@ -37,7 +39,9 @@ impl Includer for Includes {
             false => it,
         });
         if is_header(Path::new(path)) {
-            return candidates.find_map(|it| self.headers.get(&it)).cloned().map(Included::Header);
+            let namesakes = self.headers.get(Path::new(path).file_name()?)?;
+            let found = candidates.find_map(|path| namesakes.iter().find(|it| it.file.id.path() == path));
+            return found.cloned().map(Included::Header);
         }
         generated(path).or_else(|| candidates.find_map(|it| self.text(&it))).map(Included::Text)
     }

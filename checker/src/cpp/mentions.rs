@@ -39,7 +39,7 @@ fn reach<'a>(
     let mut found: IndexSet<Definition> = start.1.map(Definition::Function).into_iter().collect();
     let mut look = |expression: &'a Expression, scope: &[Name], found: &mut IndexSet<Definition>| {
         visit(expression);
-        let file = Some(expression.span.file).filter(|&file| !library.is_built_in(file));
+        let file = Some(expression.span.file).filter(|&file| !file.is_builtin());
         let functions = match &expression.form {
             Form::Name(path) => match library.meaning(path, Surroundings { scope, file }) {
                 Meaning::Functions(all) => all.to_vec(),
@@ -53,10 +53,7 @@ fn reach<'a>(
             _ => return,
         };
         found.extend(
-            functions
-                .into_iter()
-                .filter(|&id| !library.is_built_in(library[id].span.file))
-                .map(Definition::Function),
+            functions.into_iter().filter(|&id| !library[id].span.file.is_builtin()).map(Definition::Function),
         );
     };
     start.0.into_iter().for_each(|start| start.visit(&mut |it| look(it, &[], &mut found)));

@@ -14,7 +14,7 @@ use super::files;
 use super::includes::{Includes, built_in};
 use crate::cxx::lexer::{Kind, Lexer, is_word_byte};
 use crate::cxx::library::{Library, STANDARD_LIBRARY};
-use crate::cxx::preprocess::{Excerpt, Macros};
+use crate::cxx::preprocess::{Excerpt, Header, Macros};
 use crate::cxx::tree::{Expression, Form, Function, Unary};
 use crate::cxx::{parse_expression, parse_file};
 use crate::sources::{SourceFile, Sources};
@@ -50,7 +50,8 @@ const IMPLIED_BASES: [(&str, &str); 15] = [
 
 /// LLVM's headers that say what a CPU or a triple implies, which a subtarget's constructor asks.
 static PARSER_HEADER: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"#include "llvm/((?:TargetParser|Support)/\w*TargetParser(?:Common)?)\.h""#).expect("valid")
+    Regex::new(r#"(?-u)#include "llvm/((?:TargetParser|Support)/\w*TargetParser(?:Common)?)\.h""#)
+        .expect("valid")
 });
 
 static OUTER_HEADER: LazyLock<Regex> =
@@ -107,15 +108,16 @@ impl CppSources {
 
     fn new(files: Vec<Arc<SourceFile>>, borrowed: Vec<Arc<SourceFile>>, includes: Includes) -> Self {
         let headers = files.iter().filter(|file| files::is_header(file.id.path()));
-        let headers = headers.map(|file| (file.id.path().to_owned(), file.clone())).collect();
-        let includes = Arc::new(Includes { headers, ..includes });
+        let headers =
+            headers.filter_map(|file| Some((file.id.path().file_name()?, Header::new(file.clone()).into())));
+        let includes =
+            Arc::new(Includes { headers: headers.into_group_map().into_iter().collect(), ..includes });
         let prelude = PRELUDE.map(|(name, text)| built_in(name, text.into()));
         let all = files.iter().chain(&prelude).chain(&borrowed).collect_vec();
         let parse = |file: &&Arc<SourceFile>| {
             parse_file(&Excerpt::whole((*file).clone(), MACROS.clone(), includes.clone()))
         };
-        let mut library = Library::new(all.par_iter().with_max_len(4).map(parse).collect(), &IMPLIED_BASES);
-        library.built_in = prelude.iter().map(|file| file.id).chain([Self::nowhere().file]).collect();
+        let library = Library::new(all.par_iter().with_max_len(4).map(parse).collect(), &IMPLIED_BASES);
         Self {
             library,
             files,

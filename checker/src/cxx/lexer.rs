@@ -43,6 +43,15 @@ fn is_line_end(byte: u8) -> bool {
     byte == b'\n' || byte == b'\r'
 }
 
+/// The first byte that bears on where a block ends. Most of a backend's C++ goes through here.
+fn find_special(bytes: &[u8]) -> Option<usize> {
+    let is_special = |&byte: &u8| b"{}/\"'#".iter().fold(false, |any, &special| any | (byte == special));
+    // Without an early exit, a chunk is tested in vector registers.
+    let has_none = |chunk: &&[u8]| !chunk.iter().fold(false, |any, byte| any | is_special(byte));
+    let plain = 16 * bytes.chunks_exact(16).take_while(has_none).count();
+    bytes[plain..].iter().position(is_special).map(|distance| plain + distance)
+}
+
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str, range: Range<usize>) -> Self {
         Self { text: &text[..range.end], at: range.start, starts_line: true }
@@ -58,8 +67,7 @@ impl<'a> Lexer<'a> {
     /// Of the branches of an `#if`, which may each open a brace, only the first counts.
     pub fn skip_block(&mut self) -> usize {
         let (bytes, mut depth, mut later_branches) = (self.text.as_bytes(), 1, 0);
-        let is_special = |byte: &u8| matches!(byte, b'{' | b'}' | b'/' | b'"' | b'\'' | b'#');
-        while let Some(distance) = bytes[self.at..].iter().position(is_special) {
+        while let Some(distance) = find_special(&bytes[self.at..]) {
             self.at += distance;
             match bytes[self.at] {
                 b'{' if later_branches == 0 => depth += 1,

@@ -30,7 +30,7 @@ pub enum Meaning {
         member: u32,
     },
     /// With their prototypes, which hold the default arguments.
-    Functions(Overloads),
+    Functions(Box<[FunctionId]>),
 }
 
 /// Where a name is written.
@@ -49,6 +49,7 @@ pub struct Library {
     classes: FxHashMap<Name, Class>,
     /// Each class, and then all that it derives from, nearest first.
     lineages: FxHashMap<Name, Vec<Name>>,
+    descendants: FxHashMap<Name, Vec<Name>>,
     /// By class and name, the inherited ones too: the class that declares it, and its index there.
     fields: FxHashMap<(Name, Name), (Name, u32)>,
     field_owners: OnceLock<FxHashMap<Name, Vec<Name>>>,
@@ -56,8 +57,6 @@ pub struct Library {
     aliases: FxHashMap<Name, Type>,
     enumeration_names: FxHashSet<Name>,
     names: FxHashMap<Name, SmallVec<[Entry; 2]>>,
-    /// Files that are not the user's, and that no message should point into.
-    pub built_in: Vec<FileId>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -73,6 +72,7 @@ impl Library {
     /// `implied_bases` pairs with one of its methods.
     pub fn new(units: Vec<Unit>, implied_bases: &[(&str, &str)]) -> Self {
         let (mut library, mut namespaces) = (Self::default(), FxHashSet::default());
+        library.functions.reserve_exact(units.iter().map(|unit| unit.functions.len()).sum());
         for unit in units {
             library.functions.extend(unit.functions);
             library.globals.extend(unit.globals);
@@ -145,12 +145,12 @@ impl Library {
                 let fields = owner.fields.iter().zip(0..);
                 self.fields.extend(fields.map(|(it, index)| ((class.name, it.name), (owner.name, index))));
             }
+            lineage[1..]
+                .iter()
+                .unique()
+                .for_each(|&base| self.descendants.entry(base).or_default().push(class.name));
             self.lineages.insert(class.name, lineage);
         }
-    }
-
-    pub fn is_built_in(&self, file: FileId) -> bool {
-        self.built_in.contains(&file)
     }
 
     pub fn class(&self, name: Name) -> Option<&Class> {
@@ -159,9 +159,8 @@ impl Library {
 
     /// In the order of their places.
     pub fn subclasses(&self, base: &str) -> Vec<&Class> {
-        let derived =
-            self.classes.values().filter(|it| &*it.name != base && self.derives(it.name, base.into()));
-        derived.sorted_by_key(|class| class.span).collect()
+        let derived = self.descendants.get(&Name::from(base)).into_iter().flatten();
+        derived.map(|name| &self.classes[name]).sorted_by_key(|class| class.span).collect()
     }
 
     pub fn lineage(&self, class: Name) -> &[Name] {
@@ -212,7 +211,12 @@ impl Library {
     }
 
     /// The type that an alias stands for, at any remove.
+    #[inline]
     pub fn unaliased<'a>(&'a self, ty: &'a Type) -> &'a Type {
+        if self.names_alias(&ty.path) { self.follow_aliases(ty) } else { ty }
+    }
+
+    fn follow_aliases<'a>(&'a self, ty: &'a Type) -> &'a Type {
         let next = |ty: &&'a Type| {
             self.aliases
                 .get(&ty.path.name)
@@ -256,12 +260,7 @@ impl Library {
         self.functions.iter().find(|function| function.span.contains(span))
     }
 
-    /// Remembered in the path, which is only ever read in one place.
-    pub fn meaning<'p>(&self, path: &'p Path, around: Surroundings<'_>) -> &'p Meaning {
-        path.meaning.get_or_init(|| self.look_up(path, around))
-    }
-
-    fn look_up(&self, path: &Path, around: Surroundings<'_>) -> Meaning {
+    pub(super) fn look_up(&self, path: &Path, around: Surroundings<'_>) -> Meaning {
         let entries = self.names.get(&path.name).into_iter().flatten();
         let ranked =
             entries.filter_map(|&entry| Some((self.nearness(entry, path, around)?, entry))).collect_vec();
@@ -315,7 +314,7 @@ impl Library {
                 (&enumeration.scope, enumeration.span.file, true)
             }
         };
-        if path.is_standard && !self.is_built_in(file) {
+        if path.is_standard && !file.is_builtin() {
             return None;
         }
         let is_source = file.path().extension().is_some_and(|it| it.as_encoded_bytes().starts_with(b"c"));

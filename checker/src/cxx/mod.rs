@@ -8,6 +8,7 @@ pub mod lexer;
 pub mod library;
 mod parse;
 pub mod preprocess;
+mod resolution;
 #[cfg(test)]
 mod tests;
 pub mod tree;

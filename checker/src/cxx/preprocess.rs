@@ -1,7 +1,7 @@
 //! Directives and macros. What looks like a block of statements is left as one token.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -37,9 +37,40 @@ pub type Macros = Arc<FxHashMap<Name, Arc<Macro>>>;
 
 pub enum Included {
     /// It is read on its own, so only its macros matter here, unless it stands in the middle of code.
-    Header(Arc<SourceFile>),
+    Header(Arc<Header>),
     /// Its text takes the place of the directive, as a `.def` file's does.
     Text(Arc<SourceFile>),
+}
+
+#[derive(Debug)]
+pub struct Header {
+    pub file: Arc<SourceFile>,
+    /// Kept, since most of a backend's files include the same headers.
+    directives: OnceLock<Vec<Vec<Token>>>,
+}
+
+impl Header {
+    pub fn new(file: Arc<SourceFile>) -> Self {
+        Self { file, directives: OnceLock::new() }
+    }
+
+    /// Without the includes of tables, which hold no macro that matters.
+    fn directives(&self) -> &[Vec<Token>] {
+        self.directives.get_or_init(|| {
+            let bytes = self.file.text.as_bytes();
+            let starts_line = |&at: &usize| {
+                bytes[..at].iter().rfind(|byte| !b" \t".contains(byte)).is_none_or(|it| b"\r\n".contains(it))
+            };
+            let line_at = |at: usize| {
+                let mut lexer = Lexer::new(&self.file.text, at..bytes.len());
+                lexer.next();
+                rest_of_line(&self.file, &mut lexer)
+            };
+            let is_table = |path: &Token| path.text.ends_with(".inc\"") || path.text.ends_with(".def\"");
+            let lines = memchr::memchr_iter(b'#', bytes).filter(starts_line).map(line_at);
+            lines.filter(|line| line.last().is_some_and(|it| !is_table(it))).collect()
+        })
+    }
 }
 
 pub trait Includer: Send + Sync {
@@ -106,6 +137,10 @@ fn token(file: &SourceFile, lexeme: Lexeme) -> Token {
     Token { kind, text: file.text[range.clone()].into(), span: Span::new(file.id, range), is_joined }
 }
 
+fn rest_of_line(file: &SourceFile, lexer: &mut Lexer<'_>) -> Vec<Token> {
+    std::iter::from_fn(|| lexer.next_on_line()).map(|it| token(file, it)).collect()
+}
+
 impl Reader<'_> {
     fn read(&mut self, file: &Arc<SourceFile>, range: Range<usize>, depth: usize) {
         let (mut lexer, mut branches, mut run) =
@@ -114,9 +149,7 @@ impl Reader<'_> {
             let text = &file.text[lexeme.range.clone()];
             if text == "#" && lexeme.starts_line {
                 self.flush(&mut run);
-                let line =
-                    std::iter::from_fn(|| lexer.next_on_line()).map(|it| token(file, it)).collect_vec();
-                self.directive(file, &line, &mut branches, depth);
+                self.directive(file, &rest_of_line(file, &mut lexer), &mut branches, depth);
             } else if branches.last().is_some_and(|&branch| branch != Branch::Taken) {
             } else if text == "{" && run.last().is_some_and(|last| BEFORE_BLOCK.contains(&&*last.text)) {
                 let range = lexeme.range.end..lexer.skip_block();
@@ -134,6 +167,7 @@ impl Reader<'_> {
 
     fn flush(&mut self, run: &mut Vec<Token>) {
         let mut list = std::mem::take(&mut self.out.list);
+        list.reserve(run.len());
         self.expand(run, &mut Vec::new(), &mut list);
         self.out.list = list;
         run.clear();
@@ -188,35 +222,26 @@ impl Reader<'_> {
         let is_in_code = self.is_in_block
             || matches!((before.next(), before.next()), (Some("," | "="), _) | (Some("{"), Some("=" | "]")));
         match self.includer.include(from.id, path.text.trim_matches('"')) {
-            Some(Included::Header(file)) if is_in_code && self.spend(1 + file.text.len() / 16) => {
-                self.read(&file, 0..file.text.len(), depth + 1)
+            Some(Included::Header(header)) if is_in_code && self.spend(1 + header.file.text.len() / 16) => {
+                self.read(&header.file, 0..header.file.text.len(), depth + 1)
             }
             Some(Included::Text(file)) if self.spend(1 + file.text.len() / 16) => {
                 self.read(&file, 0..file.text.len(), depth + 1)
             }
-            Some(Included::Header(file)) if self.headers.insert(file.id) => self.take_macros(&file, depth),
+            Some(Included::Header(header)) if self.headers.insert(header.file.id) => {
+                self.take_macros(&header, depth)
+            }
             _ => {}
         }
     }
 
     /// Follows a header's directives alone.
-    fn take_macros(&mut self, file: &SourceFile, depth: usize) {
-        let (bytes, mut branches) = (file.text.as_bytes(), Vec::new());
-        let (tokens, blocks) = (self.out.list.len(), self.out.blocks.len());
-        for at in memchr::memchr_iter(b'#', bytes) {
-            if bytes[..at].iter().rfind(|byte| !b" \t".contains(byte)).is_none_or(|it| b"\r\n".contains(it)) {
-                let mut lexer = Lexer::new(&file.text, at..bytes.len());
-                lexer.next();
-                let line =
-                    std::iter::from_fn(|| lexer.next_on_line()).map(|it| token(file, it)).collect_vec();
-                if line
-                    .last()
-                    .is_some_and(|path| !path.text.ends_with(".inc\"") && !path.text.ends_with(".def\""))
-                {
-                    self.directive(file, &line, &mut branches, depth + 1);
-                }
-            }
-        }
+    fn take_macros(&mut self, header: &Header, depth: usize) {
+        let (tokens, blocks, mut branches) = (self.out.list.len(), self.out.blocks.len(), Vec::new());
+        header
+            .directives()
+            .iter()
+            .for_each(|line| self.directive(&header.file, line, &mut branches, depth + 1));
         self.out.list.truncate(tokens);
         self.out.blocks.truncate(blocks);
     }

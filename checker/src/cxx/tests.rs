@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::eval::{Arg, Evaluator, Halt, Heap, Host, Run, Val, Value};
 use super::library::{Library, STANDARD_LIBRARY};
 use super::parse_file;
-use super::preprocess::{Excerpt, Included, Includer};
+use super::preprocess::{Excerpt, Header, Included, Includer};
 use super::tree::{Expression, Path};
 use crate::sources::SourceFile;
 use crate::span::FileId;
@@ -46,7 +46,9 @@ impl Includer for Plain {
     fn include(&self, _: FileId, path: &str) -> Option<Included> {
         match path {
             "colors.def" => Some(Included::Text(file(path, "COLOR(Red, 3)\nCOLOR(Green, 4)\n#undef COLOR"))),
-            "width.h" => Some(Included::Header(file(path, "#ifndef W\n#define W\n#define WIDTH 8\n#endif"))),
+            "width.h" => Some(Included::Header(
+                Header::new(file(path, "#ifndef W\n#define W\n#define WIDTH 8\n#endif")).into(),
+            )),
             "self.def" => Some(Included::Text(file(path, "#include \"self.def\"\n#include \"self.def\""))),
             _ => None,
         }
@@ -59,11 +61,10 @@ fn file(name: &str, text: &str) -> Arc<SourceFile> {
 
 /// What `f()` returns, as text; `?x` is a value that is unknown because of `x`.
 fn run(text: &str) -> String {
-    let files = [file("main.cpp", text), file("standard.h", STANDARD_LIBRARY)];
+    let files = [file("main.cpp", text), file("<built-in>/standard.h", STANDARD_LIBRARY)];
     let units =
         files.iter().map(|it| parse_file(&Excerpt::whole(it.clone(), Arc::default(), Arc::new(Plain))));
-    let mut library = Library::new(units.collect(), &[]);
-    library.built_in.push(files[1].id);
+    let library = Library::new(units.collect(), &[]);
     let Some(main) = library.defined("f").next() else { return "missing".into() };
     let mut heap = Heap::new(None);
     let mut evaluator = Evaluator::new(&library, &mut heap, Plain, library[main].span, 100_000);

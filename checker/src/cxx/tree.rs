@@ -2,25 +2,22 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::eval::{Family, Integer};
-use super::library::Meaning;
+use super::eval::Integer;
 use super::preprocess::Excerpt;
+use super::resolution::Resolution;
 use crate::span::{Name, Span};
 
 /// A name such as `ISD::ADD` or `isInt<8>`. A leading `std` or `llvm` is no qualifier.
 #[derive(Clone, Debug)]
 pub struct Path {
-    pub qualifiers: Vec<Name>,
+    pub qualifiers: Box<[Name]>,
     pub name: Name,
-    pub arguments: Vec<Type>,
+    pub arguments: Box<[Type]>,
     /// It starts with `std::`, and so means nothing of the user's.
     pub is_standard: bool,
     /// A lone name after `::` or `llvm::`, which means no member.
     pub is_global: bool,
-    /// What it means outside any function or object, once that has been looked up.
-    pub(super) meaning: OnceLock<Meaning>,
-    /// The kind of type that it names, likewise.
-    pub(super) family: OnceLock<Family>,
+    pub(super) resolution: Resolution,
 }
 
 #[derive(Clone, Debug)]
@@ -164,7 +161,7 @@ pub enum Action {
     Case(Option<Expression>),
     Loop {
         head: Head,
-        step: Option<Expression>,
+        step: Option<Box<Expression>>,
         body: Box<Statement>,
         tests_first: bool,
     },
@@ -186,7 +183,7 @@ pub struct Head {
     pub start: Option<Box<Statement>>,
     /// One that is declared as the condition.
     pub variable: Option<Box<Variable>>,
-    pub condition: Option<Expression>,
+    pub condition: Option<Box<Expression>>,
 }
 
 #[derive(Debug)]
@@ -199,7 +196,7 @@ pub struct Block {
 pub struct Variable {
     /// Empty for a parameter without one, and for a structured binding.
     pub name: Name,
-    pub bindings: Vec<Name>,
+    pub bindings: Box<[Name]>,
     pub ty: Type,
     pub initializer: Initializer,
     pub is_static: bool,
@@ -209,7 +206,7 @@ pub struct Variable {
 #[derive(Debug)]
 pub enum Initializer {
     None,
-    Value(Expression),
+    Value(Box<Expression>),
     Arguments(Vec<Expression>),
 }
 
@@ -219,7 +216,7 @@ pub struct Function {
     /// The namespaces and classes around it.
     pub scope: Arc<[Name]>,
     pub template: Vec<Name>,
-    pub result: Option<Type>,
+    pub result: Option<Box<Type>>,
     pub parameters: Vec<Variable>,
     /// A constructor's list of bases and members.
     pub initializers: Vec<(Name, Vec<Expression>)>,
@@ -247,6 +244,8 @@ pub struct Enumeration {
     pub scope: Arc<[Name]>,
     pub is_scoped: bool,
     pub members: Vec<(Name, Option<Expression>)>,
+    /// Those that have been computed from literals alone.
+    pub(super) constants: Box<[OnceLock<Integer>]>,
     pub span: Span,
 }
 
@@ -270,13 +269,12 @@ pub struct Unit {
 impl Path {
     pub fn plain(name: Name) -> Self {
         Self {
-            qualifiers: Vec::new(),
+            qualifiers: Box::default(),
             name,
-            arguments: Vec::new(),
+            arguments: Box::default(),
             is_standard: false,
             is_global: false,
-            meaning: OnceLock::new(),
-            family: OnceLock::new(),
+            resolution: Resolution::default(),
         }
     }
 
@@ -340,14 +338,14 @@ impl Statement {
     /// Its own, and not those of the statements in it.
     pub fn expressions(&self) -> Vec<&Expression> {
         fn of_head(head: &Head) -> impl Iterator<Item = &Expression> {
-            head.variable.iter().flat_map(|it| it.initializer.expressions()).chain(&head.condition)
+            head.variable.iter().flat_map(|it| it.initializer.expressions()).chain(head.condition.as_deref())
         }
         match &self.action {
             Action::Evaluate(it) | Action::Return(Some(it)) | Action::Case(Some(it)) => vec![it],
             Action::Each { range, .. } => vec![range],
             Action::Declare(all) => all.iter().flat_map(|it| it.initializer.expressions()).collect(),
             Action::If { head, .. } | Action::Switch { head, .. } => of_head(head).collect(),
-            Action::Loop { head, step, .. } => of_head(head).chain(step).collect(),
+            Action::Loop { head, step, .. } => of_head(head).chain(step.as_deref()).collect(),
             _ => Vec::new(),
         }
     }

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::code::Outlines;
 use super::uses::Picked;
@@ -75,7 +76,8 @@ pub fn compare_the_rest(
         .unique()
         .collect_vec();
     let unpaired = |side: usize, own: Vec<Name>, pairs: &[Both<Name>]| {
-        own.into_iter().filter(|name| pairs.iter().all(|it| it[side] != *name)).collect_vec()
+        let paired: FxHashSet<Name> = pairs.iter().map(|it| it[side]).collect();
+        own.into_iter().filter(|name| !paired.contains(name)).collect_vec()
     };
     let (mut removed, mut added) = (unpaired(0, old, &pairs), unpaired(1, new, &pairs));
     removed.retain(|&old| {
@@ -98,6 +100,6 @@ pub fn compare_the_rest(
 
 /// Whether there is no C++ to say what it serves.
 fn is_presumed(backend: &Backend, name: Name) -> bool {
-    let own = backend.roots.iter().filter(|root| backend.target[root.convention].name == name);
-    own.into_iter().any(|root| root.standing <= Standing::Presumed) || !backend.facts.has_lowering
+    let mut own = backend.target.convention_named(&name).into_iter().flat_map(|id| backend.own_roots(id));
+    own.any(|root| root.standing <= Standing::Presumed) || !backend.facts.has_lowering
 }

@@ -1,4 +1,4 @@
-//! A breadth-first search of both sides' states together.
+//! The strategy that searches both sides' states together.
 //!
 //! The first pass keeps independent register banks apart and ignores the stack offset. That is
 //! exact while both sides ask the same of the stack. Where they do not, a second pass tries every
@@ -8,13 +8,13 @@ use std::collections::BTreeSet;
 
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
 use super::pair::Pair;
 use super::step::{Agreement, Step};
 use super::{Both, Difference};
 use crate::backend::Setup;
 use crate::call::Call;
+use crate::exploration::search::{Search, Strategy, arguments_before};
 use crate::exploration::{Carry, Fork, OutOfBudget, World, may_follow};
 use crate::state::Reads;
 use crate::target::UnitSet;
@@ -33,11 +33,13 @@ struct State {
     carries: Both<Carry>,
     world: World,
     spent: Flags,
-    /// The state before, and the move that led here.
-    origin: Option<(usize, usize)>,
     /// Unreadable C++ on the way, which keeps a difference from being shown.
     detour: Option<String>,
 }
+
+/// The units in use, how much further the new side's stack has come, and the offset within the greatest alignment.
+type Key = (Both<UnitSet>, i64, u64);
+type States = Search<State, Key>;
 
 /// The units that a move can touch in one world.
 struct Footprint {
@@ -66,8 +68,6 @@ struct Pass<'a> {
     findings: &'a mut Findings,
     /// `None` in the second pass.
     footprints: Option<Vec<Footprint>>,
-    states: Vec<State>,
-    seen: FxHashMap<(Both<UnitSet>, i64, u64), Vec<usize>>,
     work: usize,
 }
 
@@ -120,6 +120,35 @@ fn add(units: &mut Both<UnitSet>, more: Both<&UnitSet>) {
     units.iter_mut().zip(more).for_each(|(units, more)| units.add(more));
 }
 
+impl Strategy for Pass<'_> {
+    type State = State;
+    type Key = Key;
+
+    fn expand(&mut self, search: &mut States, node: usize) -> Result<(), OutOfBudget> {
+        let state = search.nodes[node].state.clone();
+        for index in self.moves_from(&state) {
+            let (argument, mut steps) = (&self.pair.moves[index], Vec::new());
+            let is_unnamed = argument.spends.contains(Flags::UNNAMED);
+            let run = |call: &mut Fork<'_>| {
+                (!is_unnamed || call.is_variadic()).then(|| self.pair.step(&state.carries, argument, call))
+            };
+            let note = |fork: &Fork<'_>, step: Option<Step>| {
+                let looks_further = step.iter().flat_map(|it| &it.reads).any(|it| it.history || it.details);
+                self.findings.is_inexact |= looks_further || fork.part_queries() > 0;
+                steps.extend(step.map(|step| (fork.world(), step)));
+            };
+            self.work += state.world.fork(run, note)?;
+            steps.retain(|(world, _)| world.evaluate(&argument.condition, Flags::empty()) != Some(false));
+            steps.into_iter().for_each(|(world, step)| self.take(search, (node, index), &state, world, step));
+        }
+        if self.work > if self.findings.differences.is_empty() { self.findings.budget } else { SHORT_BUDGET }
+        {
+            return Err(OutOfBudget);
+        }
+        Ok(())
+    }
+}
+
 impl<'a> Pass<'a> {
     fn new(
         pair: &'a Pair<'a>,
@@ -127,49 +156,16 @@ impl<'a> Pass<'a> {
         findings: &'a mut Findings,
         footprints: Option<Vec<Footprint>>,
     ) -> Self {
-        Self {
-            pair,
-            replayers,
-            findings,
-            footprints,
-            states: Vec::new(),
-            seen: FxHashMap::default(),
-            work: 0,
-        }
+        Self { pair, replayers, findings, footprints, work: 0 }
     }
 
     fn run(mut self) -> Result<(), OutOfBudget> {
+        let mut search = States::default();
         for (reserved, world) in self.pair.starts()? {
             let carries = reserved.map(|stack_size| Carry { stack_size, ..Carry::default() });
-            self.states.push(State { carries, world, spent: Flags::empty(), origin: None, detour: None });
+            search.add(State { carries, world, spent: Flags::empty(), detour: None }, None, None);
         }
-        let mut node = 0;
-        while let Some(state) = self.states.get(node).cloned() {
-            for index in self.moves_from(&state) {
-                let (argument, mut steps) = (&self.pair.moves[index], Vec::new());
-                let is_unnamed = argument.spends.contains(Flags::UNNAMED);
-                let run = |call: &mut Fork<'_>| {
-                    (!is_unnamed || call.is_variadic())
-                        .then(|| self.pair.step(&state.carries, argument, call))
-                };
-                let note = |fork: &Fork<'_>, step: Option<Step>| {
-                    let looks_further =
-                        step.iter().flat_map(|it| &it.reads).any(|it| it.history || it.details);
-                    self.findings.is_inexact |= looks_further || fork.part_queries() > 0;
-                    steps.extend(step.map(|step| (fork.world(), step)));
-                };
-                self.work += state.world.fork(run, note)?;
-                steps.retain(|(world, _)| world.evaluate(&argument.condition, Flags::empty()) != Some(false));
-                steps.into_iter().for_each(|(world, step)| self.take((node, index), &state, world, step));
-            }
-            if self.work
-                > if self.findings.differences.is_empty() { self.findings.budget } else { SHORT_BUDGET }
-            {
-                return Err(OutOfBudget);
-            }
-            node += 1;
-        }
-        Ok(())
+        search.run(0..search.nodes.len(), &mut self)
     }
 
     /// In the first pass, a move outside the banks in use does what it did at the start.
@@ -203,14 +199,14 @@ impl<'a> Pass<'a> {
         }
     }
 
-    fn take(&mut self, origin: (usize, usize), from: &State, world: World, step: Step) {
+    fn take(&mut self, search: &mut States, origin: (usize, usize), from: &State, world: World, step: Step) {
         self.work += step.cost;
         let detour = from.detour.clone().or(step.detour);
         self.findings.greatest_align = self.findings.greatest_align.max(step.align);
         match (step.agreement, &detour) {
             (Agreement::Unknown(reason), _) => return self.doubt(&reason),
             (Agreement::Different, Some(reason)) => return self.doubt(reason),
-            (Agreement::Different, None) => return self.confirm(origin, &world),
+            (Agreement::Different, None) => return self.confirm(search, origin, &world),
             (Agreement::SameAtThisOffset, _) if self.footprints.is_some() => {
                 _ = self.findings.suspects.insert(world.clone())
             }
@@ -220,11 +216,11 @@ impl<'a> Pass<'a> {
             || self.findings.suspects.iter().any(|suspect| suspect.is_compatible(&world));
         if let Some(carries) = step.next.filter(|_| is_wanted && !self.pair.moves[origin.1].comes_last) {
             let spent = from.spent | self.pair.moves[origin.1].spends;
-            self.enqueue(State { carries, world, spent, origin: Some(origin), detour });
+            self.enqueue(search, State { carries, world, spent, detour }, origin);
         }
     }
 
-    fn enqueue(&mut self, state: State) {
+    fn enqueue(&mut self, search: &mut States, state: State, origin: (usize, usize)) {
         let [old, new] = &state.carries;
         let residue =
             if self.footprints.is_some() { 0 } else { old.stack_size % self.findings.greatest_align };
@@ -233,16 +229,14 @@ impl<'a> Pass<'a> {
             new.stack_size.wrapping_sub(old.stack_size) as i64,
             residue,
         );
-        let earlier = self.seen.entry(key).or_default();
-        self.work += earlier.len() / 16;
+        self.work += search.rivals(&key).len() / 16;
         let covers = |other: &State| {
             state.spent.contains(other.spent)
                 && other.detour.is_some() <= state.detour.is_some()
                 && state.world.implies(&other.world)
         };
-        if !earlier.iter().any(|&index| covers(&self.states[index])) {
-            earlier.push(self.states.len());
-            self.states.push(state);
+        if !search.rivals(&key).any(|earlier| covers(&earlier.state)) {
+            search.add(state, Some(key), Some(origin));
         }
     }
 
@@ -250,9 +244,10 @@ impl<'a> Pass<'a> {
         self.findings.doubts.insert(format!("The result depends on what cannot be run: {reason}."));
     }
 
-    fn confirm(&mut self, last: (usize, usize), world: &World) {
-        let steps = std::iter::successors(Some(last), |&(node, _)| self.states[node].origin);
-        let path = steps.map(|(_, index)| index).collect_vec().into_iter().rev().collect_vec();
+    fn confirm(&mut self, search: &States, last: (usize, usize), world: &World) {
+        let mut path =
+            [last.1].into_iter().chain(arguments_before(&search.nodes, &search.nodes[last.0])).collect_vec();
+        path.reverse();
         let ty = &self.pair.moves[last.1].argument.ty;
         if self.findings.differences.get(ty).is_none_or(|known| path.len() < known.old.arguments.len()) {
             self.work += 16 * path.len();

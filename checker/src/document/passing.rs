@@ -268,7 +268,11 @@ impl Subject<'_> {
             return Vec::new();
         };
         let [variadic, fixed] = [signature.named, None].map(|named| {
-            sides.run(Site::CallOperands, &Signature { named, ..signature.clone() }).moves.other_copies
+            sides
+                .run(Site::CallOperands, &Signature { named, ..signature.clone() })
+                .moves
+                .other_copies
+                .clone()
         });
         let (target, layout) = (&self.backend.target, setup.lay_out(signature));
         let carrying = layout.iter().flat_map(|it| &it.arguments).flat_map(|it| it.registers()).collect_vec();

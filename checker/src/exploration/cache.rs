@@ -1,27 +1,25 @@
 //! Keeps explorations across edits that leave a convention's logic as it was.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use super::strategy::explore;
-use super::{Exploration, Inputs};
+use super::explore::explore;
+use super::{Exploration, Inputs, Limits};
 use crate::assignment::Program;
+use crate::span::Name;
 use crate::target::{ConventionId, RuleId};
+use crate::types::Direction;
 
-/// How many versions of each root are kept: the current one, and the one that undo goes back to.
-const VERSIONS: usize = 2;
-
+/// The latest exploration of each entry convention.
 #[derive(Debug, Default)]
-pub struct ExplorationCache {
-    /// The least recently used first.
-    entries: Mutex<IndexMap<u64, Entry>>,
-}
+pub struct ExplorationCache(Mutex<FxHashMap<(Name, Direction), Kept>>);
 
-#[derive(Debug)]
-struct Entry {
+#[derive(Clone, Debug)]
+struct Kept {
+    /// Of all that it was made from. A change to the C++ drops the whole cache.
+    fingerprint: u64,
     exploration: Arc<Exploration>,
     closure: Vec<ConventionId>,
 }
@@ -32,40 +30,43 @@ impl ExplorationCache {
         program: &Program,
         root: ConventionId,
         inputs: Inputs,
-        budget: usize,
+        limits: Limits<'_>,
     ) -> Arc<Exploration> {
-        let closure = program.closure(root);
-        // A change to the C++ drops the whole cache.
+        let (key, closure) = ((program.target[root].name, inputs.direction), program.closure(root));
         let mut hasher = DefaultHasher::new();
         (&inputs, program.register_fingerprint(), program.fingerprint(root)).hash(&mut hasher);
-        let key = hasher.finish();
-        let cached = self.lock().shift_remove(&key);
-        let exploration = match cached {
-            Some(entry) if entry.closure == closure => entry.exploration,
-            Some(entry) => Arc::new(renumbered(entry, &closure)),
-            None => Arc::new(explore(program, root, inputs, budget)),
+        let fingerprint = hasher.finish();
+        // One that is out of date is freed first, since the largest take a tenth of the server's memory.
+        let kept = self.lock().remove(&key).filter(|kept| kept.fingerprint == fingerprint);
+        let exploration = match kept {
+            Some(kept) if kept.closure == closure => kept.exploration,
+            Some(kept) => Arc::new(renumbered(kept, &closure)),
+            None => Arc::new(explore(program, root, inputs, limits)),
         };
-        self.lock().insert(key, Entry { exploration: exploration.clone(), closure });
+        self.lock().insert(key, Kept { fingerprint, exploration: exploration.clone(), closure });
         exploration
     }
 
-    /// Forgets all but the latest versions of so many roots.
-    pub fn trim(&self, roots: usize) {
-        let mut entries = self.lock();
-        let excess = entries.len().saturating_sub(roots + VERSIONS);
-        entries.drain(..excess);
+    /// Forgets the conventions that are gone.
+    pub fn trim(&self, program: &Program) {
+        self.lock().retain(|(name, _), _| program.target.convention_named(name).is_some());
     }
 
-    fn lock(&self) -> std::sync::MutexGuard<'_, IndexMap<u64, Entry>> {
-        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
+    /// A copy that can take in other versions without losing these.
+    pub fn branched(&self) -> Self {
+        Self(self.lock().clone().into())
+    }
+
+    fn lock(&self) -> MutexGuard<'_, FxHashMap<(Name, Direction), Kept>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-fn renumbered(entry: Entry, closure: &[ConventionId]) -> Exploration {
+fn renumbered(kept: Kept, closure: &[ConventionId]) -> Exploration {
     let new_ids: FxHashMap<ConventionId, ConventionId> =
-        entry.closure.into_iter().zip(closure.iter().copied()).collect();
+        kept.closure.into_iter().zip(closure.iter().copied()).collect();
     let new_id = |rule: RuleId| RuleId { convention: new_ids[&rule.convention], ..rule };
-    let Exploration { graph, mut traces, reach } = Arc::unwrap_or_clone(entry.exploration);
+    let Exploration { graph, mut traces, reach } = Arc::unwrap_or_clone(kept.exploration);
     traces.iter_mut().for_each(|trace| trace.renumber(new_id));
     Exploration { graph, traces, reach: reach.renumbered(new_id) }
 }

@@ -5,24 +5,28 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Graph, Trace};
+use super::Trace;
+use super::explore::Seen;
 use crate::assignment::{Effect, Event, Program};
 use crate::target::{Action, ConventionId, Conversion, RuleId};
 use crate::types::ValueType;
 
-pub fn rules_in_doubt(program: &Program, graph: &Graph, traces: &[Trace]) -> BTreeSet<RuleId> {
-    let searched = graph.behaviours.iter().map(|behaviour| (behaviour.trace, &graph.groups[behaviour.group]));
-    let routes = graph.routes.iter().map(|route| (route.trace, &route.inputs));
+pub fn rules_in_doubt(program: &Program, seen: &Seen<'_>) -> BTreeSet<RuleId> {
+    let Seen { inputs, routes, found, traces, is_exhaustive } = *seen;
+    let searched = found.behaviours.keys().map(|&(group, trace)| (trace, &found.groups[group]));
+    let routes = routes.iter().map(|route| (route.trace, &route.inputs));
+    let raises: Vec<bool> =
+        traces.iter().map(|trace| trace.events().any(|it| raises_doubt(it, trace, is_exhaustive))).collect();
     let mut doubts: FxHashMap<Doubt, FxHashSet<Option<ValueType>>> = FxHashMap::default();
-    for (trace, mut groups) in searched.chain(routes).into_group_map() {
+    for (trace, mut groups) in searched.chain(routes).filter(|it| raises[it.0]).into_group_map() {
         let trace = &traces[trace];
         groups.dedup();
         for (index, part) in trace.parts.iter().enumerate() {
             for (position, event) in part.events.iter().enumerate() {
-                if !raises_doubt(event, trace, graph) {
+                if !raises_doubt(event, trace, is_exhaustive) {
                     continue;
                 }
-                let inputs = groups.iter().copied().flatten().map(|&input| &graph.inputs.list[input]);
+                let inputs = groups.iter().copied().flatten().map(|&input| &inputs.list[input]);
                 let types = inputs.map(|input| {
                     (event.effect != Effect::Stopped).then(|| event.location_type(&input.parts[index]))
                 });
@@ -41,8 +45,8 @@ pub fn rules_in_doubt(program: &Program, graph: &Graph, traces: &[Trace]) -> BTr
 }
 
 /// A handler may decline in a state that a sweep has passed over.
-fn raises_doubt(event: &Event, trace: &Trace, graph: &Graph) -> bool {
-    event.effect == Effect::Handled && !graph.is_exhaustive
+fn raises_doubt(event: &Event, trace: &Trace, is_exhaustive: bool) -> bool {
+    event.effect == Effect::Handled && !is_exhaustive
         || event.effect == Effect::Doubtful
         || event.effect == Effect::Stopped && trace.is_unknown()
 }

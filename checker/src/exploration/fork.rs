@@ -1,10 +1,7 @@
 //! Runs code under every way to answer what a world leaves open.
 
-use smallvec::SmallVec;
-
 use super::World;
-use super::world::Question;
-use crate::call::{Call, MachineSet, Query};
+use crate::call::{Answers, Call, MachineSet, Query, Question};
 use crate::span::Name;
 
 /// The most ways in which one walk is tried.
@@ -25,23 +22,19 @@ impl World {
         for count in 1..=MAX_FORKS {
             let result = run(&mut fork);
             each(&fork, result);
-            let last_denial = fork.decided.iter().rposition(|&(_, answer)| !answer);
-            fork.decided.truncate(last_denial.map_or(0, |index| index + 1));
-            let Some((_, last_answer)) = fork.decided.last_mut() else {
+            if !fork.answers.advance() {
                 return Ok(count);
-            };
-            *last_answer = true;
-            (fork.replayed, fork.part_queries, fork.affirms_part_query) = (0, 0, false);
+            }
+            (fork.part_queries, fork.affirms_part_query) = (0, false);
         }
         Err(OutOfBudget)
     }
 }
 
-/// One way to answer. Each run repeats the answers of the run before, but for the last that was false.
+/// One set of answers to what a world leaves open.
 pub struct Fork<'w> {
     base: &'w World,
-    decided: SmallVec<[(Question, bool); 16]>,
-    replayed: usize,
+    answers: Answers,
     part_queries: u32,
     affirms_part_query: bool,
 }
@@ -49,11 +42,11 @@ pub struct Fork<'w> {
 impl<'w> Fork<'w> {
     /// Answers "no" to all that `base` leaves open.
     pub fn new(base: &'w World) -> Self {
-        Self { base, decided: SmallVec::new(), replayed: 0, part_queries: 0, affirms_part_query: false }
+        Self { base, answers: Answers::default(), part_queries: 0, affirms_part_query: false }
     }
 
     pub fn world(&self) -> World {
-        self.world_after(self.decided.len())
+        self.world_after(self.decisions())
     }
 
     /// Whether the run took something for true of its part that no signature can say.
@@ -63,36 +56,26 @@ impl<'w> Fork<'w> {
 
     /// The world as it was after so many decisions.
     pub fn world_after(&self, decisions: usize) -> World {
-        self.base.with(self.decided[..decisions].iter().copied())
+        self.base.with(self.answers.so_far()[..decisions].iter().copied())
     }
 
     /// The world if the decision after so many had gone the other way.
     pub fn world_instead(&self, decisions: usize) -> Option<World> {
-        let &(question, answer) = self.decided.get(decisions)?;
-        Some(self.base.with(self.decided[..decisions].iter().copied().chain([(question, !answer)])))
+        let &(question, answer) = self.answers.so_far().get(decisions)?;
+        Some(self.base.with(self.answers.so_far()[..decisions].iter().copied().chain([(question, !answer)])))
     }
 
+    #[inline]
     fn ask(&mut self, question: Question) -> bool {
         if let Some(answer) = self.base.known(question) {
             return answer;
         }
         if let Question::Machine(_) = question
-            && let Some(answer) = self.world_after(self.replayed).known(question)
+            && let Some(answer) = self.world().known(question)
         {
             return answer;
         }
-        for &(earlier, answer) in &self.decided[..self.replayed] {
-            match (earlier, question) {
-                _ if earlier == question => return answer,
-                (Question::CallingConv(_), Question::CallingConv(_)) if answer => return false,
-                _ => {}
-            }
-        }
-        if self.replayed == self.decided.len() {
-            self.decided.push((question, false));
-        }
-        self.replayed += 1;
-        self.decided[self.replayed - 1].1
+        self.answers.ask(question)
     }
 }
 
@@ -126,7 +109,7 @@ impl Call for Fork<'_> {
     }
 
     fn decisions(&self) -> usize {
-        self.replayed
+        self.answers.so_far().len()
     }
 }
 

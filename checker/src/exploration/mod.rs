@@ -1,12 +1,14 @@
 //! One exploration of a convention's register states, which every lint then questions.
 //!
 //! A query is branched on only when a walk meets it (`world`), and inputs that no rule tells apart
-//! are tried once (`routes`). A small convention is then searched breadth-first (`search`), one
-//! register bank at a time (`plan`). A large one is swept, and searched where that leaves a doubt
-//! (`strategy`).
+//! are tried once (`routes`). The `search` of a small convention is `exhaustive`, one register bank
+//! at a time (`plan`). A large one gets a `sweep`, and is searched in full only where that leaves a
+//! rule undecided (`explore`).
 
 mod cache;
 mod doubts;
+mod exhaustive;
+mod explore;
 mod fork;
 mod input_maker;
 mod inputs;
@@ -15,14 +17,16 @@ mod plan;
 mod reach;
 mod routes;
 mod runner;
-mod search;
-mod strategy;
+pub mod search;
 mod sweep;
 mod world;
 
 use std::sync::Arc;
 
 pub use cache::ExplorationCache;
+pub use explore::Limits;
+#[cfg(test)]
+pub use explore::explore;
 pub use fork::{Fork, OutOfBudget};
 pub use inputs::{Input, Inputs, Kind, POINTER_ATTRIBUTES, may_follow};
 pub use reach::{Act, Reach};
@@ -30,8 +34,11 @@ pub use routes::Route;
 pub use runner::{Carry, Ending, PartTrace, Trace};
 pub use world::{GENERAL_CALLING_CONVS, World};
 
+use self::routes::SearchedRoute;
+use self::search::Node;
 use crate::target::UnitSet;
 
+type Steps = smallvec::SmallVec<[Step; 1]>;
 type Interner<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;
 
 #[derive(Clone, Debug)]
@@ -51,32 +58,28 @@ pub struct Graph {
     pub routes: Vec<Route>,
     /// For each input, indices into `routes`.
     pub routes_by_input: Vec<Vec<u32>>,
-    /// The empty signature comes first.
-    pub nodes: Vec<Node>,
+    /// Those that lead to a behaviour. An argument is known by its group.
+    pub nodes: Vec<Node<Prefix>>,
+    /// Those that a real argument shows in a call that findings are wanted for.
     pub behaviours: Vec<Behaviour>,
     /// False if the budget ran out. What was found is still true.
     pub is_complete: bool,
-    /// Every state was visited, and not just those of a sweep.
-    pub is_exhaustive: bool,
 }
 
 /// What a search or a sweep has seen.
 #[derive(Default)]
 struct Found {
     groups: Interner<Vec<usize>>,
-    nodes: Vec<Node>,
+    nodes: Vec<Node<Prefix>>,
     /// By group and trace.
-    behaviours: indexmap::IndexMap<(usize, usize), Vec<Step>, rustc_hash::FxBuildHasher>,
+    behaviours: indexmap::IndexMap<(usize, usize), Steps, rustc_hash::FxBuildHasher>,
 }
 
-/// The state after some arguments.
+/// What some arguments leave behind.
 #[derive(Clone, Debug)]
-pub struct Node {
+pub struct Prefix {
     pub used: UnitSet,
-    /// The node before, and the group of the argument that led here.
-    pub origin: Option<(usize, usize)>,
-    pub length: usize,
-    /// The least plain of the arguments so far.
+    /// The least plain of them.
     pub kind: Kind,
 }
 
@@ -85,16 +88,33 @@ pub struct Node {
 pub struct Behaviour {
     pub group: usize,
     pub trace: usize,
+    /// That of the group's plainest input.
+    pub kind: Kind,
     /// When it happens, the shortest signature first.
-    pub steps: Vec<Step>,
+    pub occasions: Box<[Occasion]>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Step {
-    pub node: usize,
-    pub world: usize,
+pub struct Occasion {
+    pub node: u32,
+    pub world: u32,
+    /// How many earlier ones have the same world, of those after legal arguments and of all.
+    ranks: [Option<u32>; 2],
+}
+
+impl Occasion {
+    /// Its place among those in its world whose earlier arguments are as plain as `kind`, if it is one.
+    pub fn rank(&self, kind: Kind) -> Option<u32> {
+        self.ranks[usize::from(kind > Kind::Legal)]
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Step {
+    node: usize,
+    world: usize,
     /// Other answers to a predicate that cannot be read give another result.
-    pub is_guess: bool,
+    is_guess: bool,
 }
 
 impl Exploration {

@@ -5,12 +5,12 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::{Inputs, Interner, Kind, Route, World};
+use super::{Inputs, Interner, Kind, SearchedRoute, World};
 use crate::target::UnitSet;
 use crate::types::Flags;
 
 /// The inputs of one world.
-pub struct Plan {
+pub(super) struct Plan {
     /// Those that are compatible with the world.
     pub routes: Vec<usize>,
     /// Indices into the planner's moves.
@@ -21,7 +21,7 @@ pub struct Plan {
 }
 
 /// A group of inputs with the routes that they share. Many worlds have the same move.
-pub struct Move {
+pub(super) struct Move {
     pub group: usize,
     /// What all its routes have decided alike.
     pub world: World,
@@ -30,9 +30,9 @@ pub struct Move {
     pub reads_history: bool,
 }
 
-pub struct Planner<'a> {
+pub(super) struct Planner<'a> {
     inputs: &'a Inputs,
-    pub routes: Vec<Route>,
+    pub routes: Vec<SearchedRoute>,
     pub groups: Interner<Vec<usize>>,
     /// By group, and by a hash of the routes.
     pub moves: IndexMap<(usize, u64), Move, FxBuildHasher>,
@@ -41,7 +41,7 @@ pub struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(inputs: &'a Inputs, routes: Vec<Route>) -> Self {
+    pub fn new(inputs: &'a Inputs, routes: Vec<SearchedRoute>) -> Self {
         let stray_units = vec![UnitSet::default(); inputs.list.len()];
         Self { inputs, routes, groups: Interner::default(), moves: IndexMap::default(), stray_units }
     }
@@ -49,7 +49,7 @@ impl<'a> Planner<'a> {
     /// `candidates` are the routes of a wider world.
     pub fn plan(&mut self, worlds: &Interner<World>, world: &World, candidates: &[usize]) -> Plan {
         let mut compatible = vec![None; worlds.len()];
-        let mut fits = |route: &Route| {
+        let mut fits = |route: &SearchedRoute| {
             *compatible[route.world].get_or_insert_with(|| world.is_compatible(&worlds[route.world]))
         };
         let routes: Vec<usize> =

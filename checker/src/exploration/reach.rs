@@ -1,11 +1,14 @@
 //! Which rules act on which types, and which might for all we can tell.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem::discriminant;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::doubts::rules_in_doubt;
-use super::{Graph, Kind, Route, Trace};
+use super::explore::Seen;
+use super::{Kind, SearchedRoute, Trace};
 use crate::assignment::{Effect, Event, Program};
 use crate::target::RuleId;
 use crate::types::ValueType;
@@ -21,7 +24,7 @@ pub struct Reach {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Act {
     pub location_type: ValueType,
-    /// `Delegated` stands only for a delegation that did something.
+    /// `Delegated` stands only for a delegation that did something. One register or slot stands for all.
     pub effect: Effect,
     pub kind: Kind,
 }
@@ -33,18 +36,17 @@ impl Act {
 }
 
 impl Reach {
-    pub(super) fn new(program: &Program, graph: &Graph, traces: &[Trace]) -> Self {
-        let (acts, undecided) =
-            rayon::join(|| acts(graph, traces), || rules_in_doubt(program, graph, traces));
+    pub(super) fn new(program: &Program, seen: &Seen<'_>) -> Self {
+        let Seen { inputs, routes, traces, .. } = *seen;
+        let (acts, undecided) = rayon::join(|| acts(seen), || rules_in_doubt(program, seen));
         let mut reach = Self { acts, undecided };
         // C++ that cannot be read may also take or free any register.
         let is_state_unknown = traces.iter().any(Trace::is_unknown);
-        let is_unsearched = |route: &&Route| {
-            is_state_unknown
-                || route.inputs.iter().any(|&input| route.is_unsearched(&graph.inputs.list[input]))
+        let is_unsearched = |route: &&SearchedRoute| {
+            is_state_unknown || route.inputs.iter().any(|&input| route.is_unsearched(&inputs.list[input]))
         };
         let unsearched: FxHashSet<usize> =
-            graph.routes.iter().filter(is_unsearched).map(|route| route.trace).collect();
+            routes.iter().filter(is_unsearched).map(|route| route.trace).collect();
         reach
             .undecided
             .extend(unsearched.into_iter().flat_map(|trace| traces[trace].events()).map(|event| event.rule));
@@ -63,29 +65,34 @@ impl Reach {
     }
 }
 
-fn acts(graph: &Graph, traces: &[Trace]) -> BTreeMap<RuleId, Vec<Act>> {
+fn acts(Seen { inputs, found, traces, .. }: &Seen<'_>) -> BTreeMap<RuleId, Vec<Act>> {
     let mut seen = FxHashSet::default();
-    let mut acts: FxHashMap<RuleId, indexmap::IndexSet<Act, rustc_hash::FxBuildHasher>> =
-        FxHashMap::default();
-    for behaviour in &graph.behaviours {
-        for (index, part) in traces[behaviour.trace].parts.iter().enumerate() {
+    let mut acts: FxHashMap<RuleId, IndexMap<_, Act, FxBuildHasher>> = FxHashMap::default();
+    for &(group, trace) in found.behaviours.keys() {
+        for (index, part) in traces[trace].parts.iter().enumerate() {
             for (position, event) in part.events.iter().enumerate() {
-                let is_idle = event.effect == Effect::Delegated
-                    && comes_back_idle(event.rule, &part.events[position + 1..]);
-                if is_idle || !seen.insert((behaviour.group, index, event)) {
+                let is_idle = || {
+                    event.effect == Effect::Delegated
+                        && comes_back_idle(event.rule, &part.events[position + 1..])
+                };
+                let key =
+                    (event.rule, event.converted, discriminant(&event.effect), group as u32, index as u32);
+                if is_idle() || !seen.insert(key) {
                     continue;
                 }
-                let members = graph.groups[behaviour.group].iter().map(|&input| &graph.inputs.list[input]);
-                let of_members = members.map(|input| Act {
-                    location_type: event.location_type(&input.parts[index]),
-                    effect: event.effect,
-                    kind: input.kind,
-                });
-                acts.entry(event.rule).or_default().extend(of_members);
+                let of_members =
+                    found.groups[group].iter().map(|&input| &inputs.list[input]).map(|input| Act {
+                        location_type: event.location_type(&input.parts[index]),
+                        effect: event.effect,
+                        kind: input.kind,
+                    });
+                acts.entry(event.rule).or_default().extend(
+                    of_members.map(|act| ((act.location_type, discriminant(&act.effect), act.kind), act)),
+                );
             }
         }
     }
-    acts.into_iter().map(|(rule, acts)| (rule, acts.into_iter().collect())).collect()
+    acts.into_iter().map(|(rule, acts)| (rule, acts.values().copied().collect())).collect()
 }
 
 /// Whether a delegation returns with no handler having had a chance to change the state.

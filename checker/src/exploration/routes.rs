@@ -10,16 +10,24 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::fork::OutOfBudget;
 use super::runner::{Carry, Runner};
-use super::world::Question;
 use super::{Fork, Input, Interner, Kind, World};
 use crate::assignment::Program;
-use crate::call::Call;
+use crate::call::{Call, Question};
 use crate::state::Gate;
 use crate::target::UnitSet;
 use crate::types::{ArgFlags, Flags};
 
 #[derive(Clone, Debug)]
 pub struct Route {
+    /// Sorted.
+    pub inputs: Box<[u32]>,
+    pub world: usize,
+    pub trace: usize,
+}
+
+/// A route, with what a search needs to know of it.
+#[derive(Clone, Debug)]
+pub(super) struct SearchedRoute {
     /// Sorted.
     pub inputs: Vec<usize>,
     pub world: usize,
@@ -31,7 +39,13 @@ pub struct Route {
     pub(super) reads_history: bool,
 }
 
-impl Route {
+impl From<&SearchedRoute> for Route {
+    fn from(SearchedRoute { inputs, world, trace, .. }: &SearchedRoute) -> Self {
+        Self { inputs: inputs.iter().map(|&input| input as u32).collect(), world: *world, trace: *trace }
+    }
+}
+
+impl SearchedRoute {
     /// A handler need not look at more registers when fewer are free, so a search tries it both ways.
     pub(super) fn tried_when_free(
         &self,
@@ -59,14 +73,14 @@ impl Route {
     }
 }
 
-pub struct RouteFinder<'a, 'r> {
+pub(super) struct RouteFinder<'a, 'r> {
     runner: &'a mut Runner<'r>,
     worlds: &'a mut Interner<World>,
     /// For each gate, what it can see of each input.
     classes: FxHashMap<Gate, Vec<u64>>,
     pending: Vec<(Vec<usize>, World)>,
     full: Carry,
-    routes: Vec<Route>,
+    routes: Vec<SearchedRoute>,
 }
 
 impl<'a, 'r> RouteFinder<'a, 'r> {
@@ -74,7 +88,7 @@ impl<'a, 'r> RouteFinder<'a, 'r> {
         runner: &'a mut Runner<'r>,
         worlds: &'a mut Interner<World>,
         budget: usize,
-    ) -> (Vec<Route>, Result<(), OutOfBudget>) {
+    ) -> (Vec<SearchedRoute>, Result<(), OutOfBudget>) {
         let list = &runner.inputs.list;
         let alike = (0..list.len())
             .into_group_map_by(|&input| (list[input].parts.len(), list[input].flags() & Flags::UNNAMED));
@@ -123,7 +137,7 @@ impl<'a, 'r> RouteFinder<'a, 'r> {
         let (shape, footprint) =
             (FxBuildHasher.hash_one((world, trace, input.flags() & Flags::UNNAMED)), run.reads.units);
         inputs.shrink_to_fit();
-        self.routes.push(Route {
+        self.routes.push(SearchedRoute {
             inputs,
             world,
             trace,
@@ -153,7 +167,7 @@ fn class(program: &Program, gate: Gate, input: &Input) -> u64 {
     let mut hasher = rustc_hash::FxHasher::default();
     for part in &input.parts {
         match gate {
-            Gate::Convention(id) => program.sieve(id).sees(part).hash(&mut hasher),
+            Gate::Convention(id) => program.index(id).sees(part).hash(&mut hasher),
             // Running handlers on every type that never arrives would cost more than all the rest.
             Gate::Handler(_) if input.kind == Kind::Hypothetical => {}
             Gate::Handler(read) => {

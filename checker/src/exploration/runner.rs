@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::{Input, Inputs};
 use crate::assignment::{Effect, Entry, Event, Outcome, Program, Walk};
 use crate::call::Call;
+use crate::cancellation::Cancellation;
 use crate::cpp::{Replays, Stop};
 use crate::state::{CallState, Location, Reads, Storage};
 use crate::target::{ConventionId, RegisterId, RuleId, UnitSet};
@@ -112,6 +113,8 @@ pub struct Run {
     /// `None` if no argument can follow.
     pub next: Option<Carry>,
     pub reads: Reads,
+    /// How many register rules the first part found used up.
+    pub exhausted: usize,
 }
 
 pub struct Runner<'a> {
@@ -120,15 +123,21 @@ pub struct Runner<'a> {
     pub inputs: &'a Inputs,
     pub traces: indexmap::IndexSet<Trace, rustc_hash::FxBuildHasher>,
     pub work: usize,
-    /// Parts go on even after one has found no place, as a route needs.
+    /// Parts go on even after one has found no place, and no rule is passed over, as a route needs.
     pub is_persistent: bool,
+    cancellation: &'a Cancellation,
     walk_cost: usize,
     scratch: Trace,
     replays: Replays,
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(program: &'a Program, root: ConventionId, inputs: &'a Inputs) -> Self {
+    pub fn new(
+        program: &'a Program,
+        root: ConventionId,
+        inputs: &'a Inputs,
+        cancellation: &'a Cancellation,
+    ) -> Self {
         let walk_cost = 1 + program.target[root].rules.len() / RULES_PER_COST;
         Self {
             program,
@@ -137,6 +146,7 @@ impl<'a> Runner<'a> {
             traces: Default::default(),
             work: 0,
             is_persistent: false,
+            cancellation,
             walk_cost,
             scratch: Trace::default(),
             replays: Replays::default(),
@@ -146,12 +156,14 @@ impl<'a> Runner<'a> {
     pub fn run(&mut self, from: &Carry, input: &Input, call: &mut dyn Call) -> Run {
         let mut state =
             CallState::new(&self.program.target, &self.inputs.data_layouts[input.data_layout], call);
+        self.cancellation.check();
+        state.is_thorough = self.is_persistent;
         state.direction = self.inputs.direction;
         state.used.clone_from(&from.used);
         state.stack_size = from.stack_size;
         state.locations.extend(from.last);
 
-        let parts = &mut self.scratch.parts;
+        let (parts, mut exhausted) = (&mut self.scratch.parts, 0);
         parts.resize_with(input.parts.len(), PartTrace::default);
         for (index, part) in input.parts.iter().enumerate() {
             let part = Part { number: from.part_count + index as u32, ..*part };
@@ -169,6 +181,10 @@ impl<'a> Runner<'a> {
                 Outcome::Stopped(stop) => Ending::Stopped(stop),
             };
             let events = &parts[index].events;
+            if index == 0 {
+                exhausted = state.reads.passed_over
+                    + events.iter().filter(|it| it.effect == Effect::Exhausted).count();
+            }
             self.work += self.walk_cost
                 + events.len() / 16
                 + CODE_COST * events.iter().filter(|event| event.runs_code()).count();
@@ -194,7 +210,7 @@ impl<'a> Runner<'a> {
             part_count: from.part_count + input.parts.len() as u32,
             last: state.locations.last().copied(),
         });
-        Run { trace, next, reads: state.reads }
+        Run { trace, next, reads: state.reads, exhausted }
     }
 }
 

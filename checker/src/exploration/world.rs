@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Fork;
-use crate::call::{Assumption, Condition, MachineSet, Query};
+use crate::call::{Assumption, Condition, MachineSet, Query, Question};
 use crate::config::Settings;
 use crate::span::Name;
 use crate::types::Flags;
@@ -23,14 +23,6 @@ pub struct World {
     /// Sorted by query.
     answers: SmallVec<[Assumption; 4]>,
     other_machines: MachineSet,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Question {
-    CallingConv(Name),
-    Variadic,
-    Query(Query),
-    Machine(MachineSet),
 }
 
 impl World {
@@ -150,20 +142,32 @@ impl World {
     /// The world with just enough more decided to make a condition hold. False answers come first,
     /// so that the result is the plainest subtarget.
     pub fn satisfying(&self, condition: &Condition, flags: Flags) -> Option<World> {
-        self.search(condition, flags, &mut { MAX_TRIES })
+        self.satisfying_all(&[condition], flags)
     }
 
-    fn search(&self, condition: &Condition, flags: Flags, budget: &mut usize) -> Option<World> {
+    pub fn satisfying_all(&self, conditions: &[&Condition], flags: Flags) -> Option<World> {
+        self.search(conditions, flags, &mut { MAX_TRIES })
+    }
+
+    /// Those of its calls that are on these machines, of which it must allow some.
+    pub fn on(&self, machines: MachineSet) -> World {
+        self.with([(Question::Machine(machines), true)])
+    }
+
+    fn search(&self, conditions: &[&Condition], flags: Flags, budget: &mut usize) -> Option<World> {
         *budget = budget.checked_sub(1)?;
-        match self.evaluate(condition, flags) {
-            Some(holds) => holds.then(|| self.clone()),
-            None => {
-                let question = self.open_question(condition, flags)?;
-                [false, true]
-                    .into_iter()
-                    .find_map(|answer| self.with([(question, answer)]).search(condition, flags, budget))
+        let mut open = None;
+        for &condition in conditions {
+            match self.evaluate(condition, flags) {
+                Some(holds) => holds.then_some(())?,
+                None => open = open.or(Some(condition)),
             }
         }
+        let Some(open) = open else { return Some(self.clone()) };
+        let question = self.open_question(open, flags)?;
+        [false, true]
+            .into_iter()
+            .find_map(|answer| self.with([(question, answer)]).search(conditions, flags, budget))
     }
 
     fn open_question(&self, condition: &Condition, flags: Flags) -> Option<Question> {
@@ -181,11 +185,13 @@ impl World {
         }
     }
 
+    #[inline]
     pub(super) fn known(&self, question: Question) -> Option<bool> {
         match (question, self.calling_conv) {
             (Question::CallingConv(id), Some(actual)) => Some(id == actual),
             (Question::CallingConv(id), None) => self.other_calling_convs.contains(&id).then_some(false),
             (Question::Variadic, _) => self.is_variadic,
+            (Question::Flag(_), _) => None,
             (Question::Query(query), _) => self.answer(query),
             (Question::Machine(asked), _) => match self.machines().0 & asked.0 {
                 0 => Some(false),
@@ -222,6 +228,7 @@ impl World {
                 self.other_calling_convs.insert(index, id);
             }
             Question::Variadic => self.is_variadic = Some(holds),
+            Question::Flag(_) => {}
             Question::Machine(asked) => self.other_machines.0 |= if holds { !asked.0 } else { asked.0 },
             Question::Query(query) => {
                 let index = self.answers.partition_point(|answer| answer.query < query);

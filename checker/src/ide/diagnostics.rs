@@ -6,6 +6,7 @@ use cclint_syntax::{Entry, Macros, Preprocessor, Range, SyntaxError, parse_entry
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{OpenFile, lock};
+use crate::cancellation::Cancellation;
 use crate::finding::{Finding, Level};
 use crate::render;
 use crate::report;
@@ -17,6 +18,16 @@ impl OpenFile {
     /// Says that `findings` is about to be called, so that a hover leaves the exploration to it.
     pub fn announce_check(&self) {
         self.check.set(true);
+    }
+
+    /// Does the work of `findings`, and gives whether it came to its end.
+    pub fn check_unless(&self, cancellation: &Cancellation) -> bool {
+        let is_checked = !self.id().is_llvm_header() && self.describes_a_backend();
+        let backends = self.backends().iter().filter(|_| is_checked);
+        let is_done =
+            Cancellation::catch(|| backends.for_each(|it| _ = it.findings_unless(cancellation))).is_some();
+        self.check.set(false);
+        is_done
     }
 
     /// Those of every file of its backends, and this file's syntax errors.

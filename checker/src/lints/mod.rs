@@ -25,6 +25,7 @@ pub use manual::manual;
 pub(crate) use reachability::precedence::forestallers;
 
 use crate::backend::Backend;
+use crate::cancellation::Cancellation;
 use crate::finding::Finding;
 
 /// In the order of the manual.
@@ -86,13 +87,22 @@ pub fn find(name: &str) -> Option<&'static Lint> {
 impl Backend {
     /// Every finding, at its lint's own level and before `allow` comments are applied.
     pub fn findings(&self) -> &[Finding] {
+        self.findings_unless(&Cancellation::default())
+    }
+
+    pub(crate) fn findings_unless(&self, cancellation: &Cancellation) -> &[Finding] {
         self.findings.get_or_init(|| {
             // Made before the lints start, so that none of them blocks a thread by waiting.
-            rayon::join(|| self.surveys(), || (self.facts.registers(), self.native_runs()));
-            let of_lints =
-                all().par_iter().with_max_len(1).flat_map_iter(|lint| merge::merged((lint.check)(self)));
+            rayon::join(
+                || self.surveys_unless(cancellation),
+                || (self.facts.registers(), self.native_runs()),
+            );
+            let of_lints = all().par_iter().with_max_len(1).flat_map_iter(|lint| {
+                cancellation.check();
+                merge::merged((lint.check)(self))
+            });
             let of_lints = of_lints.map(|finding| guesses::named(self, finding));
-            [self.loaded.problems.clone(), of_lints.collect()].concat()
+            self.loaded.problems.par_iter().cloned().chain(of_lints).collect()
         })
     }
 }

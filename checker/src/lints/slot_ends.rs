@@ -20,10 +20,7 @@ pub fn check(lint: &Lint, backend: &Backend, survey: &Survey) -> Vec<Finding> {
         return Vec::new();
     }
     let calls = survey.on_each_machine(&World::default());
-    let calls = calls
-        .into_iter()
-        .filter(|it| survey.request(it).legalizer().data_layout.is_big_endian())
-        .collect_vec();
+    let calls = calls.filter(|it| survey.request(it).legalizer().data_layout.is_big_endian()).collect_vec();
     let call = |condition: Condition| {
         let plain = condition.and(!Condition::Variadic);
         calls.iter().find_map(|it| survey.narrow(it, &plain, Flags::empty())).filter(World::is_general)

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use memchr::memmem;
 use regex::Regex;
 
 use crate::sources::Sources;
@@ -12,9 +13,9 @@ const FIRST_SOFT_VERSION: u32 = 22;
 /// Where an installed LLVM and a checkout state their version, from the folder `include/llvm`.
 const VERSION_FILES: [&str; 2] = ["Config/llvm-config.h", "../../../cmake/Modules/LLVMVersion.cmake"];
 
-static HOOK: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"softPromoteHalfType\(\) const \{\s*return (\w+)").expect("valid"));
-static VERSION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"LLVM_VERSION_MAJOR (\d+)").expect("valid"));
+const HOOK: &str = "softPromoteHalfType() const {";
+static VERSION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"LLVM_VERSION_MAJOR ([0-9]+)").expect("valid"));
 
 /// `header` is LLVM's own Target.td.
 pub fn is_soft_by_default(sources: &Sources, header: FileId) -> Option<bool> {
@@ -22,8 +23,12 @@ pub fn is_soft_by_default(sources: &Sources, header: FileId) -> Option<bool> {
     let read = |path: &str| sources.read(sources.id(&folder.join(path))).ok();
     if let Some(lowering) = read("CodeGen/TargetLowering.h") {
         // Later versions have the action and no hook, since there is no other way any more.
-        let without_hook = || lowering.text.contains("TypeSoftPromoteHalf");
-        return Some(HOOK.captures(&lowering.text).map_or_else(without_hook, |found| &found[1] == "true"));
+        let find = |text: &str| memmem::find(lowering.text.as_bytes(), text.as_bytes());
+        let returned =
+            find(HOOK).and_then(|at| lowering.text[at + HOOK.len()..].trim_start().strip_prefix("return "));
+        return Some(
+            returned.map_or_else(|| find("TypeSoftPromoteHalf").is_some(), |it| it.starts_with("true")),
+        );
     }
     let version = VERSION_FILES
         .into_iter()

@@ -116,7 +116,11 @@ impl Loader {
                 });
                 let header = sources::target_header(sources, &include_dirs);
                 let target = match header.and_then(|header| half::is_soft_by_default(sources, header)) {
-                    Some(true) => Target { half_is_soft: true, ..(*build.target).clone() }.into(),
+                    Some(true) => {
+                        let mut target = (*build.target).clone();
+                        target.half_is_soft = true;
+                        target.into()
+                    }
                     _ => build.target.clone(),
                 };
                 let undeclared = header.map(|header| headers::undeclared_names(sources, header, &target));

@@ -1,6 +1,7 @@
 //! Runs the constructors of the target machine, the subtarget and the lowering, as llc does.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use itertools::Itertools;
 
@@ -62,7 +63,11 @@ pub(super) fn construct(
             consulted = Consulted::taken_from(run, &blueprint.features);
             (result, run.reads.texts.take().map(|it| it.1).unwrap_or_default())
         });
+    static SERIAL: AtomicU64 = AtomicU64::new(0);
     let instance = Instance {
+        serial: SERIAL.fetch_add(1, Ordering::Relaxed),
+        legal_types: session.made.legal.iter().map(|it| it.0.value).sorted_unstable().dedup().collect(),
+        save_lists: Default::default(),
         blueprint: blueprint.clone(),
         machine: (order.subtarget == Subtarget::Real).then(|| order.machine.clone()),
         properties: session.made,

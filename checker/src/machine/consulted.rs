@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
+use super::Instance;
 use crate::cpp::host::{Eval, FeatureTable, TriplePart};
 use crate::span::Name;
 
@@ -16,11 +17,32 @@ thread_local! {
 
 /// The base facts that code has read, of which another machine may differ.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Consulted {
+pub struct Consulted {
     pub features: BTreeSet<usize>,
     pub triple: Vec<(TriplePart, Name)>,
     /// Of the subtarget and of the lowering, by their index among the watched objects.
     pub fields: BTreeSet<(usize, Name)>,
+}
+
+/// The results of one piece of code on some machines.
+pub struct SharedRuns<'a, T>(Vec<(&'a Instance, Consulted, T)>);
+
+impl<T> Default for SharedRuns<'_, T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<'a, T: Clone> SharedRuns<'a, T> {
+    /// A machine takes the result of an earlier one with its triple, if it agrees in all that was read.
+    pub fn on(&mut self, instance: &'a Instance, run: impl FnOnce() -> T) -> T {
+        if let Some((.., result)) = self.0.iter().find(|(earlier, read, _)| instance.is_like(earlier, read)) {
+            return result.clone();
+        }
+        let (result, read) = Consulted::by(run);
+        self.0.push((instance, read, result.clone()));
+        result
+    }
 }
 
 impl Consulted {
@@ -41,6 +63,15 @@ impl Consulted {
         let outer = NOTED.replace(Some(Self::default()));
         let result = body();
         (result, NOTED.replace(outer).unwrap_or_default())
+    }
+
+    /// The same, but it costs nothing outside a `by`.
+    pub fn by_if_wanted<T>(body: impl FnOnce() -> T) -> (T, Option<Self>) {
+        if !Self::is_wanted() {
+            return (body(), None);
+        }
+        let (result, read) = Self::by(body);
+        (result, Some(read))
     }
 
     pub fn is_wanted() -> bool {

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::consulted::Consulted;
@@ -51,7 +52,14 @@ pub(super) struct Cuts(Mutex<FxHashMap<Whole, Vec<Arc<Cutting>>>>);
 struct Cutting {
     answers: Vec<(Ask, bool)>,
     read: Consulted,
-    parts: Vec<Part>,
+    /// Each with how often it comes in a row, since a long vector may have thousands.
+    parts: Vec<(usize, Part)>,
+}
+
+impl Cutting {
+    fn parts(&self) -> Vec<Part> {
+        self.parts.iter().flat_map(|&(count, part)| std::iter::repeat_n(part, count)).collect()
+    }
 }
 
 impl Instance {
@@ -88,9 +96,10 @@ impl Instance {
         // The first answer that differs ends a comparison, so that nothing is asked that a run would not ask.
         let mut fits =
             |it: &Arc<Cutting>| it.answers.iter().all(|&(ask, answer)| run.host.ask(ask) == answer);
-        if let Some(cutting) = earlier.iter().find(|it| fits(it)).filter(|it| it.parts.len() <= room) {
+        let known = earlier.iter().find(|it| fits(it)).map(|it| (it, it.parts()));
+        if let Some((cutting, parts)) = known.filter(|it| it.1.len() <= room) {
             cutting.read.note();
-            return Ok(cutting.parts.clone());
+            return Ok(parts);
         }
         Consulted::taken_from(run, &self.blueprint.features).note();
         let outer = std::mem::take(&mut run.host.session.transcript.answers);
@@ -99,8 +108,10 @@ impl Instance {
         run.host.session.transcript.answers.extend(answers.clone());
         let read = Consulted::taken_from(run, &self.blueprint.features);
         read.note();
-        let cutting = Cutting { answers: answers.into_vec(), read, parts: parts? };
-        let parts = cutting.parts.clone();
+        let parts = parts?;
+        let mut counted = parts.iter().copied().dedup_with_count().collect_vec();
+        counted.shrink_to_fit();
+        let cutting = Cutting { answers: answers.into_vec(), read, parts: counted };
         lock(&self.cuts.0).entry(value.clone()).or_default().push(cutting.into());
         Ok(parts)
     }

@@ -1,13 +1,14 @@
 //! A machine whose constructors have run, and the way to run more code on it.
 
-use std::collections::BTreeSet;
+use std::borrow::Cow;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
 use super::consulted::Consulted;
 use super::cutting::Cuts;
-use crate::call::{Call, Machine, Query};
+use super::facts::Kept;
+use crate::call::{ByAnswers, Call, Machine, Query};
 use crate::cpp::host::{
     self, Context, Conventions, Environment, Eval, FeatureTable, Item, Properties, Session, Value,
 };
@@ -35,9 +36,12 @@ pub struct Blueprint {
 #[derive(Debug)]
 pub struct Instance {
     pub(super) blueprint: Arc<Blueprint>,
+    /// No other instance has it, now or later.
+    pub serial: u64,
     /// `None` if the subtarget is open, and so asked about by name.
     pub machine: Option<Machine>,
     pub properties: Properties,
+    pub(super) legal_types: Vec<ValueType>,
     pub hw_mode: Option<Name>,
     /// What llc would print on making it.
     pub warnings: String,
@@ -47,6 +51,7 @@ pub struct Instance {
     /// What its constructors and the search for machines have read.
     pub(super) consulted: Mutex<Consulted>,
     pub(super) cuts: Cuts,
+    pub(super) save_lists: ByAnswers<Option<Kept>>,
     pub(super) answers: Mutex<FxHashMap<Query, Option<bool>>>,
 }
 
@@ -102,7 +107,7 @@ impl Instance {
 
     /// Sorted.
     pub fn legal_types(&self) -> Vec<ValueType> {
-        self.properties.legal.iter().map(|it| it.0.value).collect::<BTreeSet<_>>().into_iter().collect()
+        self.legal_types.clone()
     }
 
     /// Where the backend gives none, pointers are as wide as the widest legal integer.
@@ -110,7 +115,7 @@ impl Instance {
         let is_address = |ty: &ValueType| ty.is_scalar_integer() && ty.bits() <= 64;
         let natural = || {
             DataLayout::natural(
-                self.legal_types().into_iter().rfind(is_address).map_or(32, |ty| ty.bits() as u32),
+                self.legal_types.iter().copied().rfind(is_address).map_or(32, |ty| ty.bits() as u32),
             )
         };
         self.properties.data_layout.as_ref().map_or_else(natural, |layout| layout.value.clone())
@@ -170,7 +175,11 @@ impl Instance {
         conventions: Option<&dyn Conventions>,
         body: impl FnOnce(&mut Eval) -> T,
     ) -> T {
-        let layout = overrides.data_layout.cloned().unwrap_or_else(|| self.data_layout());
+        let own_layout = self.properties.data_layout.as_ref().map(|it| &it.value);
+        let layout = overrides
+            .data_layout
+            .or(own_layout)
+            .map_or_else(|| Cow::Owned(self.data_layout()), Cow::Borrowed);
         let overridden = overrides.change_types().then(|| self.overridden(overrides));
         let environment = Environment {
             features: self.machine.as_ref().map(|_| &self.blueprint.features),

@@ -4,17 +4,17 @@
 //! that it compares the triple with, the features that it tests, and the names of ABIs.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::consulted::Consulted;
 use super::instance::lock;
 use super::samples::Samples;
 use super::{Factory, Instance};
-use crate::call::{Machine, MachineSet, Query};
+use crate::call::{Assumption, Machine, MachineSet, Query};
 use crate::cpp::Stop;
 use crate::cpp::host::{architecture_of, triples_asked_for};
 
@@ -24,12 +24,13 @@ const MAX_TRIALS: usize = 600;
 const ROUNDS: usize = 3;
 
 /// The machines that a check keeps to. There are none if the backend has only open subtargets.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Machines {
     /// The default first, and the plainer before the richer.
     pub list: Vec<Arc<Instance>>,
     /// The user has named them, so that the backend may have others.
     pub are_chosen: bool,
+    denials: Mutex<FxHashMap<Assumption, MachineSet>>,
 }
 
 struct Search<'a> {
@@ -46,7 +47,11 @@ impl Machines {
         if machines.len() > MachineSet::CAPACITY {
             return Err(format!("at most {} machines can be checked at once", MachineSet::CAPACITY));
         }
-        Ok(Self { list: machines.iter().map(|it| factory.make(it)).try_collect()?, are_chosen: true })
+        Ok(Self {
+            list: machines.iter().map(|it| factory.make(it)).try_collect()?,
+            are_chosen: true,
+            ..Self::default()
+        })
     }
 
     /// `queries` are those that the rules ask.
@@ -92,11 +97,21 @@ impl Machines {
         });
         search.try_all(abis.chain(combined).collect_vec());
         search.found.truncate(MachineSet::CAPACITY);
-        Self { list: search.found, are_chosen: false }
+        Self { list: search.found, ..Self::default() }
     }
 
     pub fn only(&self, index: usize) -> MachineSet {
-        MachineSet::of(self.list.len(), |other| other == index)
+        MachineSet::only(self.list.len(), index)
+    }
+
+    /// Those that give the other answer, whatever the call.
+    pub fn denying(&self, answer: Assumption) -> MachineSet {
+        let known = lock(&self.denials).get(&answer).copied();
+        known.unwrap_or_else(|| {
+            let denies = |it: &Arc<Instance>| it.fixed_answer(answer.query) == Some(!answer.holds);
+            let machines = MachineSet::of(self.list.len(), |index| self.list.get(index).is_some_and(denies));
+            *lock(&self.denials).entry(answer).or_insert(machines)
+        })
     }
 }
 

@@ -14,6 +14,7 @@ mod supplies;
 mod traits;
 
 pub use crate::cpp::host::Extent;
+pub use consulted::{Consulted, SharedRuns};
 pub use factory::Factory;
 pub use instance::{Instance, Overrides};
 pub use listing::Machines;

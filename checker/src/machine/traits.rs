@@ -39,7 +39,7 @@ impl Instance {
             for (subtarget, &name) in names.iter().filter_map(|name| owners[0].zip(Some(name))) {
                 let value = match () {
                     _ if getters.contains(&name) => run
-                        .call_member(Value::Object(subtarget).into(), &Path::plain(name), false, &[])
+                        .call_member(&Value::Object(subtarget).into(), &Path::plain(name), false, &[])
                         .ok()
                         .map(|it| it.value),
                     _ if features.by_field.contains_key(&name) => {

@@ -2,6 +2,7 @@
 
 mod mutants;
 mod random;
+mod strategies;
 
 use std::collections::{BTreeSet, HashSet, VecDeque};
 
@@ -15,7 +16,7 @@ use crate::diff::{self, Side, Verdict};
 use crate::exploration::{Ending, Kind};
 use crate::finding::Finding;
 use crate::fixture::{Fixture, with_fix};
-use crate::layout::{Layout, Place};
+use crate::layout::{Layout, Place, TraceStep};
 use crate::span::Span;
 use crate::types::{Argument, Flags, Signature, ValueType};
 
@@ -80,6 +81,21 @@ fn places(layout: &Layout) -> Vec<&Place> {
         .collect()
 }
 
+/// The rules that act in some short signature.
+fn live_rules(backend: &Backend) -> BTreeSet<Span> {
+    let mut live = BTreeSet::new();
+    for part in brute_force([backend], &TYPES).iter().flat_map(|[layout]| layout.parts()) {
+        let is_idle = |rule| {
+            part.trace.iter().any(|step| {
+                step.rule == rule && (step.effect.ends_with("gives up") || step.effect.ends_with("free"))
+            })
+        };
+        let acts = |step: &&TraceStep| !is_idle(step.rule) || step.effect.starts_with("takes");
+        live.extend(part.trace.iter().filter(acts).map(|step| step.rule));
+    }
+    live
+}
+
 fn findings_of(fixture: &Fixture, lint: &str) -> Vec<Finding> {
     fixture.findings().into_iter().filter(|finding| finding.lint == lint).collect()
 }
@@ -88,17 +104,7 @@ fn findings_of(fixture: &Fixture, lint: &str) -> Vec<Finding> {
 fn exploration_finds_the_dead_rules_that_brute_force_finds() {
     for (spec, _) in specs() {
         let fixture = Fixture::new(&spec.text());
-        let mut live = BTreeSet::new();
-        for part in brute_force([&fixture.backend], &TYPES).iter().flat_map(|[layout]| layout.parts()) {
-            let is_idle = |rule| {
-                part.trace.iter().any(|step| {
-                    step.rule == rule && (step.effect.ends_with("gives up") || step.effect.ends_with("free"))
-                })
-            };
-            let acts =
-                |step: &&crate::layout::TraceStep| !is_idle(step.rule) || step.effect.starts_with("takes");
-            live.extend(part.trace.iter().filter(acts).map(|step| step.rule));
-        }
+        let live = live_rules(&fixture.backend);
         let [helper, root] = &fixture.backend.target.conventions[..] else { unreachable!() };
         // A helper that nothing gets into is reported at the delegation.
         let is_entered = root.rules.iter().any(|rule| rule.delegate().is_some() && live.contains(&rule.span));

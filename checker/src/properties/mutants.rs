@@ -89,3 +89,29 @@ fn a_changed_layout_is_never_equal_and_no_safe_fix_changes_one() {
     }
     assert!(verdicts.contains(&Verdict::Equal) && verdicts.contains(&Verdict::Different));
 }
+
+#[test]
+fn what_is_kept_across_edits_changes_no_layout_and_no_finding() {
+    let (rules, code) = SOUND.split_at(SOUND.find(".cpp\n").min(SOUND.find(".h\n")).unwrap());
+    let mut kept = Fixture::new(SOUND);
+    for seed in 0..12 {
+        let mut rng = Rng::with_seed(seed);
+        let mut lines = rules.lines().collect_vec();
+        let rule_lines =
+            lines.iter().positions(|line| line.starts_with("  CCIf") && line.ends_with(',')).collect_vec();
+        let [a, b] = [0; 2].map(|_| rule_lines[rng.usize(..rule_lines.len())]);
+        lines.swap(a, b);
+        let unused = format!("def CC_Unused{seed} : CallingConv<[]>;\ndef CC_");
+        let text = lines.join("\n").replacen("def CC_", &unused, seed as usize % 2) + code;
+        let (factory, fresh) = (kept.backend.factory.clone(), Fixture::new(&text));
+        kept = kept.edited(&text);
+        assert!(std::sync::Arc::ptr_eq(&factory, &kept.backend.factory));
+        assert_eq!(layouts(&kept.backend, 0), layouts(&fresh.backend, 0), "seed {seed}");
+        assert_eq!(kept.findings(), fresh.findings(), "seed {seed}");
+        let traced = |it: &Fixture| {
+            let setup = it.backend.setup_for(&Wish::default(), &Settings::default()).unwrap();
+            setup.lay_out(&Signature::parse("i32, f64, i8, i64", &[]).unwrap()).unwrap()
+        };
+        assert_eq!(traced(&kept), traced(&fresh), "seed {seed}");
+    }
+}

@@ -1,22 +1,20 @@
 //! The conventions that LLVM enters from outside, each explored, and the witnesses drawn from them.
 
+mod conflict;
 pub mod names;
 mod roots;
 mod witness;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
-
+pub use conflict::SaveConflict;
 pub use roots::{Root, Standing, find_roots};
 pub use witness::{Occurrence, Witness};
 
 use crate::assignment::{Entry, Lowering, On, Program, Request, Route, Vocabulary, lay_out};
-use crate::call::{Assumption, Condition};
+use crate::call::{Assumption, Condition, MachineSet};
 use crate::config::Settings;
-use crate::exploration::{
-    Exploration, ExplorationCache, GENERAL_CALLING_CONVS, Input, Inputs, Kind, Trace, World,
-};
+use crate::exploration::{Exploration, GENERAL_CALLING_CONVS, Input, Inputs, Kind, Trace, World};
 use crate::layout::Layout;
 use crate::machine::{Instance, Machines};
 use crate::span::Name;
@@ -39,10 +37,7 @@ pub struct Survey {
     pub exploration: Arc<Exploration>,
     /// What the settings decide. Exploration ignores it, so that no setting makes a rule look dead.
     pub base: World,
-    /// For each world of the exploration, whether it may hold a call that this root serves.
-    served: Vec<bool>,
-    /// Several lints ask for the same calls.
-    layouts: Mutex<FxHashMap<(Signature, World), Option<Layout>>>,
+    pub save_conflicts: OnceLock<Vec<SaveConflict>>,
 }
 
 impl Survey {
@@ -52,8 +47,7 @@ impl Survey {
         (machines, open): (Arc<Machines>, Option<Arc<Instance>>),
         settings: Settings,
         (vocabulary, lowering): (Vocabulary, Lowering),
-        cache: &ExplorationCache,
-        budget: usize,
+        explore: impl FnOnce(&Program, Inputs) -> Arc<Exploration>,
     ) -> Self {
         let mut base = World::of(&settings);
         let big_endian = lowering
@@ -67,13 +61,7 @@ impl Survey {
             .for_each(|&known| base.assume(known));
         let focus = Condition::All(vec![root.scope.clone(), base.condition()]);
         let inputs = Inputs { focus, ..Inputs::new(&vocabulary, &lowering, root.may_split_results) };
-        let exploration = cache.explore(&program, root.convention, inputs, budget);
-        let served = exploration
-            .graph
-            .worlds
-            .iter()
-            .map(|world| exploration.graph.inputs.is_in_focus(world))
-            .collect();
+        let exploration = explore(&program, inputs);
         let closure = program.closure(root.convention);
         Self {
             root,
@@ -86,8 +74,7 @@ impl Survey {
             lowering,
             exploration,
             base,
-            served,
-            layouts: Mutex::default(),
+            save_conflicts: OnceLock::new(),
         }
     }
 
@@ -137,56 +124,33 @@ impl Survey {
     /// `world`, narrowed to a call that the settings allow, that this root serves and that meets
     /// `condition`. The calling convention is C if it can be.
     pub fn narrow(&self, world: &World, condition: &Condition, flags: Flags) -> Option<World> {
-        let world = world.meet(&self.base)?;
-        let both = Condition::All(vec![self.root.scope.clone(), condition.clone()]);
-        let worlds = self.on_each_machine(&world);
-        let with_id = |id: &str| {
-            let in_call = |world: &World| {
-                world.satisfying(&Condition::CallingConv(id.into()), flags)?.satisfying(&both, flags)
-            };
-            worlds.iter().find_map(in_call)
+        let (world, both) = (world.meet(&self.base)?, [&self.root.scope, condition]);
+        let on_some_machine = |world: &World| {
+            both.iter().all(|it| world.evaluate(it, flags) != Some(false)).then_some(())?;
+            self.on_each_machine(world).find_map(|world| world.satisfying_all(&both, flags))
         };
+        let with_id =
+            |id: &str| on_some_machine(&world.satisfying(&Condition::CallingConv(id.into()), flags)?);
         GENERAL_CALLING_CONVS.into_iter().find_map(with_id).or_else(|| {
-            let mut world = worlds.iter().find_map(|world| world.satisfying(&both, flags))?;
+            let mut world = on_some_machine(&world)?;
             world.calling_conv.get_or_insert_with(|| "PreserveMost".into());
             Some(world)
         })
     }
 
     /// `world` on each machine that answers as it does. The settings' assumptions beat a machine.
-    pub fn on_each_machine(&self, world: &World) -> Vec<World> {
-        let agrees = |instance: &Instance| {
-            let mut own = world
-                .assumptions()
-                .iter()
-                .filter(|it| self.settings.assume.iter().all(|given| given.query != it.query));
-            own.all(|it| instance.fixed_answer(it.query) != Some(!it.holds))
-        };
-        let possible = self
-            .machines
-            .list
-            .iter()
-            .enumerate()
-            .filter(|(index, it)| world.machines().contains(*index) && agrees(it));
-        let worlds = possible
-            .filter_map(|(index, _)| world.satisfying(&self.machines.only(index).into(), Flags::empty()));
-        if self.machines.list.is_empty() { vec![world.clone()] } else { worlds.collect() }
+    pub fn on_each_machine(&self, world: &World) -> impl Iterator<Item = World> + use<'_> {
+        let is_own = |it: &&Assumption| self.settings.assume.iter().all(|given| given.query != it.query);
+        let denying = world.assumptions().iter().filter(is_own).map(|&it| self.machines.denying(it));
+        let possible =
+            MachineSet(denying.fold(world.machines().0, |possible, denying| possible & !denying.0));
+        let (world, count) = (world.clone(), self.machines.list.len());
+        let indices = (0..count.max(1)).filter(move |&index| count == 0 || possible.contains(index));
+        indices.map(move |index| world.on(self.machines.only(index)))
     }
 
     /// The layout that `cclint layout` gives when told of `world`.
     pub fn lay_out(&self, signature: &Signature, world: &World) -> Option<Layout> {
-        let (key, known) = ((signature.clone(), world.clone()), || {
-            self.layouts.lock().unwrap_or_else(PoisonError::into_inner)
-        });
-        if let Some(layout) = known().get(&key) {
-            return layout.clone();
-        }
-        let layout = self.lay_out_anew(signature, world);
-        known().insert(key, layout.clone());
-        layout
-    }
-
-    fn lay_out_anew(&self, signature: &Signature, world: &World) -> Option<Layout> {
         let request = self.request(world);
         let is_real = |on: &On<'_>| {
             on.route == Route::Forced

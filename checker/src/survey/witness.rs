@@ -3,16 +3,15 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::Survey;
-use crate::exploration::{Ending, Input, Kind, Node, Trace, World};
+use crate::exploration::search::{Node, arguments_before};
+use crate::exploration::{Ending, Input, Kind, Prefix, Trace, World};
 use crate::layout::{Layout, Place, PlacedArgument};
 use crate::types::{Argument, Flags, Signature};
 
 /// How many ways to one behaviour are kept, in case the shortest needs types that are never legal together.
-const SPARE_STEPS: usize = 4;
+const SPARE_STEPS: u32 = 4;
 /// On how many machines one occurrence is replayed, since their hooks may cut its values differently.
 const MACHINES_TRIED: usize = 6;
 
@@ -23,7 +22,7 @@ pub struct Occurrence<'s> {
     pub survey: &'s Survey,
     pub input: &'s Input,
     pub trace: &'s Trace,
-    pub before: &'s Node,
+    pub before: &'s Node<Prefix>,
     pub world: &'s World,
 }
 
@@ -40,7 +39,7 @@ impl Survey {
     /// Every occurrence that `wanted` accepts, with no argument less plain than `kind`; the
     /// shortest first, and of those the ones that a C call can have.
     pub fn occurrences(&self, kind: Kind, wanted: impl Fn(&Trace, &Input) -> bool) -> Vec<Occurrence<'_>> {
-        self.gather(kind, wanted, usize::MAX)
+        self.gather(kind, wanted, u32::MAX)
     }
 
     /// The same, but only the shortest of those that differ in nothing but the arguments before.
@@ -75,29 +74,24 @@ impl Survey {
         &self,
         kind: Kind,
         wanted: impl Fn(&Trace, &Input) -> bool,
-        per_world: usize,
+        per_world: u32,
     ) -> Vec<Occurrence<'_>> {
         let (exploration, graph) = (&self.exploration, &self.exploration.graph);
         let mut found = Vec::new();
-        let mut seen: FxHashMap<usize, usize> = FxHashMap::default();
-        for behaviour in &graph.behaviours {
+        for behaviour in graph.behaviours.iter().filter(|it| it.kind <= kind) {
             let trace = &exploration.traces[behaviour.trace];
             let members = exploration.members(behaviour).take_while(|input| input.kind <= kind);
-            let inputs: SmallVec<[&Input; 8]> = members.filter(|input| wanted(trace, input)).collect();
-            if inputs.is_empty() {
-                continue;
-            }
-            seen.clear();
-            for step in behaviour.steps.iter().filter(|step| {
-                !step.is_guess && self.served[step.world] && graph.nodes[step.node].kind <= kind
-            }) {
-                let count = seen.entry(step.world).or_default();
-                *count += 1;
-                let (before, world) = (&graph.nodes[step.node], &graph.worlds[step.world]);
-                let occurrences =
-                    inputs.iter().map(|&input| Occurrence { survey: self, input, trace, before, world });
-                found
-                    .extend(occurrences.take_while(|_| *count <= per_world).filter(Occurrence::is_plausible));
+            for input in members.filter(|input| wanted(trace, input)) {
+                for step in
+                    behaviour.occasions.iter().filter(|step| step.rank(kind).is_some_and(|it| it < per_world))
+                {
+                    let (before, world) =
+                        (&graph.nodes[step.node as usize], &graph.worlds[step.world as usize]);
+                    found.extend(
+                        Some(Occurrence { survey: self, input, trace, before, world })
+                            .filter(Occurrence::is_plausible),
+                    );
+                }
             }
         }
         let c = "C".into();
@@ -125,12 +119,13 @@ impl<'s> Occurrence<'s> {
     /// Replays in a world that decides more than exploration had to.
     pub fn replay_in(&self, world: &World) -> Option<Witness<'s>> {
         let machines = self.survey.on_each_machine(&world.meet(&self.survey.base)?);
-        let has_input = |world: &&World| world.evaluate(&self.input.condition, Flags::empty()) != Some(false);
-        let serves = |world: &&World| self.survey.exploration.graph.inputs.is_in_focus(world);
-        let narrowed = |world, flags| Some((self.survey.narrow(world, &self.input.condition, flags)?, flags));
-        let calls = machines.iter().filter(has_input).filter(serves);
+        let has_input = |world: &World| world.evaluate(&self.input.condition, Flags::empty()) != Some(false);
+        let serves = |world: &World| self.survey.exploration.graph.inputs.is_in_focus(world);
+        let narrowed =
+            |world: &World, flags| Some((self.survey.narrow(world, &self.input.condition, flags)?, flags));
+        let calls = machines.filter(has_input).filter(serves);
         let calls = calls.filter_map(|world| {
-            narrowed(world, self.input.flags()).or_else(|| narrowed(world, Flags::UNNAMED))
+            narrowed(&world, self.input.flags()).or_else(|| narrowed(&world, Flags::UNNAMED))
         });
         let (mut others, mut tries) = (Vec::new(), 0);
         for (world, flags) in calls {
@@ -181,19 +176,17 @@ impl<'s> Occurrence<'s> {
         // the last one's type often lead there too, which the replay then confirms.
         let is_stand_in = |input: &&Input| input.is_plain() && input.value_type() == self.input.value_type();
         let stand_in = graph.inputs.list.iter().find(is_stand_in);
-        let mut node = self.before;
-        while let Some((parent, group)) = node.origin {
+        for group in arguments_before(&graph.nodes, self.before) {
             let members = graph.groups[group].iter().map(|&input| &graph.inputs.list[input]);
             let same = members
                 .clone()
-                .filter(|&member| std::ptr::eq(member, self.input) && member.kind <= self.before.kind);
+                .filter(|&member| std::ptr::eq(member, self.input) && member.kind <= self.before.state.kind);
             let (input, narrowed) = same
                 .chain(members)
                 .chain(stand_in)
                 .find_map(|member| Some((member, world.satisfying(&member.condition, Flags::empty())?)))?;
             *world = narrowed;
             inputs.push(input);
-            node = &graph.nodes[parent];
         }
         inputs.reverse();
         Some(inputs)

@@ -32,6 +32,7 @@ pub struct Target {
     pub save_lists: Vec<SaveList>,
     /// In the order of definition, so a rule delegates only to an earlier one.
     pub conventions: Vec<Convention>,
+    conventions_by_name: FxHashMap<&'static str, ConventionId>,
     /// The types in use here that are only a name and a size, such as `x86mmx`.
     pub opaque_types: Vec<ValueType>,
     pub subtarget: Arc<Subtargets>,
@@ -41,7 +42,7 @@ pub struct Target {
 
 impl Target {
     pub fn convention_named(&self, name: &str) -> Option<ConventionId> {
-        self.convention_ids().find(|&id| &*self[id].name == name)
+        self.conventions_by_name.get(name).copied()
     }
 
     pub fn convention_ids(&self) -> impl DoubleEndedIterator<Item = ConventionId> + use<> {

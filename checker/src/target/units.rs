@@ -5,8 +5,15 @@ use smallvec::SmallVec;
 /// A sparse bit set, so that a register's units take little room however many the target has.
 ///
 /// It holds only the words that are not zero, by index, so equal sets compare and hash alike.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct UnitSet(SmallVec<[(usize, u64); 2]>);
+
+/// `SmallVec` would clone item by item.
+impl Clone for UnitSet {
+    fn clone(&self) -> Self {
+        Self(SmallVec::from_slice(&self.0))
+    }
+}
 
 impl UnitSet {
     pub fn is_empty(&self) -> bool {
@@ -54,7 +61,11 @@ impl UnitSet {
     }
 
     fn find(&self, index: usize) -> Result<usize, usize> {
-        self.0.binary_search_by_key(&index, |&(index, _)| index)
+        match self.0.get(index) {
+            // The sets that are searched most have no gaps.
+            Some(&(own, _)) if own == index => Ok(index),
+            _ => self.0.binary_search_by_key(&index, |&(index, _)| index),
+        }
     }
 
     fn word(&self, index: usize) -> u64 {

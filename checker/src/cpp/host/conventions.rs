@@ -12,6 +12,9 @@ use crate::span::{Name, Spanned};
 use crate::state::{CallState, Parked};
 use crate::types::{Flags, LocInfo, Part};
 
+/// A convention takes at least a number, a type, flags and a state.
+pub const LEAST_PARAMETERS: usize = 4;
+
 /// Runs the conventions that llvm-tblgen generates.
 pub trait Conventions {
     /// Gives whether the convention gave up.
@@ -29,7 +32,10 @@ pub fn is_convention(library: &Library, function: &Function) -> bool {
     let has = |name: &str| function.parameters.iter().any(|it| it.ty.name() == name);
     let takes_state =
         || function.parameters.iter().any(|it| library.derives(it.ty.path.name, "CCState".into()));
-    function.parameters.len() >= 4 && has("ArgFlagsTy") && (has("MVT") || has("EVT")) && takes_state()
+    function.parameters.len() >= LEAST_PARAMETERS
+        && has("ArgFlagsTy")
+        && (has("MVT") || has("EVT"))
+        && takes_state()
 }
 
 /// Whether a convention has no parameter but those of a generated one.

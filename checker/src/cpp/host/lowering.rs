@@ -120,7 +120,7 @@ pub fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
             let Value::Host(Item::IrType(ty)) = ty.value else { return Ok(None) };
             for leaf in ty.iter().filter(|ty| ty.leaf_count() <= 4096).flat_map(|ty| leaves_of(ty)) {
                 let ty = run.host.data_layout().value_type(leaf).map_or(run.unknown(), Value::from);
-                run.call_member(*list, &Path::plain("push_back".into()), false, &[ty.into()])?;
+                run.call_member(list, &Path::plain("push_back".into()), false, &[ty.into()])?;
             }
             Value::Void
         }

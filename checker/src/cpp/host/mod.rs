@@ -34,7 +34,7 @@ pub use triple::{ARCHITECTURES, Architecture, TriplePart, architecture_of, tripl
 use super::CppSources;
 use crate::cxx::eval::{self, CellId, Evaluator, Halt, Heap, Host, Operand, Run};
 use crate::cxx::library::FunctionId;
-use crate::cxx::tree::{Binary, Expression, Path, Type};
+use crate::cxx::tree::{Binary, Expression, Function, Path, Type};
 use crate::span::{Name, Span};
 use crate::state::{CallState, Location};
 use crate::types::{ArgFlags, IrType, ValueType};
@@ -234,7 +234,7 @@ impl Host for Llvm<'_, '_> {
             Value::Host(Item::DataLayout) => return ir_types::layout_method(run, name, arguments),
             Value::Host(Item::Node(node)) => return dag::node_method(run, node, name, arguments),
             Value::Host(Item::RegisterBlock(list)) => {
-                return Ok(Some(run.call_member(Value::List(list).into(), member, false, arguments)?.value));
+                return Ok(Some(run.call_member(&Value::List(list).into(), member, false, arguments)?.value));
             }
             Value::Host(Item::State) => state::method(run, receiver.value, name, arguments)?,
             Value::Integer(_) | Value::Enumerator(..) | Value::Optional(_) => {
@@ -274,6 +274,10 @@ impl Host for Llvm<'_, '_> {
             Item::Convention(..) => conventions::run_generated(run, callee.into(), arguments).map(Some),
             _ => Ok(None),
         }
+    }
+
+    fn may_intercept(function: &Function) -> bool {
+        function.parameters.len() >= conventions::LEAST_PARAMETERS
     }
 
     fn enters(run: &mut Evaluator<'_, Self>, function: FunctionId, arguments: &[Arg]) -> Found {

@@ -124,7 +124,7 @@ impl Probe {
             Step::Call(name, constants) => {
                 let arguments: Vec<Arg> =
                     constants.iter().map(|it| it.value(run).map(Arg::from)).collect::<Run<_>>()?;
-                run.call_member(from.into(), &Path::plain(*name), true, &arguments)?.value
+                run.call_member(&from.into(), &Path::plain(*name), true, &arguments)?.value
             }
             Step::Compare(operator, constant) => {
                 let constant = constant.value(run)?;
@@ -286,7 +286,7 @@ pub fn method(run: &mut Eval, receiver: Value, member: &Path, arguments: &[Arg])
     let library = run.library;
     let is_state = receiver == Item::State.into();
     let is_own = |id: &_| {
-        let owner = library[*id].owner().filter(|_| !library.is_built_in(library[*id].span.file));
+        let owner = library[*id].owner().filter(|_| !library[*id].span.file.is_builtin());
         let wanted = |owner| {
             from.class
                 .map_or(is_state == library.derives(owner, "CCState".into()), |it| library.derives(it, owner))
@@ -332,7 +332,7 @@ pub fn method(run: &mut Eval, receiver: Value, member: &Path, arguments: &[Arg])
     let class = member
         .arguments
         .first()
-        .or(result_type)
+        .or(result_type.map(Box::as_ref))
         .map(|ty| ty.path.name)
         .filter(|&it| library.class(it).is_some());
     Ok(Some(class.map_or(open(probe), |class| typed(probe, class))))

@@ -77,7 +77,7 @@ pub struct Moves {
 }
 
 /// How far a lowering is run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Extent {
     /// As `Places` for the C calling convention, and for others until a convention has had every part.
     Choice,

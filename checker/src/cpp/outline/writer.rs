@@ -272,7 +272,7 @@ impl Writer<'_> {
         self.text(keyword, span);
         head.start.iter().for_each(|start| self.statement(start));
         head.variable.iter().for_each(|variable| self.variable(variable));
-        self.list(head.condition.as_slice(), span);
+        self.list(head.condition.as_deref().map_or(&[], std::slice::from_ref), span);
     }
 
     fn statement(&mut self, statement: &Statement) {
@@ -297,7 +297,7 @@ impl Writer<'_> {
             }
             Action::Loop { head, step, body, tests_first } => {
                 self.head(if *tests_first { "while" } else { "do" }, head, span);
-                self.list(step.as_slice(), span);
+                self.list(step.as_deref().map_or(&[], std::slice::from_ref), span);
                 self.arm(body);
             }
             Action::Each { variable, range, body } => {
@@ -383,7 +383,7 @@ impl Writer<'_> {
     }
 
     fn meaning(&self, path: &Path, span: Span) -> Meaning {
-        let file = Some(span.file).filter(|&file| !self.library.is_built_in(file));
+        let file = Some(span.file).filter(|&file| !file.is_builtin());
         self.library.meaning(path, Surroundings { scope: &self.scope, file }).clone()
     }
 
@@ -418,7 +418,7 @@ impl Writer<'_> {
                 return self.member(path, span);
             }
             Meaning::Functions(all) if all.iter().any(|&id| is_own(library[id].span)) => {
-                self.refer(Source::Functions(all), span);
+                self.refer(Source::Functions(all[..].into()), span);
             }
             Meaning::Global(index) if is_own(library.global(index).variable.span) => {
                 self.refer(Source::Global(index), span);

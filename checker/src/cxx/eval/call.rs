@@ -2,54 +2,111 @@
 
 use smallvec::SmallVec;
 
-use super::convert::Family;
 use super::heap::Cell;
 use super::statement::Flow;
 use super::{Arg, CellId, Evaluator, Host, Operand, Run, Val, Value};
 use crate::cxx::library::{FunctionId, Meaning};
-use crate::cxx::tree::{Expression, Form, Function, Path, Type};
+use crate::cxx::resolution::{Family, Membership, Methods};
+use crate::cxx::tree::{Action, Expression, Form, Function, Path, Statement, Type, Variable};
 use crate::span::{Name, Span};
 
 impl<'a, H: Host> Evaluator<'a, H> {
+    #[inline]
     pub(super) fn call(&mut self, callee: &Expression, written: &[Expression], span: Span) -> Run<Arg<H>> {
         self.step()?;
         match &callee.form {
-            Form::Name(path) if &*path.name == "assert" => {
-                self.assertion(written, span).map(|()| Value::Void.into())
-            }
-            Form::Name(path) => {
-                let (variable, mut arguments) = (self.variable(path)?, SmallVec::new());
-                self.push_operands(written, &mut arguments)?;
-                self.visit(span);
-                match variable {
-                    Some(variable) => self.invoke(variable.value, &arguments).map(Operand::from),
-                    None => self.call_named(path, &arguments, span),
-                }
-            }
             Form::Member { object, member, is_arrow } => {
-                let receiver = self.receiver(object, *is_arrow)?;
-                let is_getter =
-                    written.is_empty() && member.qualifiers.is_empty() && member.arguments.is_empty();
-                if let Some(object) =
-                    receiver.value.object().filter(|&it| is_getter && H::is_settled(self, it))
-                {
-                    self.visit(span);
-                    return self.get_once(object, receiver, member, *is_arrow);
-                }
-                let mut arguments = SmallVec::new();
-                self.push_operands(written, &mut arguments)?;
-                self.visit(span);
-                self.call_member(receiver, member, *is_arrow, &arguments)
+                self.call_after(object, *is_arrow, member, written, span)
             }
-            _ => {
-                let (callee, arguments) = (self.value(callee)?, self.operands(written)?);
-                self.visit(span);
-                self.invoke(callee, &arguments).map(Operand::from)
-            }
+            Form::Name(path) if &*path.name != "assert" => self.call_name(path, written, span),
+            Form::Name(_) => self.assertion(written, span).map(|()| Value::Void.into()),
+            _ => self.call_value(callee, written, span),
         }
     }
 
-    fn get_once(&mut self, object: CellId, receiver: Arg<H>, getter: &Path, is_arrow: bool) -> Run<Arg<H>> {
+    #[inline(never)]
+    fn call_value(&mut self, callee: &Expression, written: &[Expression], span: Span) -> Run<Arg<H>> {
+        let (callee, arguments) = (self.value(callee)?, self.operands(written)?);
+        self.visit(span);
+        self.invoke(callee, &arguments).map(Operand::from)
+    }
+
+    #[inline(never)]
+    fn call_name(&mut self, path: &Path, written: &[Expression], span: Span) -> Run<Arg<H>> {
+        if let Some(place) = self.variable(path) {
+            let (callee, arguments) = (self.load(place)?.value, self.operands(written)?);
+            self.visit(span);
+            return self.invoke(callee, &arguments).map(Operand::from);
+        }
+        let mut arguments = SmallVec::new();
+        self.push_operands(written, &mut arguments)?;
+        self.visit(span);
+        if let Some(this) = self.frame.this
+            && let Some(class) =
+                self.library.implied_class(path, self.heap.class_of(this), self.surroundings(span))
+        {
+            match self.methods_of(this, class, path, arguments.len()) {
+                Methods::Only(id) => return self.run_method(this, id, &arguments, &path.arguments),
+                Methods::Several => {
+                    if let Some(result) =
+                        self.call_in_class(this, class, path.name, &arguments, &path.arguments)?
+                    {
+                        return Ok(result.into());
+                    }
+                }
+                Methods::None => {}
+            }
+        }
+        self.call_free(path, &arguments, span)
+    }
+
+    /// `object.member(written)`.
+    #[inline(never)]
+    fn call_after(
+        &mut self,
+        object: &Expression,
+        is_arrow: bool,
+        member: &Path,
+        written: &[Expression],
+        span: Span,
+    ) -> Run<Arg<H>> {
+        borrow!(receiver = self.receiver(object, is_arrow));
+        if let Value::Object(object) | Value::Address(object) = receiver.value
+            && written.is_empty()
+            && member.qualifiers.is_empty()
+            && member.arguments.is_empty()
+            && H::is_settled(self, object)
+        {
+            self.visit(span);
+            return self.get_once(object, receiver, member, is_arrow);
+        }
+        let mut arguments = SmallVec::new();
+        self.push_operands(written, &mut arguments)?;
+        self.visit(span);
+        self.call_member(receiver, member, is_arrow, &arguments)
+    }
+
+    #[inline]
+    fn methods_of(&self, object: CellId, class: Name, name: &Path, count: usize) -> Methods {
+        match self.heap.object(object).stands_for {
+            Some(_) => Methods::Several,
+            None => self.library.methods_for(name, class, count),
+        }
+    }
+
+    #[inline]
+    fn run_method(
+        &mut self,
+        object: CellId,
+        id: FunctionId,
+        arguments: &[Arg<H>],
+        types: &[Type],
+    ) -> Run<Arg<H>> {
+        self.finish(object)?;
+        self.run_function(id, &[], Some(object), arguments, types)
+    }
+
+    fn get_once(&mut self, object: CellId, receiver: &Arg<H>, getter: &Path, is_arrow: bool) -> Run<Arg<H>> {
         if let Some(&known) = self.gotten.get(&(object, getter.name)) {
             return Ok(known.into());
         }
@@ -64,7 +121,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
     pub fn invoke(&mut self, callee: Val<H>, arguments: &[Arg<H>]) -> Run<Val<H>> {
         let result = match callee {
             Value::Function(id) if self.library[id].parameters.len() >= arguments.len() => {
-                Some(self.run_function(id, &[], None, arguments, &[])?)
+                Some(self.call_function(id, arguments)?)
             }
             Value::Closure(id) => Some(self.run_closure(id, arguments)?),
             Value::Object(object) => self.dispatch(object, "operator()".into(), arguments, &[])?,
@@ -106,7 +163,9 @@ impl<'a, H: Host> Evaluator<'a, H> {
         for candidates in library.methods(class, name) {
             if let Some(chosen) = self.choose(candidates, arguments) {
                 self.finish(object)?;
-                return self.run_function(chosen, candidates, Some(object), arguments, types).map(Some);
+                return self
+                    .run_function(chosen, candidates, Some(object), arguments, types)
+                    .map(|it| Some(it.value));
             }
             // An override whose body is missing must not give way to the one that it replaces.
             let is_override =
@@ -114,7 +173,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
             if let Some(&missing) = candidates
                 .iter()
                 .find(|id| is_override(id))
-                .filter(|&&id| !library.is_built_in(library[id].span.file))
+                .filter(|&&id| !library[id].span.file.is_builtin())
             {
                 return self.call_unknown(arguments, Some(library[missing].name_span)).map(Some);
             }
@@ -124,32 +183,22 @@ impl<'a, H: Host> Evaluator<'a, H> {
 
     /// Calls a function that stands outside any class, or a static method.
     pub fn call_function(&mut self, id: FunctionId, arguments: &[Arg<H>]) -> Run<Val<H>> {
-        self.run_function(id, &[], None, arguments, &[])
+        self.run_function(id, &[], None, arguments, &[]).map(|result| result.value)
     }
 
     /// Calls one particular method, whatever overrides it.
     pub fn call_on(&mut self, object: CellId, id: FunctionId, arguments: &[Arg<H>]) -> Run<Val<H>> {
-        self.finish(object)?;
-        self.run_function(id, &[], Some(object), arguments, &[])
+        self.run_method(object, id, arguments, &[]).map(|result| result.value)
     }
 
-    fn call_named(&mut self, path: &Path, arguments: &[Arg<H>], span: Span) -> Run<Arg<H>> {
+    /// A call of a name that is no variable and no method of `this`.
+    fn call_free(&mut self, path: &Path, arguments: &[Arg<H>], span: Span) -> Run<Arg<H>> {
         let library = self.library;
-        let is_free = |id: &FunctionId| !library.is_method(&library[*id]);
-        let meaning = library.meaning(path, self.surroundings(span));
-        let names_free_function = matches!(meaning, Meaning::Functions(all) if all.iter().all(is_free));
-        if !names_free_function && let Some(result) = self.call_on_this(path, arguments)? {
-            return Ok(result.into());
-        }
         let mut prototypes: &[FunctionId] = &[];
-        match meaning {
-            _ if self.family_named(path) == Family::Class => {}
+        match library.meaning(path, self.surroundings(span)) {
+            _ if library.family(path) == Family::Class => {}
             Meaning::Functions(candidates) => match self.choose(candidates, arguments) {
-                Some(id) => {
-                    return self
-                        .run_function(id, candidates, None, arguments, &path.arguments)
-                        .map(Operand::from);
-                }
+                Some(id) => return self.run_function(id, candidates, None, arguments, &path.arguments),
                 None => prototypes = candidates,
             },
             &Meaning::Global(index) => {
@@ -158,8 +207,8 @@ impl<'a, H: Host> Evaluator<'a, H> {
             }
             _ => {}
         }
-        if library.is_alias(path.name) || self.family_named(path) != Family::Foreign {
-            return self.construct(&path.clone().into(), arguments, false).map(Operand::from);
+        if library.names_type(path) {
+            return self.construct(path.as_type(), arguments, false).map(Operand::from);
         }
         if let Some(result) = self.built_in_function(path, arguments)? {
             return Ok(result);
@@ -181,43 +230,28 @@ impl<'a, H: Host> Evaluator<'a, H> {
         self.call_unknown(arguments, None).map(Operand::from)
     }
 
-    fn call_on_this(&mut self, path: &Path, arguments: &[Arg<H>]) -> Run<Option<Val<H>>> {
-        let (library, Some(this)) =
-            (self.library, self.frame.this.filter(|_| !path.is_standard && !path.is_global))
-        else {
-            return Ok(None);
-        };
-        let actual = self.heap.class_of(this);
-        let class = match (path.qualifiers.last(), self.frame.scope.last()) {
-            _ if library.is_alias(path.name) || self.family_named(path) != Family::Foreign => {
-                return Ok(None);
-            }
-            (Some(&base), _) if library.derives(actual, base) => base,
-            (Some(_), _) => return Ok(None),
-            (None, Some(&own)) => {
-                let mut known = library.methods(own, path.name).flatten().peekable();
-                if known.peek().is_none() || known.any(|&id| library[id].is_virtual) { actual } else { own }
-            }
-            (None, None) => actual,
-        };
-        self.call_in_class(this, class, path.name, arguments, &path.arguments)
-    }
-
     pub fn call_member(
         &mut self,
-        receiver: Arg<H>,
+        receiver: &Arg<H>,
         member: &Path,
         is_arrow: bool,
         arguments: &[Arg<H>],
     ) -> Run<Arg<H>> {
         let own = match receiver.value {
             Value::Address(_) | Value::Null if !is_arrow => {
-                self.smart_pointer_method(receiver, member.name, arguments)
+                self.smart_pointer_method(*receiver, member.name, arguments)
             }
             Value::Object(object) | Value::Address(object) => {
                 let class = member.qualifiers.last().copied().unwrap_or(self.heap.class_of(object));
-                match self.call_in_class(object, class, member.name, arguments, &member.arguments)? {
-                    None if self.library.field(class, member.name).is_some() => {
+                let result = match self.methods_of(object, class, member, arguments.len()) {
+                    Methods::Only(id) => return self.run_method(object, id, arguments, &member.arguments),
+                    Methods::Several => {
+                        self.call_in_class(object, class, member.name, arguments, &member.arguments)?
+                    }
+                    Methods::None => None,
+                };
+                match result {
+                    None if self.library.membership(member, class) == Membership::Declared => {
                         let callee = self.field(receiver.value, member.name)?.value;
                         Some(self.invoke(callee, arguments)?.into())
                     }
@@ -226,15 +260,16 @@ impl<'a, H: Host> Evaluator<'a, H> {
             }
             Value::List(list) => self.list_method(list, member.name, arguments)?,
             Value::Text(text) => {
-                self.text_method(receiver, text.as_ref(), member.name, arguments)?.map(Operand::from)
+                self.text_method(*receiver, text.as_ref(), member.name, arguments)?.map(Operand::from)
             }
-            Value::Optional(held) => self.optional_method(receiver, held, member.name, arguments)?,
+            Value::Optional(held) => self.optional_method(*receiver, held, member.name, arguments)?,
             _ => None,
         };
         if let Some(result) = own {
             return Ok(result);
         }
-        if let Some(result) = H::method(self, &receiver, member, arguments)? {
+        borrow!(of_host = H::method(self, receiver, member, arguments));
+        if let &Some(result) = of_host {
             return Ok(result.into());
         }
         if let Value::List(_) = receiver.value {
@@ -258,19 +293,20 @@ impl<'a, H: Host> Evaluator<'a, H> {
         this: Option<CellId>,
         arguments: &[Arg<H>],
         types: &[Type],
-    ) -> Run<Val<H>> {
-        if let Some(result) = H::enters(self, id, arguments)? {
-            return Ok(result);
-        }
+    ) -> Run<Arg<H>> {
         let function = &self.library[id];
+        if H::may_intercept(function)
+            && let Some(result) = H::enters(self, id, arguments)?
+        {
+            return Ok(result.into());
+        }
         let mut constants = Vec::new();
         for ty in types {
             constants.push(self.template_argument(ty)?);
         }
         self.in_frame(Some(id), &function.scope, this, |run| {
-            let constants =
-                function.template.iter().zip(constants).filter(|(_, value)| value.cause().is_none());
-            constants.for_each(|(&name, value)| run.bind_value(name, value));
+            let known = function.template.iter().zip(&constants).filter(|(_, value)| value.cause().is_none());
+            known.for_each(|(&name, &value)| run.bind_value(name, value));
             run.bind_parameters(function, arguments, |run, index| {
                 run.default_argument(function, candidates, index)
             })?;
@@ -297,7 +333,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
         self.in_frame(closure.home, scope, closure.this, |run| {
             run.locals.extend(&closure.captured);
             run.bind_parameters(function, arguments, |_, index| function.parameters.get(index))?;
-            run.run_body(function)
+            run.run_body(function).map(|result| result.value)
         })
     }
 
@@ -305,31 +341,46 @@ impl<'a, H: Host> Evaluator<'a, H> {
         &mut self,
         function: &Function,
         arguments: &[Arg<H>],
-        with_default: impl Fn(&Self, usize) -> Option<&'f crate::cxx::tree::Variable>,
+        with_default: impl Fn(&Self, usize) -> Option<&'f Variable>,
     ) -> Run<()> {
         for (index, parameter) in function.parameters.iter().enumerate() {
-            let initial = match arguments.get(index) {
-                Some(&given) => self.pass(given, &parameter.ty)?,
-                None => match with_default(self, index) {
-                    Some(declared) => self.initial(declared, false)?,
-                    None => Value::Unknown(parameter.span).into(),
-                },
+            if let Some(given) = arguments.get(index) {
+                self.bind_given(parameter, given)?;
+                continue;
+            }
+            let initial = match with_default(self, index) {
+                Some(declared) => self.initial(declared, false)?,
+                None => Value::Unknown(parameter.span).into(),
             };
             self.bind(parameter, initial)?;
         }
         Ok(())
     }
 
-    fn run_body(&mut self, function: &Function) -> Run<Val<H>> {
+    #[inline]
+    fn run_body(&mut self, function: &Function) -> Run<Arg<H>> {
+        // Most calls are of getters.
+        if let [Statement { action: Action::Return(Some(expression)), .. }] = function.statements() {
+            self.step()?;
+            borrow!(result = self.operand(expression));
+            return self.give_back(&result.value, function);
+        }
         let flow = match (self.run_all(function.statements()), self.frame.may_have_returned) {
             (Err(super::Halt::Abort { .. }), Some(_)) => Flow::Next,
             (flow, _) => flow?,
         };
-        match (flow, self.frame.may_have_returned, &function.result) {
-            (_, Some(cause), _) => Ok(Value::Unknown(cause)),
-            (Flow::Return(value), _, Some(ty)) => self.convert(value, ty),
-            (Flow::Return(value), _, None) => Ok(value),
-            _ => Ok(Value::Void),
+        match (flow, self.frame.may_have_returned) {
+            (_, Some(cause)) => Ok(Value::Unknown(cause).into()),
+            (Flow::Return, _) => self.give_back(&{ self.returned }, function),
+            _ => Ok(Value::Void.into()),
+        }
+    }
+
+    #[inline]
+    fn give_back(&mut self, value: &Val<H>, function: &Function) -> Run<Arg<H>> {
+        match &function.result {
+            Some(ty) if !self.is_of_type(value, ty) => Ok(self.convert(*value, ty)?.into()),
+            _ => Ok((*value).into()),
         }
     }
 }

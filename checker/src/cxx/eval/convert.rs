@@ -2,59 +2,41 @@
 
 use super::heap::Cell;
 use super::{Arg, Evaluator, Host, Integer, List, Operand, Place, Run, Val, Value};
-use crate::cxx::tree::{Form, Initializer, Path, Type, Variable};
-
-/// The types that the evaluator itself provides.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::cxx) enum Family {
-    Integer(Integer),
-    Text,
-    Optional,
-    Pointer,
-    /// It shares the items of what it is made from.
-    View,
-    Sequence,
-    Map,
-    Any,
-    Class,
-    /// The host's, or unknown.
-    Foreign,
-}
+use crate::cxx::resolution::Family;
+use crate::cxx::tree::{Form, Initializer, Type, Variable};
 
 impl<H: Host> Evaluator<'_, H> {
     /// `ty` must not be an alias.
+    #[inline]
     pub(super) fn family(&self, ty: &Type) -> Family {
-        if ty.pointers > 0 { Family::Pointer } else { self.family_named(&ty.path) }
-    }
-
-    pub(super) fn family_named(&self, path: &Path) -> Family {
-        *path.family.get_or_init(|| match &*path.name {
-            "auto" | "void" | "function" | "function_ref" => Family::Any,
-            "string" | "string_view" | "StringRef" | "StringLiteral" | "SmallString" | "Twine" => {
-                Family::Text
-            }
-            "optional" | "Optional" | "Expected" => Family::Optional,
-            "unique_ptr" | "shared_ptr" | "OwningPtr" => Family::Pointer,
-            "ArrayRef" | "MutableArrayRef" | "initializer_list" | "span" => Family::View,
-            "array" | "vector" | "deque" | "tuple" | "set" | "SmallVector" | "SmallVectorImpl"
-            | "SmallSet" | "DenseSet" | "SmallPtrSet" => Family::Sequence,
-            "map" | "unordered_map" | "StringMap" | "DenseMap" | "SmallDenseMap" => Family::Map,
-            name => match Integer::zero_of(name) {
-                Some(zero) => Family::Integer(zero),
-                None if self.library.class(path.name).is_some() => Family::Class,
-                None if self.library.is_enumeration(path.name) => Family::Any,
-                None => Family::Foreign,
-            },
-        })
+        if ty.pointers > 0 { Family::Pointer } else { self.library.family(&ty.path) }
     }
 
     /// Initializes something of this type. The result has a place only if it is a reference to it.
     pub(super) fn pass(&mut self, given: Arg<H>, ty: &Type) -> Run<Arg<H>> {
-        let is_shared = matches!(given.value, Value::Object(_) | Value::List(_) | Value::Unknown(_));
-        if ty.is_reference && given.place.is_some() && (!ty.is_const || is_shared) {
+        if Self::referred(&given, ty).is_some() {
             return Ok(given);
         }
         Ok(self.convert(given.value, ty)?.into())
+    }
+
+    /// The place that something of this type stands for, if it takes no copy.
+    #[inline]
+    pub(super) fn referred(given: &Arg<H>, ty: &Type) -> Option<Place> {
+        let is_shared = || matches!(given.value, Value::Object(_) | Value::List(_) | Value::Unknown(_));
+        if ty.is_reference && (!ty.is_const || is_shared()) { given.place } else { None }
+    }
+
+    /// A quick test for the commonest conversions, which change nothing.
+    #[inline]
+    pub(super) fn is_of_type(&self, value: &Val<H>, ty: &Type) -> bool {
+        match (value, self.family(ty)) {
+            (Value::Unknown(_), _) | (Value::Address(_) | Value::Null, Family::Pointer) => true,
+            (Value::Integer(own), Family::Integer { bits, is_signed }) => {
+                (own.bits, own.is_signed) == (bits, is_signed) && !self.library.names_alias(&ty.path)
+            }
+            _ => false,
+        }
     }
 
     pub fn convert(&mut self, value: Val<H>, written: &Type) -> Run<Val<H>> {
@@ -109,7 +91,9 @@ impl<H: Host> Evaluator<'_, H> {
                 // A template's parameter names no type, and stands for that of the list.
                 if family == Family::Foreign && made.cause().is_some() { value } else { made }
             }
-            (Family::Integer(zero), _) => self.make_integer(value, zero)?,
+            (Family::Integer { bits, is_signed }, _) => {
+                self.make_integer(value, Integer::new(0, bits, is_signed))?
+            }
             (Family::Text, Value::Integer(_)) => {
                 Self::concatenate("".into(), value).unwrap_or(self.unknown())
             }
@@ -230,7 +214,7 @@ impl<H: Host> Evaluator<'_, H> {
                 (None, _) => self.call_unknown(arguments, None)?,
             },
             (_, [only]) => self.convert(only.value, ty)?,
-            (Family::Integer(zero), []) => Value::Integer(zero),
+            (Family::Integer { bits, is_signed }, []) => Value::Integer(Integer::new(0, bits, is_signed)),
             (Family::Text, [Operand { value: Value::Text(text), .. }, length]) => length
                 .value
                 .number()

@@ -1,6 +1,6 @@
 //! Branches on unknown values. Both arms run, and whatever one of them changes becomes unknown.
 
-use super::statement::Flow;
+use super::statement::{Arm, Flow};
 use super::{CellId, Evaluator, Halt, Host, Place, Run, Val, Value};
 use crate::span::Span;
 
@@ -75,20 +75,24 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     /// How to go on after arms of which an unknown one was taken. Those that abort are left out.
-    pub(super) fn join(&mut self, cause: Span, arms: &[Flow<H::Item>]) -> Flow<H::Item> {
+    pub(super) fn join(&mut self, cause: Span, arms: &[Arm<H::Item>]) -> Flow {
         match arms {
             [] => return Flow::Next,
-            [first, rest @ ..] if rest.iter().all(|arm| arm == first) => return *first,
-            _ if arms.iter().all(|arm| matches!(arm, Flow::Return(_))) => {
-                return Flow::Return(Value::Unknown(cause));
+            [first, rest @ ..] if rest.iter().all(|arm| arm == first) => {
+                self.returned = first.1.unwrap_or(Value::Void);
+                return first.0;
+            }
+            _ if arms.iter().all(|arm| arm.0 == Flow::Return) => {
+                self.returned = Value::Unknown(cause);
+                return Flow::Return;
             }
             _ => {}
         }
-        if arms.iter().any(|arm| matches!(arm, Flow::Return(_))) {
+        if arms.iter().any(|arm| arm.0 == Flow::Return) {
             self.frame.may_have_returned = Some(cause);
             self.add_doubt(cause, self.frame.floors);
         }
-        if arms.iter().any(|arm| matches!(arm, Flow::Break | Flow::Continue)) {
+        if arms.iter().any(|arm| matches!(arm.0, Flow::Break | Flow::Continue)) {
             self.add_doubt(cause, self.heap.sizes());
         }
         Flow::Next

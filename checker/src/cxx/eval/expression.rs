@@ -5,20 +5,15 @@ use smallvec::SmallVec;
 use super::heap::{Cell, Closure};
 use super::{Arg, Evaluator, Host, Integer, List, Operand, Place, Run, Val, Value};
 use crate::cxx::library::Meaning;
-use crate::cxx::tree::{Binary, Expression, Form, Function, Path, Unary, Variable};
+use crate::cxx::resolution::Membership;
+use crate::cxx::tree::{Binary, Enumeration, Expression, Form, Function, Path, Unary, Variable};
 use crate::span::Span;
 
-#[inline]
-fn with_stack<T>(body: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(1 << 17, 1 << 21, body)
-}
-
 impl<H: Host> Evaluator<'_, H> {
+    #[inline]
     pub fn value(&mut self, expression: &Expression) -> Run<Val<H>> {
-        match &expression.form {
-            &Form::Integer(integer) => Ok(Value::Integer(integer)),
-            _ => Ok(self.operand(expression)?.value),
-        }
+        borrow!(operand = self.operand(expression));
+        Ok(operand.value)
     }
 
     pub(super) fn operands(&mut self, expressions: &[Expression]) -> Run<SmallVec<[Arg<H>; 4]>> {
@@ -32,45 +27,92 @@ impl<H: Host> Evaluator<'_, H> {
         operands: &mut SmallVec<[Arg<H>; 4]>,
     ) -> Run<()> {
         for expression in expressions {
-            operands.push(self.operand(expression)?);
+            borrow!(operand = self.operand(expression));
+            operands.push(*operand);
         }
         Ok(())
     }
 
-    #[inline]
+    /// Each arm ends in a call, which writes its result in place.
     pub(super) fn operand(&mut self, expression: &Expression) -> Run<Arg<H>> {
+        let span = expression.span;
         match &expression.form {
-            Form::Name(path) => match self.plain_local(path) {
-                Some(local) => Ok(local),
-                None => self.name(path, expression.span),
-            },
+            Form::Name(path) => self.name(path, span),
             &Form::Integer(integer) => Ok(Value::Integer(integer).into()),
-            Form::Call(callee, arguments) => with_stack(|| self.call(callee, arguments, expression.span)),
-            _ => with_stack(|| self.compound(expression)),
+            _ if self.is_stack_low() => self.on_new_stack(|run| run.operand(expression)),
+            Form::Call(callee, arguments) => self.call(callee, arguments, span),
+            Form::Member { object, member, is_arrow } => self.member(object, member, *is_arrow, span),
+            Form::Binary(Binary::And | Binary::Or, ..) | Form::Unary(Unary::Not, _) => {
+                Ok(self.test(expression)?.map_or_else(Value::Unknown, Value::from).into())
+            }
+            Form::Binary(operator, left, right) => self.arithmetic(*operator, left, right, span),
+            Form::Assign(operator, target, value) => self.assignment(*operator, target, value),
+            Form::Choice(parts) => self.choice(parts),
+            _ => self.compound(expression),
         }
     }
 
-    /// Most names are of variables on the stack, which need no more than this.
-    #[inline]
-    fn plain_local(&self, path: &Path) -> Option<Arg<H>> {
-        (path.qualifiers.is_empty() && !path.is_standard).then_some(())?;
-        let place @ Place::Local(_) = self.local(path.name)? else { return None };
-        let value = self.heap.get(place).filter(|value| !matches!(value, Value::Reference(_)))?;
-        Some(Operand { value, place: Some(place) })
+    /// Evaluates a condition. The inner error is why it is unknown.
+    pub(super) fn test(&mut self, expression: &Expression) -> Run<Result<bool, Span>> {
+        let (inner, is_negated) = match &expression.form {
+            _ if self.is_stack_low() => return self.on_new_stack(|run| run.test(expression)),
+            Form::Binary(operator @ (Binary::And | Binary::Or), left, right) => {
+                return self.logical(*operator == Binary::Or, left, right);
+            }
+            Form::Unary(Unary::Not, inner) => (&**inner, true),
+            _ => (expression, false),
+        };
+        borrow!(operand = self.operand(inner));
+        if is_negated {
+            self.visit(expression.span);
+        }
+        match &operand.value {
+            Value::Integer(integer) => Ok(Ok(self.is_nonzero(integer) != is_negated)),
+            &other => Ok(self.truth(other)?.map(|holds| holds != is_negated)),
+        }
     }
 
+    #[inline(never)]
+    fn member(&mut self, object: &Expression, member: &Path, is_arrow: bool, span: Span) -> Run<Arg<H>> {
+        borrow!(object = self.receiver(object, is_arrow));
+        self.visit(span);
+        self.field(object.value, member.name)
+    }
+
+    #[inline(never)]
+    fn arithmetic(
+        &mut self,
+        operator: Binary,
+        left: &Expression,
+        right: &Expression,
+        span: Span,
+    ) -> Run<Arg<H>> {
+        borrow!(left = self.operand(left));
+        borrow!(right = self.operand(right));
+        self.visit(span);
+        if let (Value::Integer(a) | Value::Enumerator(_, a), Value::Integer(b) | Value::Enumerator(_, b)) =
+            (&left.value, &right.value)
+            && let Some(result) = a.apply(operator, *b)
+        {
+            return Ok(Value::Integer(result).into());
+        }
+        Ok(self.binary(operator, left.value, right.value)?.into())
+    }
+
+    #[inline(never)]
     fn compound(&mut self, expression: &Expression) -> Run<Arg<H>> {
         let span = expression.span;
         let value = match &expression.form {
-            Form::Integer(_) | Form::Name(_) | Form::Call(..) => return self.operand(expression),
+            Form::Integer(_)
+            | Form::Name(_)
+            | Form::Call(..)
+            | Form::Member { .. }
+            | Form::Binary(..)
+            | Form::Assign(..)
+            | Form::Choice(_) => return self.operand(expression),
             &Form::Text(text) => Value::Text(text),
             Form::Null => Value::Null,
             Form::This => self.frame.this.map_or(Value::Unknown(span), Value::Address),
-            Form::Member { object, member, is_arrow } => {
-                let object = self.receiver(object, *is_arrow)?;
-                self.visit(span);
-                return self.field(object.value, member.name);
-            }
             Form::Index(list, index) => {
                 let (list, index) = (self.value(list)?, self.value(index)?);
                 self.visit(span);
@@ -97,16 +139,6 @@ impl<H: Host> Evaluator<'_, H> {
                 let stepped = self.assign_with(Some(by), target, Value::int(1))?;
                 if is_postfix { target.value } else { return Ok(stepped) }
             }
-            &Form::Binary(operator @ (Binary::And | Binary::Or), ref left, ref right) => {
-                self.logical(operator == Binary::Or, left, right)?
-            }
-            Form::Binary(operator, left, right) => {
-                let (left, right) = (self.value(left)?, self.value(right)?);
-                self.visit(span);
-                self.binary(*operator, left, right)?
-            }
-            Form::Assign(operator, target, value) => return self.assignment(*operator, target, value),
-            Form::Choice(parts) => return self.choice(parts),
             Form::Cast(ty, inner) => {
                 let inner = self.operand(inner)?;
                 return self.pass(inner, ty);
@@ -132,36 +164,52 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     /// What stands before `.` or `->`, with pointers followed.
+    #[inline]
     pub(super) fn receiver(&mut self, object: &Expression, is_arrow: bool) -> Run<Arg<H>> {
-        let mut object = self.operand(object)?;
-        if is_arrow && let Value::Pointer(_) | Value::Optional(_) = object.value {
-            object = self.unary(Unary::Dereference, object)?;
+        let mut object = self.operand(object);
+        if is_arrow
+            && let Ok(pointer @ Operand { value: Value::Pointer(_) | Value::Optional(_), .. }) = object
+        {
+            object = self.unary(Unary::Dereference, pointer);
         }
-        Ok(object)
+        object
     }
 
-    /// A local variable or a field of `this`.
-    pub(super) fn variable(&mut self, path: &Path) -> Run<Option<Arg<H>>> {
-        let may_be_local = path.qualifiers.is_empty() && !path.is_standard;
-        if let Some(place) = may_be_local.then(|| self.local(path.name)).flatten() {
-            return self.load(place).map(Some);
+    /// The place of a local variable or of a field of `this`.
+    #[inline]
+    pub(super) fn variable(&self, path: &Path) -> Option<Place> {
+        (!path.is_standard).then_some(())?;
+        if path.qualifiers.is_empty()
+            && let Some(place) = self.local(path.name)
+        {
+            return Some(place);
         }
-        let Some(this) = self.frame.this.filter(|_| !path.is_standard) else { return Ok(None) };
-        let class = self.heap.class_of(this);
-        if path.qualifiers.last().is_some_and(|&base| !self.library.derives(class, base)) {
-            return Ok(None);
-        }
-        let place = Place::Field(this, path.name);
-        let exists = self.library.field(class, path.name).is_some()
-            || H::has_field(self, this, path.name)
-            || self.heap.get(place).is_some();
-        exists.then(|| self.load(place)).transpose()
+        let this = self.frame.this?;
+        let object = self.heap.object(this);
+        let exists = match self.library.membership(path, object.class) {
+            Membership::Declared => true,
+            Membership::Undeclared => {
+                H::has_field(self, this, path.name) || object.fields.iter().any(|it| it.0 == path.name)
+            }
+            Membership::Excluded => false,
+        };
+        exists.then_some(Place::Field(this, path.name))
     }
 
+    #[inline]
     fn name(&mut self, path: &Path, span: Span) -> Run<Arg<H>> {
-        if let Some(variable) = self.variable(path)? {
-            return Ok(variable);
+        match self.variable(path) {
+            Some(place @ Place::Local(index)) => match self.heap.local(index) {
+                None | Some(Value::Reference(_)) => self.load(place),
+                Some(&value) => Ok(Operand { value, place: Some(place) }),
+            },
+            Some(place) => self.load(place),
+            None => self.outer_name(path, span),
         }
+    }
+
+    #[inline(never)]
+    fn outer_name(&mut self, path: &Path, span: Span) -> Run<Arg<H>> {
         self.visit(span);
         let library = self.library;
         let value = match *library.meaning(path, self.surroundings(span)) {
@@ -210,6 +258,10 @@ impl<H: Host> Evaluator<'_, H> {
     fn enumerator(&mut self, enumeration: u32, member: u32) -> Run<Val<H>> {
         let enumeration = &self.library.enumerations[enumeration as usize];
         let up_to = &enumeration.members[..=member as usize];
+        let (constant, budget) = (&enumeration.constants[member as usize], self.budget);
+        if let Some(&known) = constant.get() {
+            return Ok(Value::Enumerator(up_to[member as usize].0, known));
+        }
         let (name, given) = (up_to[member as usize].0, up_to.iter().rposition(|member| member.1.is_some()));
         let base = match given.and_then(|index| up_to[index].1.as_ref()) {
             None => Value::int(0),
@@ -230,27 +282,54 @@ impl<H: Host> Evaluator<'_, H> {
         };
         let distance = i64::from(member) - given.unwrap_or(0) as i64;
         Ok(match base.integer().map(Integer::promoted) {
-            Some(base) => Value::Enumerator(name, base.with(base.value.wrapping_add(distance))),
+            Some(base) => {
+                let value = base.with(base.value.wrapping_add(distance));
+                if given
+                    .and_then(|index| up_to[index].1.as_ref())
+                    .is_none_or(|it| self.is_constant(it, enumeration))
+                {
+                    // It costs no steps, or else a budget would depend on which run came first.
+                    (_, self.budget) = (constant.set(value), budget);
+                }
+                Value::Enumerator(name, value)
+            }
             None if distance == 0 && base.cause().is_none() => base,
             None => Value::Symbol(name),
         })
     }
 
-    /// `||` if `decisive` is true, else `&&`.
-    fn logical(&mut self, decisive: bool, left: &Expression, right: &Expression) -> Run<Val<H>> {
-        let left = self.value(left)?;
-        let right = |run: &mut Self| run.value(right).and_then(|value| run.truth(value));
-        let result = match self.truth(left)? {
-            Ok(holds) if holds == decisive => Ok(decisive),
-            Ok(_) => right(self)?,
-            Err(cause) => self.in_doubt(cause, right)?.filter(|it| *it == Ok(decisive)).unwrap_or(Err(cause)),
-        };
-        Ok(result.map_or_else(Value::Unknown, Value::from))
+    /// Whether it is made of literals, and of enumerators that have been found to be.
+    fn is_constant(&self, expression: &Expression, own: &Enumeration) -> bool {
+        let mut is_constant = true;
+        expression.visit(&mut |it| {
+            is_constant &= match &it.form {
+                Form::Integer(_) | Form::Unary(..) | Form::Binary(..) => true,
+                Form::Name(path) if path.qualifiers.is_empty() => own
+                    .members
+                    .iter()
+                    .zip(&own.constants)
+                    .any(|(member, known)| member.0 == path.name && known.get().is_some()),
+                _ => false,
+            }
+        });
+        is_constant
     }
 
+    /// `||` if `decisive` is true, else `&&`.
+    fn logical(&mut self, decisive: bool, left: &Expression, right: &Expression) -> Run<Result<bool, Span>> {
+        match self.test(left)? {
+            Ok(holds) if holds == decisive => Ok(Ok(decisive)),
+            Ok(_) => self.test(right),
+            Err(cause) => {
+                let right = self.in_doubt(cause, |run| run.test(right))?;
+                Ok(right.filter(|it| *it == Ok(decisive)).unwrap_or(Err(cause)))
+            }
+        }
+    }
+
+    #[inline(never)]
     fn choice(&mut self, [condition, then, otherwise]: &[Expression; 3]) -> Run<Arg<H>> {
-        let condition = self.value(condition)?;
-        let cause = match self.truth(condition)? {
+        let cause = match self.test(condition)? {
             Ok(holds) => return self.operand(if holds { then } else { otherwise }),
             Err(cause) => cause,
         };
@@ -259,6 +338,7 @@ impl<H: Host> Evaluator<'_, H> {
         Ok(first.filter(|_| first == second).unwrap_or(Value::Unknown(cause)).into())
     }
 
+    #[inline(never)]
     fn assignment(
         &mut self,
         operator: Option<Binary>,

@@ -123,9 +123,15 @@ impl<T: Copy> Heap<T> {
     }
 
     /// A variable that lasts until the function that is running returns.
+    #[inline]
     pub fn push(&mut self, value: Value<T>) -> Place {
         self.stack.push(value);
         Place::Local(self.stack.len() as u32 - 1)
+    }
+
+    #[inline]
+    pub(super) fn local(&self, index: u32) -> Option<&Value<T>> {
+        self.stack.get(index as usize)
     }
 
     pub(super) fn pop_to(&mut self, size: usize) {
@@ -193,6 +199,7 @@ impl<T: Copy> Heap<T> {
         list
     }
 
+    #[inline]
     pub(super) fn object(&self, id: CellId) -> &Object<T> {
         let Cell::Object(object) = self.cell(id) else {
             unreachable!("only an object's value holds this id")

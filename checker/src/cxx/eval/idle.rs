@@ -11,7 +11,7 @@ const MAX_DEPTH: usize = 5;
 /// The most statements that are looked at for one.
 const MAX_STATEMENTS: usize = 20_000;
 /// The most entries of a table that a block may assign one by one, and still be run.
-const MAX_ENTRIES: usize = 64;
+pub(super) const MAX_ENTRIES: usize = 64;
 
 /// Goes through a statement, and fails at anything that could show outside it.
 struct Search<'r, 'a, H: Host> {
@@ -35,27 +35,26 @@ impl<H: Host> Evaluator<'_, H> {
     /// Whether it serves only to make calls that the host ignores.
     pub(super) fn is_idle(&self, statement: &Statement) -> bool {
         // Not `get_or_init`: two threads may each come to the other's statement.
-        self.skips_idle
-            && statement.is_idle.get().copied().unwrap_or_else(|| {
-                let mut search =
-                    Search { run: self, own: Vec::new(), ignored_calls: 0, depth: 0, budget: MAX_STATEMENTS };
-                let may_be = !matches!(statement.action, Action::Declare(_));
-                let is_idle = may_be
-                    && search.statement(statement, Inside::default()).is_some()
-                    && search.ignored_calls > 0;
-                *statement.is_idle.get_or_init(|| is_idle)
-            })
+        statement.is_idle.get().copied().unwrap_or_else(|| {
+            let mut search =
+                Search { run: self, own: Vec::new(), ignored_calls: 0, depth: 0, budget: MAX_STATEMENTS };
+            let may_be = !matches!(statement.action, Action::Declare(_));
+            let is_idle = may_be
+                && search.statement(statement, Inside::default()).is_some()
+                && search.ignored_calls > 0;
+            *statement.is_idle.get_or_init(|| is_idle)
+        })
     }
 
     /// A long block that only fills one table, as of opcodes, is not run, and the table is unknown.
     pub(super) fn skips_table(&mut self, statements: &[Statement]) -> Run<bool> {
-        let filled = statements.first().filter(|_| statements.len() > MAX_ENTRIES).and_then(table_filled_by);
-        let Some(path) = filled else { return Ok(false) };
+        let Some(path) = statements.first().and_then(table_filled_by) else { return Ok(false) };
         if !statements.iter().all(|it| table_filled_by(it).is_some_and(|other| other.name == path.name)) {
             return Ok(false);
         }
-        let Some(table) = self.variable(path)? else { return Ok(false) };
-        let Some(place) = table.place else { return Ok(false) };
+        let Some(variable) = self.variable(path) else { return Ok(false) };
+        let table = self.load(variable)?;
+        let place = table.place.unwrap_or(variable);
         self.spoil(table.value, statements[0].span)?;
         self.store(place, Value::Unknown(statements[0].span));
         Ok(true)
@@ -144,7 +143,7 @@ impl<H: Host> Search<'_, '_, H> {
                 .library
                 .defined(&name)
                 .map(|id| &run.library[id])
-                .filter(|it| !run.library.is_built_in(it.span.file))
+                .filter(|it| !it.span.file.is_builtin())
                 .try_for_each(|it| self.function(it)),
         }
     }

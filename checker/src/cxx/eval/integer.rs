@@ -14,6 +14,7 @@ pub struct Integer {
 }
 
 impl Integer {
+    #[inline]
     pub fn new(value: i64, bits: u8, is_signed: bool) -> Self {
         let unused = 64 - u32::from(bits);
         let value = match (bits, is_signed) {
@@ -68,10 +69,12 @@ impl Integer {
     }
 
     /// `None` where C++ leaves the result undefined.
+    #[inline]
     pub fn apply(self, operator: Binary, other: Self) -> Option<Self> {
         self.compute(operator, other).map(|result| Self { marks: self.marks | other.marks, ..result })
     }
 
+    #[inline]
     fn compute(self, operator: Binary, other: Self) -> Option<Self> {
         let (left, right) = (self.promoted(), other.promoted());
         let common =
@@ -106,6 +109,7 @@ impl Integer {
 }
 
 impl From<bool> for Integer {
+    #[inline]
     fn from(value: bool) -> Self {
         Self::new(value.into(), 1, false)
     }

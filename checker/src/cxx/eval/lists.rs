@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::convert::Family;
 use super::{Arg, CellId, Evaluator, Halt, Host, List, Operand, Place, Run, Val, Value};
+use crate::cxx::resolution::Family;
 use crate::cxx::tree::{Binary, Type};
 use crate::span::Name;
 
@@ -16,6 +16,11 @@ pub(super) fn may_change(method: &str) -> bool {
         "consume", "set",
     ];
     starts.iter().any(|start| method.starts_with(start))
+}
+
+fn any_type() -> Arc<Type> {
+    thread_local!(static AUTO: Arc<Type> = Type::named("auto").into());
+    AUTO.with(Arc::clone)
 }
 
 impl<H: Host> Evaluator<'_, H> {
@@ -37,7 +42,7 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     pub fn new_list(&mut self, items: Vec<Val<H>>) -> Val<H> {
-        Value::List(self.heap.add_list(List { element: Some(Type::named("auto").into()), ..List::of(items) }))
+        Value::List(self.heap.add_list(List { element: Some(any_type()), ..List::of(items) }))
     }
 
     fn sublist(&mut self, list: CellId, start: i64, end: i64) -> CellId {
@@ -54,7 +59,7 @@ impl<H: Host> Evaluator<'_, H> {
             .arguments
             .get(usize::from(is_map && ty.name() != "StringMap"))
             .filter(|_| ty.name() != "tuple");
-        let element = Arc::new(declared.cloned().unwrap_or_else(|| Type::named("auto")));
+        let element = declared.map_or_else(any_type, Type::shared);
         for item in &mut items {
             self.step()?;
             *item = self.convert(*item, &element)?;
@@ -111,7 +116,7 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     fn new_item(&mut self, list: CellId, arguments: &[Arg<H>]) -> Run<Val<H>> {
-        let element = self.heap.list(list).element.clone().unwrap_or_else(|| Type::named("auto").into());
+        let element = self.heap.list(list).element.clone().unwrap_or_else(any_type);
         match arguments {
             [only] => self.convert(only.value, &element),
             _ => self.construct(&element, arguments, false),

@@ -3,6 +3,17 @@
 //! What cannot be computed is `Value::Unknown`, which spreads to what depends on it and to nothing
 //! else. Fields, globals and the constructors of member objects are evaluated when first read.
 
+/// Like `?`, but it binds a reference. Moving a value that has just been written stalls the processor.
+macro_rules! borrow {
+    ($name:ident = $result:expr) => {
+        let $name = $result;
+        let $name = match &$name {
+            Ok(value) => value,
+            Err(halt) => return Err(*halt),
+        };
+    };
+}
+
 mod builtins;
 mod call;
 mod convert;
@@ -21,7 +32,6 @@ mod value;
 
 use std::fmt::Debug;
 
-pub(super) use convert::Family;
 use doubt::Doubt;
 pub use heap::{CellId, Frozen, Heap, List, Place};
 pub use integer::Integer;
@@ -29,10 +39,13 @@ use rustc_hash::FxHashMap;
 pub use value::{Operand, Value};
 
 use super::library::{FunctionId, Library, Surroundings};
-use super::tree::{Binary, Expression, Path, Type};
+use super::tree::{Binary, Expression, Function, Path, Type};
 use crate::span::{Name, Span};
 
 const MAX_CALL_DEPTH: usize = 120;
+/// With less of the stack left than this, a run goes on with a new one.
+const STACK_MARGIN: usize = 1 << 17;
+const NEW_STACK: usize = 1 << 21;
 
 /// Why a run ended before its function returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -103,6 +116,11 @@ pub trait Host: Sized {
     /// A conversion from or to a type of the host's. `None` leaves the value as it is.
     fn convert(_: &mut Evaluator<'_, Self>, _: Val<Self>, _: &Type) -> Option<Val<Self>> {
         None
+    }
+
+    /// Whether `enters` is to be asked about a function.
+    fn may_intercept(_: &Function) -> bool {
+        false
     }
 
     /// A function is about to run. A result takes the place of running it.
@@ -185,6 +203,10 @@ pub struct Evaluator<'a, H: Host> {
     /// Cells that were made during a doubt, for things that in truth are older.
     late_cells: Vec<std::ops::Range<usize>>,
     depth: usize,
+    /// The address below which the stack is low.
+    stack_floor: usize,
+    /// What the last `return` gave.
+    returned: Val<H>,
     /// The numbers that the getters of settled objects have given.
     gotten: FxHashMap<(CellId, Name), Val<H>>,
 }
@@ -200,6 +222,16 @@ struct Frame<'a> {
     floors: (usize, usize),
     /// A branch that may or may not have been taken has returned, for this cause.
     may_have_returned: Option<Span>,
+}
+
+#[inline]
+fn stack_address() -> usize {
+    let here = 0u8;
+    (&raw const here).addr()
+}
+
+fn stack_floor() -> usize {
+    stack_address().saturating_sub(stacker::remaining_stack().unwrap_or(usize::MAX)) + STACK_MARGIN
 }
 
 impl<'a, H: Host> Evaluator<'a, H> {
@@ -226,6 +258,8 @@ impl<'a, H: Host> Evaluator<'a, H> {
             is_asserting: false,
             late_cells: Vec::new(),
             depth: 0,
+            stack_floor: stack_floor(),
+            returned: Value::Void,
             gotten: FxHashMap::default(),
         }
     }
@@ -263,23 +297,42 @@ impl<'a, H: Host> Evaluator<'a, H> {
         self.in_frame(None, scope, Some(object), |run| run.value(expression))
     }
 
+    #[inline]
     fn step(&mut self) -> Run<()> {
-        let exhausted = Halt::Unsupported { what: "code that runs past the limit of steps", span: self.site };
-        self.budget = self.budget.checked_sub(1).ok_or(exhausted)?;
+        if self.budget == 0 {
+            return Err(Halt::Unsupported {
+                what: "code that runs past the limit of steps",
+                span: self.site,
+            });
+        }
+        self.budget -= 1;
         Ok(())
     }
 
+    #[inline]
+    fn is_stack_low(&self) -> bool {
+        stack_address() < self.stack_floor
+    }
+
+    #[cold]
+    fn on_new_stack<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
+        stacker::grow(NEW_STACK, || {
+            let outer = std::mem::replace(&mut self.stack_floor, stack_floor());
+            let result = body(self);
+            self.stack_floor = outer;
+            result
+        })
+    }
+
+    #[inline]
     fn visit(&mut self, span: Span) {
-        if !self.library.is_built_in(span.file) {
+        if !span.file.is_builtin() {
             self.site = span;
         }
     }
 
     fn surroundings(&self, span: Span) -> Surroundings<'a> {
-        Surroundings {
-            scope: self.frame.scope,
-            file: Some(span.file).filter(|&file| !self.library.is_built_in(file)),
-        }
+        Surroundings { scope: self.frame.scope, file: Some(span.file).filter(|&file| !file.is_builtin()) }
     }
 
     #[inline]
@@ -292,6 +345,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
         self.locals.push((name, place));
     }
 
+    #[inline]
     fn in_frame<T>(
         &mut self,
         function: Option<FunctionId>,
@@ -303,7 +357,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
             return Err(Halt::Unsupported { what: "calls that nest past the limit", span: self.site });
         }
         let (first_local, floors) = (self.locals.len(), self.heap.sizes());
-        let is_own = |&id: &FunctionId| !self.library.is_built_in(self.library[id].span.file);
+        let is_own = |&id: &FunctionId| !self.library[id].span.file.is_builtin();
         let own_function = function.filter(is_own).or(self.frame.own_function);
         let frame =
             Frame { function, own_function, scope, this, first_local, floors, may_have_returned: None };

@@ -1,7 +1,9 @@
 //! Objects: their constructors and fields.
 
-use super::convert::Family;
+use smallvec::SmallVec;
+
 use super::{Arg, CellId, Evaluator, Host, Operand, Place, Run, Val, Value};
+use crate::cxx::resolution::Family;
 use crate::cxx::tree::{Function, Path, Type};
 use crate::span::Name;
 
@@ -31,10 +33,12 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     /// Runs the constructor that was put off, if there is one.
+    #[inline]
     pub fn finish(&mut self, object: CellId) -> Run<()> {
-        if self.heap.object(object).deferred.is_none() {
-            return Ok(());
-        }
+        if self.heap.object(object).deferred.is_none() { Ok(()) } else { self.run_deferred(object) }
+    }
+
+    fn run_deferred(&mut self, object: CellId) -> Run<()> {
         let deferred = self.heap.object_mut(object).deferred.take();
         let arguments: Vec<Arg<H>> = deferred.into_iter().flatten().map(Operand::from).collect();
         let skipped_idle = std::mem::replace(&mut self.skips_idle, true);
@@ -82,21 +86,22 @@ impl<H: Host> Evaluator<'_, H> {
     pub(super) fn run_initializers(&mut self, constructor: &Function, object: CellId) -> Run<()> {
         let (library, own) = (self.library, constructor.name);
         let Some(class) = library.class(own) else { return Ok(()) };
-        let base_of = |name: Name| Some(library.unaliased(&Path::plain(name).into()).path.name);
-        let is_base = |name| {
-            base_of(name).is_some_and(|it| library.derives(own, it)) && library.field(own, name).is_none()
+        let base_of = |name: Name| match library.is_alias(name) {
+            true => library.unaliased(&Path::plain(name).into()).path.name,
+            false => name,
         };
-        let (bases, mut members): (Vec<_>, Vec<_>) =
+        let is_base = |name| library.derives(own, base_of(name)) && library.field(own, name).is_none();
+        let (bases, mut members): (SmallVec<[_; 8]>, SmallVec<[_; 8]>) =
             constructor.initializers.iter().partition(|it| is_base(it.0));
-        let is_named = |base: Name| bases.iter().any(|it| [Some(base), Some(own)].contains(&base_of(it.0)));
+        let is_named = |base: Name| bases.iter().any(|it| [base, own].contains(&base_of(it.0)));
         for &base in class.bases.iter().filter(|&&base| !is_named(base)) {
             self.run_constructor(object, base, &[])?;
         }
         for (name, arguments) in bases {
             let arguments = self.operands(arguments)?;
-            self.run_constructor(object, base_of(*name).unwrap_or(*name), &arguments)?;
+            self.run_constructor(object, base_of(*name), &arguments)?;
         }
-        members.sort_by_key(|member| class.fields.iter().position(|field| field.name == member.0));
+        members.sort_by_cached_key(|member| class.fields.iter().position(|field| field.name == member.0));
         for (name, arguments) in members {
             let arguments = self.operands(arguments)?;
             let value = match (library.field(own, *name), &arguments[..]) {
@@ -120,12 +125,6 @@ impl<H: Host> Evaluator<'_, H> {
 
     pub fn load(&mut self, place: Place) -> Run<Arg<H>> {
         if let Place::Field(object, name) = place {
-            let own = self.heap.object(object);
-            let written = own.fields.iter().rfind(|it| it.0 == name).filter(|_| own.deferred.is_none());
-            match written.map(|it| it.1).filter(|_| !self.reads.watched.contains(&Some(object))) {
-                None | Some(Value::Reference(_)) => {}
-                Some(value) => return Ok(Operand { value, place: Some(place) }),
-            }
             self.finish(object)?;
             if let Some(index) = self.reads.watched.iter().position(|&it| it == Some(object))
                 && !self.reads.fields.contains(&(index, name))

@@ -1,6 +1,6 @@
 //! Operators, on every kind of value.
 
-use super::{Arg, Evaluator, Host, Operand, Place, Run, Val, Value};
+use super::{Arg, Evaluator, Host, Integer, Operand, Place, Run, Val, Value};
 use crate::cxx::tree::{Binary, Unary};
 use crate::span::Span;
 
@@ -8,7 +8,7 @@ impl<H: Host> Evaluator<'_, H> {
     /// The inner error is why it is unknown.
     pub fn truth(&mut self, value: Val<H>) -> Run<Result<bool, Span>> {
         Ok(match value {
-            Value::Integer(_) | Value::Enumerator(..) => Ok(self.decide(value) != Some(0)),
+            Value::Integer(integer) | Value::Enumerator(_, integer) => Ok(self.is_nonzero(&integer)),
             Value::Null | Value::Optional(None) => Ok(false),
             Value::Unknown(cause) => Err(cause),
             Value::Host(item) => H::truth(self, item).ok_or(self.site),
@@ -19,6 +19,12 @@ impl<H: Host> Evaluator<'_, H> {
             },
             _ => Ok(true),
         })
+    }
+
+    #[inline]
+    pub(super) fn is_nonzero(&mut self, integer: &Integer) -> bool {
+        self.reads.marks |= integer.marks;
+        integer.value != 0
     }
 
     /// The number of an integer on which the run's course now rests.
@@ -53,7 +59,7 @@ impl<H: Host> Evaluator<'_, H> {
             (Unary::Negate, value) => self.binary(Binary::Subtract, Value::int(0), value)?,
             (Unary::Complement, value) => match value.integer().map(|integer| integer.promoted()) {
                 Some(integer) => {
-                    Value::Integer(super::Integer { marks: integer.marks, ..integer.with(!integer.value) })
+                    Value::Integer(Integer { marks: integer.marks, ..integer.with(!integer.value) })
                 }
                 None => self.unknown(),
             },

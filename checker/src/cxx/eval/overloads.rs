@@ -1,8 +1,8 @@
 //! Chooses among functions of one name by the values that they are given.
 
-use super::convert::Family;
 use super::{Arg, Evaluator, Host, Val, Value};
 use crate::cxx::library::FunctionId;
+use crate::cxx::resolution::Family;
 use crate::cxx::tree::{Function, Initializer, Type, Variable};
 
 impl<'a, H: Host> Evaluator<'a, H> {
@@ -63,8 +63,8 @@ impl<'a, H: Host> Evaluator<'a, H> {
                 4
             }
             (Value::Host(item), _) => H::fit(item, ty),
-            (Value::Integer(given) | Value::Enumerator(_, given), Family::Integer(zero)) => {
-                2 + i32::from(given.bits() == zero.bits()) + i32::from(given.is_signed() == zero.is_signed())
+            (Value::Integer(given) | Value::Enumerator(_, given), Family::Integer { bits, is_signed }) => {
+                2 + i32::from(given.bits() == bits) + i32::from(given.is_signed() == is_signed)
             }
             (Value::List(list), Family::View | Family::Sequence | Family::Pointer) => {
                 let first = self.heap.list(list).items.first();

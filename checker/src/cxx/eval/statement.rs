@@ -1,7 +1,8 @@
 //! Statements.
 
+use super::idle::MAX_ENTRIES;
 use super::{Arg, Evaluator, Halt, Host, Operand, Place, Run, Val, Value};
-use crate::cxx::tree::{Action, Binary, Expression, Head, Statement, Variable};
+use crate::cxx::tree::{Action, Binary, Expression, Form, Head, Initializer, Statement, Variable};
 use crate::span::Span;
 
 /// How often the body of a loop runs when its condition is unknown: once to spoil what it writes,
@@ -9,18 +10,20 @@ use crate::span::Span;
 const DOUBTFUL_TURNS: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Flow<T> {
+pub(super) enum Flow {
     Next,
     Break,
     Continue,
-    Return(Value<T>),
+    /// The value is in `Evaluator::returned`.
+    Return,
 }
 
-type Flowed<H> = Run<Flow<<H as Host>::Item>>;
+/// How one of several possible arms ended, and what it returned.
+pub(super) type Arm<T> = (Flow, Option<Value<T>>);
 
 impl<H: Host> Evaluator<'_, H> {
-    pub(super) fn run_all(&mut self, statements: &[Statement]) -> Flowed<H> {
-        if self.skips_table(statements)? {
+    pub(super) fn run_all(&mut self, statements: &[Statement]) -> Run<Flow> {
+        if statements.len() > MAX_ENTRIES && self.skips_table(statements)? {
             return Ok(Flow::Next);
         }
         self.scoped(|run| {
@@ -34,33 +37,48 @@ impl<H: Host> Evaluator<'_, H> {
         })
     }
 
-    fn scoped(&mut self, body: impl FnOnce(&mut Self) -> Flowed<H>) -> Flowed<H> {
+    #[inline]
+    fn scoped(&mut self, body: impl FnOnce(&mut Self) -> Run<Flow>) -> Run<Flow> {
         let count = self.locals.len();
-        let flow = stacker::maybe_grow(1 << 17, 1 << 21, || body(self));
+        let flow = if self.is_stack_low() { self.on_new_stack(body) } else { body(self) };
         self.locals.truncate(count);
         flow
     }
 
     /// For a statement that `break` leaves, and with it any doubt about a `break`.
-    fn breakable(&mut self, body: impl FnOnce(&mut Self) -> Flowed<H>) -> Flowed<H> {
+    fn breakable(&mut self, body: impl FnOnce(&mut Self) -> Run<Flow>) -> Run<Flow> {
         let outer = self.doubt;
         let flow = self.scoped(body);
         let inner = self.doubt;
         self.end_doubt(outer);
         Ok(match (flow?, inner.is_some() && outer.is_none()) {
             (Flow::Break, _) => Flow::Next,
-            (left @ (Flow::Return(_) | Flow::Continue), true) => self.join(self.site, &[left, Flow::Next]),
+            (left @ (Flow::Return | Flow::Continue), true) => {
+                self.join(self.site, &[(left, None), (Flow::Next, None)])
+            }
             (flow, _) => flow,
         })
     }
 
-    fn run(&mut self, statement: &Statement) -> Flowed<H> {
+    /// Gives `None` if it aborts.
+    fn possible_arm(
+        &mut self,
+        cause: Span,
+        body: impl FnOnce(&mut Self) -> Run<Flow>,
+    ) -> Run<Option<Arm<H::Item>>> {
+        let flow = self.in_doubt(cause, body)?;
+        Ok(flow.map(|flow| (flow, (flow == Flow::Return).then_some(self.returned))))
+    }
+
+    fn run(&mut self, statement: &Statement) -> Run<Flow> {
         self.step()?;
-        if self.is_idle(statement) {
+        if self.skips_idle && self.is_idle(statement) {
             return Ok(Flow::Next);
         }
         match &statement.action {
-            Action::Evaluate(expression) => _ = self.operand(expression)?,
+            Action::Evaluate(expression) => {
+                borrow!(_unused = self.operand(expression));
+            }
             Action::Declare(variables) => variables.iter().try_for_each(|variable| self.declare(variable))?,
             Action::Block(block) => return self.run_all(block.statements()),
             Action::If { head, then, otherwise } => {
@@ -68,13 +86,15 @@ impl<H: Host> Evaluator<'_, H> {
             }
             Action::Switch { head, body } => return self.breakable(|it| it.switch(head, body.statements())),
             Action::Loop { head, step, body, tests_first } => {
-                return self.breakable(|it| it.repeat(head, step.as_ref(), body, *tests_first));
+                return self.breakable(|it| it.repeat(head, step.as_deref(), body, *tests_first));
             }
             Action::Each { variable, range, body } => {
                 return self.breakable(|it| it.each(variable, range, body));
             }
-            Action::Return(None) => return Ok(Flow::Return(Value::Void)),
-            Action::Return(Some(value)) => return Ok(Flow::Return(self.value(value)?)),
+            Action::Return(value) => {
+                self.returned = value.as_ref().map_or(Ok(Value::Void), |it| self.value(it))?;
+                return Ok(Flow::Return);
+            }
             Action::Break => return Ok(Flow::Break),
             Action::Continue => return Ok(Flow::Continue),
             Action::Case(_) => {}
@@ -90,8 +110,31 @@ impl<H: Host> Evaluator<'_, H> {
             self.locals.push((variable.name, place));
             return Ok(());
         }
-        let initial = self.initial(variable, false)?;
-        self.bind(variable, initial)
+        match &variable.initializer {
+            Initializer::Value(expression) if !matches!(expression.form, Form::Braces(_)) => {
+                borrow!(given = self.operand(expression));
+                self.bind_given(variable, given)
+            }
+            _ => self.initial(variable, false).and_then(|initial| self.bind(variable, initial)),
+        }
+    }
+
+    /// Initializes a variable or a parameter from `given`.
+    #[inline]
+    pub(super) fn bind_given(&mut self, variable: &Variable, given: &Arg<H>) -> Run<()> {
+        let place = match Self::referred(given, &variable.ty) {
+            _ if !variable.bindings.is_empty() => {
+                return self.pass(*given, &variable.ty).and_then(|whole| self.bind(variable, whole));
+            }
+            Some(place) => place,
+            None if self.is_of_type(&given.value, &variable.ty) => self.heap.push(given.value),
+            None => {
+                borrow!(converted = self.convert(given.value, &variable.ty));
+                self.heap.push(*converted)
+            }
+        };
+        self.locals.push((variable.name, place));
+        Ok(())
     }
 
     /// `initial` has been converted to the variable's type, and has a place only for a reference.
@@ -117,27 +160,37 @@ impl<H: Host> Evaluator<'_, H> {
         }
     }
 
+    /// The inner error is why it is unknown.
+    #[inline]
+    fn holds(&mut self, head: &Head) -> Run<Result<bool, Span>> {
+        match &head.condition {
+            Some(condition) => self.test(condition),
+            None => self.condition(head).and_then(|value| self.truth(value)),
+        }
+    }
+
+    #[inline]
     fn start(&mut self, head: &Head) -> Run<()> {
         head.start.iter().try_for_each(|start| self.run(start).map(drop))
     }
 
-    fn branch(&mut self, head: &Head, then: &Statement, otherwise: Option<&Statement>) -> Flowed<H> {
+    fn branch(&mut self, head: &Head, then: &Statement, otherwise: Option<&Statement>) -> Run<Flow> {
         self.start(head)?;
-        let condition = self.condition(head)?;
         let arm = |run: &mut Self, arm: Option<&Statement>| arm.map_or(Ok(Flow::Next), |arm| run.run(arm));
-        match self.truth(condition)? {
+        match self.holds(head)? {
             Ok(holds) => arm(self, if holds { Some(then) } else { otherwise }),
             Err(cause) => {
-                let first = self.in_doubt(cause, |run| arm(run, Some(then)))?;
+                let first = self.possible_arm(cause, |run| arm(run, Some(then)))?;
                 // An arm that aborts leaves no doubt about the other.
                 let Some(first) = first else { return arm(self, otherwise) };
-                let second = self.in_doubt(cause, |run| arm(run, otherwise))?;
+                let second = self.possible_arm(cause, |run| arm(run, otherwise))?;
                 Ok(self.join(cause, &[first, second.unwrap_or(first)]))
             }
         }
     }
 
-    fn switch(&mut self, head: &Head, body: &[Statement]) -> Flowed<H> {
+    #[inline(never)]
+    fn switch(&mut self, head: &Head, body: &[Statement]) -> Run<Flow> {
         self.start(head)?;
         let subject = self.condition(head)?;
         let (mut default, mut possible, mut cause) = (None, Vec::new(), None);
@@ -166,19 +219,20 @@ impl<H: Host> Evaluator<'_, H> {
         for entry in
             possible.into_iter().map(|index| (index..).find(is_last_label).unwrap_or(index)).chain([default])
         {
-            let flow = self.in_doubt(cause, |run| run.breakable(|run| run.run_all(&body[entry..])))?;
+            let flow = self.possible_arm(cause, |run| run.breakable(|run| run.run_all(&body[entry..])))?;
             flows.extend(flow);
         }
         Ok(self.join(cause, &flows))
     }
 
+    #[inline(never)]
     fn repeat(
         &mut self,
         head: &Head,
         step: Option<&Expression>,
         body: &Statement,
         tests_first: bool,
-    ) -> Flowed<H> {
+    ) -> Run<Flow> {
         self.start(head)?;
         let turn = |run: &mut Self| match run.run(body)? {
             Flow::Next | Flow::Continue => {
@@ -189,9 +243,9 @@ impl<H: Host> Evaluator<'_, H> {
         let (mut must_test, count) = (tests_first, self.locals.len());
         loop {
             self.locals.truncate(count);
-            let condition = if must_test { self.condition(head)? } else { true.into() };
+            let holds = if must_test { self.holds(head)? } else { Ok(true) };
             must_test = true;
-            match self.truth(condition)? {
+            match holds {
                 Ok(true) => {}
                 Ok(false) => return Ok(Flow::Next),
                 Err(cause) => return self.repeat_in_doubt(cause, turn),
@@ -203,19 +257,19 @@ impl<H: Host> Evaluator<'_, H> {
         }
     }
 
-    fn repeat_in_doubt(&mut self, cause: Span, turn: impl Fn(&mut Self) -> Flowed<H>) -> Flowed<H> {
-        let mut flows = vec![Flow::Next];
+    fn repeat_in_doubt(&mut self, cause: Span, turn: impl Fn(&mut Self) -> Run<Flow>) -> Run<Flow> {
+        let mut flows = vec![(Flow::Next, None)];
         for _ in 0..DOUBTFUL_TURNS {
-            flows.extend(self.in_doubt(cause, &turn)?.filter(|flow| matches!(flow, Flow::Return(_))));
+            flows.extend(self.possible_arm(cause, &turn)?.filter(|arm| arm.0 == Flow::Return));
         }
         Ok(self.join(cause, &flows))
     }
 
-    fn each(&mut self, variable: &Variable, range: &Expression, body: &Statement) -> Flowed<H> {
+    #[inline(never)]
+    fn each(&mut self, variable: &Variable, range: &Expression, body: &Statement) -> Run<Flow> {
         let turn = |run: &mut Self, item: Arg<H>| {
             run.scoped(|run| {
-                let item = run.pass(item, &variable.ty)?;
-                run.bind(variable, item)?;
+                run.bind_given(variable, &item)?;
                 run.run(body)
             })
         };
@@ -224,7 +278,7 @@ impl<H: Host> Evaluator<'_, H> {
             Some(list) => {
                 for index in 0..self.heap.list(list).items.len() {
                     let item = self.load(Place::Element(list, index as i64))?;
-                    if let flow @ (Flow::Break | Flow::Return(_)) = turn(self, item)? {
+                    if let flow @ (Flow::Break | Flow::Return) = turn(self, item)? {
                         return Ok(flow);
                     }
                 }

@@ -1,6 +1,6 @@
 //! What stands outside functions: namespaces, classes, enumerations, functions and variables.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::Parser;
 use super::types::Specifiers;
@@ -130,7 +130,8 @@ impl Parser<'_> {
 
     fn namespace(&mut self, context: &mut Context<'_>) -> Option<()> {
         self.at += 1;
-        let names = self.attempt(|it| it.path(true)).map(|path| [path.qualifiers, vec![path.name]].concat());
+        let names =
+            self.attempt(|it| it.path(true)).map(|path| [&path.qualifiers[..], &[path.name]].concat());
         self.expect("{")?;
         context.unit.namespaces.extend(names.iter().flatten());
         let is_anonymous = context.is_anonymous || names.is_none();
@@ -183,7 +184,8 @@ impl Parser<'_> {
             (self.eat(",") || self.peek() == "}").then_some(())?;
         }
         let (scope, span) = (context.scope.clone(), self.span_from(start));
-        context.unit.enumerations.push(Enumeration { name, scope, is_scoped, members, span });
+        let constants = vec![OnceLock::new(); members.len()].into();
+        context.unit.enumerations.push(Enumeration { name, scope, is_scoped, members, constants, span });
         Some(Type::named(if name.is_empty() { "int" } else { &name }))
     }
 
@@ -223,7 +225,7 @@ impl Parser<'_> {
         self.dimensions(&mut ty)?;
         let variable = Variable {
             name: path.name,
-            bindings: Vec::new(),
+            bindings: Box::default(),
             ty,
             initializer: self.initializer()?,
             is_static: false,
@@ -239,14 +241,14 @@ impl Parser<'_> {
             if !(self.peek_at(1) == "operator" && self.eat("::")) {
                 return Some(path).filter(|_| self.peek() == "(");
             }
-            qualifiers = [path.qualifiers, vec![path.name]].concat();
+            qualifiers = [&path.qualifiers[..], &[path.name]].concat();
         }
         let mut name = String::new();
         while !self.is_at_end() && (self.peek() != "(" || name == "operator") && name.len() < 64 {
             name += self.peek();
             self.at += 1;
         }
-        Some(Path { qualifiers, ..Path::plain(name.as_str().into()) })
+        Some(Path { qualifiers: qualifiers.into(), ..Path::plain(name.as_str().into()) })
     }
 
     fn function(
@@ -308,7 +310,7 @@ impl Parser<'_> {
                 within(context.scope, path.qualifiers)
             },
             template: template.to_vec(),
-            result,
+            result: result.map(Box::new),
             parameters,
             initializers,
             body,

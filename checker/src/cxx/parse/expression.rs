@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::types::is_built_in;
-use super::{Parser, literal};
+use super::{Items, Parser, exact, literal};
 use crate::cxx::eval::Integer;
 use crate::cxx::lexer::Kind;
 use crate::cxx::tree::{BINARY, Binary, Expression, Form, Function, Type, Unary, Variable};
@@ -31,13 +31,13 @@ impl Parser<'_> {
     /// A list in parentheses or braces.
     pub(super) fn arguments(&mut self) -> Option<Vec<Expression>> {
         let close = if self.eat("{") { "}" } else { self.expect("(").map(|()| ")")? };
-        let mut arguments = Vec::new();
+        let mut arguments = Items::new();
         while !self.eat(close) {
             arguments.push(self.assignment()?);
             self.eat("...");
             (self.eat(",") || self.peek() == close).then_some(())?;
         }
-        Some(arguments)
+        Some(exact(arguments))
     }
 
     /// The next operator and its number of tokens: the lexer leaves every `>` alone.
@@ -61,7 +61,7 @@ impl Parser<'_> {
         let mut left = self.attempt(Self::unary)?;
         for _ in 0..MAX_CHAIN {
             let (text, length) = self.operator();
-            if matches!(text, ")" | ";") {
+            if matches!(text, ")" | ";") || text == "," && least > 0 {
                 return Some(left);
             }
             let find = |text| BINARY.iter().find(|entry| entry.1 == text);
@@ -205,7 +205,7 @@ impl Parser<'_> {
             "{" => Form::Braces(self.arguments()?),
             "[" => self.lambda()?,
             "static_cast" | "const_cast" | "reinterpret_cast" | "dynamic_cast" => {
-                let ty = self.path(true)?.arguments.pop()?;
+                let ty = self.path(true)?.arguments.into_vec().pop()?;
                 Form::Cast(ty.into(), self.arguments()?.pop()?.into())
             }
             _ if is_built_in(text) => {
@@ -232,7 +232,7 @@ impl Parser<'_> {
             match self.name() {
                 Some(name) if self.peek() == "=" => captures.push(Variable {
                     name,
-                    bindings: Vec::new(),
+                    bindings: Box::default(),
                     ty: Type { is_reference, ..Type::named("auto") },
                     initializer: self.initializer()?,
                     is_static: false,
@@ -245,7 +245,7 @@ impl Parser<'_> {
         }
         let parameters = if self.peek() == "(" { self.parameters()? } else { Vec::new() };
         while self.eat("mutable") || self.eat("constexpr") || self.eat("noexcept") {}
-        let result = if self.eat("->") { Some(self.ty()?) } else { None };
+        let result = if self.eat("->") { Some(self.ty()?.into()) } else { None };
         let (body, span) = (Some(self.block()?), self.span_from(start));
         let function = Function {
             name: "".into(),

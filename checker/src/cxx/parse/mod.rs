@@ -8,6 +8,8 @@ mod types;
 
 use std::sync::{Arc, OnceLock};
 
+use smallvec::SmallVec;
+
 use super::eval::Integer;
 use super::lexer::Kind;
 use super::preprocess::{Excerpt, Token};
@@ -49,6 +51,15 @@ pub(super) fn constant_condition(tokens: &[Token]) -> bool {
         }
     }
     Parser::new(tokens, &[]).expression().is_some_and(|test| fold(&test).value != 0)
+}
+
+/// Most lists have one or two items, and a `Vec` that is pushed to would make room for four.
+type Items<T> = SmallVec<[T; 8]>;
+
+fn exact<T>(items: Items<T>) -> Vec<T> {
+    let mut list = Vec::with_capacity(items.len());
+    list.extend(items);
+    list
 }
 
 impl Block {

@@ -1,18 +1,18 @@
 //! Statements. One that cannot be read stands in the tree as such, and matters only if it is run.
 
-use super::Parser;
 use super::types::Specifiers;
+use super::{Items, Parser, exact};
 use crate::cxx::lexer::Kind;
 use crate::cxx::tree::{Action, Head, Statement, Variable};
 
 impl Parser<'_> {
     /// Up to a `}` or the end.
     pub(super) fn statements(&mut self) -> Vec<Statement> {
-        let mut statements = Vec::new();
+        let mut statements = Items::new();
         while !matches!(self.peek(), "}" | "") {
             statements.push(self.statement());
         }
-        statements
+        exact(statements)
     }
 
     fn statement(&mut self) -> Statement {
@@ -133,7 +133,7 @@ impl Parser<'_> {
             let variable = it.variable().filter(|_| it.peek() == "=")?;
             Some(Box::new(Variable { initializer: it.initializer()?, ..variable }))
         });
-        let condition = if variable.is_some() { None } else { Some(self.expression()?) };
+        let condition = if variable.is_some() { None } else { Some(self.expression()?.into()) };
         self.expect(")").map(|()| Head { start, variable, condition })
     }
 
@@ -147,9 +147,9 @@ impl Parser<'_> {
     fn counted_loop(&mut self) -> Option<Action> {
         self.expect("(")?;
         let start = if self.eat(";") { None } else { Some(self.simple_statement()?) };
-        let condition = if self.peek() == ";" { None } else { Some(self.expression()?) };
+        let condition = if self.peek() == ";" { None } else { Some(self.expression()?.into()) };
         self.expect(";")?;
-        let step = if self.peek() == ")" { None } else { Some(self.expression()?) };
+        let step = if self.peek() == ")" { None } else { Some(self.expression()?.into()) };
         self.expect(")")?;
         let head = Head { start, variable: None, condition };
         Some(Action::Loop { head, step, body: self.statement().into(), tests_first: true })

@@ -1,6 +1,6 @@
 //! Names, types and the declarators of variables.
 
-use super::Parser;
+use super::{Items, Parser, exact};
 use crate::cxx::lexer::Kind;
 use crate::cxx::tree::{Initializer, Path, Type, Variable};
 use crate::span::Name;
@@ -61,7 +61,7 @@ impl Parser<'_> {
     /// In an expression, `<` opens template arguments only where what follows shows that it must.
     pub(super) fn path(&mut self, is_type: bool) -> Option<Path> {
         let is_rooted = self.eat("::") || self.peek() == "llvm";
-        let (mut qualifiers, is_standard) = (Vec::new(), self.peek() == "std");
+        let (mut qualifiers, is_standard) = (Items::new(), self.peek() == "std");
         loop {
             self.eat("template");
             let name = self.name()?;
@@ -74,7 +74,7 @@ impl Parser<'_> {
             if !(goes_on && self.eat("::")) {
                 return Some(Path {
                     is_global: is_rooted && qualifiers.is_empty(),
-                    qualifiers,
+                    qualifiers: qualifiers[..].into(),
                     arguments: arguments.unwrap_or_default(),
                     is_standard,
                     ..Path::plain(name)
@@ -86,9 +86,9 @@ impl Parser<'_> {
         }
     }
 
-    fn template_arguments(&mut self) -> Option<Vec<Type>> {
+    fn template_arguments(&mut self) -> Option<Box<[Type]>> {
         self.expect("<")?;
-        let mut arguments = Vec::new();
+        let mut arguments = Items::new();
         while !self.eat(">") {
             let ty = self.attempt(|it| {
                 let ty = it.ty()?;
@@ -102,7 +102,7 @@ impl Parser<'_> {
             arguments.push(ty.or_else(|| value(self))?);
             (self.eat(",") || self.peek() == ">").then_some(())?;
         }
-        Some(arguments)
+        Some(exact(arguments).into())
     }
 
     pub(super) fn specifiers(&mut self, found: &mut Specifiers) {
@@ -194,7 +194,7 @@ impl Parser<'_> {
         self.dimensions(&mut ty)?;
         Some(Variable {
             name,
-            bindings,
+            bindings: bindings.into(),
             ty,
             initializer: Initializer::None,
             is_static: found.is_static,
@@ -210,7 +210,7 @@ impl Parser<'_> {
             self.expect("]")?;
         }
         for size in sizes.into_iter().rev() {
-            let path = Path { arguments: vec![ty.clone()], ..Path::plain("array".into()) };
+            let path = Path { arguments: [ty.clone()].into(), ..Path::plain("array".into()) };
             *ty = Type { size, is_array: true, is_const: ty.is_const, ..path.into() };
         }
         Some(())
@@ -220,9 +220,9 @@ impl Parser<'_> {
         Some(match self.peek() {
             "=" => {
                 self.at += 1;
-                Initializer::Value(self.assignment()?)
+                Initializer::Value(self.assignment()?.into())
             }
-            "{" => Initializer::Value(self.assignment()?),
+            "{" => Initializer::Value(self.assignment()?.into()),
             "(" => Initializer::Arguments(self.arguments()?),
             _ => Initializer::None,
         })
@@ -230,7 +230,7 @@ impl Parser<'_> {
 
     /// The declarators after a type, up to the `;`.
     pub(super) fn variables(&mut self, base: &Type, found: Specifiers) -> Option<Vec<Variable>> {
-        let mut variables = Vec::new();
+        let mut variables = Items::new();
         loop {
             let variable =
                 self.declarator(base, found).filter(|it| !it.name.is_empty() || !it.bindings.is_empty())?;
@@ -240,14 +240,14 @@ impl Parser<'_> {
             }
             variables.push(Variable { initializer: self.initializer()?, ..variable });
             if !self.eat(",") {
-                return self.expect(";").map(|()| variables);
+                return self.expect(";").map(|()| exact(variables));
             }
         }
     }
 
     pub(super) fn parameters(&mut self) -> Option<Vec<Variable>> {
         self.expect("(")?;
-        let mut parameters = Vec::new();
+        let mut parameters = Items::new();
         if self.peek_at(1) == ")" {
             self.eat("void");
         }
@@ -262,6 +262,6 @@ impl Parser<'_> {
             }
             (self.eat(",") || self.peek() == ")").then_some(())?;
         }
-        Some(parameters)
+        Some(exact(parameters))
     }
 }

@@ -159,16 +159,14 @@ impl Saver<'_> {
                 .is_some_and(|bank| bank.class.members.iter().all(|&it| self.saves(it) || reserved.has(it)))
     }
 
-    fn bank_left_out(&self, banks: &[Bank<'_>], reserved: &Reserved<'_>) -> Option<(Cause, Finding)> {
+    fn bank_left_out<'b>(&self, banks: &[Bank<'b>], reserved: &Reserved<'_>) -> Option<(Cause, Finding)> {
         let target = &self.backend.target;
-        let free = |bank: &Bank<'_>| {
-            bank.class.members.iter().copied().filter(|&it| !reserved.has(it)).collect_vec()
-        };
-        let is_left_out = |bank: &&Bank<'_>| {
+        let free = |bank: &Bank<'b>| bank.class.members.iter().copied().filter(|&it| !reserved.has(it));
+        let is_left_out = |bank: &&Bank<'b>| {
             let is_kept = |&register: &RegisterId| {
                 self.saves(register) || target[register].is_tuple || self.saves_in_parts(register)
             };
-            !bank.ty.is_opaque() && free(bank).len() > 1 && !free(bank).iter().any(is_kept)
+            !bank.ty.is_opaque() && !free(bank).any(|it| is_kept(&it)) && free(bank).count() > 1
         };
         let bank = banks.iter().filter(is_left_out).min_by_key(|it| it.ty)?;
         let fault =

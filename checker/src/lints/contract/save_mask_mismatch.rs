@@ -5,11 +5,12 @@ use super::{declared_surveys, sides};
 use crate::backend::Backend;
 use crate::cpp::host::SWIFT_ERROR;
 use crate::finding::{Finding, Level};
-use crate::lints::registers::callee_saved_conflict::{Conflict, conflicts};
+use crate::lints::registers::callee_saved_conflict::conflicts;
 use crate::lints::support::banks::{Reserved, banks, is_lowered, world_of};
 use crate::lints::support::phrases::{in_case, list_name, listed, under_calling_conv};
 use crate::lints::{Group, Lint};
 use crate::machine::facts::{Case, Kept, Saves};
+use crate::survey::{SaveConflict, Survey};
 use crate::target::RegisterId;
 
 macro_rules! example {
@@ -90,7 +91,10 @@ fn usable(backend: &Backend, case: &Case<Saves>, mut registers: Vec<RegisterId>)
     let (banks, reserved) = (banks(backend, &world), Reserved::in_world(backend, &world, false));
     let is_allocatable = |register: RegisterId| match backend.facts.legal_types.is_empty() {
         true => target[register].classes.iter().any(|&class| target.classes[class].is_allocatable),
-        false => banks.iter().any(|bank| bank.class.members.contains(&register)),
+        false => target[register]
+            .classes
+            .iter()
+            .any(|&class| banks.iter().any(|it| std::ptr::eq(it.class, &target.classes[class]))),
     };
     registers.retain(|&it| is_allocatable(it) && reserved.iter().any(|reserved| !reserved.has(it)));
     let is_inner = |inner: &RegisterId| registers.iter().any(|&it| target[it].sub_registers.contains(inner));
@@ -101,15 +105,18 @@ fn wide_views(backend: &Backend) -> Vec<Finding> {
     if !backend.adjusts_save_lists() {
         return Vec::new();
     }
-    let all = declared_surveys(backend).flat_map(|survey| conflicts(backend, survey));
-    all.filter_map(|conflict| wide_view(backend, &conflict)).collect()
+    let of_survey =
+        |survey| conflicts(backend, survey).iter().filter_map(move |it| wide_view(backend, survey, it));
+    declared_surveys(backend).flat_map(of_survey).collect()
 }
 
-fn wide_view(backend: &Backend, conflict: &Conflict<'_>) -> Option<Finding> {
-    let (target, witness, dropped) = (&backend.target, &conflict.witness, conflict.dropped_at?);
-    let (survey, register) = (witness.occurrence.survey, conflict.grant.register);
-    let mask =
-        backend.sides(survey, &witness.world)?.run(sides(survey)[1], &witness.layout.signature).own_mask?;
+fn wide_view(backend: &Backend, survey: &Survey, conflict: &SaveConflict) -> Option<Finding> {
+    let (target, register, dropped) = (&backend.target, conflict.register, conflict.dropped_at?);
+    let mask = backend
+        .sides(survey, &conflict.world)?
+        .run(sides(survey)[1], &conflict.layout.signature)
+        .own_mask
+        .clone()?;
     let kept = mask
         .value
         .iter()
@@ -119,7 +126,7 @@ fn wide_view(backend: &Backend, conflict: &Conflict<'_>) -> Option<Finding> {
         "{} carries {}{}, so the callee no longer saves {}, which the caller's mask still promises",
         target[register].name,
         if survey.is_for_arguments() { "an argument" } else { "a result" },
-        under_calling_conv(&witness.layout),
+        under_calling_conv(&conflict.layout),
         target[*kept].name
     );
     let finding = LINT
@@ -129,7 +136,7 @@ fn wide_view(backend: &Backend, conflict: &Conflict<'_>) -> Option<Finding> {
     Some(
         finding
             .help("clear every alias from the mask, with `MCRegAliasIterator`")
-            .shown_by(witness.layout.clone()),
+            .shown_by(conflict.layout.clone()),
     )
 }
 

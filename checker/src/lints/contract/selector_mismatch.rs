@@ -10,11 +10,11 @@ use crate::call::Selector::{FastIsel, GlobalIsel};
 use crate::exploration::World;
 use crate::finding::{Finding, Level};
 use crate::layout::{Layout, Place};
-use crate::lints::registers::callee_saved_conflict::{Conflict, conflicts};
+use crate::lints::registers::callee_saved_conflict::conflicts;
 use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::{Group, Lint};
-use crate::machine::{Lowered, Side, Site};
-use crate::survey::Survey;
+use crate::machine::{Lowered, SharedRuns, Side, Site};
+use crate::survey::{SaveConflict, Survey};
 use crate::types::{Flags, Signature};
 
 macro_rules! example {
@@ -165,8 +165,12 @@ impl Call<'_> {
         self.backend.facts.variadics.spills?;
         let machines = self.survey.on_each_machine(&World::default());
         let mut calls =
-            machines.iter().filter_map(|it| self.survey.narrow(it, &Condition::Variadic, Flags::empty()));
-        calls.find_map(|world| self.no_spill_in(&world)).filter(|_| !self.legalizer_refuses_va_start())
+            machines.filter_map(|it| self.survey.narrow(&it, &Condition::Variadic, Flags::empty()));
+        let mut runs = SharedRuns::default();
+        let on_machine = |world: World| {
+            runs.on(self.backend.facts.instance(world.machines())?, || self.no_spill_in(&world))
+        };
+        calls.find_map(on_machine).filter(|_| !self.legalizer_refuses_va_start())
     }
 
     /// A function that reads its unnamed arguments then falls back, and needs no spill.
@@ -184,7 +188,8 @@ impl Call<'_> {
         let layout = sides.lay_out(Site::CallOperands, &signature)?;
         let register = target.register_ids[&layout.arguments[1].registers().next()?];
         let reads = |run: &Lowered| run.moves.live_ins.iter().any(|it| target.alias(it.value, register));
-        let own = (!reads(&other)).then(|| sides.run(Site::FormalArguments, &named)).filter(reads)?;
+        let own =
+            (!reads(&other)).then(|| sides.run(Site::FormalArguments, &named)).filter(|it| reads(it))?;
         let message = format!(
             "GlobalISel takes a variadic function{} and does not spill {}, where an unnamed argument arrives",
             under_calling_conv(&layout),
@@ -195,13 +200,13 @@ impl Call<'_> {
         ))
     }
 
-    fn result_restored(&self, conflict: &Conflict<'_>) -> Option<Finding> {
-        let (witness, dropped) = (&conflict.witness, conflict.dropped_at?);
-        let sides = self.backend.sides(self.survey, &witness.world)?;
-        let other = Some(sides.run(Site::Return.by(GlobalIsel), &witness.layout.signature))
+    fn result_restored(&self, conflict: &SaveConflict) -> Option<Finding> {
+        let dropped = conflict.dropped_at?;
+        let sides = self.backend.sides(self.survey, &conflict.world)?;
+        let other = Some(sides.run(Site::Return.by(GlobalIsel), &conflict.layout.signature))
             .filter(|it| it.is_taken && it.moves.unsaved.is_empty())?;
         let (name, under) =
-            (self.backend.target[conflict.grant.register].name, under_calling_conv(&witness.layout));
+            (self.backend.target[conflict.register].name, under_calling_conv(&conflict.layout));
         let finding = LINT.at(
             other.entry?,
             format!(
@@ -212,7 +217,7 @@ impl Call<'_> {
         Some(
             finding
                 .help("call `disableCalleeSavedRegister` for the result's registers")
-                .shown_by(witness.layout.clone()),
+                .shown_by(conflict.layout.clone()),
         )
     }
 

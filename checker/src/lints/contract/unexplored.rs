@@ -66,7 +66,7 @@ pub fn accepted_and_refused(lint: &Lint, backend: &Backend) -> Option<Finding> {
         let abort = |count: usize| {
             let run = sides.run(Site::Return, &arity.run_of(sides.word(), count));
             let is_by_rules = run.state.as_ref().is_some_and(|state| !state.entered.is_empty());
-            match run.stop? {
+            match *run.stop.as_ref()? {
                 Stop::Abort { span, .. } if !is_by_rules || arity != Arity::Fixed => span,
                 _ => None,
             }

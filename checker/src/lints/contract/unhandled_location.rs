@@ -36,13 +36,13 @@ It is a warning if the code moves the other values, and never asks for the offse
 /// Roots that are named in one function share the code that moves their values.
 fn check(backend: &Backend) -> Vec<Finding> {
     let kind = |trace: &Trace, input: &Input| {
+        (input.parts.len() == 1 && trace.is_assigned()).then_some(())?;
         let conversion = match backend.target[culprit(trace)?].action {
             Action::Convert(conversion, ty) => Some((conversion as u8, ty.value.is_float())),
             _ => None,
         };
-        let is_telling = input.is_plain()
-            || conversion.is_some() && input.parts.len() == 1 && !input.flags().contains(Flags::BY_VAL);
-        (is_telling && trace.is_assigned()).then_some(conversion)
+        let is_telling = input.is_plain() || conversion.is_some() && !input.flags().contains(Flags::BY_VAL);
+        is_telling.then_some(conversion)
     };
     let witnesses = declared_surveys(backend).flat_map(|it| it.witnesses_by(Kind::Legal, kind));
     let lowering = |witness: &Witness<'_>| {

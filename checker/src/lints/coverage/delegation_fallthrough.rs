@@ -38,7 +38,7 @@ def CC_Toy : CallingConv<[
 fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
     let choices = survey.rules().filter(|&rule| chooses_abi(&backend.program, rule)).collect::<Vec<_>>();
     let failed_choice = |trace: &Trace, input: &Input| {
-        let mut events = trace.events().filter(|_| trace.is_assigned() && input.is_plain());
+        let mut events = (input.is_plain() && trace.is_assigned()).then(|| trace.events())?;
         events
             .find(|event| event.effect == Effect::Returned && choices.contains(&event.rule))
             .map(|event| event.rule)

@@ -32,7 +32,7 @@ pub fn unplaced(backend: &Backend, survey: &Survey) -> Vec<Layout> {
         .unique()
         .filter(|_| backend.machines.list.is_empty());
     let open = legal.filter_map(|it| World::default().satisfying(it, Flags::empty()));
-    let worlds = survey.on_each_machine(&World::default()).into_iter().chain(open);
+    let worlds = survey.on_each_machine(&World::default()).chain(open);
     let calls = worlds
         .filter_map(|it| survey.narrow(&it, &!crate::call::Condition::Variadic, Flags::empty()))
         .filter(World::is_general);

@@ -21,8 +21,10 @@ impl Hiders {
         let condition = &backend.program.compiled(rule).condition;
         for survey in backend.surveys_of(rule) {
             let graph = &survey.exploration.graph;
-            for (route, &input) in
-                graph.routes.iter().flat_map(|route| route.inputs.iter().map(move |input| (route, input)))
+            for (route, input) in graph
+                .routes
+                .iter()
+                .flat_map(|route| route.inputs.iter().map(move |&input| (route, input as usize)))
             {
                 let parts =
                     graph.inputs.list[input].parts.iter().zip(&survey.exploration.traces[route.trace].parts);

@@ -2,7 +2,7 @@ use crate::call::Condition;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Grant, grants};
+use super::grants;
 use crate::backend::Backend;
 use crate::cpp::host::SWIFT_ERROR;
 use crate::exploration::{Fork, Input, Kind, Trace, World};
@@ -14,9 +14,9 @@ use crate::lints::support::phrases::{in_case, list_name, under_calling_conv};
 use crate::lints::support::{answerable_surveys, argument_surveys, is_special};
 use crate::lints::{Group, Lint};
 use crate::machine::facts::{Case, Kept, Saves};
-use crate::span::{Name, Span, Spanned};
+use crate::span::{Name, Spanned};
 use crate::survey::names::words;
-use crate::survey::{Survey, Witness};
+use crate::survey::{SaveConflict, Survey};
 use crate::target::{ConventionId, RegisterId, SaveList};
 use crate::types::Flags;
 
@@ -51,36 +51,28 @@ const HANDED_ON: [(Flags, &str, &str); 3] = [
     (Flags::SWIFT_ASYNC, "SwiftTail", "a context, which a tail call passes on"),
 ];
 
-/// A value in a register that the function's list saves.
-pub struct Conflict<'b> {
-    pub grant: Grant,
-    list: &'b SaveList,
-    /// The names alone pair the list with the convention.
-    is_guess: bool,
-    saved: Spanned<RegisterId>,
-    pub witness: Witness<'b>,
-    /// Where the callee's lowering takes the register out of the list.
-    pub dropped_at: Option<Span>,
-    /// The callee's lowering could be run to its end, or has no means to change the list.
-    is_lowering_known: bool,
-}
-
 fn check(backend: &Backend) -> Vec<Finding> {
-    let plain = answerable_surveys(backend).flat_map(|survey| conflicts(backend, survey));
-    let plain = plain.filter(|it| it.dropped_at.is_none()).map(|it| report(backend, it));
+    let plain = answerable_surveys(backend).flat_map(|survey| {
+        let kept = conflicts(backend, survey).iter().filter(|it| it.dropped_at.is_none());
+        kept.map(move |it| report(backend, survey, it))
+    });
     let handed_on = argument_surveys(backend)
         .flat_map(|survey| HANDED_ON.into_iter().flat_map(|it| restored(backend, survey, it)));
     plain.chain(handed_on).chain(in_cpp(backend)).chain(in_array(backend)).collect()
 }
 
-pub fn conflicts<'b>(backend: &'b Backend, survey: &'b Survey) -> Vec<Conflict<'b>> {
+pub fn conflicts<'s>(backend: &Backend, survey: &'s Survey) -> &'s [SaveConflict] {
+    survey.save_conflicts.get_or_init(|| find_conflicts(backend, survey))
+}
+
+fn find_conflicts(backend: &Backend, survey: &Survey) -> Vec<SaveConflict> {
     let (mut conflicts, mut reported, mut lists) = (Vec::new(), Vec::new(), FxHashMap::default());
     let is_saved_anywhere = |&register: &RegisterId| {
         backend.target.save_lists.iter().any(|list| saved_alias(backend, list, register).is_some())
     };
     let saved = survey.vocabulary.registers.iter().copied().filter(is_saved_anywhere).collect_vec();
     let takes_saved = |trace: &Trace, input: &Input| {
-        !is_special(input) && grants(trace, input).any(|grant| saved.contains(&grant.register))
+        !is_special(input) && grants(trace, input).any(|grant| saved.binary_search(&grant.register).is_ok())
     };
     for found in survey.first_occurrences(Kind::Legal, takes_saved) {
         let Some(grant) = grants(found.trace, found.input).next() else { continue };
@@ -105,14 +97,16 @@ pub fn conflicts<'b>(backend: &'b Backend, survey: &'b Survey) -> Vec<Conflict<'
                 && !may_skip_saves(backend);
             let is_lowering_known =
                 is_list_final || run.as_ref().is_some_and(|it| it.state.is_some() && it.stop.is_none());
-            Some(Conflict {
-                grant,
-                list,
+            Some(SaveConflict {
+                rule: grant.rule,
+                register: grant.register,
+                list: list.name,
                 is_guess,
                 saved,
                 dropped_at: dropped.map(|it| it.span),
                 is_lowering_known,
-                witness,
+                world: witness.world,
+                layout: witness.layout,
             })
         };
         if let Some(conflict) = (!reported.contains(&key)).then(conflict).flatten() {
@@ -274,11 +268,11 @@ fn abi_words(name: &str) -> impl Iterator<Item = String> {
     words(name).map(str::to_lowercase).filter(|word| !KIND_WORDS.contains(&word.as_str()))
 }
 
-fn report(backend: &Backend, conflict: Conflict<'_>) -> Finding {
-    let Conflict { grant, list, saved, witness, .. } = conflict;
-    let (target, survey) = (&backend.target, witness.occurrence.survey);
-    let (name, under) = (target[grant.register].name, under_calling_conv(&witness.layout));
-    let which = if saved.value == grant.register {
+fn report(backend: &Backend, survey: &Survey, conflict: &SaveConflict) -> Finding {
+    let SaveConflict { rule, register, list, saved, ref layout, .. } = *conflict;
+    let target = &backend.target;
+    let (name, under) = (target[register].name, under_calling_conv(layout));
+    let which = if saved.value == register {
         "it".to_owned()
     } else {
         format!("its alias {}", target[saved.value].name)
@@ -290,14 +284,14 @@ fn report(backend: &Backend, conflict: Conflict<'_>) -> Finding {
         ),
         false => ("a result", RESULT_HELP),
     };
-    let is_adjusted = backend.facts.has_lowering && &*witness.layout.calling_conv != "C"
-        || witness.layout.calling_conv.starts_with("Preserve");
+    let is_adjusted = backend.facts.has_lowering && &*layout.calling_conv != "C"
+        || layout.calling_conv.starts_with("Preserve");
     let finding = LINT
         .at_register(
             backend,
-            grant.rule,
-            grant.register,
-            format!("{name} carries {what}{under}, but `{}` saves {which}", list.name),
+            rule,
+            register,
+            format!("{name} carries {what}{under}, but `{list}` saves {which}"),
         )
         .level(if survey.is_for_arguments() || is_adjusted && !conflict.is_lowering_known {
             Level::Note
@@ -307,7 +301,7 @@ fn report(backend: &Backend, conflict: Conflict<'_>) -> Finding {
         .label(saved.span, "saved here")
         .help(help)
         .pedantic_if(backend.is_mature())
-        .shown_by(witness.layout);
+        .shown_by(layout.clone());
     if conflict.is_guess { finding.assuming("from its name that this is the list in force") } else { finding }
 }
 

@@ -81,7 +81,8 @@ fn check(backend: &Backend, survey: &Survey) -> Option<Finding> {
         let mut skipped =
             passed.take_while(|&(_, id)| Some(id) != taken).filter(|(_, id)| divided.contains(id));
         skipped.find_map(|(rule, skipped)| {
-            let free = parts_of(skipped).find(|&part| !target[part].units.intersects(&found.before.used))?;
+            let free =
+                parts_of(skipped).find(|&part| !target[part].units.intersects(&found.before.state.used))?;
             Some(Hole { rule, skipped, free })
         })
     };

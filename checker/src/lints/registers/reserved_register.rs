@@ -94,7 +94,7 @@ fn call_claims(backend: &Backend, world: &World) -> Vec<Claim> {
             arguments: vec![sides.word().into()],
             named: (call == Condition::Variadic).then_some(1),
         };
-        let copies = sides.run(Site::CallOperands, &signature).moves.other_copies;
+        let copies = sides.run(Site::CallOperands, &signature).moves.other_copies.clone();
         Some(copies.into_iter().map(move |register| Claim {
             register,
             world: world.clone(),
@@ -150,9 +150,10 @@ fn claimed(backend: &Backend, survey: &Survey, claim: &Claim) -> Vec<Finding> {
                 .shown_by(witness.layout),
         )
     };
-    let found =
-        survey.first_occurrences(Kind::Legal, |trace, input| grant(trace, input).is_some()).into_iter();
-    let fitting = found.filter(|it| it.world.is_compatible(&claim.world) && it.input.is_plain());
+    let found = survey
+        .first_occurrences(Kind::Legal, |trace, input| input.is_plain() && grant(trace, input).is_some())
+        .into_iter();
+    let fitting = found.filter(|it| it.world.is_compatible(&claim.world));
     fitting
         .unique_by(|it| (grant(it.trace, it.input).map(|it| it.rule), it.world.calling_conv))
         .filter_map(report)

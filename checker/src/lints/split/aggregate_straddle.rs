@@ -65,8 +65,8 @@ fn straddles(backend: &Backend, survey: &Survey) -> Vec<Finding> {
         types.peek().is_none() || types.any(|ty| ty.is_float())
     };
     let straddles = |trace: &Trace, input: &Input| {
-        let rules = straddling_rules(trace)
-            .filter(|_| is_float_array(input) && trace.registers().all(is_float_register));
+        let rules = is_float_array(input).then(|| straddling_rules(trace))?;
+        let rules = rules.filter(|_| trace.registers().all(is_float_register));
         // The rules for each width of one bank are one cause.
         rules.map(|(rule, _)| {
             (rule.convention, target[rule].registers().first().map(|it| target[it.value].units.iter().next()))
@@ -102,7 +102,7 @@ fn back_fill(backend: &Backend, survey: &Survey) -> Option<Finding> {
     };
     // An ABI that never puts aggregates in registers has not spilled this one.
     let spills = survey.occurrences(Kind::Compound, is_spilled).into_iter().filter(|found| {
-        let registers = found.before.used.len();
+        let registers = found.before.state.used.len();
         registers > 0 || found.trace.runs_code()
     });
     spills.take(MAX_TRIED_SPILLS).find_map(|found| {

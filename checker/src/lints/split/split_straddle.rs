@@ -33,33 +33,34 @@ the first part passes a `CCIfSplit` rule on the way, which shows that the author
 
 /// The rule that gives the first half its register.
 fn cause(trace: &Trace, input: &Input) -> Option<RuleId> {
-    straddling_rules(trace).filter(|_| input.is_split() && input.parts.len() == 2).map(|rules| rules.0)
+    (input.parts.len() == 2 && input.is_split()).then(|| straddling_rules(trace))?.map(|rules| rules.0)
 }
 
 fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
     let witnesses = survey.witnesses_by(Kind::Compound, cause);
-    witnesses.into_iter().filter_map(|(rule, witness)| report(backend, survey, rule, witness)).collect()
+    let passes_split_rule =
+        |trace: &Trace, input: &Input| cause(trace, input).is_some() && split_rule(backend, trace).is_some();
+    let tests_split = !witnesses.is_empty() && survey.vocabulary.flags.contains(Flags::SPLIT);
+    let unmeant =
+        if tests_split { survey.first_occurrences(Kind::Compound, passes_split_rule) } else { Vec::new() };
+    let plainest = |(rule, shortest)| {
+        let own = unmeant.iter().filter(|found| cause(found.trace, found.input) == Some(rule));
+        own.filter(|found| is_own_rule(found)).find_map(Occurrence::replay).unwrap_or(shortest)
+    };
+    witnesses.into_iter().map(plainest).filter_map(|witness| report(backend, witness)).collect()
 }
 
-fn report(backend: &Backend, survey: &Survey, rule: RuleId, shortest: Witness<'_>) -> Option<Finding> {
-    let split_rule = |trace: &Trace| {
-        trace.parts[0]
-            .events
-            .iter()
-            .map(|event| event.rule)
-            .find(|&rule| backend.program.compiled(rule).wanted_flags().contains(Flags::SPLIT))
-    };
-    // A special calling convention that merely falls back on the rule was not in its author's mind.
-    let is_own_rule = |found: &Occurrence<'_>| {
-        found.world.is_general() || found.trace.events().all(|event| event.effect != Effect::Returned)
-    };
-    let unmeant = || {
-        let passes_split_rule =
-            |trace: &Trace, input: &Input| cause(trace, input) == Some(rule) && split_rule(trace).is_some();
-        let found = survey.first_occurrences(Kind::Compound, passes_split_rule);
-        found.iter().filter(|found| is_own_rule(found)).find_map(Occurrence::replay)
-    };
-    let witness = survey.vocabulary.flags.contains(Flags::SPLIT).then(unmeant).flatten().unwrap_or(shortest);
+fn split_rule(backend: &Backend, trace: &Trace) -> Option<RuleId> {
+    let mut rules = trace.parts[0].events.iter().map(|event| event.rule);
+    rules.find(|&rule| backend.program.compiled(rule).wanted_flags().contains(Flags::SPLIT))
+}
+
+/// A special calling convention that merely falls back on the rule was not in its author's mind.
+fn is_own_rule(found: &Occurrence<'_>) -> bool {
+    found.world.is_general() || found.trace.events().all(|event| event.effect != Effect::Returned)
+}
+
+fn report(backend: &Backend, witness: Witness<'_>) -> Option<Finding> {
     let (trace, placed) = (witness.occurrence.trace, witness.last());
     let (register_rule, stack_rule) = straddling_rules(trace)?;
     let (register, under) = (placed.registers().next()?, under_calling_conv(&witness.layout));
@@ -70,7 +71,7 @@ fn report(backend: &Backend, survey: &Survey, rule: RuleId, shortest: Witness<'_
             "if the ABI keeps it whole, put two `CCIfSplit` rules first: one with the registers that can start a pair, \
              and a `CCAssignToStackWithShadow` that burns {register}"
         ));
-    if let Some(rule) = split_rule(trace).filter(|_| is_own_rule(&witness.occurrence)) {
+    if let Some(rule) = split_rule(backend, trace).filter(|_| is_own_rule(&witness.occurrence)) {
         finding = finding
             .level(Level::Warning)
             .label(backend.target[rule].span, "this rule for split values does not prevent it");

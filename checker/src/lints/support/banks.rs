@@ -72,10 +72,11 @@ impl<'b> Reserved<'b> {
     /// taken to reserve what the likest one without does.
     pub fn in_world(backend: &'b Backend, world: &World, has_dynamic_frame: bool) -> Vec<Self> {
         let cases = &backend.facts.registers().reserved;
-        let (list, index) = (&backend.machines.list, world.machines().0.trailing_zeros() as usize);
+        let outline =
+            |index: usize| backend.machines.list.get(index).map(|it| (it.pointer_bits(), &it.machine));
+        let own = outline(world.machines().0.trailing_zeros() as usize);
         let likeness = |&other: &usize| {
-            let [own, other] =
-                [index, other].map(|it| list.get(it).map(|it| (it.pointer_bits(), &it.machine)));
+            let other = outline(other);
             let features =
                 |machine: &'b Option<crate::call::Machine>| machine.as_ref().map(|it| &it.features);
             own.zip(other).map(|(own, other)| {

@@ -16,7 +16,7 @@ pub use uses::probe;
 pub use variadics::VaArg;
 
 use super::construct::{deferred_by_types, most_derived};
-use super::consulted::Consulted;
+use super::consulted::SharedRuns;
 use super::cutting::{HOOKS, needs_block};
 use super::instance::{Overrides, PlainCall};
 use super::{Factory, Instance, Machines, Site};
@@ -115,24 +115,15 @@ pub struct Consecutive {
 struct Survey<T>(Vec<Arc<Decisions<T>>>);
 
 impl<T: Send + Sync> Survey<T> {
-    /// A machine takes the results of an earlier one with its triple, if it agrees in all that was read.
     fn of(instances: &[Arc<Instance>], run: impl Fn(&Instance, &mut dyn Call) -> T + Sync) -> Self {
         let by_triple = instances
             .iter()
             .enumerate()
             .into_group_map_by(|(_, it)| it.machine.as_ref().map(|it| &it.triple));
         let in_turn = |group: Vec<(usize, &Arc<Instance>)>| {
-            let mut done: Vec<(&Instance, Consulted, Arc<Decisions<T>>)> = Vec::new();
+            let mut runs = SharedRuns::default();
             let mut decide = |instance| {
-                if let Some(like) =
-                    done.iter().find(|(earlier, read, _)| Instance::is_like(instance, earlier, read))
-                {
-                    return like.2.clone();
-                }
-                let (decisions, read) =
-                    Consulted::by(|| Arc::new(Decisions::of(MAX_WAYS, |call| run(instance, call))));
-                done.push((instance, read, decisions.clone()));
-                decisions
+                runs.on(instance, || Arc::new(Decisions::of(MAX_WAYS, |call| run(instance, call))))
             };
             group.into_iter().map(|(index, instance)| (index, decide(instance))).collect_vec()
         };

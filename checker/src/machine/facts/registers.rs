@@ -260,7 +260,9 @@ impl Facts {
 
     /// The list that a callee saves on the first of `machines`, or else the one that its caller counts on.
     pub fn save_list(&self, machines: MachineSet, call: &mut dyn Call) -> Option<Kept> {
-        let Saves { list, mask, .. } = self.instance(machines)?.saves(call);
-        list.or(mask)
+        let instance = self.instance(machines)?;
+        let choose =
+            |run: &mut Eval| kept(run, "getCalleeSavedRegs").or_else(|| kept(run, "getCallPreservedMask"));
+        instance.save_lists.get(call, |call| instance.of_function(call, choose))
     }
 }

@@ -83,11 +83,14 @@ pub struct Index {
 
 impl IndexedFile {
     pub fn new(source: Arc<SourceFile>) -> Self {
-        let skim = Skim::new(&source.text);
+        let mut skim = Skim::new(&source.text);
+        skim.entries.shrink_to_fit();
         let mut index = Index::default();
         index.heads.reserve(skim.entries.len());
         index.defining.reserve(skim.entries.len());
         index.add_heads(&source.text, &skim, &skim.entries, None);
+        index.heads.shrink_to_fit();
+        index.defining.shrink_to_fit();
         Self { source, skim, index, patterns: OnceLock::new() }
     }
 

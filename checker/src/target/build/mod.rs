@@ -47,7 +47,11 @@ impl Build {
                     && records.unchanged_since(&earlier.records, classes)
             })
         };
-        let subtarget = Arc::new(subtargets::build(&records));
+        let has_same_excerpts = |it: &&Build| {
+            it.records.excerpts.iter().map(Arc::as_ptr).eq(records.excerpts.iter().map(Arc::as_ptr))
+        };
+        let known = earlier.filter(has_same_excerpts).map(|it| it.target.subtarget.clone());
+        let subtarget = known.unwrap_or_else(|| subtargets::build(&records).into());
         if let Some(earlier) = unchanged(CLASSES) {
             let mut build = Self { records, ..earlier.clone() };
             if build.target.subtarget != subtarget {
@@ -69,6 +73,8 @@ impl Build {
         let mut findings = register_findings.clone();
         target.save_lists = save_lists::build(&records, &target, &coverage, &mut findings);
         target.conventions = conventions::build(&records, &target, &mut findings);
+        target.conventions_by_name =
+            target.convention_ids().rev().map(|id| (target[id].name.as_ref(), id)).collect();
         let earlier_subtarget = earlier.map(|earlier| earlier.target.subtarget.clone());
         target.subtarget = earlier_subtarget.filter(|earlier| *earlier == subtarget).unwrap_or(subtarget);
         target.opaque_types = opaque_types(&target);

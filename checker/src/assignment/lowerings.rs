@@ -1,0 +1,237 @@
+//! Runs the backend's lowering with the generated conventions, and keeps each run for as long as no
+//! edit changes a rule that its parts could meet.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::assign::{AssumedCall, Request};
+use super::placement::PartWalk;
+use super::{Effect, Entry, Outcome, Program, Walk};
+use crate::call::Assumption;
+use crate::cpp::Stop;
+use crate::cpp::host::{Context, Conventions, Item, Value};
+use crate::cxx::eval::CellId;
+use crate::machine::{Consulted, Extent, Instance, Lowered, Lowering, Side};
+use crate::span::Name;
+use crate::state::{CallState, Gate};
+use crate::target::RuleId;
+use crate::types::{Part, Signature, ValueType};
+
+/// With more parts than this among the runs that are kept, all are forgotten.
+const MAX_KEPT_PARTS: usize = 12_000;
+
+/// One call for the lowering to make.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Order {
+    pub side: Side,
+    pub signature: Signature,
+    /// The convention that runs in place of whichever the lowering picks.
+    pub forced: Option<Name>,
+    pub extent: Extent,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Run {
+    pub lowered: Arc<Lowered>,
+    /// Of the parts of the state that `lowered` holds.
+    pub walks: BTreeMap<u32, PartWalk>,
+    pub assumed: Vec<Assumption>,
+    /// What it read of the machine, if anyone was asking.
+    read: Option<Consulted>,
+    met: Met,
+    /// What `met` came to when it ran, each rule with its digest.
+    rules: Vec<(RuleId, u64)>,
+}
+
+/// The rules that a run could meet are those of these conventions that admit one of these types.
+#[derive(Clone, Debug, Default)]
+struct Met {
+    conventions: SmallVec<[Name; 4]>,
+    types: SmallVec<[ValueType; 2]>,
+    /// A handler has passed a part on, perhaps as another type.
+    has_any_type: bool,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct Key {
+    order: Order,
+    instance: u64,
+    index: usize,
+    calling_conv: Name,
+    assume: Vec<Assumption>,
+    stack_start: Option<u64>,
+}
+
+#[derive(Debug, Default)]
+pub struct Lowerings(Mutex<Kept>);
+
+#[derive(Debug, Default)]
+struct Kept {
+    runs: FxHashMap<Key, Arc<Run>>,
+    parts: usize,
+}
+
+/// `None` if the convention that is to be forced cannot be found.
+pub(super) fn run(request: Request<'_>, instance: &Instance, order: Order) -> Option<Arc<Run>> {
+    let (program, index) = (request.program, request.on.map_or(0, |on| on.index));
+    if !request.real().is_some_and(|own| std::ptr::eq(own, instance)) || request.overrides_types() {
+        return run_anew(request, instance, &order).map(Arc::new);
+    }
+    let Request { calling_conv, assume, lowering, .. } = request;
+    let (assume, stack_start) = (assume.to_vec(), lowering.given_stack_start);
+    let key = Key { order, instance: instance.serial, index, calling_conv, assume, stack_start };
+    let known = program.lowerings.lock().runs.get(&key).cloned();
+    let known = known.filter(|run| run.read.is_some() || !Consulted::is_wanted());
+    let run = known.and_then(|run| run.brought_up_to(program)).or_else(|| {
+        let (run, read) = Consulted::by_if_wanted(|| run_anew(request, instance, &key.order));
+        let run = Arc::new(Run { read, ..run? });
+        program.lowerings.lock().insert(key, run.clone());
+        Some(run)
+    })?;
+    run.read.iter().for_each(Consulted::note);
+    Some(run)
+}
+
+fn run_anew(request: Request<'_>, instance: &Instance, order: &Order) -> Option<Run> {
+    let (program, Order { side, signature, forced, extent }) = (request.program, order);
+    let as_value = |name: Name| match program.target.convention_named(&name).map(|id| &program.target[id]) {
+        Some(convention) if !convention.is_custom => Some(Item::Convention(name, convention.span).into()),
+        _ => program.interpreter.function(&name).ok().map(|function| Value::Function(function.id)),
+    };
+    let forced = forced.map_or(Some(None), |name| as_value(name).map(Some))?;
+    let legalizer = request.overrides_types().then(|| request.legalizer());
+    let (walker, mut call) =
+        (Walker { program, seen: RefCell::default() }, AssumedCall::new(request, signature));
+    let overrides = request.overrides(legalizer.as_ref());
+    let lowered = instance.lower(
+        Lowering { side: *side, signature, conventions: &walker, overrides, forced, extent: *extent },
+        &mut call,
+    );
+    let (walks, met) = walker.seen.into_inner();
+    let own = lowered.state.as_ref().map(|it| it.object).filter(|_| *extent == Extent::Places);
+    let walks =
+        walks.into_iter().filter(|((state, _), _)| *state == own).map(|((_, part), walk)| (part, walk));
+    let rules = met.rules(program).collect();
+    Some(Run {
+        lowered: lowered.into(),
+        walks: walks.collect(),
+        assumed: call.assumed(),
+        read: None,
+        met,
+        rules,
+    })
+}
+
+impl Lowerings {
+    fn lock(&self) -> MutexGuard<'_, Kept> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Kept {
+    fn insert(&mut self, key: Key, run: Arc<Run>) {
+        if self.parts > MAX_KEPT_PARTS {
+            *self = Self::default();
+        }
+        let size = |run: &Run| 1 + run.lowered.parts.iter().map(Vec::len).sum::<usize>();
+        self.parts += size(&run);
+        self.parts -= self.runs.insert(key, run).map_or(0, |replaced| size(&replaced));
+    }
+}
+
+impl Met {
+    fn rules(&self, program: &Program) -> impl Iterator<Item = (RuleId, u64)> {
+        let conventions = self.conventions.iter().filter_map(|name| program.target.convention_named(name));
+        conventions.flat_map(move |convention| {
+            let admits = |&rule: &RuleId| {
+                self.has_any_type || self.types.iter().any(|&ty| program.compiled(rule).admits(ty))
+            };
+            let own =
+                program.rules(convention).filter(admits).map(|rule| (rule, program.compiled(rule).digest));
+            // Marks where a convention ends, so that a rule cannot move to the next unnoticed.
+            own.chain([(RuleId { convention, index: u32::MAX }, 0)])
+        })
+    }
+}
+
+impl Run {
+    /// With its rules numbered as they are now, if they are the same rules.
+    fn brought_up_to(self: Arc<Self>, program: &Program) -> Option<Arc<Self>> {
+        let now: Vec<_> = self.met.rules(program).collect();
+        if now == self.rules {
+            return Some(self);
+        }
+        now.iter().map(|it| it.1).eq(self.rules.iter().map(|it| it.1)).then_some(())?;
+        let mut run = Arc::unwrap_or_clone(self);
+        for event in run.walks.values_mut().flat_map(|walk| &mut walk.events) {
+            event.rule = now[run.rules.iter().position(|it| it.0 == event.rule)?].0;
+        }
+        Some(Self { rules: now, ..run }.into())
+    }
+}
+
+/// Each part's walk, by state and part.
+type Walks = BTreeMap<(Option<CellId>, u32), PartWalk>;
+
+/// Runs the generated conventions that a lowering calls.
+struct Walker<'a> {
+    program: &'a Program,
+    seen: RefCell<(Walks, Met)>,
+}
+
+impl Conventions for Walker<'_> {
+    fn assign(
+        &self,
+        name: Name,
+        part: Part,
+        state: &mut CallState<'_>,
+        context: &mut Context<'_>,
+    ) -> Result<bool, Stop> {
+        let (program, mut events, key) = (self.program, Vec::new(), (context.state.object(), part.number));
+        let entry = program.target.convention_named(&name).map_or(Entry::Native(name), Entry::Generated);
+        let mut walk = Walk {
+            program,
+            state,
+            events: &mut events,
+            detours: None,
+            replays: None,
+            context: Some(context),
+        };
+        let mut outcome = walk.assign(entry, part);
+        if let Some(query) = state.call.unanswered() {
+            outcome = Outcome::Stopped(Stop::unanswered(query).into());
+        }
+        let (walks, met) = &mut *self.seen.borrow_mut();
+        add_new(&mut met.conventions, name);
+        add_new(&mut met.types, part.location_type);
+        for &(gate, _) in &state.reads.gates {
+            if let Gate::Convention(id) = gate {
+                add_new(&mut met.conventions, program.target[id].name);
+            }
+        }
+        for event in &events {
+            match event.effect {
+                Effect::Converted(ty) => add_new(&mut met.types, ty),
+                effect => met.has_any_type |= effect == Effect::Declined,
+            }
+        }
+        if let Some(earlier) = walks.remove(&key) {
+            events.splice(..0, earlier.events);
+        }
+        walks.insert(key, PartWalk { events, outcome: outcome.clone() });
+        match outcome {
+            Outcome::Stopped(stop) => Err(*stop),
+            outcome => Ok(outcome == Outcome::GaveUp),
+        }
+    }
+}
+
+fn add_new<A: smallvec::Array<Item: PartialEq>>(list: &mut SmallVec<A>, item: A::Item) {
+    if !list.contains(&item) {
+        list.push(item);
+    }
+}
