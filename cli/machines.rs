@@ -1,8 +1,7 @@
 //! `cclint machines`.
 
-use anyhow::{Result, bail};
-use cclint_checker::cpp::Stop;
-use cclint_checker::machine::Instance;
+use anyhow::Result;
+use cclint_checker::backend::ListedMachine;
 use itertools::Itertools;
 use serde_json::json;
 
@@ -15,41 +14,30 @@ const LISTED_TYPES: usize = 6;
 
 pub fn run(args: &MachinesArgs) -> Result<Verdict> {
     let backend = Session::start(&args.settings)?.only_backend(&args.path)?;
-    let machines = &backend.machines.list;
-    match &backend.factory.obstacle {
-        Some(Stop::Unknown { reason, .. }) => {
-            bail!("this backend's subtarget cannot be constructed: {reason}")
-        }
-        _ if machines.is_empty() => terminal::remark(
+    let machines = backend.listed_machines()?;
+    if machines.is_empty() {
+        terminal::remark(
             "There is no subtarget in C++ here, so the only machine is the one that the register classes and the settings describe.",
-        ),
-        _ => {}
+        );
     }
     match args.format {
-        ListFormat::Json => {
-            terminal::print_json(&json!(machines.iter().map(|it| as_json(it)).collect_vec()))?
-        }
+        ListFormat::Json => terminal::print_json(&json!(machines.iter().map(as_json).collect_vec()))?,
         ListFormat::Text => {
             let width = machines.iter().map(|it| flags(it).len()).max().unwrap_or(0);
-            let line = |it: &Instance| format!("{:width$}  {}\n", flags(it), description(it));
-            terminal::print(&terminal::lines(&machines.iter().map(|it| line(it)).join("")))?
+            let line = |it: &ListedMachine| format!("{:width$}  {}\n", flags(it), description(it));
+            terminal::print(&terminal::lines(&machines.iter().map(line).join("")))?
         }
     }
     Ok(Verdict::Passed)
 }
 
-fn flags(instance: &Instance) -> String {
-    instance
-        .machine
-        .iter()
-        .map(|machine| machine.flags())
-        .find(|flags| !flags.is_empty())
-        .unwrap_or("(no flags)".into())
+fn flags(listed: &ListedMachine) -> String {
+    Some(listed.machine.flags()).filter(|flags| !flags.is_empty()).unwrap_or("(no flags)".into())
 }
 
-fn description(instance: &Instance) -> String {
+fn description(listed: &ListedMachine) -> String {
     let (vectors, scalars): (Vec<_>, Vec<_>) =
-        instance.legal_types().into_iter().filter(|ty| !ty.is_opaque()).partition(|ty| ty.is_vector());
+        listed.legal_types.iter().copied().filter(|ty| !ty.is_opaque()).partition(|ty| ty.is_vector());
     let vectors = match vectors.len() {
         0..LISTED_TYPES => vectors.iter().map(|ty| format!(" {ty}")).join(""),
         count => format!(" and {count} vector types"),
@@ -57,11 +45,11 @@ fn description(instance: &Instance) -> String {
     format!("{}{vectors}", scalars.iter().format(" "))
 }
 
-fn as_json(instance: &Instance) -> serde_json::Value {
+fn as_json(listed: &ListedMachine) -> serde_json::Value {
     json!({
-        "machine": instance.machine,
-        "flags": instance.machine.as_ref().map(|machine| machine.flags()),
-        "legal": instance.legal_types().iter().map(ToString::to_string).collect_vec(),
-        "hw_mode": instance.hw_mode.as_deref(),
+        "machine": listed.machine,
+        "flags": listed.machine.flags(),
+        "legal": listed.legal_types.iter().map(ToString::to_string).collect_vec(),
+        "hw_mode": listed.hw_mode.as_deref(),
     })
 }

@@ -86,7 +86,7 @@ impl Session {
     }
 
     /// The one backend that a file or a folder stands for. Its front-end errors are shown, as they
-    /// put every answer in doubt.
+    /// make every answer unsure.
     pub fn only_backend(&self, path: &Path) -> Result<Arc<Backend>> {
         let path = paths::existing(path)?;
         let backend = self.quiet_backend(&path, &self.config(self.config_file(&path))?)?;

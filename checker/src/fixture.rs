@@ -14,21 +14,21 @@ use crate::workspace::Workspace;
 use crate::{lints, report};
 
 /// A whole backend with no fault.
-pub const SOUND: &str = include_str!("fixture.txt");
+pub(crate) const SOUND: &str = include_str!("fixture.txt");
 
-pub struct Fixture {
+pub(crate) struct Fixture {
     pub backend: Arc<Backend>,
     sources: Sources,
     workspace: Workspace,
 }
 
 impl Fixture {
-    pub fn new(text: &str) -> Self {
+    pub(crate) fn new(text: &str) -> Self {
         Self::load(text, Sources::default(), Workspace::default())
     }
 
     /// As in an editor, where all that the edit has not touched is kept.
-    pub fn edited(self, text: &str) -> Self {
+    pub(crate) fn edited(self, text: &str) -> Self {
         Self::load(text, self.sources, self.workspace)
     }
 
@@ -55,13 +55,13 @@ impl Fixture {
         Self { backend: backends.unwrap().swap_remove(0), sources, workspace }
     }
 
-    pub fn findings(&self) -> Vec<Finding> {
+    pub(crate) fn findings(&self) -> Vec<Finding> {
         report::for_backends(&self.sources, std::slice::from_ref(&self.backend), &self.backend.config)
     }
 }
 
 /// A fixture's text after a fix to its first file.
-pub fn with_fix(text: &str, fix: &Fix) -> String {
+pub(crate) fn with_fix(text: &str, fix: &Fix) -> String {
     let mut text = text.to_owned();
     for edit in fix.edits.iter().sorted_by_key(|edit| edit.span.start).rev() {
         text.replace_range(edit.span.range(), &edit.text);

@@ -100,7 +100,7 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 }
 
 #[derive(Clone)]
-struct Entry {
+struct TreeItem {
     mode: String,
     id: String,
     repository: Arc<Path>,
@@ -109,7 +109,7 @@ struct Entry {
 struct Tree<'a> {
     revision: &'a str,
     top: &'a Path,
-    entries: BTreeMap<PathBuf, Entry>,
+    entries: BTreeMap<PathBuf, TreeItem>,
     rewound: BTreeSet<PathBuf>,
 }
 
@@ -126,7 +126,7 @@ impl Tree<'_> {
             String::from_utf8_lossy(&listing).split('\0').filter_map(|line| line.split_once('\t'))
         {
             let (mode, _, id) = head.split(' ').collect_tuple().with_context(|| format!("git: {head}"))?;
-            let entry = Entry { mode: mode.to_owned(), id: id.to_owned(), repository: repository.clone() };
+            let entry = TreeItem { mode: mode.to_owned(), id: id.to_owned(), repository: repository.clone() };
             self.entries.insert(repository.join(name.split('/').collect::<PathBuf>()), entry);
         }
         Ok(())

@@ -1,6 +1,39 @@
 //! Everything that understands a backend: plain data in and out, no protocol.
 //!
-//! Each module depends only on those listed before it.
+//! [`sources::Sources`] holds the files, a [`workspace::Workspace`] loads a [`backend::Backend`] from them,
+//! and the backend gives findings and layouts.
+//!
+//! ```
+//! use cclint_checker::config::{Config, Settings};
+//! use cclint_checker::sources::Sources;
+//! use cclint_checker::types::Signature;
+//! use cclint_checker::workspace::Workspace;
+//!
+//! let mut sources = Sources::default();
+//! let file = sources.id("Toy.td".as_ref());
+//! let text = "def CC_Toy : CallingConv<[CCIfType<[i32], CCAssignToReg<[R0, R1]>>]>;";
+//! sources.set_buffer(file, text.to_owned());
+//! let backend = Workspace::default().backend(&sources, file, &Config::default())?;
+//!
+//! let gap = backend.findings().iter().find(|finding| finding.lint == "no-location").unwrap();
+//! assert_eq!(gap.witness.as_ref().unwrap().signature.to_string(), "i32, i32, i32");
+//!
+//! let signature = Signature::parse("i32, i32", &[])?;
+//! let layout = backend.layout("CC_Toy".into(), &signature, &Settings::default())?;
+//! assert_eq!(layout.places(), "R0, R1");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Apply `allow` comments and lint levels | [`report`], with the catalogue in [`lints`] |
+//! | Show a layout or a finding | [`render`], [`repro`], [`document`] |
+//! | Compare two versions, or with llc | [`diff`], [`history`], [`verify`] |
+//! | Serve an editor | [`ide`] |
+//!
+//! The engine behind them is private. Each module depends only on those listed before it.
+
+#![warn(unreachable_pub)]
 
 pub mod span;
 
@@ -20,7 +53,7 @@ pub mod sources;
 
 pub mod config;
 
-pub mod directives;
+mod directives;
 
 pub mod records;
 
@@ -28,19 +61,19 @@ pub mod target;
 
 pub mod load;
 
-pub mod state;
+mod state;
 
-pub mod cxx;
+mod cxx;
 
-pub mod cpp;
+mod cpp;
 
-pub mod machine;
+mod machine;
 
-pub mod assignment;
+mod assignment;
 
-pub mod exploration;
+mod exploration;
 
-pub mod survey;
+mod analysis;
 
 pub mod backend;
 

@@ -11,7 +11,7 @@ use crate::types::{ArgFlags, DataLayout, Direction, Flags, LocInfo, ValueType};
 
 /// A `CCValAssign`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Location {
+pub(crate) struct Location {
     /// `ValNo`.
     pub part: u32,
     pub value_type: ValueType,
@@ -23,7 +23,7 @@ pub struct Location {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Storage {
+pub(crate) enum Storage {
     Register(RegisterId),
     Stack(u64),
     Pending { extra_info: u32 },
@@ -31,7 +31,7 @@ pub enum Storage {
 
 /// What a walk has looked at. Exploration tells states and values apart by nothing else.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Reads {
+pub(crate) struct Reads {
     /// Those of every register that was tested or marked.
     pub units: UnitSet,
     pub flags: Flags,
@@ -47,7 +47,7 @@ pub struct Reads {
 
 impl Reads {
     /// Adds what interpreted code has read, which passes no gate.
-    pub fn add(&mut self, other: &Self) {
+    pub(crate) fn add(&mut self, other: &Self) {
         self.units.add(&other.units);
         self.flags |= other.flags;
         self.history |= other.history;
@@ -57,14 +57,14 @@ impl Reads {
 
 /// A point from which a walk can tell more about its part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Gate {
+pub(crate) enum Gate {
     Convention(ConventionId),
     Predicate,
     /// With the flags that its code names.
     Handler(Flags),
 }
 
-pub struct CallState<'a> {
+pub(crate) struct CallState<'a> {
     pub target: &'a Target,
     pub data_layout: &'a DataLayout,
     pub call: &'a mut dyn Call,
@@ -89,7 +89,7 @@ pub struct CallState<'a> {
 
 /// What a `CallState` holds, put aside while a lowering works on another.
 #[derive(Clone, Debug, Default)]
-pub struct Parked {
+pub(crate) struct Parked {
     pub used: UnitSet,
     pub stack_size: u64,
     pub slots: Vec<Range<u64>>,
@@ -101,7 +101,7 @@ pub struct Parked {
 }
 
 impl<'a> CallState<'a> {
-    pub fn new(target: &'a Target, data_layout: &'a DataLayout, call: &'a mut dyn Call) -> Self {
+    pub(crate) fn new(target: &'a Target, data_layout: &'a DataLayout, call: &'a mut dyn Call) -> Self {
         Self {
             target,
             data_layout,
@@ -121,7 +121,7 @@ impl<'a> CallState<'a> {
         }
     }
 
-    pub fn swap(&mut self, parked: &mut Parked) {
+    pub(crate) fn swap(&mut self, parked: &mut Parked) {
         swap(&mut self.used, &mut parked.used);
         swap(&mut self.stack_size, &mut parked.stack_size);
         swap(&mut self.slots, &mut parked.slots);
@@ -132,14 +132,14 @@ impl<'a> CallState<'a> {
         swap(&mut self.pending_flags, &mut parked.pending_flags);
     }
 
-    pub fn is_allocated(&mut self, register: RegisterId) -> bool {
+    pub(crate) fn is_allocated(&mut self, register: RegisterId) -> bool {
         let units = &self.target[register].units;
         self.reads.units.add(units);
         self.used.intersects(units)
     }
 
     /// Counts as a read only if they are.
-    pub fn are_all_used(&mut self, units: &UnitSet) -> bool {
+    pub(crate) fn are_all_used(&mut self, units: &UnitSet) -> bool {
         let are_used = units.is_subset(&self.used);
         if are_used {
             self.reads.units.add(units);
@@ -148,14 +148,14 @@ impl<'a> CallState<'a> {
     }
 
     /// Marks a register, and so all that overlap it.
-    pub fn mark(&mut self, register: RegisterId) {
+    pub(crate) fn mark(&mut self, register: RegisterId) {
         let units = &self.target[register].units;
         self.reads.units.add(units);
         self.used.add(units);
         self.marked.push(register);
     }
 
-    pub fn unmark(&mut self, register: RegisterId) {
+    pub(crate) fn unmark(&mut self, register: RegisterId) {
         let units = &self.target[register].units;
         self.reads.units.add(units);
         self.used.remove(units);
@@ -163,12 +163,15 @@ impl<'a> CallState<'a> {
     }
 
     /// The index of the first free register.
-    pub fn first_unallocated(&mut self, registers: impl IntoIterator<Item = RegisterId>) -> Option<usize> {
+    pub(crate) fn first_unallocated(
+        &mut self,
+        registers: impl IntoIterator<Item = RegisterId>,
+    ) -> Option<usize> {
         registers.into_iter().position(|register| !self.is_allocated(register))
     }
 
     /// Gives the offset. `align` must not be 0.
-    pub fn allocate_stack(&mut self, size: u64, align: u64) -> u64 {
+    pub(crate) fn allocate_stack(&mut self, size: u64, align: u64) -> u64 {
         let offset = self.stack_size.checked_next_multiple_of(align).unwrap_or(self.stack_size);
         self.stack_size = offset.saturating_add(size);
         self.slots.push(offset..self.stack_size);

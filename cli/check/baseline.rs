@@ -11,7 +11,7 @@ use cclint_checker::span::FileId;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::lint::Outcome;
+use super::lint::CheckedProject;
 use crate::paths;
 use crate::terminal::{self, counted};
 
@@ -24,11 +24,11 @@ const CODE_CHARACTERS: usize = 120;
 struct Stored {
     version: u64,
     /// One entry accepts one finding.
-    findings: Vec<Entry>,
+    findings: Vec<AcceptedFinding>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-struct Entry {
+struct AcceptedFinding {
     /// From the baseline's folder.
     file: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -41,7 +41,7 @@ struct Entry {
     argument: Option<String>,
 }
 
-impl Entry {
+impl AcceptedFinding {
     /// What is left of it without its witness.
     fn place(&self) -> [String; 3] {
         [self.file.clone(), self.lint.clone(), self.code.clone()]
@@ -50,7 +50,7 @@ impl Entry {
 
 pub struct Baseline {
     folder: PathBuf,
-    entries: Vec<Entry>,
+    entries: Vec<AcceptedFinding>,
 }
 
 impl Baseline {
@@ -77,7 +77,7 @@ impl Baseline {
         findings: &mut Vec<Finding>,
         is_checked: impl Fn(FileId) -> bool,
     ) -> Vec<String> {
-        let mut unused: HashMap<&Entry, usize> = self.entries.iter().counts();
+        let mut unused: HashMap<&AcceptedFinding, usize> = self.entries.iter().counts();
         let is_accepted = |finding: &mut Finding| {
             let count = unused.get_mut(&self.entry(sources, finding)).filter(|count| **count > 0);
             count.map(|count| *count -= 1).is_some()
@@ -103,12 +103,12 @@ impl Baseline {
             .collect()
     }
 
-    fn entry(&self, sources: &Sources, finding: &Finding) -> Entry {
+    fn entry(&self, sources: &Sources, finding: &Finding) -> AcceptedFinding {
         let source = sources.read(finding.span.file);
         let code =
             source.as_ref().ok().and_then(|file| file.text.get(finding.span.range())).unwrap_or_default();
         let argument = finding.witness.as_ref().and_then(|layout| layout.signature.arguments.last());
-        Entry {
+        AcceptedFinding {
             file: paths::relative(&self.folder, finding.span.file.path()),
             convention: finding.convention.map(|name| name.to_string()),
             lint: finding.lint.to_owned(),
@@ -118,7 +118,7 @@ impl Baseline {
     }
 
     /// Replaces the entries of the files that were checked, and drops those of files that are gone.
-    fn accept(&mut self, sources: &Sources, outcomes: &[&Outcome]) {
+    fn accept(&mut self, sources: &Sources, outcomes: &[&CheckedProject]) {
         let findings = || outcomes.iter().flat_map(|outcome| &outcome.findings);
         self.entries.retain(|entry| {
             let file = sources.id(&self.folder.join(&entry.file));
@@ -132,8 +132,8 @@ impl Baseline {
     }
 }
 
-pub fn update(sources: &Sources, outcomes: &[Outcome]) -> Result<()> {
-    let mut by_baseline: BTreeMap<&Path, Vec<&Outcome>> = BTreeMap::new();
+pub fn update(sources: &Sources, outcomes: &[CheckedProject]) -> Result<()> {
+    let mut by_baseline: BTreeMap<&Path, Vec<&CheckedProject>> = BTreeMap::new();
     for outcome in outcomes {
         let path = outcome.project.config.baseline.as_deref();
         let path = path.context("--update-baseline needs --baseline FILE, or `baseline` in cclint.toml")?;

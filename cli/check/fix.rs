@@ -10,7 +10,7 @@ use cclint_checker::span::FileId;
 use itertools::Itertools;
 
 use super::discover::Inputs;
-use super::lint::{self, Outcome};
+use super::lint::{self, CheckedProject};
 use super::splice::{Splice, Stored};
 use crate::args::CheckArgs;
 use crate::session::Session;
@@ -36,7 +36,7 @@ pub fn until_settled<'a>(
     args: &CheckArgs,
     session: &mut Session,
     inputs: &'a Inputs,
-    outcomes: &mut Vec<Outcome<'a>>,
+    outcomes: &mut Vec<CheckedProject<'a>>,
 ) -> Result<Fixed> {
     let mut fixed = Fixed::default();
     for _ in 0..MAX_ROUNDS {
@@ -57,11 +57,11 @@ pub fn until_settled<'a>(
     anyhow::bail!("the fixes do not settle, so nothing was changed; please report this")
 }
 
-fn findings<'a>(outcomes: &'a [Outcome]) -> impl Iterator<Item = &'a Finding> {
+fn findings<'a>(outcomes: &'a [CheckedProject]) -> impl Iterator<Item = &'a Finding> {
     outcomes.iter().flat_map(|outcome| &outcome.findings)
 }
 
-fn syntax_errors(outcomes: &[Outcome]) -> usize {
+fn syntax_errors(outcomes: &[CheckedProject]) -> usize {
     findings(outcomes).filter(|finding| finding.lint == "syntax").count()
 }
 
@@ -75,7 +75,7 @@ pub fn offered(finding: &Finding) -> Option<&Fix> {
 fn wanted_fixes<'a>(
     args: &CheckArgs,
     inputs: &Inputs,
-    outcomes: &'a [Outcome],
+    outcomes: &'a [CheckedProject],
 ) -> BTreeMap<FileId, Vec<&'a Fix>> {
     let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for outcome in outcomes {

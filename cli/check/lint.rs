@@ -19,7 +19,7 @@ use crate::args::{CheckArgs, CheckFormat};
 use crate::session::Session;
 
 /// What came of one project.
-pub struct Outcome<'a> {
+pub struct CheckedProject<'a> {
     pub project: &'a Project,
     pub checked: Vec<Checked>,
     /// Kept only if reproducers or proofs of fixes are wanted, since a whole tree's take much memory.
@@ -33,7 +33,7 @@ pub struct Outcome<'a> {
     pub held_back: usize,
 }
 
-impl Outcome<'_> {
+impl CheckedProject<'_> {
     pub fn has_failed(&self) -> bool {
         let fail_on = self.project.config.fail_on.unwrap_or(Level::Warning);
         self.findings.iter().any(|finding| finding.level >= fail_on)
@@ -54,7 +54,7 @@ impl Outcome<'_> {
     }
 }
 
-pub fn all<'a>(args: &CheckArgs, session: &Session, inputs: &'a Inputs) -> Result<Vec<Outcome<'a>>> {
+pub fn all<'a>(args: &CheckArgs, session: &Session, inputs: &'a Inputs) -> Result<Vec<CheckedProject<'a>>> {
     let has_folders = inputs.projects.iter().any(|project| !project.found.is_empty());
     let progress = if has_folders && !args.quiet { progress_bar()? } else { ProgressBar::hidden() };
     let outcomes: Vec<_> = inputs
@@ -78,7 +78,7 @@ fn project<'a>(
     project: &'a Project,
     is_only_project: bool,
     progress: &ProgressBar,
-) -> Result<Outcome<'a>> {
+) -> Result<CheckedProject<'a>> {
     let roots = roots(session, project)?;
     let has_others = roots.len() > 1;
     let proves_fixes = args.fix || args.diff || matches!(args.format, CheckFormat::Json | CheckFormat::Sarif);
@@ -105,7 +105,7 @@ fn project<'a>(
     let results: Vec<Result<_>> = roots.into_par_iter().with_max_len(1).map(check).collect();
     let (checked, backends): (Vec<_>, Vec<_>) = results.into_iter().process_results(|all| all.unzip())?;
     let backends = backends.into_iter().flatten().collect();
-    let mut outcome = Outcome {
+    let mut outcome = CheckedProject {
         project,
         checked,
         backends,

@@ -14,7 +14,7 @@ use cclint_checker::finding::{Finding, Level};
 use cclint_checker::report;
 
 use self::discover::Inputs;
-use self::lint::Outcome;
+use self::lint::CheckedProject;
 use crate::args::CheckArgs;
 use crate::session::Session;
 use crate::{Verdict, output, paths, terminal};
@@ -53,7 +53,12 @@ fn add_flags(args: &CheckArgs, flags: &mut Config) -> Result<()> {
     Ok(())
 }
 
-fn report(args: &CheckArgs, session: &Session, inputs: &Inputs, outcomes: Vec<Outcome>) -> Result<Verdict> {
+fn report(
+    args: &CheckArgs,
+    session: &Session,
+    inputs: &Inputs,
+    outcomes: Vec<CheckedProject>,
+) -> Result<Verdict> {
     let mut findings: Vec<Finding> = outcomes.iter().flat_map(|outcome| &outcome.findings).cloned().collect();
     report::sort(&mut findings);
     if let Some(folder) = &args.repro {
@@ -71,5 +76,5 @@ fn report(args: &CheckArgs, session: &Session, inputs: &Inputs, outcomes: Vec<Ou
     if !args.quiet && args.format.is_for_people() {
         terminal::remark(summary::totals(&findings, &outcomes));
     }
-    Ok(Verdict::failed_if(outcomes.iter().any(Outcome::has_failed)))
+    Ok(Verdict::failed_if(outcomes.iter().any(CheckedProject::has_failed)))
 }

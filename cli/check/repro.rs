@@ -7,11 +7,11 @@ use anyhow::{Context, Result};
 use cclint_checker::finding::Finding;
 use cclint_checker::repro::reproducer;
 
-use super::lint::Outcome;
+use super::lint::CheckedProject;
 use crate::paths;
 use crate::terminal::{self, counted};
 
-pub fn write(folder: &Path, outcomes: &[Outcome], is_quiet: bool) -> Result<()> {
+pub fn write(folder: &Path, outcomes: &[CheckedProject], is_quiet: bool) -> Result<()> {
     std::fs::create_dir_all(folder).with_context(|| format!("cannot create `{}`", folder.display()))?;
     let mut uses: HashMap<String, usize> = HashMap::new();
     for outcome in outcomes {
@@ -30,7 +30,7 @@ pub fn write(folder: &Path, outcomes: &[Outcome], is_quiet: bool) -> Result<()> 
     Ok(())
 }
 
-fn text_of(finding: &Finding, outcome: &Outcome) -> Option<String> {
+fn text_of(finding: &Finding, outcome: &CheckedProject) -> Option<String> {
     let is_same = |own: &Finding| (own.span, &own.witness) == (finding.span, &finding.witness);
     reproducer(finding, outcome.backends.iter().find(|backend| backend.findings().iter().any(is_same))?)
 }

@@ -10,7 +10,7 @@ use cclint_checker::spelling::did_you_mean;
 use itertools::Itertools;
 
 use super::discover::Inputs;
-use super::lint::Outcome;
+use super::lint::CheckedProject;
 use crate::paths;
 use crate::terminal::{self, counted};
 
@@ -18,7 +18,7 @@ const MOST_STALE_ENTRIES: usize = 5;
 
 /// Says which paths hold no convention. Folders with no backend at all are a mistake, which must
 /// not let a CI job pass.
-pub fn warn_of_idle_paths(inputs: &Inputs, outcomes: &[Outcome]) -> Result<()> {
+pub fn warn_of_idle_paths(inputs: &Inputs, outcomes: &[CheckedProject]) -> Result<()> {
     let backends = || outcomes.iter().flat_map(|outcome| &outcome.checked);
     let idle = inputs.paths.iter().filter(|path| !backends().any(|backend| has_convention(backend, path)));
     let remarks =
@@ -53,7 +53,7 @@ fn where_conventions_are(backend: &Checked) -> Option<String> {
 
 /// Says which tables of a configuration are for no convention. One that lies above the backends
 /// that were checked may be meant for others.
-pub fn warn_of_idle_tables(inputs: &Inputs, outcome: &Outcome) {
+pub fn warn_of_idle_tables(inputs: &Inputs, outcome: &CheckedProject) {
     let is_beside_root =
         |file: FileId| outcome.checked.iter().any(|it| it.root.path().parent() == file.path().parent());
     let Some(file) = outcome.project.config_file.filter(|&file| inputs.covers(file) || is_beside_root(file))
@@ -68,7 +68,7 @@ pub fn warn_of_idle_tables(inputs: &Inputs, outcome: &Outcome) {
 }
 
 /// An entry that accepts nothing today would hide the fault if it came back.
-pub fn warn_of_stale_entries(outcomes: &[Outcome]) {
+pub fn warn_of_stale_entries(outcomes: &[CheckedProject]) {
     let stale = outcomes.iter().flat_map(|outcome| &outcome.stale).unique().collect_vec();
     if !stale.is_empty() {
         let listed = stale.iter().take(MOST_STALE_ENTRIES).join("; ");
@@ -84,7 +84,7 @@ pub fn warn_of_stale_entries(outcomes: &[Outcome]) {
 }
 
 /// `Checked 3 conventions in 1 backend: 1 error, 2 notes.`
-pub fn totals(findings: &[Finding], outcomes: &[Outcome]) -> String {
+pub fn totals(findings: &[Finding], outcomes: &[CheckedProject]) -> String {
     let backends =
         outcomes.iter().flat_map(|outcome| &outcome.checked).filter(|it| !it.is_passed_over).count();
     let conventions = outcomes.iter().flat_map(|outcome| {

@@ -18,11 +18,11 @@ const VERSION: u64 = 1;
 #[derive(Serialize, Deserialize)]
 struct Stored {
     version: u64,
-    accepted: Vec<Entry>,
+    accepted: Vec<AcceptedChange>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-struct Entry {
+struct AcceptedChange {
     /// The root, from the file's folder.
     backend: String,
     /// The machines and conventions that the comparison kept to.
@@ -36,7 +36,7 @@ struct Entry {
 /// Today's ABI of one backend, and the file that may accept it.
 pub struct Record {
     path: PathBuf,
-    entry: Entry,
+    entry: AcceptedChange,
 }
 
 impl Record {
@@ -51,12 +51,12 @@ impl Record {
         let root = paths::relative(path.parent().unwrap_or(path), backend.loaded.root.path());
         Self {
             path: path.to_owned(),
-            entry: Entry { backend: root, scope, abi: diff::digest(backend), changes: Vec::new() },
+            entry: AcceptedChange { backend: root, scope, abi: diff::digest(backend), changes: Vec::new() },
         }
     }
 
     /// A file that does not exist yet accepts nothing.
-    fn entries(&self) -> Result<Vec<Entry>> {
+    fn entries(&self) -> Result<Vec<AcceptedChange>> {
         let read = || {
             let stored: serde_json::Value = serde_json::from_str(&decode(&std::fs::read(&self.path)?))?;
             let version = &stored["version"];
@@ -70,7 +70,7 @@ impl Record {
         }
     }
 
-    fn is_for_the_same(&self, other: &Entry) -> bool {
+    fn is_for_the_same(&self, other: &AcceptedChange) -> bool {
         (&self.entry.backend, &self.entry.scope) == (&other.backend, &other.scope)
     }
 
@@ -84,7 +84,9 @@ impl Record {
         let mut accepted = self.entries()?;
         accepted.retain(|it| !self.is_for_the_same(it));
         let changes = story::sections(&answer.comparison).iter().flat_map(story::Section::in_brief).collect();
-        accepted.extend((answer.verdict != Verdict::Equal).then(|| Entry { changes, ..self.entry.clone() }));
+        accepted.extend(
+            (answer.verdict != Verdict::Equal).then(|| AcceptedChange { changes, ..self.entry.clone() }),
+        );
         accepted.sort();
         let text = serde_json::to_string_pretty(&Stored { version: VERSION, accepted })?;
         paths::write_atomically(&self.path, format!("{text}\n").as_bytes())?;

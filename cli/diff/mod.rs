@@ -35,7 +35,7 @@ impl Answer {
         } else {
             format!(" on {}", terminal::counted(whole.machines.len(), "machine"))
         };
-        let doubt = if self.has_errors { ", but errors in the input leave that in doubt" } else { "" };
+        let doubt = if self.has_errors { ", but errors in the input leave that unknown" } else { "" };
         let acceptance = match self.is_accepted {
             Some(true) => "; the change is accepted",
             Some(false) => "; this ABI is not the accepted one, and --update-accepted accepts it",

@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use cclint_checker::backend::Factory;
 use cclint_checker::backend::{Backend, Setup, Wish};
 use cclint_checker::call::Machine;
-use cclint_checker::cpp::host::architecture_of;
 use cclint_checker::layout::{Layout, PlacedArgument};
 use cclint_checker::repro::calling_conv_of;
 use cclint_checker::span::Name;
@@ -240,7 +240,7 @@ fn machines(
     let mut machine = |said: &Machine| {
         let is_replaced = flags.name.is_some()
             || !flags.given.triple.is_empty()
-                && architecture_of(&flags.given.triple).name != architecture_of(&said.triple).name;
+                && !Factory::are_of_one_architecture([&flags.given.triple, &said.triple]);
         let (architectures, triple) = (factory.architecture_names().join(", "), &said.triple);
         ensure!(
             triple.is_empty() || factory.has_architecture(triple),

@@ -14,7 +14,7 @@ use cclint_checker::render;
 use cclint_checker::sources::{Sources, decode};
 use cclint_checker::span::{FileId, Name};
 use cclint_checker::spelling::nearest;
-use cclint_checker::types::{Direction, Function};
+use cclint_checker::types::Function;
 use itertools::Itertools;
 
 use crate::args::{LayoutArgs, LayoutFormat};
@@ -106,8 +106,7 @@ pub fn read_function(backend: &Backend, text: &str) -> Result<Function> {
 
 fn lay_out(backend: &Backend, setup: &Setup, text: &str) -> Result<Layout> {
     let function = read_function(backend, text)?;
-    let signature =
-        if setup.lowering.direction == Direction::Results { &function.results } else { &function.parameters };
+    let signature = if setup.is_for_results() { &function.results } else { &function.parameters };
     let given = backend.config.settings.calling_conv.is_some();
     let id = function
         .calling_conv

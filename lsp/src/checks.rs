@@ -34,7 +34,7 @@ impl Notification for DidCheck {
 
 /// What checking some of the open files has given.
 #[derive(Default)]
-struct Outcome {
+struct Report {
     diagnostics: BTreeMap<Url, Vec<Diagnostic>>,
     /// Problems that have no place in a file.
     complaints: BTreeSet<String>,
@@ -87,13 +87,13 @@ impl Checks {
     }
 
     async fn check_all(&mut self, snapshot: Arc<Snapshot>) {
-        let mut all = Outcome::default();
+        let mut all = Report::default();
         for file in snapshot.open_files() {
-            let outcome = self.check(&snapshot, file).await;
+            let report = self.check(&snapshot, file).await;
             if snapshot.is_stale() {
                 return;
             }
-            all.add(outcome);
+            all.add(report);
             // Its own diagnostics need not wait for the other backends that are open.
             for (url, _) in
                 snapshot.inputs.documents.iter().filter(|(_, open)| open.file == file && open.is_tablegen)
@@ -113,7 +113,7 @@ impl Checks {
         tokio::spawn(announce(self.client.clone(), snapshot.inputs.supports));
     }
 
-    async fn check(&self, snapshot: &Arc<Snapshot>, file: FileId) -> Outcome {
+    async fn check(&self, snapshot: &Arc<Snapshot>, file: FileId) -> Report {
         let name = file.path().file_name().unwrap_or_default().display();
         let shows_progress = snapshot.inputs.supports.progress;
         let is_tablegen = snapshot.inputs.documents.values().any(|it| it.file == file && it.is_tablegen);
@@ -122,9 +122,9 @@ impl Checks {
         let delay = (!is_first).then_some(progress::NOTICEABLE);
         let _working = shows_progress.then(|| Working::on(&self.client, format!("checking {name}"), delay));
         let snapshot = snapshot.clone();
-        spawn_blocking(move || Outcome::of(&snapshot, file)).await.unwrap_or_else(|error| Outcome {
+        spawn_blocking(move || Report::of(&snapshot, file)).await.unwrap_or_else(|error| Report {
             complaints: [format!("a bug stopped the check of {name}: {}", queue::cause(error))].into(),
-            ..Outcome::default()
+            ..Report::default()
         })
     }
 
@@ -158,16 +158,16 @@ async fn announce(client: Client, supports: Supports) {
     }
 }
 
-impl Outcome {
+impl Report {
     fn of(snapshot: &Snapshot, file: FileId) -> Self {
-        let mut outcome = Self::default();
-        let Some(Opened { file, config_errors }) = snapshot.opened(file) else { return outcome };
+        let mut report = Self::default();
+        let Some(Opened { file, config_errors }) = snapshot.opened(file) else { return report };
         if !file.check_unless(&snapshot.cancellation) {
-            return outcome;
+            return report;
         }
         let places = Places::new(&snapshot.inputs);
         for finding in file.findings() {
-            outcome.note(
+            report.note(
                 snapshot,
                 places.location(finding.span).map(|at| at.uri),
                 finding.span.file,
@@ -176,17 +176,17 @@ impl Outcome {
         }
         for error in config_errors {
             match error.span {
-                Some(span) => outcome.note(
+                Some(span) => report.note(
                     snapshot,
                     places.url(span.file),
                     span.file,
                     diagnostics::of_config_error(&places, error),
                 ),
-                None => drop(outcome.complaints.insert(error.message.clone())),
+                None => drop(report.complaints.insert(error.message.clone())),
             }
         }
-        outcome.watched = watched_for(file);
-        outcome
+        report.watched = watched_for(file);
+        report
     }
 
     /// Files a diagnostic under every name that its file is open by.
@@ -197,7 +197,7 @@ impl Outcome {
         }
     }
 
-    fn add(&mut self, other: Outcome) {
+    fn add(&mut self, other: Report) {
         for (url, mut diagnostics) in other.diagnostics {
             let known = self.diagnostics.entry(url).or_default();
             diagnostics.retain(|diagnostic| !known.contains(diagnostic));

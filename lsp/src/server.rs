@@ -1,4 +1,4 @@
-//! Routes messages. A notification changes the state before its first `await`, which keeps the
+//! Rule paths messages. A notification changes the state before its first `await`, which keeps the
 //! order.
 
 use std::sync::{Arc, OnceLock};

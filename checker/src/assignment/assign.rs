@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::placement::{PartWalk, Placement};
-use super::{Entry, LegalSource, Lowering, Outcome, Program, Walk, lowered};
+use super::{AssignFn, LegalSource, Lowering, Outcome, Program, Walk, lowered};
 use crate::call::{Assumption, Call, MachineSet, Query};
 use crate::cpp::Stop;
 use crate::layout::{Layout, Place, PlacedArgument, PlacedPart, REFUSAL};
@@ -23,10 +23,10 @@ const MAX_PARTS: usize = 100_000;
 
 /// Everything but the signature that decides a layout.
 #[derive(Clone, Copy)]
-pub struct Request<'a> {
+pub(crate) struct Request<'a> {
     pub program: &'a Program,
     /// `None` if the backend has no convention, but only a lowering.
-    pub entry: Option<Entry>,
+    pub assign_fn: Option<AssignFn>,
     pub lowering: &'a Lowering,
     pub calling_conv: Name,
     /// Of two for one query the later counts. Any other query is the machine's to answer, or false.
@@ -36,15 +36,15 @@ pub struct Request<'a> {
 
 /// The machine that a call is made on.
 #[derive(Clone, Copy)]
-pub struct On<'a> {
+pub(crate) struct On<'a> {
     pub instance: &'a Instance,
     /// Its place among the backend's listed machines, or that of the one most like it.
     pub index: usize,
-    pub route: Route,
+    pub invocation: Invocation,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Route {
+pub(crate) enum Invocation {
     /// The lowering runs, and picks the convention.
     Chosen,
     /// The lowering runs, with the entry in place of the convention that it picks.
@@ -58,7 +58,7 @@ impl<'a> Request<'a> {
         self.on.map(|on| on.instance).filter(|instance| instance.machine.is_some())
     }
 
-    pub fn legalizer(self) -> Legalizer {
+    pub(crate) fn legalizer(self) -> Legalizer {
         match self.real() {
             Some(instance) => self.lowering.legalizer_of(instance),
             None => self.lowering.legalizer(&mut AssumedCall::new(self, &Signature::default())),
@@ -66,7 +66,7 @@ impl<'a> Request<'a> {
     }
 
     /// The type that the machine's hooks cut an argument into.
-    pub fn part_type(self, argument: &Argument) -> Option<ValueType> {
+    pub(crate) fn part_type(self, argument: &Argument) -> Option<ValueType> {
         let signature = Signature { arguments: vec![argument.clone()], named: None };
         let (instance, legalizer) = (self.on?.instance, self.overrides_types().then(|| self.legalizer()));
         let mut call = AssumedCall::new(self, &signature);
@@ -94,11 +94,11 @@ impl<'a> Request<'a> {
 }
 
 /// Fails if an argument has a type that cannot be passed.
-pub fn lay_out(request: Request<'_>, signature: &Signature) -> Result<Layout, String> {
-    let through = request.on.filter(|on| on.route != Route::Direct);
+pub(crate) fn lay_out(request: Request<'_>, signature: &Signature) -> Result<Layout, String> {
+    let through = request.on.filter(|on| on.invocation != Invocation::Direct);
     let site = lowered::usual_site(request.lowering.direction, signature);
     let lowered = through.and_then(|on| {
-        lowered::lay_out(request, on.instance, site.into(), on.route == Route::Forced, signature)
+        lowered::lay_out(request, on.instance, site.into(), on.invocation == Invocation::Forced, signature)
     });
     let mut layout = lowered.unwrap_or_else(|| walk_directly(request, signature))?;
     let sizeless =
@@ -115,7 +115,7 @@ pub fn lay_out(request: Request<'_>, signature: &Signature) -> Result<Layout, St
 
 fn walk_directly(request: Request<'_>, signature: &Signature) -> Result<Layout, String> {
     let Request { program, lowering, .. } = request;
-    let entry = request.entry.ok_or("there is no calling convention here")?;
+    let assign_fn = request.assign_fn.ok_or("there is no calling convention here")?;
     let mut call = AssumedCall::new(request, signature);
     let legalizer = request.legalizer();
     let cut = request.on.filter(|on| on.instance.machine.is_some() || lowering.has_cutting_hooks);
@@ -133,7 +133,7 @@ fn walk_directly(request: Request<'_>, signature: &Signature) -> Result<Layout, 
     let mut state = CallState::new(&program.target, &legalizer.data_layout, &mut call);
     state.direction = lowering.direction;
     state.stack_size = stack_start;
-    let walks = walk_parts(program, entry, parts.iter().flatten(), &mut state);
+    let walks = walk_parts(program, assign_fn, parts.iter().flatten(), &mut state);
     let mut contents = Parked::default();
     state.swap(&mut contents);
     let stops = walks
@@ -143,7 +143,7 @@ fn walk_directly(request: Request<'_>, signature: &Signature) -> Result<Layout, 
     let placement = Placement::new(program, &contents, &walks, stop);
     let layout = finish(
         request,
-        program.name(entry),
+        program.name(assign_fn),
         signature,
         (&parts, &|part| placement.places(part)),
         &contents,
@@ -207,7 +207,7 @@ pub(super) struct AssumedCall<'a> {
 }
 
 impl<'a> AssumedCall<'a> {
-    pub fn new(request: Request<'a>, signature: &Signature) -> Self {
+    pub(crate) fn new(request: Request<'a>, signature: &Signature) -> Self {
         let mut call = Self {
             request,
             is_variadic: signature.named.is_some(),
@@ -220,7 +220,7 @@ impl<'a> AssumedCall<'a> {
         call
     }
 
-    pub fn assumed(self) -> Vec<Assumption> {
+    pub(crate) fn assumed(self) -> Vec<Assumption> {
         self.asked.into_iter().sorted().collect()
     }
 
@@ -323,7 +323,7 @@ fn ask_what_shaped_the_parts(
 /// Stops after a walk whose end is unknown, since that may have changed anything.
 fn walk_parts<'a>(
     program: &Program,
-    entry: Entry,
+    assign_fn: AssignFn,
     parts: impl Iterator<Item = &'a Part>,
     state: &mut CallState<'_>,
 ) -> BTreeMap<u32, PartWalk> {
@@ -332,7 +332,7 @@ fn walk_parts<'a>(
         let mut events = Vec::new();
         let mut outcome =
             Walk { program, state, events: &mut events, detours: None, replays: None, context: None }
-                .assign(entry, *part);
+                .assign(assign_fn, *part);
         if let Some(query) = state.call.unanswered() {
             outcome = Outcome::Stopped(Stop::unanswered(query).into());
         }

@@ -5,7 +5,7 @@ use crate::target::{RegisterId, RuleId, UnitSet};
 use crate::types::{Part, ValueType};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Outcome {
+pub(crate) enum Outcome {
     Assigned,
     GaveUp,
     Stopped(Box<Stop>),
@@ -13,7 +13,7 @@ pub enum Outcome {
 
 /// Something that a rule did to a part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Event {
+pub(crate) struct Event {
     pub rule: RuleId,
     /// The `LocVT` that the rule saw, if an earlier rule has changed it.
     pub converted: Option<ValueType>,
@@ -21,7 +21,7 @@ pub struct Event {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Effect {
+pub(crate) enum Effect {
     Took(RegisterId),
     /// No register of the list was free.
     Exhausted,
@@ -40,12 +40,12 @@ pub enum Effect {
     /// A predicate had to be interpreted.
     RanPredicate,
     /// The rule's C++ rested on something that other values of this type need not share.
-    Doubtful,
+    Inexact,
 }
 
 impl Effect {
     /// Whether a layout could differ for the rule's being there.
-    pub fn is_action(self) -> bool {
+    pub(crate) fn is_action(self) -> bool {
         use Effect::*;
         matches!(
             self,
@@ -56,7 +56,7 @@ impl Effect {
 
 impl Outcome {
     /// Why the walk's end is not known, if it is not.
-    pub fn unknown_reason(&self) -> Option<&str> {
+    pub(crate) fn unknown_reason(&self) -> Option<&str> {
         match self {
             Self::Stopped(stop) => match &**stop {
                 Stop::Unknown { reason, .. } => Some(reason),
@@ -69,7 +69,7 @@ impl Outcome {
 
 /// C++ that a walk went round, and what it would have been given.
 #[derive(Clone, Debug)]
-pub struct Detour {
+pub(crate) struct Detour {
     pub rule: RuleId,
     pub reason: String,
     pub part: Part,

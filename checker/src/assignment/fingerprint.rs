@@ -10,7 +10,7 @@ use crate::target::{Action, ConventionId, RegisterId, Rule, Slot, Target};
 
 impl Program {
     /// Covers the conventions that are delegated to.
-    pub fn fingerprint(&self, entry: ConventionId) -> u64 {
+    pub(crate) fn fingerprint(&self, entry: ConventionId) -> u64 {
         let mut hasher = DefaultHasher::new();
         for convention in self.closure(entry) {
             (self.target[convention].rules.len(), self.target[convention].is_custom).hash(&mut hasher);

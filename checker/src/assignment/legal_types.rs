@@ -10,7 +10,7 @@ use crate::target::{Action, Conversion, Rule, Target};
 use crate::types::{Flags, ValueType};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum LegalSource {
+pub(crate) enum LegalSource {
     Settings,
     Cpp,
     RegisterClasses,
@@ -18,7 +18,7 @@ pub enum LegalSource {
 }
 
 #[derive(Clone, Debug)]
-pub struct Legality {
+pub(crate) struct Legality {
     pub condition: Condition,
     pub source: LegalSource,
     /// The `addRegisterClass` call, or the register class.
@@ -26,24 +26,24 @@ pub struct Legality {
 }
 
 #[derive(Clone, Debug)]
-pub struct LegalTypes {
+pub(crate) struct LegalTypes {
     types: BTreeMap<ValueType, Legality>,
     pub source: LegalSource,
 }
 
 impl LegalSource {
-    pub fn is_guess(self) -> bool {
+    pub(crate) fn is_guess(self) -> bool {
         matches!(self, Self::RegisterClasses | Self::Rules)
     }
 }
 
 impl LegalTypes {
-    pub fn given(types: &[ValueType]) -> Self {
+    pub(crate) fn given(types: &[ValueType]) -> Self {
         Self::unconditional(types.iter().map(|&ty| (ty, None)), LegalSource::Settings)
     }
 
     /// From the C++, else the register classes, else the rules: the first that has an integer.
-    pub fn inferred(target: &Target, facts: &Facts) -> Self {
+    pub(crate) fn inferred(target: &Target, facts: &Facts) -> Self {
         let has_integer = |legal: &Self| legal.iter().any(|(ty, _)| ty.is_scalar_integer());
         Some(Self::from_cpp(target, facts))
             .filter(has_integer)
@@ -52,27 +52,27 @@ impl LegalTypes {
     }
 
     /// `None` if it has no integer.
-    pub fn of_instance(instance: &Instance) -> Option<Self> {
+    pub(crate) fn of_instance(instance: &Instance) -> Option<Self> {
         let types = instance.properties.legal.iter().map(|it| (it.0.value, Some(it.0.span)));
         Some(Self::unconditional(types, LegalSource::Cpp))
             .filter(|it| it.iter().any(|(ty, _)| ty.is_scalar_integer()))
     }
 
-    pub fn get(&self, ty: ValueType) -> Option<&Legality> {
+    pub(crate) fn get(&self, ty: ValueType) -> Option<&Legality> {
         self.types.get(&ty)
     }
 
     /// Every type that is legal on some subtarget, sorted.
-    pub fn iter(&self) -> impl Iterator<Item = (ValueType, &Legality)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (ValueType, &Legality)> {
         self.types.iter().map(|(&ty, legality)| (ty, legality))
     }
 
-    pub fn is_legal(&self, ty: ValueType, call: &mut dyn Call) -> bool {
+    pub(crate) fn is_legal(&self, ty: ValueType, call: &mut dyn Call) -> bool {
         self.get(ty).is_some_and(|legality| legality.condition.holds(Flags::empty(), call))
     }
 
     /// The integer as wide as a pointer, where no data layout says.
-    pub fn widest_integer(&self, call: &mut dyn Call) -> Option<ValueType> {
+    pub(crate) fn widest_integer(&self, call: &mut dyn Call) -> Option<ValueType> {
         let integers = || self.types.keys().copied().filter(|ty| ty.is_scalar_integer());
         // A legal i128 lives in a register pair or a vector register, and is no address.
         let mut widest_first = integers().rev().filter(|ty| ty.bits() <= 64).chain(integers());

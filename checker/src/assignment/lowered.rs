@@ -30,8 +30,8 @@ pub(super) fn lay_out(
     is_forced: bool,
     signature: &Signature,
 ) -> Option<Result<Layout, String>> {
-    let Request { program, entry, .. } = request;
-    let forced = entry.filter(|_| is_forced).map(|entry| program.name(entry));
+    let Request { program, assign_fn, .. } = request;
+    let forced = assign_fn.filter(|_| is_forced).map(|assign_fn| program.name(assign_fn));
     let order = Order { side, signature: signature.clone(), forced, extent: Extent::Places };
     let run = lowerings::run(request, instance, order)?;
     let Run { lowered, walks, assumed, .. } = &*run;
@@ -50,7 +50,7 @@ pub(super) fn lay_out(
     let stop = lowered.stop.as_ref().or(refusal.as_ref());
     let is_refused = matches!(stop, Some(Stop::Abort { .. }));
     let may_walk = instance.machine.is_none() && !is_refused || lowered.function.is_none() && stop.is_none();
-    if entry.is_some() && (is_forced && entered.is_none() || shows_nothing && may_walk) {
+    if assign_fn.is_some() && (is_forced && entered.is_none() || shows_nothing && may_walk) {
         return None;
     }
     let (state, empty) = (lowered.state.as_ref(), Parked::default());
@@ -68,7 +68,7 @@ pub(super) fn lay_out(
     let convention = by_function.map(|it| it.1.value).or(entered).or(lowered.function.map(|it| it.value));
     let convention = convention
         .filter(|_| !is_forced)
-        .or(entry.map(|it| program.name(it)))
+        .or(assign_fn.map(|it| program.name(it)))
         .unwrap_or("the lowering".into());
     let mut layout =
         finish(request, convention, signature, (&lowered.parts, &places), contents, stop, assumed.clone());

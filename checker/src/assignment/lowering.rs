@@ -13,7 +13,7 @@ use crate::types::{DataLayout, Direction, Flags, Legalizer, ValueType};
 
 /// The settings, with what they leave open taken from the C++ or else from the defaults.
 #[derive(Clone, Debug)]
-pub struct Lowering {
+pub(crate) struct Lowering {
     pub direction: Direction,
     pub legal: Arc<LegalTypes>,
     /// `None` stands for pointers as wide as the widest legal integer, in the first of the possible
@@ -31,7 +31,7 @@ pub struct Lowering {
 }
 
 impl Lowering {
-    pub fn new<'a>(
+    pub(crate) fn new<'a>(
         direction: Direction,
         settings: &Settings,
         facts: &Facts,
@@ -70,7 +70,7 @@ impl Lowering {
     }
 
     /// The legalizer of the subtarget that `call` describes.
-    pub fn legalizer(&self, call: &mut dyn Call) -> Legalizer {
+    pub(crate) fn legalizer(&self, call: &mut dyn Call) -> Legalizer {
         let possible = || self.legal.iter().map(|(ty, _)| ty);
         match self.legal.widest_integer(call) {
             Some(widest) => {
@@ -82,7 +82,7 @@ impl Lowering {
     }
 
     /// With nothing left that depends on the machine. `index` is its place among the listed ones.
-    pub fn on_machine(mut self, index: usize, instance: &Instance) -> Self {
+    pub(crate) fn on_machine(mut self, index: usize, instance: &Instance) -> Self {
         let here = |test: &Condition| {
             if let Condition::Machine(set) = test { Some(set.contains(index)) } else { None }
         };
@@ -95,7 +95,7 @@ impl Lowering {
     }
 
     /// That of a real machine, under the settings.
-    pub fn legalizer_of(&self, instance: &Instance) -> Legalizer {
+    pub(crate) fn legalizer_of(&self, instance: &Instance) -> Legalizer {
         let is_given = self.legal.source == LegalSource::Settings;
         let legal =
             if is_given { self.legal.iter().map(|(ty, _)| ty).collect() } else { instance.legal_types() };
@@ -108,13 +108,13 @@ impl Lowering {
     }
 
     /// The legalizer of a subtarget that has every type.
-    pub fn richest_legalizer(&self) -> Legalizer {
+    pub(crate) fn richest_legalizer(&self) -> Legalizer {
         let legal: Vec<ValueType> = self.legal.iter().map(|(ty, _)| ty).collect();
         let widest = legal.iter().copied().rfind(|ty| ty.is_scalar_integer() && ty.bits() <= 64);
         self.legalizer_with(legal, widest.unwrap_or(ValueType::integer(32)))
     }
 
-    pub fn legalizer_with(&self, legal: Vec<ValueType>, widest_integer: ValueType) -> Legalizer {
+    pub(crate) fn legalizer_with(&self, legal: Vec<ValueType>, widest_integer: ValueType) -> Legalizer {
         let fitting =
             || self.possible_layouts.iter().find(|it| u64::from(it.pointer_bits(0)) == widest_integer.bits());
         Legalizer {
@@ -131,11 +131,11 @@ impl Lowering {
         }
     }
 
-    pub fn reserves_alike(&self, other: &Self) -> bool {
+    pub(crate) fn reserves_alike(&self, other: &Self) -> bool {
         self.stack_start == other.stack_start
     }
 
-    pub fn stack_start(&self, call: &mut dyn Call) -> u64 {
+    pub(crate) fn stack_start(&self, call: &mut dyn Call) -> u64 {
         self.stack_start
             .iter()
             .find(|(when, _)| when.holds(Flags::empty(), call))

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::assign::{AssumedCall, Request};
 use super::placement::PartWalk;
-use super::{Effect, Entry, Outcome, Program, Walk};
+use super::{AssignFn, Effect, Outcome, Program, Walk};
 use crate::call::Assumption;
 use crate::cpp::Stop;
 use crate::cpp::host::{Context, Conventions, Item, Value};
@@ -67,7 +67,7 @@ struct Key {
 }
 
 #[derive(Debug, Default)]
-pub struct Lowerings(Mutex<Kept>);
+pub(crate) struct Lowerings(Mutex<Kept>);
 
 #[derive(Debug, Default)]
 struct Kept {
@@ -192,7 +192,8 @@ impl Conventions for Walker<'_> {
         context: &mut Context<'_>,
     ) -> Result<bool, Stop> {
         let (program, mut events, key) = (self.program, Vec::new(), (context.state.object(), part.number));
-        let entry = program.target.convention_named(&name).map_or(Entry::Native(name), Entry::Generated);
+        let assign_fn =
+            program.target.convention_named(&name).map_or(AssignFn::Native(name), AssignFn::Generated);
         let mut walk = Walk {
             program,
             state,
@@ -201,7 +202,7 @@ impl Conventions for Walker<'_> {
             replays: None,
             context: Some(context),
         };
-        let mut outcome = walk.assign(entry, part);
+        let mut outcome = walk.assign(assign_fn, part);
         if let Some(query) = state.call.unanswered() {
             outcome = Outcome::Stopped(Stop::unanswered(query).into());
         }

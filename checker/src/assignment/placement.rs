@@ -16,13 +16,13 @@ use crate::target::{Action, Conversion, Target};
 use crate::types::Part;
 
 #[derive(Clone, Debug)]
-pub struct PartWalk {
+pub(crate) struct PartWalk {
     pub events: Vec<Event>,
     pub outcome: Outcome,
 }
 
 /// Matches the locations that a state ends with to the parts that they are for.
-pub struct Placement<'a> {
+pub(crate) struct Placement<'a> {
     program: &'a Program,
     walks: &'a BTreeMap<u32, PartWalk>,
     locations: FxHashMap<u32, SmallVec<[&'a Location; 2]>>,
@@ -32,7 +32,7 @@ pub struct Placement<'a> {
 }
 
 impl<'a> Placement<'a> {
-    pub fn new(
+    pub(crate) fn new(
         program: &'a Program,
         state: &'a Parked,
         walks: &'a BTreeMap<u32, PartWalk>,
@@ -47,11 +47,11 @@ impl<'a> Placement<'a> {
         Self { program, walks, locations, slot_sizes, stop, lowering: None }
     }
 
-    pub fn in_lowering(self, lowering: Option<&'a StateRecord>) -> Self {
+    pub(crate) fn in_lowering(self, lowering: Option<&'a StateRecord>) -> Self {
         Self { lowering, ..self }
     }
 
-    pub fn places(&self, part: &Part) -> Vec<PlacedPart> {
+    pub(crate) fn places(&self, part: &Part) -> Vec<PlacedPart> {
         let walk = self.walks.get(&part.number);
         let trace = walk.map_or_else(
             || self.trace_in_cpp(part),
@@ -118,7 +118,7 @@ impl<'a> Placement<'a> {
 }
 
 /// By offset. A slot that holds several parts is divided among them.
-pub fn slot_sizes(slots: &[Range<u64>], locations: &[Location]) -> FxHashMap<u64, u64> {
+pub(crate) fn slot_sizes(slots: &[Range<u64>], locations: &[Location]) -> FxHashMap<u64, u64> {
     let offsets = locations
         .iter()
         .filter_map(|it| if let Storage::Stack(offset) = it.storage { Some(offset) } else { None });
@@ -138,7 +138,7 @@ fn trace_step(target: &Target, event: &Event) -> Option<TraceStep> {
         _ => "the rule",
     };
     let effect = match (event.effect, &rule.action) {
-        (Effect::RanPredicate | Effect::Doubtful, _) => return None,
+        (Effect::RanPredicate | Effect::Inexact, _) => return None,
         (Effect::Took(register), _) => format!("takes {}", target[register].name),
         (Effect::Exhausted, _) => "no register is free".to_owned(),
         (Effect::Reserved { size, align }, _) => format!("takes a slot of size {size}, aligned to {align}"),

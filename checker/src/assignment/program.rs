@@ -22,7 +22,7 @@ use crate::types::{Flags, ValueType};
 const PART_PARAMETERS: [&str; 5] = ["ValVT", "LocVT", "LocInfo", "ArgFlags", "OrigTy"];
 
 #[derive(Debug)]
-pub struct Program {
+pub(crate) struct Program {
     pub target: Arc<Target>,
     pub interpreter: Arc<Interpreter>,
     compiled: Vec<Vec<CompiledRule>>,
@@ -36,7 +36,7 @@ pub struct Program {
 
 /// Where a walk starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Entry {
+pub(crate) enum AssignFn {
     Generated(ConventionId),
     /// A convention written wholly in C++.
     Native(Name),
@@ -45,7 +45,7 @@ pub enum Entry {
 /// A rule's guards, sorted by cost. Guards have no side effects, so their order is free, and
 /// testing the value first spares questions about the subtarget whose answers cannot matter.
 #[derive(Debug)]
-pub struct CompiledRule {
+pub(crate) struct CompiledRule {
     /// The types that pass every `CCIfType`; `None` if there is no such guard.
     pub types: Option<Vec<ValueType>>,
     pub split_from: Option<Vec<ValueType>>,
@@ -65,7 +65,7 @@ pub struct CompiledRule {
 }
 
 impl Program {
-    pub fn new(target: Arc<Target>, factory: &Factory, lowerings: Arc<Lowerings>) -> Self {
+    pub(crate) fn new(target: Arc<Target>, factory: &Factory, lowerings: Arc<Lowerings>) -> Self {
         let interpreter = factory.interpreter().clone();
         // After an edit little is left to compile, and the pool may be busy with the check before.
         let batch = if interpreter.has_compiled() { usize::MAX } else { 1 };
@@ -105,56 +105,56 @@ impl Program {
         }
     }
 
-    pub fn all_units(&self) -> &UnitSet {
+    pub(crate) fn all_units(&self) -> &UnitSet {
         &self.all_units
     }
 
     /// Changes if a register's number or overlap does.
-    pub fn register_fingerprint(&self) -> u64 {
+    pub(crate) fn register_fingerprint(&self) -> u64 {
         self.register_fingerprint
     }
 
-    pub fn compiled(&self, id: RuleId) -> &CompiledRule {
+    pub(crate) fn compiled(&self, id: RuleId) -> &CompiledRule {
         &self.compiled[id.convention.0 as usize][id.index as usize]
     }
 
-    pub fn index(&self, convention: ConventionId) -> &RuleIndex {
+    pub(crate) fn index(&self, convention: ConventionId) -> &RuleIndex {
         &self.indexes[convention.0 as usize]
     }
 
-    pub fn name(&self, entry: Entry) -> Name {
-        match entry {
-            Entry::Generated(id) => self.target[id].name,
-            Entry::Native(name) => name,
+    pub(crate) fn name(&self, assign_fn: AssignFn) -> Name {
+        match assign_fn {
+            AssignFn::Generated(id) => self.target[id].name,
+            AssignFn::Native(name) => name,
         }
     }
 
     /// The C++ function that a rule calls.
-    pub fn handler(&self, id: RuleId) -> Option<Name> {
+    pub(crate) fn handler(&self, id: RuleId) -> Option<Name> {
         handler(&self.target, &self.target[id])
     }
 
-    pub fn rules(&self, convention: ConventionId) -> impl Iterator<Item = RuleId> + use<> {
+    pub(crate) fn rules(&self, convention: ConventionId) -> impl Iterator<Item = RuleId> + use<> {
         (0..self.target[convention].rules.len() as u32).map(move |index| RuleId { convention, index })
     }
 
-    pub fn all_rules(&self) -> impl Iterator<Item = RuleId> {
+    pub(crate) fn all_rules(&self) -> impl Iterator<Item = RuleId> {
         self.target.convention_ids().flat_map(|convention| self.rules(convention))
     }
 
     /// A convention and all that it delegates to, at any depth, itself first.
-    pub fn closure(&self, convention: ConventionId) -> Vec<ConventionId> {
+    pub(crate) fn closure(&self, convention: ConventionId) -> Vec<ConventionId> {
         reachable(convention, |caller| self.target[caller].rules.iter().filter_map(Rule::delegate))
     }
 
     /// A convention and all that delegate to it, at any depth. Sorted.
-    pub fn leading_to(&self, convention: ConventionId) -> Vec<ConventionId> {
+    pub(crate) fn leading_to(&self, convention: ConventionId) -> Vec<ConventionId> {
         let mut found = reachable(convention, |callee| self.callers[callee.0 as usize].iter().copied());
         found.sort_unstable();
         found
     }
 
-    pub fn closure_rules(&self, convention: ConventionId) -> impl Iterator<Item = RuleId> {
+    pub(crate) fn closure_rules(&self, convention: ConventionId) -> impl Iterator<Item = RuleId> {
         self.closure(convention).into_iter().flat_map(|convention| self.rules(convention))
     }
 }
@@ -180,17 +180,17 @@ impl CompiledRule {
             && (&self.condition, &self.split_from) == (&next.condition, &next.split_from)
     }
 
-    pub fn admits(&self, location_type: ValueType) -> bool {
+    pub(crate) fn admits(&self, location_type: ValueType) -> bool {
         self.types.as_ref().is_none_or(|types| types.contains(&location_type))
     }
 
     /// Whether nothing but the type decides if the action runs.
-    pub fn is_unconditional(&self) -> bool {
+    pub(crate) fn is_unconditional(&self) -> bool {
         self.split_from.is_none() && self.condition == Condition::ALWAYS && self.code.is_empty()
     }
 
     /// The flags whose presence helps a value through the guards.
-    pub fn wanted_flags(&self) -> Flags {
+    pub(crate) fn wanted_flags(&self) -> Flags {
         let mut flags = Flags::empty();
         self.condition.visit_tests(&mut |test, helps| match test {
             Condition::Flag(flag) if helps => flags |= *flag,

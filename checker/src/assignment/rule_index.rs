@@ -20,7 +20,7 @@ struct Prefix {
 }
 
 #[derive(Debug)]
-pub struct RuleIndex {
+pub(crate) struct RuleIndex {
     /// Lists of rules, by index. The first is for the types that no rule names.
     lists: Vec<Vec<u32>>,
     by_type: FxHashMap<ValueType, usize>,
@@ -83,7 +83,7 @@ impl RuleIndex {
     }
 
     /// Equal for parts that the convention's own rules cannot tell apart, C++ aside.
-    pub fn sees(&self, part: &Part) -> (usize, Flags, Option<ValueType>) {
+    pub(crate) fn sees(&self, part: &Part) -> (usize, Flags, Option<ValueType>) {
         (
             self.list_of(part.value_type),
             part.flags.set & self.flags,

@@ -16,24 +16,25 @@ use crate::state::Storage;
 use crate::types::{Part, Signature, ValueType};
 
 #[derive(Clone, Copy)]
-pub struct Sides<'a> {
+pub(crate) struct Sides<'a> {
     pub request: Request<'a>,
     pub instance: &'a Instance,
 }
 
 impl Sides<'_> {
     /// The integer as wide as a pointer.
-    pub fn word(self) -> ValueType {
+    pub(crate) fn word(self) -> ValueType {
         let own = self.request.real().filter(|_| !self.request.overrides_types()).map(Instance::pointer_bits);
         ValueType::integer(own.unwrap_or_else(|| self.request.legalizer().data_layout.pointer_bits(0)))
     }
 
-    pub fn lay_out(self, side: impl Into<Side>, signature: &Signature) -> Option<Layout> {
-        lay_out(Request { entry: None, ..self.request }, self.instance, side.into(), false, signature)?.ok()
+    pub(crate) fn lay_out(self, side: impl Into<Side>, signature: &Signature) -> Option<Layout> {
+        lay_out(Request { assign_fn: None, ..self.request }, self.instance, side.into(), false, signature)?
+            .ok()
     }
 
     /// Runs the lowering to its end.
-    pub fn run(self, side: impl Into<Side>, signature: &Signature) -> Arc<Lowered> {
+    pub(crate) fn run(self, side: impl Into<Side>, signature: &Signature) -> Arc<Lowered> {
         let order =
             Order { side: side.into(), signature: signature.clone(), forced: None, extent: Extent::End };
         lowerings::run(self.request, self.instance, order)
@@ -42,7 +43,7 @@ impl Sides<'_> {
 
     /// Whether one side really moves the last part at the stack offset that the convention gave it.
     /// Some add an amount of their own. A sketch that moves nothing is taken at the convention's word.
-    pub fn keeps_offset(self, side: Side, signature: &Signature) -> bool {
+    pub(crate) fn keeps_offset(self, side: Side, signature: &Signature) -> bool {
         let lowered = self.run(side, signature);
         let last = lowered.state.as_ref().and_then(|state| state.contents.locations.last());
         let Some(Storage::Stack(assigned)) = last.map(|location| location.storage) else { return true };
@@ -52,7 +53,7 @@ impl Sides<'_> {
     }
 
     /// The bytes of the stack that one side reads or writes for the last argument.
-    pub fn bytes_moved(self, site: Site, signature: &Signature) -> Option<Spanned<Range<i64>>> {
+    pub(crate) fn bytes_moved(self, site: Site, signature: &Signature) -> Option<Spanned<Range<i64>>> {
         let lowered = self.run(site, signature);
         if site == Site::FormalArguments {
             return lowered.moves.loads.last().cloned().filter(|_| lowered.stop.is_none());
@@ -72,7 +73,7 @@ impl Sides<'_> {
     }
 
     /// What the backend's own `va_arg` does for a type.
-    pub fn va_arg(self, ty: ValueType) -> Option<VaArg> {
+    pub(crate) fn va_arg(self, ty: ValueType) -> Option<VaArg> {
         let (legalizer, signature) =
             (self.request.legalizer(), Signature { arguments: Vec::new(), named: Some(0) });
         self.instance.va_arg(
@@ -85,7 +86,7 @@ impl Sides<'_> {
 
 impl Lowered {
     /// Where and with what words it aborts, once the convention has placed every part.
-    pub fn abort(&self) -> Option<Spanned<String>> {
+    pub(crate) fn abort(&self) -> Option<Spanned<String>> {
         let locations = &self.state.as_ref()?.contents.locations;
         let is_placed = |part: &Part| locations.iter().any(|it| it.part == part.number);
         match self.stop.as_ref()? {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Entry, Program};
+use super::{AssignFn, Program};
 use crate::call::{Condition, Query};
 use crate::cpp::{Function, Mentions};
 use crate::span::Name;
@@ -11,7 +11,7 @@ use crate::types::{Flags, ValueType};
 
 /// Covers the conventions that are delegated to, and the handlers that can be read.
 #[derive(Clone, Debug, Default)]
-pub struct Vocabulary {
+pub(crate) struct Vocabulary {
     pub types: BTreeSet<ValueType>,
     /// Those in a `CCIfSplitFrom`.
     pub split_types: BTreeSet<ValueType>,
@@ -29,13 +29,13 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
-    pub fn of(program: &Program, entry: Entry) -> Self {
+    pub(crate) fn of(program: &Program, assign_fn: AssignFn) -> Self {
         let mut vocabulary = Self::default();
-        match entry {
-            Entry::Generated(id) => {
+        match assign_fn {
+            AssignFn::Generated(id) => {
                 program.closure_rules(id).for_each(|rule| vocabulary.add_rule(program, rule))
             }
-            Entry::Native(name) => {
+            AssignFn::Native(name) => {
                 program
                     .interpreter
                     .function(&name)
@@ -47,12 +47,12 @@ impl Vocabulary {
     }
 
     /// With `for_any_type`, includes those tested by rules that name no type.
-    pub fn flags_tested_on(&self, ty: ValueType, for_any_type: bool) -> Flags {
+    pub(crate) fn flags_tested_on(&self, ty: ValueType, for_any_type: bool) -> Flags {
         let keys = [Some(ty)].into_iter().chain(for_any_type.then_some(None));
         keys.filter_map(|key| self.flags_by_type.get(&key).copied()).collect::<Flags>() | self.steering_flags
     }
 
-    pub fn add_condition(&mut self, condition: &Condition) {
+    pub(crate) fn add_condition(&mut self, condition: &Condition) {
         condition.visit_tests(&mut |test, _| match *test {
             Condition::Flag(flag) => self.flags |= flag,
             Condition::Query(query) => _ = self.queries.insert(query),
@@ -62,7 +62,7 @@ impl Vocabulary {
         });
     }
 
-    pub fn add_rule(&mut self, program: &Program, id: RuleId) {
+    pub(crate) fn add_rule(&mut self, program: &Program, id: RuleId) {
         let (rule, compiled) = (&program.target[id], program.compiled(id));
         let earlier_flags = std::mem::take(&mut self.flags);
         self.types.extend(compiled.types.iter().flatten());

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::program::CompiledRule;
-use super::{Detour, Effect, Entry, Event, Outcome, Program};
+use super::{AssignFn, Detour, Effect, Event, Outcome, Program};
 use crate::call::Condition;
 use crate::cpp::host::Context;
 use crate::cpp::{Function, Replays, Stop};
@@ -21,7 +21,7 @@ const UNREADABLE: &str = "an unreadable predicate";
 /// Flags that no signature asks for, and that a backend's own lowering may set.
 const SET_BY_BACKEND: Flags = Flags::HVA.union(Flags::HVA_START).union(Flags::SECOND_PASS);
 
-pub struct Walk<'a, 's, 'c> {
+pub(crate) struct Walk<'a, 's, 'c> {
     pub program: &'a Program,
     pub state: &'a mut CallState<'s>,
     pub events: &'a mut Vec<Event>,
@@ -43,13 +43,13 @@ struct Frame {
 
 impl Walk<'_, '_, '_> {
     /// Runs a part through a convention. `events` is left holding that part's alone.
-    pub fn assign(&mut self, entry: Entry, part: Part) -> Outcome {
+    pub(crate) fn assign(&mut self, assign_fn: AssignFn, part: Part) -> Outcome {
         self.events.clear();
-        let name = match entry {
-            Entry::Generated(id) if !self.program.target[id].is_custom => {
+        let name = match assign_fn {
+            AssignFn::Generated(id) if !self.program.target[id].is_custom => {
                 return self.run_convention(id, Frame { part, is_converted: false, depth: 0 });
             }
-            _ => self.program.name(entry),
+            _ => self.program.name(assign_fn),
         };
         let function = self.program.interpreter.function(&name);
         match function
@@ -320,7 +320,7 @@ impl Walk<'_, '_, '_> {
             || reads.flags.intersects(SET_BY_BACKEND)
             || self.state.call.part_queries() > part_queries
         {
-            self.record(rule, frame, Effect::Doubtful);
+            self.record(rule, frame, Effect::Inexact);
         }
         self.state.reads.history |= history;
         self.state.reads.details |= details;

@@ -5,14 +5,14 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::{Backend, QueryError};
-use crate::assignment::{Entry, Vocabulary};
+use crate::analysis::names::role_from_name;
+use crate::analysis::{EntryConvention, Standing};
+use crate::assignment::{AssignFn, Vocabulary};
 use crate::call::{Condition, Query, Role};
-use crate::exploration::World;
+use crate::exploration::CallSet;
 use crate::machine::facts::ConventionUse;
 use crate::span::Name;
 use crate::spelling::nearest;
-use crate::survey::names::role_from_name;
-use crate::survey::{Root, Standing};
 use crate::target::ConventionId;
 use crate::types::{Direction, Flags};
 
@@ -41,7 +41,7 @@ impl Backend {
             let none = || QueryError("there is no calling convention here".into());
             return self.main_convention(false).ok_or_else(none);
         };
-        self.entry(name.into()).map(|_| name.into())
+        self.assign_fn(name.into()).map(|_| name.into())
     }
 
     pub fn is_for_results(&self, convention: Name) -> bool {
@@ -51,16 +51,19 @@ impl Backend {
     pub fn role(&self, convention: Name) -> Role {
         let configured = self.config.conventions.get(&*convention).and_then(|settings| settings.role);
         let inferred = || match self.target.convention_named(&convention) {
-            Some(id) => {
-                self.roots_of(id).iter().map(|root| (root.standing, root.role)).min().map(|(_, role)| role)
-            }
+            Some(id) => self
+                .entries_of(id)
+                .iter()
+                .map(|entry| (entry.standing, entry.role))
+                .min()
+                .map(|(_, role)| role),
             None => self.uses_of(convention).map(|used| role_of(used.site.direction())).min(),
         };
         configured.or_else(inferred).unwrap_or_else(|| role_from_name(&convention))
     }
 
     pub fn choices(&self, convention: Name) -> Result<Choices, QueryError> {
-        let own = Vocabulary::of(&self.program, self.entry(convention)?);
+        let own = Vocabulary::of(&self.program, self.assign_fn(convention)?);
         let mut of_types = Vocabulary::default();
         let is_configured = self.config.settings_for(&convention).legal.is_some();
         let legal = self.legal.iter().filter(|_| !is_configured);
@@ -79,12 +82,12 @@ impl Backend {
         std::iter::once("C".into()).chain(named.calling_convs).unique().collect()
     }
 
-    pub(crate) fn entry(&self, name: Name) -> Result<Entry, QueryError> {
+    pub(crate) fn assign_fn(&self, name: Name) -> Result<AssignFn, QueryError> {
         if let Some(id) = self.target.convention_named(&name) {
-            return Ok(Entry::Generated(id));
+            return Ok(AssignFn::Generated(id));
         }
         if !self.cpp.functions(&name).is_empty() {
-            return Ok(Entry::Native(name));
+            return Ok(AssignFn::Native(name));
         }
         let names = self.convention_names();
         let hint = match nearest(&name, names.iter().map(|name| &**name)) {
@@ -98,17 +101,17 @@ impl Backend {
         Err(QueryError(format!("no calling convention is named `{name}`{hint}")))
     }
 
-    /// A convention's own roots, or if it is only delegated to, those that lead to it.
-    pub(crate) fn roots_of(&self, id: ConventionId) -> Vec<&Root> {
-        if self.own_roots(id).any(|root| root.standing != Standing::Auxiliary) {
-            return self.own_roots(id).collect();
+    /// A convention's own entry conventions, or if it is only delegated to, those that lead to it.
+    pub(crate) fn entries_of(&self, id: ConventionId) -> Vec<&EntryConvention> {
+        if self.own_entries(id).any(|entry| entry.standing != Standing::Auxiliary) {
+            return self.own_entries(id).collect();
         }
-        self.program.leading_to(id).into_iter().flat_map(|caller| self.own_roots(caller)).collect()
+        self.program.leading_to(id).into_iter().flat_map(|caller| self.own_entries(caller)).collect()
     }
 
-    pub(crate) fn own_roots(&self, id: ConventionId) -> impl Iterator<Item = &Root> {
-        let first = self.roots.partition_point(|root| root.convention < id);
-        self.roots[first..].iter().take_while(move |root| root.convention == id)
+    pub(crate) fn own_entries(&self, id: ConventionId) -> impl Iterator<Item = &EntryConvention> {
+        let first = self.entries.partition_point(|entry| entry.convention < id);
+        self.entries[first..].iter().take_while(move |entry| entry.convention == id)
     }
 
     pub(super) fn uses_of(&self, convention: Name) -> impl Iterator<Item = &ConventionUse> {
@@ -116,33 +119,38 @@ impl Backend {
     }
 
     /// The plainest call that agrees with `base` and comes to a convention.
-    pub(super) fn world_reaching(&self, entry: Entry, base: &World) -> Option<World> {
-        let goal = match entry {
-            Entry::Generated(id) => id,
-            Entry::Native(name) => {
-                let worlds = self.uses_of(name).filter_map(|used| satisfying(base, &used.condition));
-                return worlds.min_by_key(unusualness);
+    pub(super) fn call_set_reaching(&self, assign_fn: AssignFn, base: &CallSet) -> Option<CallSet> {
+        let goal = match assign_fn {
+            AssignFn::Generated(id) => id,
+            AssignFn::Native(name) => {
+                let call_sets = self.uses_of(name).filter_map(|used| satisfying(base, &used.condition));
+                return call_sets.min_by_key(unusualness);
             }
         };
         let callers = self.program.leading_to(goal);
-        let mut best: Vec<Option<World>> = vec![None; callers.len()];
-        let offer = |best: &mut [Option<World>], id: ConventionId, from: &World, condition: &Condition| {
+        let mut best: Vec<Option<CallSet>> = vec![None; callers.len()];
+        let offer = |best: &mut [Option<CallSet>],
+                     id: ConventionId,
+                     from: &CallSet,
+                     condition: &Condition| {
             if let Ok(index) = callers.binary_search(&id) {
                 best[index] =
                     best[index].take().into_iter().chain(satisfying(from, condition)).min_by_key(unusualness);
             }
         };
-        for root in
-            callers.iter().flat_map(|&id| self.own_roots(id)).filter(|it| it.standing != Standing::Auxiliary)
+        for entry in callers
+            .iter()
+            .flat_map(|&id| self.own_entries(id))
+            .filter(|it| it.standing != Standing::Auxiliary)
         {
-            offer(&mut best, root.convention, base, &root.scope);
+            offer(&mut best, entry.convention, base, &entry.scope);
         }
         // A rule delegates only to an earlier convention, so one pass from the end reaches all.
         for (index, &caller) in callers.iter().enumerate().rev().take_while(|it| *it.1 > goal) {
-            let Some(world) = best[index].clone() else { continue };
+            let Some(call_set) = best[index].clone() else { continue };
             for rule in self.program.rules(caller) {
                 if let Some(callee) = self.target[rule].delegate() {
-                    offer(&mut best, callee, &world, &self.program.compiled(rule).condition);
+                    offer(&mut best, callee, &call_set, &self.program.compiled(rule).condition);
                 }
             }
         }
@@ -151,12 +159,13 @@ impl Backend {
 
     pub(crate) fn main_convention(&self, is_for_results: bool) -> Option<Name> {
         let plainness = |scope: &Condition| {
-            satisfying(&World::default(), scope).map_or((true, true, usize::MAX), |world| unusualness(&world))
+            satisfying(&CallSet::default(), scope)
+                .map_or((true, true, usize::MAX), |call_set| unusualness(&call_set))
         };
-        let generated = self.roots.iter().map(|root| {
-            let size = self.program.closure_rules(root.convention).count();
-            let name = self.target[root.convention].name;
-            ((root.role, root.standing, plainness(&root.scope), Reverse(size)), name)
+        let generated = self.entries.iter().map(|entry| {
+            let size = self.program.closure_rules(entry.convention).count();
+            let name = self.target[entry.convention].name;
+            ((entry.role, entry.standing, plainness(&entry.scope), Reverse(size)), name)
         });
         let native =
             self.facts.uses.iter().filter(|used| self.target.convention_named(&used.convention).is_none());
@@ -177,16 +186,16 @@ fn role_of(direction: Direction) -> Role {
 }
 
 /// Prefers the C calling convention, but leaves it open where it can: a later rule may need another.
-fn satisfying(world: &World, condition: &Condition) -> Option<World> {
-    let solve = |world: &World| {
-        [Flags::empty(), Flags::UNNAMED].into_iter().find_map(|flags| world.satisfying(condition, flags))
+fn satisfying(call_set: &CallSet, condition: &Condition) -> Option<CallSet> {
+    let solve = |call_set: &CallSet| {
+        [Flags::empty(), Flags::UNNAMED].into_iter().find_map(|flags| call_set.satisfying(condition, flags))
     };
-    let open = solve(world)?;
-    let in_c = || solve(&world.satisfying(&Condition::CallingConv("C".into()), Flags::empty())?);
+    let open = solve(call_set)?;
+    let in_c = || solve(&call_set.satisfying(&Condition::CallingConv("C".into()), Flags::empty())?);
     Some(if open.allows_calling_conv("C".into()) { open } else { in_c().unwrap_or(open) })
 }
 
-fn unusualness(world: &World) -> (bool, bool, usize) {
-    let features = world.assumptions().iter().filter(|assumption| assumption.holds).count();
-    (!world.allows_calling_conv("C".into()), world.is_variadic == Some(true), features)
+fn unusualness(call_set: &CallSet) -> (bool, bool, usize) {
+    let features = call_set.assumptions().iter().filter(|assumption| assumption.holds).count();
+    (!call_set.allows_calling_conv("C".into()), call_set.is_variadic == Some(true), features)
 }

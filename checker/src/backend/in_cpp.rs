@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::{Backend, Setup};
 use crate::call::Condition;
-use crate::exploration::{GENERAL_CALLING_CONVS, World};
+use crate::exploration::{CallSet, GENERAL_CALLING_CONVS};
 use crate::layout::{Layout, Place, PlacedPart, TraceStep};
 use crate::machine::Site;
 use crate::machine::facts::{ConventionUse, class_of};
@@ -18,14 +18,14 @@ const ARGUMENT_RUNS: [usize; 4] = [9, 18, 27, 48];
 const RESULT_RUNS: [usize; 2] = [2, 1];
 
 #[derive(Debug)]
-pub struct NativeRun {
+pub(crate) struct NativeRun {
     pub layout: Layout,
-    pub world: World,
+    pub call_set: CallSet,
 }
 
 /// A part that C++ has placed, or has given up on.
 #[derive(Clone, Copy)]
-pub struct Placing<'b> {
+pub(crate) struct Placing<'b> {
     pub run: &'b NativeRun,
     /// Of its argument.
     pub index: usize,
@@ -35,7 +35,7 @@ pub struct Placing<'b> {
 
 impl Placing<'_> {
     /// The run up to this argument.
-    pub fn witness(&self) -> Layout {
+    pub(crate) fn witness(&self) -> Layout {
         let mut layout = self.run.layout.clone();
         layout.arguments.truncate(self.index + 1);
         layout.signature.arguments.truncate(self.index + 1);
@@ -75,10 +75,10 @@ impl Backend {
             });
             let calls =
                 native.chain(by_hand).flat_map(|(site, when)| self.calls_to(site, &when)).collect_vec();
-            let run = |(is_results, ty, world): (bool, ValueType, World)| {
+            let run = |(is_results, ty, call_set): (bool, ValueType, CallSet)| {
                 Some(NativeRun {
-                    layout: run_of(&self.setup_in(&world, is_results).ok()?, ty, is_results, &world)?,
-                    world,
+                    layout: run_of(&self.setup_in(&call_set, is_results).ok()?, ty, is_results, &call_set)?,
+                    call_set,
                 })
             };
             calls.into_par_iter().filter_map(run).collect()
@@ -101,7 +101,7 @@ impl Backend {
     }
 
     /// Each scalar and one vector of each class, on the first machine of each width that has it.
-    fn calls_to(&self, site: Site, when: &Condition) -> Vec<(bool, ValueType, World)> {
+    fn calls_to(&self, site: Site, when: &Condition) -> Vec<(bool, ValueType, CallSet)> {
         let call_on = |index: usize| {
             GENERAL_CALLING_CONVS.into_iter().find_map(|id| {
                 let terms = [
@@ -110,24 +110,24 @@ impl Backend {
                     if site == Site::CallOperands { Condition::Variadic } else { !Condition::Variadic },
                     when.clone(),
                 ];
-                World::default().satisfying(&Condition::All(terms.into()), Flags::empty())
+                CallSet::default().satisfying(&Condition::All(terms.into()), Flags::empty())
             })
         };
-        let types_on = |(index, world): (usize, World)| match self.machines.list.get(index) {
+        let types_on = |(index, call_set): (usize, CallSet)| match self.machines.list.get(index) {
             Some(instance) => {
                 let bits = instance.data_layout().pointer_bits(0);
                 instance
                     .properties
                     .legal
                     .iter()
-                    .map(|it| (bits, it.0.value, class_of(it.1), world.clone()))
+                    .map(|it| (bits, it.0.value, class_of(it.1), call_set.clone()))
                     .collect_vec()
             }
             None => {
                 let legal = self.facts.legal_types.iter();
                 legal
                     .filter_map(|it| {
-                        Some((0, it.ty, it.class, world.satisfying(&it.condition, Flags::empty())?))
+                        Some((0, it.ty, it.class, call_set.satisfying(&it.condition, Flags::empty())?))
                     })
                     .collect()
             }
@@ -138,12 +138,12 @@ impl Backend {
             .filter(|it| !it.1.is_opaque() && (!it.1.is_vector() || it.1.element.bits() > 1));
         let distinct =
             types.unique_by(|&(bits, ty, class, _)| (bits, class, (!ty.is_vector()).then_some(ty)));
-        distinct.map(|(_, ty, _, world)| (site == Site::Return, ty, world)).collect()
+        distinct.map(|(_, ty, _, call_set)| (site == Site::Return, ty, call_set)).collect()
     }
 }
 
-fn run_of(setup: &Setup<'_>, ty: ValueType, is_results: bool, world: &World) -> Option<Layout> {
-    let named = (world.is_variadic == Some(true)).then_some(1);
+fn run_of(setup: &Setup<'_>, ty: ValueType, is_results: bool, call_set: &CallSet) -> Option<Layout> {
+    let named = (call_set.is_variadic == Some(true)).then_some(1);
     let lay_out =
         |&count: &usize| setup.lay_out(&Signature { arguments: vec![ty.into(); count], named }).ok();
     match is_results {

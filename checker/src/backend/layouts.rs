@@ -5,12 +5,12 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{Backend, QueryError};
-use crate::assignment::{Entry, LegalTypes, Lowering, On, Request, Route, Vocabulary, lay_out};
+use crate::assignment::{AssignFn, Invocation, LegalTypes, Lowering, On, Request, Vocabulary, lay_out};
 use crate::call::{Assumption, Call, Condition, Machine, Role};
 use crate::config::{MachineChoice, Settings};
 use crate::cpp::host::takes_only_a_part;
 use crate::directives::Expectation;
-use crate::exploration::{Fork, World};
+use crate::exploration::{CallSet, Fork};
 use crate::layout::Layout;
 use crate::machine::Instance;
 use crate::span::Name;
@@ -31,29 +31,33 @@ pub struct Wish {
 /// A convention with all that its layouts depend on.
 pub struct Setup<'a> {
     backend: &'a Backend,
-    pub entry: Entry,
-    pub lowering: Lowering,
-    pub vocabulary: Vocabulary,
+    pub(crate) assign_fn: AssignFn,
+    pub(crate) lowering: Lowering,
+    pub(crate) vocabulary: Vocabulary,
     pub calling_conv: Name,
     pub assume: Vec<Assumption>,
-    on: Option<(Arc<Instance>, usize, Route)>,
+    on: Option<(Arc<Instance>, usize, Invocation)>,
 }
 
 impl Setup<'_> {
-    pub fn request(&self) -> Request<'_> {
-        let is_walkable = !matches!(self.entry, Entry::Native(name) if name.is_empty());
+    pub(crate) fn request(&self) -> Request<'_> {
+        let is_walkable = !matches!(self.assign_fn, AssignFn::Native(name) if name.is_empty());
         Request {
             program: &self.backend.program,
-            entry: Some(self.entry).filter(|_| is_walkable),
+            assign_fn: Some(self.assign_fn).filter(|_| is_walkable),
             lowering: &self.lowering,
             calling_conv: self.calling_conv,
             assume: &self.assume,
-            on: self.on.as_ref().map(|(instance, index, route)| On {
+            on: self.on.as_ref().map(|(instance, index, invocation)| On {
                 instance,
                 index: *index,
-                route: *route,
+                invocation: *invocation,
             }),
         }
+    }
+
+    pub fn is_for_results(&self) -> bool {
+        self.lowering.direction == Direction::Results
     }
 
     pub(crate) fn instance(&self) -> Option<&Arc<Instance>> {
@@ -61,7 +65,7 @@ impl Setup<'_> {
     }
 
     /// What its machine says to the rules' queries.
-    pub fn machine_answers(&self) -> impl Iterator<Item = Assumption> {
+    pub(crate) fn machine_answers(&self) -> impl Iterator<Item = Assumption> {
         self.on.iter().flat_map(|(instance, ..)| self.backend.answers_of(instance))
     }
 
@@ -87,7 +91,7 @@ impl Backend {
     }
 
     /// The layout that an `expect` comment is about.
-    pub fn expected_layout(
+    pub(crate) fn expected_layout(
         &self,
         expected: &Expectation,
         signature: &Signature,
@@ -109,22 +113,23 @@ impl Backend {
     /// there are no machines its assumptions, as far as they and the configuration leave those open.
     pub fn typical_settings(&self, convention: Name, settings: &Settings) -> Result<Settings, QueryError> {
         let settings = self.config.settings_for(&convention).overridden_by(settings);
-        let (base, entry) = (World::of(&settings), self.entry(convention)?);
-        let on_machine = self.machine_reaching(entry, &base).map(|(_, world)| world);
-        let mut world = on_machine.or_else(|| self.world_reaching(entry, &base)).unwrap_or(base);
+        let (base, assign_fn) = (CallSet::of(&settings), self.assign_fn(convention)?);
+        let on_machine = self.machine_reaching(assign_fn, &base).map(|(_, call_set)| call_set);
+        let mut call_set = on_machine.or_else(|| self.call_set_reaching(assign_fn, &base)).unwrap_or(base);
         // Which of several ABIs a dispatching convention picks is no feature of the subtarget.
-        world.forget_denials(|query| settings.assume.iter().all(|given| given.query != query));
+        call_set.forget_denials(|query| settings.assume.iter().all(|given| given.query != query));
         for ty in EVERYDAY_TYPES.into_iter().filter_map(ValueType::from_name) {
-            let richer = self.legal.get(ty).and_then(|it| world.satisfying(&it.condition, Flags::empty()));
-            world = richer.filter(|richer| self.still_reaches(convention, &world, richer)).unwrap_or(world);
+            let richer = self.legal.get(ty).and_then(|it| call_set.satisfying(&it.condition, Flags::empty()));
+            call_set =
+                richer.filter(|richer| self.still_reaches(convention, &call_set, richer)).unwrap_or(call_set);
         }
-        let assume = world
+        let assume = call_set
             .assumptions()
             .iter()
             .copied()
             .filter(|known| known.holds && self.machines.list.is_empty())
             .collect();
-        let calling_conv = world.calling_conv.map(|id| id.to_string());
+        let calling_conv = call_set.calling_conv.map(|id| id.to_string());
         Ok(Settings { assume, calling_conv, ..Settings::default() }.overridden_by(&settings))
     }
 
@@ -170,32 +175,34 @@ impl Backend {
             let what = if is_results { "convention for results" } else { "calling convention" };
             return Err(QueryError(format!("there is no {what} here")));
         }
-        let entry = convention.map_or(Ok(Entry::Native("".into())), |name| self.entry(name))?;
+        let assign_fn = convention.map_or(Ok(AssignFn::Native("".into())), |name| self.assign_fn(name))?;
         let own = convention.filter(|_| !is_real || wish.convention.is_some());
         let settings = own.map_or(given, |name| self.config.settings_for(&name).overridden_by(settings));
         let role = settings.role.or(own.map(|name| self.role(name)));
         let direction =
             if is_results || role == Some(Role::Results) { Direction::Results } else { Direction::Arguments };
-        let base = World::of(&settings);
-        let needed = self.world_reaching(entry, &base).filter(|_| !is_real).unwrap_or_default();
+        let base = CallSet::of(&settings);
+        let needed = self.call_set_reaching(assign_fn, &base).filter(|_| !is_real).unwrap_or_default();
         let needed = needed
             .assumptions()
             .iter()
             .filter(|it| it.holds && (wish.convention.is_some() || !self.facts.has_lowering));
         let assume = needed.chain(&settings.assume).copied().collect_vec();
-        let route = self.route(wish, entry, is_real);
+        let invocation = self.invocation(wish, assign_fn, is_real);
         let (instance, index) = match is_real {
-            true => self.machine_for(&named, wish.convention.map(|_| entry), &base)?,
+            true => self.machine_for(&named, wish.convention.map(|_| assign_fn), &base)?,
             // The lowering has to run, and its constructor may refuse a subtarget that has nothing.
-            false if route == Route::Forced => {
-                (self.open_assuming(&assume).into(), self.machine_like(entry, &assume))
+            false if invocation == Invocation::Forced => {
+                (self.open_assuming(&assume).into(), self.machine_like(assign_fn, &assume))
             }
-            false => (self.factory.open(), self.machine_like(entry, &assume)),
+            false => (self.factory.open(), self.machine_like(assign_fn, &assume)),
         };
-        let vocabulary = Vocabulary::of(&self.program, entry);
-        let uses = match entry {
-            Entry::Generated(id) => self.roots_of(id).into_iter().flat_map(|root| &root.uses).collect_vec(),
-            Entry::Native(name) => self.uses_of(name).collect(),
+        let vocabulary = Vocabulary::of(&self.program, assign_fn);
+        let uses = match assign_fn {
+            AssignFn::Generated(id) => {
+                self.entries_of(id).into_iter().flat_map(|entry| &entry.uses).collect_vec()
+            }
+            AssignFn::Native(name) => self.uses_of(name).collect(),
         };
         let uses = uses.into_iter().filter(|used| used.site.direction() == direction);
         let legal = match is_real {
@@ -209,42 +216,42 @@ impl Backend {
             .on_machine(index, &instance);
         Ok(Setup {
             backend: self,
-            entry,
+            assign_fn,
             lowering,
             vocabulary,
             calling_conv: settings.calling_conv.as_deref().unwrap_or("C").into(),
             assume,
-            on: Some((instance, index, route)),
+            on: Some((instance, index, invocation)),
         })
     }
 
     /// A convention with parameters of its own can get them only from the lowering.
-    fn route(&self, wish: &Wish, entry: Entry, is_real: bool) -> Route {
+    fn invocation(&self, wish: &Wish, assign_fn: AssignFn, is_real: bool) -> Invocation {
         let needs_lowering = |name: Name| {
             self.program
                 .interpreter
                 .function(&name)
                 .is_ok_and(|it| !takes_only_a_part(&self.cpp.library, it.id))
         };
-        match entry {
-            _ if wish.convention.is_none() && (is_real || !self.factory.is_real) => Route::Chosen,
-            Entry::Native(name) if name.is_empty() => Route::Chosen,
-            Entry::Native(name) if needs_lowering(name) => Route::Forced,
-            _ if is_real => Route::Forced,
-            _ => Route::Direct,
+        match assign_fn {
+            _ if wish.convention.is_none() && (is_real || !self.factory.is_real) => Invocation::Chosen,
+            AssignFn::Native(name) if name.is_empty() => Invocation::Chosen,
+            AssignFn::Native(name) if needs_lowering(name) => Invocation::Forced,
+            _ if is_real => Invocation::Forced,
+            _ => Invocation::Direct,
         }
     }
 
     /// A subtarget that has what is assumed, and nothing else.
     fn open_assuming(&self, assume: &[Assumption]) -> Instance {
-        let world = World::of(&Settings { assume: assume.to_vec(), ..Settings::default() });
-        self.factory.open_for("", &mut Fork::new(&world) as &mut dyn Call)
+        let call_set = CallSet::of(&Settings { assume: assume.to_vec(), ..Settings::default() });
+        self.factory.open_for("", &mut Fork::new(&call_set) as &mut dyn Call)
     }
 
     /// Whether the features that `richer` adds leave calls coming to the same convention.
-    fn still_reaches(&self, convention: Name, world: &World, richer: &World) -> bool {
+    fn still_reaches(&self, convention: Name, call_set: &CallSet, richer: &CallSet) -> bool {
         let added =
-            richer.assumptions().iter().filter(|known| known.holds && world.answer(known.query).is_none());
+            richer.assumptions().iter().filter(|known| known.holds && call_set.answer(known.query).is_none());
         let Some(goal) = self.target.convention_named(&convention) else { return true };
         let leading = self.program.leading_to(goal);
         let leads_to_goal = |callee| leading.binary_search(&callee).is_ok();

@@ -16,33 +16,36 @@ use std::sync::{Arc, OnceLock};
 use itertools::Itertools;
 use rayon::prelude::*;
 
+pub use crate::cpp::CppSources;
+pub use crate::machine::Factory;
 pub use conventions::Choices;
 pub(crate) use in_cpp::Placing;
 pub use layouts::{Setup, Wish};
-pub use native::Native;
+pub use machines::ListedMachine;
+pub(crate) use native::Native;
 pub use summary::{Example, Overflow, Summary, TypeRow};
 pub use usage::{RegisterUse, RuleReach};
 
-use crate::assignment::{Entry, LegalTypes, Lowering, Program, Vocabulary};
+use crate::analysis::{Analysis, EntryConvention, find_entries};
+use crate::assignment::{AssignFn, LegalTypes, Lowering, Program, Vocabulary};
 use crate::call::Query;
 use crate::cancellation::Cancellation;
 use crate::config::Config;
-use crate::cpp::CppSources;
 use crate::exploration::Limits;
 use crate::finding::{Edit, Finding, Level};
 use crate::load::{Loaded, Loader};
+use crate::machine::Machines;
 use crate::machine::facts::Facts;
-use crate::machine::{Factory, Machines};
 use crate::sources::{SourceFile, Sources};
 use crate::span::{FileId, Span};
-use crate::survey::{Root, Survey, find_roots};
 use crate::target::Target;
 
-/// The walks that exploring one backend may take, shared among its roots.
-pub const EXPLORATION_BUDGET: usize = 8_000_000;
-/// The most that one root gets of it.
-pub const ROOT_BUDGET: usize = 1_000_000;
+/// The walks that exploring one backend may take, shared among its entry conventions.
+pub(crate) const EXPLORATION_BUDGET: usize = 8_000_000;
+/// The most that one entry convention gets of it.
+pub(crate) const ENTRY_BUDGET: usize = 1_000_000;
 
+/// A root with its C++. Its findings are worked out on first use, and kept.
 #[derive(Debug)]
 pub struct Backend {
     pub loaded: Loaded,
@@ -50,22 +53,22 @@ pub struct Backend {
     pub target: Arc<Target>,
     pub cpp: Arc<CppSources>,
     pub factory: Arc<Factory>,
-    pub machines: Arc<Machines>,
+    pub(crate) machines: Arc<Machines>,
     /// Why the machines that the settings name cannot be made. All are checked in their place.
     pub refusal: Option<String>,
     /// All that the rules and their handlers ask.
     queries: Vec<Query>,
-    pub facts: Arc<Facts>,
-    pub program: Arc<Program>,
+    pub(crate) facts: Arc<Facts>,
+    pub(crate) program: Arc<Program>,
     /// As inferred; the settings may override them.
-    pub legal: Arc<LegalTypes>,
-    pub roots: Vec<Root>,
+    pub(crate) legal: Arc<LegalTypes>,
+    pub(crate) entries: Vec<EntryConvention>,
     native: Native,
-    surveys: OnceLock<Vec<Survey>>,
+    analyses: OnceLock<Vec<Analysis>>,
     native_runs: OnceLock<Vec<in_cpp::NativeRun>>,
     adjusts_save_lists: OnceLock<bool>,
     pub(crate) findings: OnceLock<Vec<Finding>>,
-    /// Lints ask these once for each root, and the answers take all files or all roots.
+    /// Lints ask these once for each entry convention, and the answers take all files or all of those.
     pub(crate) has_features: OnceLock<bool>,
     pub(crate) has_stack_arguments: OnceLock<bool>,
 }
@@ -75,7 +78,7 @@ pub struct Backend {
 pub struct QueryError(pub String);
 
 impl Backend {
-    pub fn new(loaded: Loaded, config: Config, native: Native) -> Self {
+    pub(crate) fn new(loaded: Loaded, config: Config, native: Native) -> Self {
         let target = loaded.target.clone();
         let config = target.resolve_types_in(config);
         let (factory, mentioned) = native.factory(&target);
@@ -94,10 +97,10 @@ impl Backend {
             machines: knowledge.machines,
             refusal: named.err().or(knowledge.refusal),
             legal: LegalTypes::inferred(&target, &facts).into(),
-            roots: find_roots(&target, &facts, &config),
+            entries: find_entries(&target, &facts, &config),
             cpp: native.cpp.clone(),
             native,
-            surveys: OnceLock::new(),
+            analyses: OnceLock::new(),
             native_runs: OnceLock::new(),
             adjusts_save_lists: OnceLock::new(),
             findings: OnceLock::new(),
@@ -127,20 +130,21 @@ impl Backend {
         Some(Self::new(loaded, config, self.native.branched()))
     }
 
-    /// Every root, explored on first use.
-    pub fn surveys(&self) -> &[Survey] {
-        self.surveys_unless(&Cancellation::default())
+    /// Every entry convention, explored on first use.
+    pub(crate) fn analyses(&self) -> &[Analysis] {
+        self.analyses_unless(&Cancellation::default())
     }
 
-    pub(crate) fn surveys_unless(&self, cancellation: &Cancellation) -> &[Survey] {
-        self.surveys.get_or_init(|| {
-            let budget = ROOT_BUDGET.min(EXPLORATION_BUDGET / self.roots.len().max(1));
+    pub(crate) fn analyses_unless(&self, cancellation: &Cancellation) -> &[Analysis] {
+        self.analyses.get_or_init(|| {
+            let budget = ENTRY_BUDGET.min(EXPLORATION_BUDGET / self.entries.len().max(1));
             let limits = Limits { work: budget, may_be_exhaustive: true, cancellation };
             // The largest goes first, so that the other cores have work meanwhile.
-            let size = |root: &Root| Reverse(self.program.closure_rules(root.convention).count());
-            let by_size = self.roots.iter().enumerate().sorted_by_cached_key(|it| size(it.1));
+            let size =
+                |entry: &EntryConvention| Reverse(self.program.closure_rules(entry.convention).count());
+            let by_size = self.entries.iter().enumerate().sorted_by_cached_key(|it| size(it.1));
             let explored: Vec<_> =
-                by_size.par_bridge().map(|(index, root)| (index, self.survey(root, limits))).collect();
+                by_size.par_bridge().map(|(index, entry)| (index, self.analysis(entry, limits))).collect();
             self.native.explorations.trim(&self.program);
             explored.into_iter().sorted_by_key(|it| it.0).map(|it| it.1).collect()
         })
@@ -162,14 +166,14 @@ impl Backend {
         self.factory.is_real || self.factory.obstacle.is_some()
     }
 
-    /// Whether llvm-tblgen would reject it, which puts every answer in doubt.
+    /// Whether llvm-tblgen would reject it, which makes every answer unsure.
     pub fn has_errors(&self) -> bool {
         self.loaded.problems.iter().any(|problem| problem.level == Level::Error)
     }
 
-    /// Whether `surveys` would answer at once.
+    /// Whether `analyses` would answer at once.
     pub fn is_explored(&self) -> bool {
-        self.surveys.get().is_some()
+        self.analyses.get().is_some()
     }
 
     /// One of the TableGen files, as it was when the backend was loaded.
@@ -182,22 +186,28 @@ impl Backend {
         self.file(span.file).and_then(|file| file.text.get(span.range())).unwrap_or_default()
     }
 
-    fn survey(&self, root: &Root, limits: Limits<'_>) -> Survey {
-        let settings = self.config.settings_for(&self.target[root.convention].name);
-        let vocabulary = Vocabulary::of(&self.program, Entry::Generated(root.convention));
-        let lowering =
-            Lowering::new(root.direction, &settings, &self.facts, &self.legal, &vocabulary, root.uses.iter());
+    fn analysis(&self, entry: &EntryConvention, limits: Limits<'_>) -> Analysis {
+        let settings = self.config.settings_for(&self.target[entry.convention].name);
+        let vocabulary = Vocabulary::of(&self.program, AssignFn::Generated(entry.convention));
+        let lowering = Lowering::new(
+            entry.direction,
+            &settings,
+            &self.facts,
+            &self.legal,
+            &vocabulary,
+            entry.uses.iter(),
+        );
         let surroundings = (vocabulary, lowering);
         let open =
             (self.machines.list.is_empty() && self.facts.has_cutting_hooks).then(|| self.factory.open());
         let machines = (self.machines.clone(), open);
-        Survey::new(
-            root.clone(),
+        Analysis::new(
+            entry.clone(),
             self.program.clone(),
             machines,
             settings,
             surroundings,
-            |program, inputs| self.native.explorations.explore(program, root.convention, inputs, limits),
+            |program, inputs| self.native.explorations.explore(program, entry.convention, inputs, limits),
         )
     }
 }

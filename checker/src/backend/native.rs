@@ -13,7 +13,7 @@ use crate::target::Target;
 
 /// It lasts until the C++ changes.
 #[derive(Clone, Debug)]
-pub struct Native {
+pub(crate) struct Native {
     pub cpp: Arc<CppSources>,
     pub interpreter: Arc<Interpreter>,
     pub explorations: Arc<ExplorationCache>,
@@ -36,7 +36,7 @@ pub(super) struct Knowledge {
 }
 
 impl Native {
-    pub fn new(cpp: CppSources) -> Self {
+    pub(crate) fn new(cpp: CppSources) -> Self {
         let cpp = Arc::new(cpp);
         Self {
             interpreter: Interpreter::new(cpp.clone()).into(),

@@ -71,7 +71,8 @@ impl Backend {
         let rows = rows(&setup, &legal, role);
         let examples = examples(&setup, &legal, &rows, role);
         let layouts = || examples.iter().map(|example| &example.layout);
-        let convention = layouts().next().map_or(self.program.name(setup.entry), |layout| layout.convention);
+        let convention =
+            layouts().next().map_or(self.program.name(setup.assign_fn), |layout| layout.convention);
         let machine = layouts().find_map(|layout| layout.machine.as_ref()).filter(|it| !it.is_empty());
         Ok(Summary {
             convention,

@@ -3,11 +3,11 @@
 use itertools::Itertools;
 
 use super::Backend;
+use crate::analysis::Analysis;
 use crate::assignment::Effect;
 use crate::exploration::{Act, Kind, Trace};
 use crate::layout::Layout;
 use crate::span::Name;
-use crate::survey::Survey;
 use crate::target::{RegisterId, RuleId};
 use crate::types::ValueType;
 
@@ -37,8 +37,8 @@ pub struct RegisterUse {
 
 impl Backend {
     pub fn rule_reach(&self, rule: RuleId) -> RuleReach {
-        let surveys = self.surveys_of(rule).collect_vec();
-        let acts = surveys.iter().flat_map(|survey| survey.exploration.reach.acts_of(rule));
+        let analyses = self.analyses_of(rule).collect_vec();
+        let acts = analyses.iter().flat_map(|analysis| analysis.exploration.reach.acts_of(rule));
         let (real, illegal): (Vec<&Act>, Vec<&Act>) =
             acts.filter(|act| act.is_effective()).partition(|act| act.kind != Kind::Hypothetical);
         let types = real.into_iter().map(|act| act.location_type).sorted().dedup().collect_vec();
@@ -54,7 +54,7 @@ impl Backend {
                 })
         };
         let shortest = |kind| {
-            let witnesses = surveys.iter().filter_map(|survey| survey.witness(kind, acts_in));
+            let witnesses = analyses.iter().filter_map(|analysis| analysis.witness(kind, acts_in));
             witnesses
                 .map(|witness| witness.layout)
                 .min_by_key(|layout| (layout.arguments.len(), &*layout.calling_conv != "C"))
@@ -62,7 +62,7 @@ impl Backend {
         RuleReach {
             illegal_types: illegal_types.copied().collect(),
             witness: shortest(Kind::Legal).or_else(|| shortest(Kind::Compound)),
-            is_undecided: surveys.iter().any(|survey| survey.is_undecided(rule)),
+            is_undecided: analyses.iter().any(|analysis| analysis.is_undecided(rule)),
             types,
         }
     }
@@ -85,8 +85,8 @@ impl Backend {
         uses.collect()
     }
 
-    /// The surveys of the roots that lead to a rule's convention.
-    pub fn surveys_of(&self, rule: RuleId) -> impl Iterator<Item = &Survey> {
-        self.surveys().iter().filter(move |survey| survey.closure.contains(&rule.convention))
+    /// The analyses of the entry conventions that lead to a rule's convention.
+    pub(crate) fn analyses_of(&self, rule: RuleId) -> impl Iterator<Item = &Analysis> {
+        self.analyses().iter().filter(move |analysis| analysis.closure.contains(&rule.convention))
     }
 }

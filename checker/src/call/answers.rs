@@ -31,18 +31,18 @@ impl From<Question> for Condition {
 
 /// The answers of one run of some code. It says "no" to what is new.
 #[derive(Default)]
-pub struct Answers {
+pub(crate) struct Answers {
     given: SmallVec<[(Question, bool); 16]>,
     /// How many of them this run has come to.
     asked: usize,
 }
 
 impl Answers {
-    pub fn so_far(&self) -> &[(Question, bool)] {
+    pub(crate) fn so_far(&self) -> &[(Question, bool)] {
         &self.given[..self.asked]
     }
 
-    pub fn ask(&mut self, question: Question) -> bool {
+    pub(crate) fn ask(&mut self, question: Question) -> bool {
         for &(earlier, answer) in self.so_far() {
             match (earlier, question) {
                 _ if earlier == question => return answer,
@@ -58,7 +58,7 @@ impl Answers {
     }
 
     /// Gets ready for a run that says "yes" where this one last said "no". False if there is no such place.
-    pub fn advance(&mut self) -> bool {
+    pub(crate) fn advance(&mut self) -> bool {
         let Some(last_no) = self.so_far().iter().rposition(|answer| !answer.1) else { return false };
         self.given.truncate(last_no + 1);
         (self.given[last_no].1, self.asked) = (true, 0);
@@ -67,7 +67,7 @@ impl Answers {
 }
 
 /// Makes a `Call` of anything that answers questions.
-pub struct Answering<F>(pub F);
+pub(super) struct Answering<F>(pub F);
 
 impl<F: FnMut(Question) -> bool> Call for Answering<F> {
     fn has_calling_conv(&mut self, id: Name) -> bool {
@@ -93,7 +93,7 @@ impl<F: FnMut(Question) -> bool> Call for Answering<F> {
 
 /// The results of some code that depends on nothing but what it asks of the call.
 #[derive(Debug)]
-pub struct ByAnswers<T>(RwLock<Tree<T>>);
+pub(crate) struct ByAnswers<T>(RwLock<Tree<T>>);
 
 #[derive(Debug)]
 enum Tree<T> {
@@ -111,7 +111,7 @@ impl<T> Default for ByAnswers<T> {
 
 impl<T: Clone> ByAnswers<T> {
     /// `call` is asked only what `run` would ask it.
-    pub fn get(&self, call: &mut dyn Call, run: impl FnOnce(&mut dyn Call) -> T) -> T {
+    pub(crate) fn get(&self, call: &mut dyn Call, run: impl FnOnce(&mut dyn Call) -> T) -> T {
         let mut ask = |question| Condition::from(question).holds(Flags::empty(), call);
         if let Some(known) = self.0.read().unwrap_or_else(PoisonError::into_inner).find(&mut ask) {
             return known.clone();

@@ -5,14 +5,14 @@ use super::{Answers, Call, Condition};
 
 /// Each result with the answers that lead to it. Of two runs, the one that first says "no" is first.
 #[derive(Clone, Debug)]
-pub struct Decisions<T> {
+pub(crate) struct Decisions<T> {
     leaves: Vec<(Vec<(Condition, bool)>, T)>,
     /// False if there were more ways than the limit allowed.
     pub is_complete: bool,
 }
 
 impl<T> Decisions<T> {
-    pub fn of(limit: usize, mut run: impl FnMut(&mut dyn Call) -> T) -> Self {
+    pub(crate) fn of(limit: usize, mut run: impl FnMut(&mut dyn Call) -> T) -> Self {
         let (mut answers, mut leaves) = (Answers::default(), Vec::new());
         while leaves.len() < limit {
             let result = run(&mut Answering(|question| answers.ask(question)));
@@ -25,17 +25,17 @@ impl<T> Decisions<T> {
         Self { leaves, is_complete: false }
     }
 
-    pub fn results(&self) -> impl Iterator<Item = &T> + Clone {
+    pub(crate) fn results(&self) -> impl Iterator<Item = &T> + Clone {
         self.leaves.iter().map(|leaf| &leaf.1)
     }
 
     /// Each result, after the answers that lead to it.
-    pub fn ways(&self) -> impl Iterator<Item = (&[(Condition, bool)], &T)> {
+    pub(crate) fn runs(&self) -> impl Iterator<Item = (&[(Condition, bool)], &T)> {
         self.leaves.iter().map(|leaf| (&leaf.0[..], &leaf.1))
     }
 
     /// When the result is one that `accepts`. A test that changes nothing is left out.
-    pub fn condition(&self, accepts: impl Fn(&T) -> bool) -> Condition {
+    pub(crate) fn condition(&self, accepts: impl Fn(&T) -> bool) -> Condition {
         fold(&self.leaves, 0, &accepts)
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::read::{Entry, Problem};
+use super::read::{Problem, Setting};
 use super::schema::{list, one_of, table, text};
 use super::values::{self, LEVELS, LINT_LEVELS, MAX_STACK_START, ROLES, VA_LISTS};
 use super::{Config, Exclusion, Settings};
@@ -13,7 +13,7 @@ pub(super) struct Key<T> {
     pub description: &'static str,
     /// Takes the names of the lints.
     pub schema: fn(&[&str]) -> Value,
-    pub read: fn(&mut T, &Entry) -> Result<(), Problem>,
+    pub read: fn(&mut T, &Setting) -> Result<(), Problem>,
 }
 
 pub(super) const SETTINGS: &[Key<Settings>] = &[

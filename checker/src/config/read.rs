@@ -34,13 +34,13 @@ impl Config {
         };
         let value = toml::from_str(&source.text).map_err(|error| located(error.message(), error.span()))?;
         let folder = file.path().parent().unwrap_or(file.path());
-        let top = Entry { value: &value, steps: Vec::new(), folder, lints };
+        let top = Setting { value: &value, steps: Vec::new(), folder, lints };
         top.config().map_err(|problem| located(&problem.message, problem.locate(&source.text)))
     }
 
     /// Reads an editor's settings, which have the keys of cclint.toml. Paths start at `folder`.
     pub fn from_json(value: &Value, folder: &Path, lints: &[&str]) -> Result<Config, ConfigError> {
-        Entry { value, steps: Vec::new(), folder, lints }.config().map_err(|problem| ConfigError {
+        Setting { value, steps: Vec::new(), folder, lints }.config().map_err(|problem| ConfigError {
             message: match problem.steps.is_empty() {
                 true => problem.message,
                 false => format!("{}: {}", problem.steps.join("."), problem.message),
@@ -76,14 +76,14 @@ impl Problem {
 }
 
 /// A value, and the keys and indices that lead to it.
-pub(super) struct Entry<'a> {
+pub(super) struct Setting<'a> {
     value: &'a Value,
     steps: Vec<String>,
     pub folder: &'a Path,
     pub lints: &'a [&'a str],
 }
 
-impl<'a> Entry<'a> {
+impl<'a> Setting<'a> {
     fn config(&self) -> Result<Config, Problem> {
         let mut config = Config::default();
         for (name, entry) in self.table()? {
@@ -97,11 +97,11 @@ impl<'a> Entry<'a> {
         Ok(config)
     }
 
-    pub fn convention(&self) -> Result<Settings, Problem> {
+    pub(super) fn convention(&self) -> Result<Settings, Problem> {
         self.inner_table(SETTINGS)
     }
 
-    pub fn machine(&self) -> Result<Machine, Problem> {
+    pub(super) fn machine(&self) -> Result<Machine, Problem> {
         self.inner_table(MACHINE)
     }
 
@@ -119,24 +119,24 @@ impl<'a> Entry<'a> {
         Ok(value)
     }
 
-    fn child(&self, step: String, value: &'a Value) -> Entry<'a> {
-        Entry { value, steps: [self.steps.clone(), vec![step]].concat(), ..*self }
+    fn child(&self, step: String, value: &'a Value) -> Setting<'a> {
+        Setting { value, steps: [self.steps.clone(), vec![step]].concat(), ..*self }
     }
 
     fn bad_value(&self, message: impl Into<String>) -> Problem {
         Problem { message: message.into(), steps: self.steps.clone(), is_in_key: false }
     }
 
-    pub fn bad_key(&self, message: String) -> Problem {
+    pub(super) fn bad_key(&self, message: String) -> Problem {
         Problem { is_in_key: true, ..self.bad_value(message) }
     }
 
-    pub fn resolve(&self, path: &str) -> PathBuf {
+    pub(super) fn resolve(&self, path: &str) -> PathBuf {
         self.folder.join(path)
     }
 
     /// Leaves out null and empty strings, which is how editors send what is not set.
-    pub fn table(&self) -> Result<Vec<(&'a str, Entry<'a>)>, Problem> {
+    pub(super) fn table(&self) -> Result<Vec<(&'a str, Setting<'a>)>, Problem> {
         match self.value {
             Value::Null => Ok(Vec::new()),
             // Lua spells an empty table so.
@@ -150,12 +150,12 @@ impl<'a> Entry<'a> {
         }
     }
 
-    pub fn text<T>(&self, parse: impl Fn(&str) -> Result<T, String>) -> Result<T, Problem> {
+    pub(super) fn text<T>(&self, parse: impl Fn(&str) -> Result<T, String>) -> Result<T, Problem> {
         let text = self.value.as_str().ok_or_else(|| self.bad_value("expected a string"))?;
         parse(text).map_err(|message| self.bad_value(message))
     }
 
-    pub fn list<T>(&self, parse: impl Fn(&str) -> Result<T, String>) -> Result<Vec<T>, Problem> {
+    pub(super) fn list<T>(&self, parse: impl Fn(&str) -> Result<T, String>) -> Result<Vec<T>, Problem> {
         match self.value {
             Value::String(_) => Ok(vec![self.text(parse)?]),
             Value::Array(items) => {
@@ -166,16 +166,16 @@ impl<'a> Entry<'a> {
         }
     }
 
-    pub fn choice<T: Copy>(&self, choices: Choices<T>) -> Result<T, Problem> {
+    pub(super) fn choice<T: Copy>(&self, choices: Choices<T>) -> Result<T, Problem> {
         self.text(|word| values::choice(word, choices))
     }
 
-    pub fn number(&self, parse: fn(&str) -> Result<u64, String>) -> Result<u64, Problem> {
+    pub(super) fn number(&self, parse: fn(&str) -> Result<u64, String>) -> Result<u64, Problem> {
         let number = self.value.as_number().ok_or_else(|| self.bad_value("expected a number"))?;
         parse(&number.to_string()).map_err(|message| self.bad_value(message))
     }
 
-    pub fn switch(&self) -> Result<bool, Problem> {
+    pub(super) fn switch(&self) -> Result<bool, Problem> {
         self.value.as_bool().ok_or_else(|| self.bad_value("expected true or false"))
     }
 }

@@ -21,14 +21,14 @@ use crate::target::Target;
 use crate::types::{DataLayout, Part};
 
 /// A predicate with more ways through it is run each time.
-const MAX_WAYS: usize = 256;
+const MAX_RUNS: usize = 256;
 const MAX_QUOTE: usize = 60;
 /// The parameters of the function that llvm-tblgen pastes a predicate into.
 const PARAMETERS: [&str; 7] = ["ValNo", "ValVT", "LocVT", "LocInfo", "ArgFlags", "OrigTy", "State"];
 
 /// Why C++ gave no result.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Stop {
+pub(crate) enum Stop {
     /// It called `report_fatal_error` or its kin: a deliberate refusal.
     Abort { message: String, span: Option<Span> },
     /// It is missing or cannot be evaluated. The reason names the construct and its line.
@@ -37,7 +37,7 @@ pub enum Stop {
 
 /// A `CCIf` string, ready to run.
 #[derive(Clone, Debug)]
-pub enum Predicate {
+pub(crate) enum Predicate {
     /// Wherever the text allows it, since this form is fast and lints can look inside.
     Simple(Condition),
     Code(Arc<Expression>),
@@ -51,7 +51,7 @@ struct Shared {
 }
 
 #[derive(Debug)]
-pub struct Expression {
+pub(crate) struct Expression {
     shared: Arc<Shared>,
     tree: Option<tree::Expression>,
     /// The whole text, which is asked where the code cannot be evaluated.
@@ -60,7 +60,7 @@ pub struct Expression {
 
 /// A handler or a convention.
 #[derive(Debug)]
-pub struct Function {
+pub(crate) struct Function {
     shared: Arc<Shared>,
     pub id: FunctionId,
 }
@@ -68,7 +68,7 @@ pub struct Function {
 type Cache<T> = Mutex<FxHashMap<String, T>>;
 
 #[derive(Debug)]
-pub struct Interpreter {
+pub(crate) struct Interpreter {
     shared: Arc<Shared>,
     predicates: Cache<Predicate>,
     calls: Cache<Arc<[(Name, Name)]>>,
@@ -76,19 +76,19 @@ pub struct Interpreter {
 }
 
 impl Stop {
-    pub fn unanswered(query: Query) -> Self {
+    pub(crate) fn unanswered(query: Query) -> Self {
         Self::Unknown { reason: format!("cannot evaluate `{query}` on this machine"), span: None }
     }
 
     /// That of a part which the stop has kept from being placed.
-    pub fn place(&self) -> Place {
+    pub(crate) fn place(&self) -> Place {
         match self {
             Self::Abort { .. } => Place::Unassigned,
             Self::Unknown { reason, .. } => Place::Unknown(reason.clone()),
         }
     }
 
-    pub fn of(halt: Halt, cpp: &CppSources) -> Self {
+    pub(crate) fn of(halt: Halt, cpp: &CppSources) -> Self {
         let at = |span| cpp.location(span).map_or(String::new(), |place| format!(" at {place}"));
         let known = |span| cpp.file_of(span).map(|_| span);
         let (reason, span) = match halt {
@@ -159,22 +159,22 @@ impl Shared {
 }
 
 impl Interpreter {
-    pub fn new(cpp: Arc<CppSources>) -> Self {
+    pub(crate) fn new(cpp: Arc<CppSources>) -> Self {
         let shared = Shared { cpp, queries: Queries::default() }.into();
         Self { shared, predicates: Cache::default(), calls: Cache::default(), functions: Cache::default() }
     }
 
-    pub fn cpp(&self) -> &Arc<CppSources> {
+    pub(crate) fn cpp(&self) -> &Arc<CppSources> {
         &self.shared.cpp
     }
 
     /// That of a run with an open subtarget.
-    pub fn environment(&self) -> Environment<'_> {
+    pub(crate) fn environment(&self) -> Environment<'_> {
         self.shared.environment()
     }
 
     /// Answers from the lowering that is under way, which knows more than its machine does.
-    pub fn answer(
+    pub(crate) fn answer(
         &self,
         query: Query,
         state: &mut CallState<'_>,
@@ -194,7 +194,7 @@ impl Interpreter {
     }
 
     /// The size of a byval argument that is left for the stack.
-    pub fn handle_by_val(
+    pub(crate) fn handle_by_val(
         &self,
         size: u64,
         align: u64,
@@ -207,26 +207,26 @@ impl Interpreter {
         }
     }
 
-    pub fn has_compiled(&self) -> bool {
+    pub(crate) fn has_compiled(&self) -> bool {
         !lock(&self.predicates).is_empty() || !lock(&self.functions).is_empty()
     }
 
     /// Cached by text. Text that cannot be read is an opaque query about the part.
-    pub fn predicate(&self, text: &str) -> Predicate {
+    pub(crate) fn predicate(&self, text: &str) -> Predicate {
         cached(&self.predicates, text, || {
             let expression = self.expression(text);
             expression.as_condition().map_or_else(|| Predicate::Code(expression.into()), Predicate::Simple)
         })
     }
 
-    pub fn expression(&self, text: &str) -> Expression {
+    pub(crate) fn expression(&self, text: &str) -> Expression {
         let query = format!("({})", text.split_whitespace().join(" ")).as_str().into();
         Expression { shared: self.shared.clone(), tree: CppSources::expression(text), query }
     }
 
     /// Each method that a predicate calls on what another call gives, with that call. The ways to
     /// the subtarget count as one.
-    pub fn calls_in(&self, text: &str) -> Arc<[(Name, Name)]> {
+    pub(crate) fn calls_in(&self, text: &str) -> Arc<[(Name, Name)]> {
         cached(&self.calls, text, || {
             let mut calls = Vec::new();
             let mut note = |it: &tree::Expression| {
@@ -244,13 +244,13 @@ impl Interpreter {
     }
 
     /// What a subtarget's `bool` getter comes to, over the fields and getters that it reads.
-    pub fn definition_of(&self, query: Query) -> Option<Condition> {
+    pub(crate) fn definition_of(&self, query: Query) -> Option<Condition> {
         let (library, name) =
             (&self.shared.cpp.library, self.shared.queries.probe(query)?.subtarget_method()?);
         let id = library.defined(&name).filter(|&id| library[id].parameters.is_empty()).exactly_one().ok()?;
         let (target, layout, owner) = (Target::default(), DataLayout::natural(64), library[id].owner()?);
         let subtarget = host::open_subtarget().item()?;
-        let decisions = Decisions::of(MAX_WAYS, |call| {
+        let decisions = Decisions::of(MAX_RUNS, |call| {
             let evaluate = |run: &mut Eval, _| {
                 let object = run.heap.add_stand_in(owner, subtarget);
                 run.call_on(object, id, &[]).and_then(|it| run.certain_truth(it))
@@ -262,7 +262,7 @@ impl Interpreter {
     }
 
     /// Cached by name, which may have qualifiers.
-    pub fn function(&self, name: &str) -> Result<Arc<Function>, Stop> {
+    pub(crate) fn function(&self, name: &str) -> Result<Arc<Function>, Stop> {
         cached(&self.functions, name, || {
             let library = &self.shared.cpp.library;
             let (qualifier, last) = name.rsplit_once("::").unwrap_or(("", name));
@@ -311,7 +311,7 @@ impl Expression {
     fn as_condition(&self) -> Option<Condition> {
         let (target, layout) = (Target::default(), DataLayout::natural(64));
         let unknown = Value::Unknown(CppSources::nowhere());
-        let decisions = Decisions::of(MAX_WAYS, |call| {
+        let decisions = Decisions::of(MAX_RUNS, |call| {
             let evaluate = |run: &mut Eval, state| {
                 self.evaluate(
                     run,
@@ -329,7 +329,7 @@ impl Expression {
     }
 
     /// On a real machine what cannot be evaluated is unknown; elsewhere it is a query about the part.
-    pub fn holds(
+    pub(crate) fn holds(
         &self,
         part: &Part,
         state: &mut CallState<'_>,
@@ -347,13 +347,13 @@ impl Expression {
         }
     }
 
-    pub fn mentions(&self, target: &Target) -> Mentions {
+    pub(crate) fn mentions(&self, target: &Target) -> Mentions {
         mentions::of(self.shared.environment(), target, self.tree.as_ref(), None)
     }
 }
 
 impl Function {
-    pub fn mentions(&self, target: &Target) -> Mentions {
+    pub(crate) fn mentions(&self, target: &Target) -> Mentions {
         mentions::of(self.shared.environment(), target, None, Some(self.id))
     }
 
@@ -364,7 +364,7 @@ impl Function {
     }
 
     /// Gives what the C++ returns. Parameters taken by reference write through to `part`.
-    pub fn run(
+    pub(crate) fn run(
         &self,
         part: &mut Part,
         state: &mut CallState<'_>,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::sources::Sources;
 
 /// How far below the backend's folder files are looked for.
-pub const MAX_DEPTH: usize = 2;
+pub(crate) const MAX_DEPTH: usize = 2;
 const MAX_FOLDERS: usize = 32;
 const MAX_FILES: usize = 1000;
 
@@ -43,17 +43,17 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|actual| extensions.iter().any(|extension| actual == *extension))
 }
 
-pub fn is_cpp(path: &Path) -> bool {
+pub(crate) fn is_cpp(path: &Path) -> bool {
     is_header(path) || has_extension(path, &BODY_EXTENSIONS)
 }
 
-pub fn is_header(path: &Path) -> bool {
+pub(crate) fn is_header(path: &Path) -> bool {
     has_extension(path, &HEADER_EXTENSIONS)
 }
 
 /// Those that may matter, nearest first, and those beside them that are left unread. A folder with no C++ of its own is no backend, and one below with TableGen and a
 /// lowering of its own is another backend, so neither is searched.
-pub fn find(sources: &Sources, folder: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {
+pub(crate) fn find(sources: &Sources, folder: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {
     let mut files = Vec::new();
     let mut pending = VecDeque::from([(folder.to_owned(), 0)]);
     for _ in 0..MAX_FOLDERS {

@@ -19,7 +19,7 @@ const GENERATED: [(&str, &str, &str); 2] = [
 ];
 
 #[derive(Debug, Default)]
-pub struct Includes {
+pub(crate) struct Includes {
     /// The backend's own, and then LLVM's.
     pub folders: Vec<PathBuf>,
     /// By file name, since most includes are of LLVM's headers, which are not among them.
@@ -27,7 +27,7 @@ pub struct Includes {
     pub texts: Mutex<FxHashMap<PathBuf, Option<Arc<SourceFile>>>>,
 }
 
-pub fn built_in(name: &str, text: String) -> Arc<SourceFile> {
+pub(crate) fn built_in(name: &str, text: String) -> Arc<SourceFile> {
     SourceFile { id: FileId::new(&Path::new(BUILTIN_FOLDER).join(name)), text }.into()
 }
 
@@ -48,12 +48,12 @@ impl Includer for Includes {
 }
 
 impl Includes {
-    pub fn included(&self, file: FileId) -> Option<Arc<SourceFile>> {
+    pub(crate) fn included(&self, file: FileId) -> Option<Arc<SourceFile>> {
         self.texts.lock().unwrap_or_else(PoisonError::into_inner).get(file.path())?.clone()
     }
 
     /// A block is preprocessed when it first runs, and by then what was in no buffer is read from the disk.
-    pub fn text(&self, path: &Path) -> Option<Arc<SourceFile>> {
+    pub(crate) fn text(&self, path: &Path) -> Option<Arc<SourceFile>> {
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let read = |path: &PathBuf| {
             let bytes = path.is_file().then(|| std::fs::read(path).ok())??;

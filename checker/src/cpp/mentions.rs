@@ -15,7 +15,7 @@ const MAX_DEFINITIONS: usize = 400;
 
 /// What exploration must try in order to reach every path.
 #[derive(Clone, Debug, Default)]
-pub struct Mentions {
+pub(crate) struct Mentions {
     pub types: Vec<ValueType>,
     pub registers: Vec<RegisterId>,
     pub flags: Flags,
@@ -73,7 +73,7 @@ fn reach<'a>(
     found
 }
 
-pub fn of(
+pub(crate) fn of(
     environment: Environment<'_>,
     target: &Target,
     predicate: Option<&Expression>,

@@ -2,7 +2,7 @@
 
 mod code;
 pub(crate) mod files;
-pub mod host;
+pub(crate) mod host;
 mod includes;
 mod mentions;
 mod outline;
@@ -11,8 +11,8 @@ mod source;
 #[cfg(test)]
 mod tests;
 
-pub use code::{Expression, Function, Interpreter, Predicate, Stop};
-pub use mentions::Mentions;
-pub use outline::{Outline, Piece, PieceKind, Word};
-pub use replay::Replays;
+pub(crate) use code::{Expression, Function, Interpreter, Predicate, Stop};
+pub(crate) use mentions::Mentions;
+pub(crate) use outline::{Outline, Piece, PieceKind, Word};
+pub(crate) use replay::Replays;
 pub use source::CppSources;

@@ -21,7 +21,7 @@ const MIN_STEPS: usize = 8;
 /// For one direction, and for functions and data layouts that outlive it. A replay leaves out
 /// `marked` and `slots`, which only a layout needs.
 #[derive(Default)]
-pub struct Replays(FxHashMap<Situation, Vec<Recording>>);
+pub(crate) struct Replays(FxHashMap<Situation, Vec<Recording>>);
 
 #[derive(PartialEq, Eq)]
 struct Situation {
@@ -54,7 +54,7 @@ struct Recording {
 }
 
 impl Replays {
-    pub fn run(
+    pub(crate) fn run(
         &mut self,
         function: &Function,
         part: &mut Part,

@@ -65,7 +65,7 @@ static MACROS: LazyLock<Macros> = LazyLock::new(|| {
 /// It holds the files' text, so it needs no `Sources` once made.
 #[derive(Debug)]
 pub struct CppSources {
-    pub library: Library,
+    pub(crate) library: Library,
     files: Vec<Arc<SourceFile>>,
     /// LLVM's own files that the backend's lead to.
     borrowed: Vec<Arc<SourceFile>>,
@@ -84,7 +84,7 @@ impl Default for CppSources {
 
 impl CppSources {
     /// Reads the C++ in `folder` and below.
-    pub fn load(sources: &Sources, folder: &Path) -> Self {
+    pub(crate) fn load(sources: &Sources, folder: &Path) -> Self {
         let folder = sources.id(folder).path().to_owned();
         let read = |path: &PathBuf| sources.read_uncached(sources.id_in_listing(path)).ok();
         let (paths, unread) = files::find(sources, &folder);
@@ -102,7 +102,7 @@ impl CppSources {
         Self { revision, folder, unread, ..Self::new(files, borrowed, includes) }
     }
 
-    pub fn from_files(files: impl IntoIterator<Item = Arc<SourceFile>>) -> Self {
+    pub(crate) fn from_files(files: impl IntoIterator<Item = Arc<SourceFile>>) -> Self {
         Self::new(files.into_iter().collect(), Vec::new(), Includes::default())
     }
 
@@ -131,29 +131,29 @@ impl CppSources {
     }
 
     /// The place of code that stands in TableGen, or of the start of a run.
-    pub fn nowhere() -> Span {
+    pub(crate) fn nowhere() -> Span {
         static NOWHERE: LazyLock<Span> =
             LazyLock::new(|| Span::new(built_in("TableGen", String::new()).id, 0..0));
         *NOWHERE
     }
 
     /// Reads C++ that a record holds.
-    pub fn expression(text: &str) -> Option<Expression> {
+    pub(crate) fn expression(text: &str) -> Option<Expression> {
         let file = SourceFile { id: Self::nowhere().file, text: text.into() };
         parse_expression(&Excerpt::whole(file.into(), MACROS.clone(), Arc::new(Includes::default())))
     }
 
     /// Whether loading again would give the same, as far as `sources` has been told of changes.
-    pub fn is_current(&self, sources: &Sources) -> bool {
+    pub(crate) fn is_current(&self, sources: &Sources) -> bool {
         self.revision == revision(sources, &self.folder, self.all_files())
     }
 
-    pub fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
         self.files.iter()
     }
 
     /// Those and LLVM's own.
-    pub fn all_files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
+    pub(crate) fn all_files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
         self.files.iter().chain(&self.borrowed)
     }
 
@@ -174,17 +174,17 @@ impl CppSources {
         !self.occurrences(name).is_empty() || unread.any(|file| file.text.contains(name))
     }
 
-    pub fn file_of(&self, span: Span) -> Option<&Arc<SourceFile>> {
+    pub(crate) fn file_of(&self, span: Span) -> Option<&Arc<SourceFile>> {
         self.all_files().find(|file| file.id == span.file)
     }
 
     /// Empty for a place in no file of the backend's.
-    pub fn text(&self, span: Span) -> &str {
+    pub(crate) fn text(&self, span: Span) -> &str {
         self.file_of(span).and_then(|file| file.text.get(span.range())).unwrap_or_default()
     }
 
     /// `File.cpp:12`.
-    pub fn location(&self, span: Span) -> Option<String> {
+    pub(crate) fn location(&self, span: Span) -> Option<String> {
         let file = self.file_of(span).cloned().or_else(|| self.includes.included(span.file))?;
         let before = file.text.get(..span.start as usize)?;
         let count = |end: u8| memchr::memchr_iter(end, before.as_bytes()).count();
@@ -193,18 +193,18 @@ impl CppSources {
     }
 
     /// The backend's functions and methods of this name that have a body.
-    pub fn functions(&self, name: &str) -> Vec<&Function> {
+    pub(crate) fn functions(&self, name: &str) -> Vec<&Function> {
         let all = self.library.defined(name).map(|id| &self.library[id]);
         all.filter(|function| !function.span.file.is_builtin()).collect()
     }
 
     /// The name in the definition of a function.
-    pub fn function_span(&self, name: &str) -> Option<Span> {
+    pub(crate) fn function_span(&self, name: &str) -> Option<Span> {
         self.functions(name).first().map(|function| function.name_span)
     }
 
     /// The identifiers outside comments and strings that have `part` in them.
-    pub fn words_with(&self, part: &str) -> Vec<Spanned<&str>> {
+    pub(crate) fn words_with(&self, part: &str) -> Vec<Spanned<&str>> {
         let finder = memmem::Finder::new(part);
         let in_file = |file: &'_ Arc<SourceFile>| -> Vec<Range<usize>> {
             let bytes = file.text.as_bytes();
@@ -228,7 +228,7 @@ impl CppSources {
     }
 
     /// Whether some function assigns to a variable of this name, or takes its address.
-    pub fn may_write(&self, name: Name) -> bool {
+    pub(crate) fn may_write(&self, name: Name) -> bool {
         let is_write = |span: Span| {
             let mut found = false;
             self.library.enclosing(span).into_iter().for_each(|function| {

@@ -9,7 +9,7 @@ const PUNCTUATION: [&str; 23] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub(crate) enum Kind {
     Word,
     Number,
     Text,
@@ -20,7 +20,7 @@ pub enum Kind {
 }
 
 #[derive(Clone, Debug)]
-pub struct Lexeme {
+pub(crate) struct Lexeme {
     pub kind: Kind,
     pub range: Range<usize>,
     pub starts_line: bool,
@@ -29,13 +29,13 @@ pub struct Lexeme {
 }
 
 #[derive(Clone)]
-pub struct Lexer<'a> {
+pub(crate) struct Lexer<'a> {
     text: &'a str,
     at: usize,
     starts_line: bool,
 }
 
-pub fn is_word_byte(byte: u8) -> bool {
+pub(crate) fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || byte >= 0x80
 }
 
@@ -53,19 +53,19 @@ fn find_special(bytes: &[u8]) -> Option<usize> {
 }
 
 impl<'a> Lexer<'a> {
-    pub fn new(text: &'a str, range: Range<usize>) -> Self {
+    pub(crate) fn new(text: &'a str, range: Range<usize>) -> Self {
         Self { text: &text[..range.end], at: range.start, starts_line: true }
     }
 
     /// The next lexeme, unless it is on another line.
-    pub fn next_on_line(&mut self) -> Option<Lexeme> {
+    pub(crate) fn next_on_line(&mut self) -> Option<Lexeme> {
         self.skip_space();
         if self.starts_line { None } else { self.next() }
     }
 
     /// Goes past the `}` that closes a block whose `{` has just been read, and gives where that is.
     /// Of the branches of an `#if`, which may each open a brace, only the first counts.
-    pub fn skip_block(&mut self) -> usize {
+    pub(crate) fn skip_block(&mut self) -> usize {
         let (bytes, mut depth, mut later_branches) = (self.text.as_bytes(), 1, 0);
         while let Some(distance) = find_special(&bytes[self.at..]) {
             self.at += distance;
@@ -102,7 +102,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Goes forward to a place, and gives whether that is outside comments and literals.
-    pub fn skip_to(&mut self, place: usize) -> bool {
+    pub(crate) fn skip_to(&mut self, place: usize) -> bool {
         let bytes = self.text.as_bytes();
         while let Some(distance) =
             bytes.get(self.at..place).and_then(|it| memchr::memchr3(b'/', b'"', b'\'', it))

@@ -13,16 +13,16 @@ use super::tree::{Class, Enumeration, Function, Global, Path, Type, Unit, Variab
 use crate::span::{FileId, Name, Span};
 
 /// The part of the standard library that is written in C++.
-pub const STANDARD_LIBRARY: &str = include_str!("standard.h");
+pub(crate) const STANDARD_LIBRARY: &str = include_str!("standard.h");
 const MAX_ANCESTORS: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FunctionId(u32);
+pub(crate) struct FunctionId(u32);
 
-pub type Overloads = SmallVec<[FunctionId; 4]>;
+pub(crate) type Overloads = SmallVec<[FunctionId; 4]>;
 
 #[derive(Clone, Debug)]
-pub enum Meaning {
+pub(crate) enum Meaning {
     Nothing,
     Global(u32),
     Enumerator {
@@ -35,14 +35,14 @@ pub enum Meaning {
 
 /// Where a name is written.
 #[derive(Clone, Copy)]
-pub struct Surroundings<'a> {
+pub(crate) struct Surroundings<'a> {
     pub scope: &'a [Name],
     /// Code that is in no file may name the private things of any.
     pub file: Option<FileId>,
 }
 
 #[derive(Debug, Default)]
-pub struct Library {
+pub(crate) struct Library {
     functions: Vec<Function>,
     pub(super) globals: Vec<Global>,
     pub(super) enumerations: Vec<Enumeration>,
@@ -56,11 +56,11 @@ pub struct Library {
     members: FxHashMap<(Name, Name), Overloads>,
     aliases: FxHashMap<Name, Type>,
     enumeration_names: FxHashSet<Name>,
-    names: FxHashMap<Name, SmallVec<[Entry; 2]>>,
+    names: FxHashMap<Name, SmallVec<[Definition; 2]>>,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Entry {
+enum Definition {
     Function(FunctionId),
     Global(u32),
     Enumerator(u32, u32),
@@ -70,7 +70,7 @@ impl Library {
     /// Of two classes of one name the earlier counts. A class whose methods are defined but which is
     /// itself never declared derives from what its constructors initialize, and from what
     /// `implied_bases` pairs with one of its methods.
-    pub fn new(units: Vec<Unit>, implied_bases: &[(&str, &str)]) -> Self {
+    pub(crate) fn new(units: Vec<Unit>, implied_bases: &[(&str, &str)]) -> Self {
         let (mut library, mut namespaces) = (Self::default(), FxHashSet::default());
         library.functions.reserve_exact(units.iter().map(|unit| unit.functions.len()).sum());
         for unit in units {
@@ -118,18 +118,18 @@ impl Library {
 
     fn index(&mut self) {
         for (function, id) in self.functions.iter().zip((0..).map(FunctionId)) {
-            self.names.entry(function.name).or_default().push(Entry::Function(id));
+            self.names.entry(function.name).or_default().push(Definition::Function(id));
             if let Some(owner) = function.owner().filter(|owner| self.classes.contains_key(owner)) {
                 self.members.entry((owner, function.name)).or_default().push(id);
             }
         }
         for (global, index) in self.globals.iter().zip(0..) {
-            self.names.entry(global.variable.name).or_default().push(Entry::Global(index));
+            self.names.entry(global.variable.name).or_default().push(Definition::Global(index));
         }
         for (enumeration, index) in self.enumerations.iter().zip(0..) {
             self.enumeration_names.insert(enumeration.name);
             for ((name, _), member) in enumeration.members.iter().zip(0..) {
-                self.names.entry(*name).or_default().push(Entry::Enumerator(index, member));
+                self.names.entry(*name).or_default().push(Definition::Enumerator(index, member));
             }
         }
         for class in self.classes.values() {
@@ -153,33 +153,33 @@ impl Library {
         }
     }
 
-    pub fn class(&self, name: Name) -> Option<&Class> {
+    pub(crate) fn class(&self, name: Name) -> Option<&Class> {
         self.classes.get(&name)
     }
 
     /// In the order of their places.
-    pub fn subclasses(&self, base: &str) -> Vec<&Class> {
+    pub(crate) fn subclasses(&self, base: &str) -> Vec<&Class> {
         let derived = self.descendants.get(&Name::from(base)).into_iter().flatten();
         derived.map(|name| &self.classes[name]).sorted_by_key(|class| class.span).collect()
     }
 
-    pub fn lineage(&self, class: Name) -> &[Name] {
+    pub(crate) fn lineage(&self, class: Name) -> &[Name] {
         self.lineages.get(&class).map_or(&[], Vec::as_slice)
     }
 
     /// True of a class and itself.
-    pub fn derives(&self, class: Name, base: Name) -> bool {
+    pub(crate) fn derives(&self, class: Name, base: Name) -> bool {
         self.lineage(class).contains(&base)
     }
 
     /// A field of a class or its bases, and the class that declares it.
-    pub fn field(&self, class: Name, name: Name) -> Option<(&Class, &Variable)> {
+    pub(crate) fn field(&self, class: Name, name: Name) -> Option<(&Class, &Variable)> {
         let (owner, index) = self.fields.get(&(class, name))?;
         self.classes.get(owner).map(|class| (class, &class.fields[*index as usize]))
     }
 
     /// The fields of this name in any class, in the order of the classes' names.
-    pub fn fields_named(&self, name: Name) -> impl Iterator<Item = (&Class, &Variable)> {
+    pub(crate) fn fields_named(&self, name: Name) -> impl Iterator<Item = (&Class, &Variable)> {
         let owners = self.field_owners.get_or_init(|| {
             let classes = self.classes.values().sorted_by_key(|class| class.name);
             let mut owners: FxHashMap<Name, Vec<Name>> = FxHashMap::default();
@@ -192,27 +192,27 @@ impl Library {
     }
 
     /// The methods of this name in a class and then in each of its bases.
-    pub fn methods(&self, class: Name, name: Name) -> impl Iterator<Item = &[FunctionId]> {
+    pub(crate) fn methods(&self, class: Name, name: Name) -> impl Iterator<Item = &[FunctionId]> {
         self.lineage(class)
             .iter()
             .filter_map(move |&owner| self.members.get(&(owner, name)).map(|it| &it[..]))
     }
 
-    pub fn constructors(&self, class: Name) -> &[FunctionId] {
+    pub(crate) fn constructors(&self, class: Name) -> &[FunctionId] {
         self.members.get(&(class, class)).map_or(&[], |it| it)
     }
 
-    pub fn is_method(&self, function: &Function) -> bool {
+    pub(crate) fn is_method(&self, function: &Function) -> bool {
         function.owner().is_some_and(|owner| self.classes.contains_key(&owner))
     }
 
-    pub fn is_enumeration(&self, name: Name) -> bool {
+    pub(crate) fn is_enumeration(&self, name: Name) -> bool {
         self.enumeration_names.contains(&name)
     }
 
     /// The type that an alias stands for, at any remove.
     #[inline]
-    pub fn unaliased<'a>(&'a self, ty: &'a Type) -> &'a Type {
+    pub(crate) fn unaliased<'a>(&'a self, ty: &'a Type) -> &'a Type {
         if self.names_alias(&ty.path) { self.follow_aliases(ty) } else { ty }
     }
 
@@ -225,38 +225,38 @@ impl Library {
         std::iter::successors(Some(ty), next).take(MAX_ANCESTORS).last().unwrap_or(ty)
     }
 
-    pub fn is_alias(&self, name: Name) -> bool {
+    pub(crate) fn is_alias(&self, name: Name) -> bool {
         self.aliases.contains_key(&name)
     }
 
-    pub fn functions(&self) -> impl Iterator<Item = (FunctionId, &Function)> {
+    pub(crate) fn functions(&self) -> impl Iterator<Item = (FunctionId, &Function)> {
         (0..).map(FunctionId).zip(&self.functions)
     }
 
     /// The functions and prototypes of this name.
-    pub fn declarations(&self, name: Name) -> impl Iterator<Item = &Function> {
+    pub(crate) fn declarations(&self, name: Name) -> impl Iterator<Item = &Function> {
         let entries = self.names.get(&name).into_iter().flatten();
-        entries.filter_map(|entry| if let Entry::Function(id) = *entry { Some(&self[id]) } else { None })
+        entries.filter_map(|entry| if let Definition::Function(id) = *entry { Some(&self[id]) } else { None })
     }
 
     /// The functions and methods of this name that have a body.
-    pub fn defined(&self, name: &str) -> impl Iterator<Item = FunctionId> {
+    pub(crate) fn defined(&self, name: &str) -> impl Iterator<Item = FunctionId> {
         self.names.get(&Name::from(name)).into_iter().flatten().filter_map(|entry| match *entry {
-            Entry::Function(id) if self[id].body.is_some() => Some(id),
+            Definition::Function(id) if self[id].body.is_some() => Some(id),
             _ => None,
         })
     }
 
-    pub fn enumeration(&self, index: u32) -> &Enumeration {
+    pub(crate) fn enumeration(&self, index: u32) -> &Enumeration {
         &self.enumerations[index as usize]
     }
 
-    pub fn global(&self, index: u32) -> &Global {
+    pub(crate) fn global(&self, index: u32) -> &Global {
         &self.globals[index as usize]
     }
 
     /// The function that a place is in.
-    pub fn enclosing(&self, span: Span) -> Option<&Function> {
+    pub(crate) fn enclosing(&self, span: Span) -> Option<&Function> {
         self.functions.iter().find(|function| function.span.contains(span))
     }
 
@@ -266,13 +266,13 @@ impl Library {
             entries.filter_map(|&entry| Some((self.nearness(entry, path, around)?, entry))).collect_vec();
         let Some(&(best, entry)) = ranked.iter().rev().max_by_key(|it| it.0) else { return Meaning::Nothing };
         match entry {
-            Entry::Global(index) => Meaning::Global(index),
-            Entry::Enumerator(enumeration, member) => Meaning::Enumerator { enumeration, member },
-            Entry::Function(_) => {
+            Definition::Global(index) => Meaning::Global(index),
+            Definition::Enumerator(enumeration, member) => Meaning::Enumerator { enumeration, member },
+            Definition::Function(_) => {
                 let rivals = ranked.iter().filter(|it| it.0.0 == best.0).sorted_by_key(|it| !it.0.1);
                 Meaning::Functions(
                     rivals
-                        .filter_map(|it| if let Entry::Function(id) = it.1 { Some(id) } else { None })
+                        .filter_map(|it| if let Definition::Function(id) = it.1 { Some(id) } else { None })
                         .collect(),
                 )
             }
@@ -280,15 +280,15 @@ impl Library {
     }
 
     /// How well the scope fits, and whether the file is the same; `None` if it cannot be meant.
-    fn nearness(&self, entry: Entry, path: &Path, around: Surroundings<'_>) -> Option<(usize, bool)> {
+    fn nearness(&self, entry: Definition, path: &Path, around: Surroundings<'_>) -> Option<(usize, bool)> {
         let mut qualifiers = &path.qualifiers[..];
         let (scope, file, is_private): (&Arc<[Name]>, _, _) = match entry {
-            Entry::Function(id) => (&self[id].scope, self[id].span.file, self[id].is_private),
-            Entry::Global(index) => {
+            Definition::Function(id) => (&self[id].scope, self[id].span.file, self[id].is_private),
+            Definition::Global(index) => {
                 let Global { scope, variable } = self.global(index);
                 (scope, variable.span.file, variable.is_static)
             }
-            Entry::Enumerator(index, _) => {
+            Definition::Enumerator(index, _) => {
                 let enumeration = &self.enumerations[index as usize];
                 let named = |name: &Name| {
                     *name == enumeration.name

@@ -3,14 +3,14 @@
 //! `lexer` and `preprocess` make tokens, `parse` makes the `tree`, `library` finds definitions by
 //! name, and `eval` runs them. A function's body stays text until it is first run.
 
-pub mod eval;
-pub mod lexer;
-pub mod library;
+pub(crate) mod eval;
+pub(crate) mod lexer;
+pub(crate) mod library;
 mod parse;
-pub mod preprocess;
+pub(crate) mod preprocess;
 mod resolution;
 #[cfg(test)]
 mod tests;
-pub mod tree;
+pub(crate) mod tree;
 
-pub use parse::{parse_expression, parse_file};
+pub(crate) use parse::{parse_expression, parse_file};

@@ -18,7 +18,7 @@ const MAX_EXPANSION: usize = 1_000_000;
 const BEFORE_BLOCK: [&str; 5] = [")", "const", "override", "noexcept", "else"];
 
 #[derive(Clone, Copy, Debug)]
-pub struct Token {
+pub(crate) struct Token {
     pub kind: Kind,
     pub text: Name,
     /// For a token of a macro's body, where the macro is used.
@@ -27,15 +27,15 @@ pub struct Token {
 }
 
 #[derive(Debug)]
-pub struct Macro {
+pub(crate) struct Macro {
     parameters: Option<Vec<Name>>,
     is_variadic: bool,
     body: Vec<Token>,
 }
 
-pub type Macros = Arc<FxHashMap<Name, Arc<Macro>>>;
+pub(crate) type Macros = Arc<FxHashMap<Name, Arc<Macro>>>;
 
-pub enum Included {
+pub(crate) enum Included {
     /// It is read on its own, so only its macros matter here, unless it stands in the middle of code.
     Header(Arc<Header>),
     /// Its text takes the place of the directive, as a `.def` file's does.
@@ -43,14 +43,14 @@ pub enum Included {
 }
 
 #[derive(Debug)]
-pub struct Header {
+pub(crate) struct Header {
     pub file: Arc<SourceFile>,
     /// Kept, since most of a backend's files include the same headers.
     directives: OnceLock<Vec<Vec<Token>>>,
 }
 
 impl Header {
-    pub fn new(file: Arc<SourceFile>) -> Self {
+    pub(crate) fn new(file: Arc<SourceFile>) -> Self {
         Self { file, directives: OnceLock::new() }
     }
 
@@ -73,20 +73,20 @@ impl Header {
     }
 }
 
-pub trait Includer: Send + Sync {
+pub(crate) trait Includer: Send + Sync {
     fn include(&self, from: FileId, path: &str) -> Option<Included>;
 }
 
 /// Text, with all that is needed to preprocess it later.
 #[derive(Clone)]
-pub struct Excerpt {
+pub(crate) struct Excerpt {
     pub file: Arc<SourceFile>,
     pub range: Range<usize>,
     pub macros: Macros,
     pub includer: Arc<dyn Includer>,
 }
 
-pub struct Tokens {
+pub(crate) struct Tokens {
     pub list: Vec<Token>,
     pub blocks: Vec<Excerpt>,
     /// As they stand at the end.
@@ -94,11 +94,11 @@ pub struct Tokens {
 }
 
 impl Excerpt {
-    pub fn whole(file: Arc<SourceFile>, macros: Macros, includer: Arc<dyn Includer>) -> Self {
+    pub(crate) fn whole(file: Arc<SourceFile>, macros: Macros, includer: Arc<dyn Includer>) -> Self {
         Self { range: 0..file.text.len(), file, macros, includer }
     }
 
-    pub fn tokens(&self) -> Tokens {
+    pub(crate) fn tokens(&self) -> Tokens {
         let mut reader = Reader {
             out: Tokens { list: Vec::new(), blocks: Vec::new(), macros: self.macros.clone() },
             includer: &self.includer,

@@ -108,7 +108,7 @@ impl Type {
 impl Library {
     /// What it means outside any function or object.
     #[inline]
-    pub fn meaning<'p>(&self, path: &'p Path, around: Surroundings<'_>) -> &'p Meaning {
+    pub(crate) fn meaning<'p>(&self, path: &'p Path, around: Surroundings<'_>) -> &'p Meaning {
         path.resolved().meaning.get_or_init(|| self.look_up(path, around))
     }
 

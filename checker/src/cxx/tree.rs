@@ -9,7 +9,7 @@ use crate::span::{Name, Span};
 
 /// A name such as `ISD::ADD` or `isInt<8>`. A leading `std` or `llvm` is no qualifier.
 #[derive(Clone, Debug)]
-pub struct Path {
+pub(crate) struct Path {
     pub qualifiers: Box<[Name]>,
     pub name: Name,
     pub arguments: Box<[Type]>,
@@ -21,7 +21,7 @@ pub struct Path {
 }
 
 #[derive(Clone, Debug)]
-pub struct Type {
+pub(crate) struct Type {
     /// A built-in type has one name, such as `unsigned long`.
     pub path: Path,
     pub pointers: u8,
@@ -33,13 +33,13 @@ pub struct Type {
 }
 
 #[derive(Debug)]
-pub struct Expression {
+pub(crate) struct Expression {
     pub form: Form,
     pub span: Span,
 }
 
 #[derive(Debug)]
-pub enum Form {
+pub(crate) enum Form {
     Integer(Integer),
     Text(Name),
     Null,
@@ -81,7 +81,7 @@ pub enum Form {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unary {
+pub(crate) enum Unary {
     Not,
     Negate,
     Complement,
@@ -90,7 +90,7 @@ pub enum Unary {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Binary {
+pub(crate) enum Binary {
     Comma,
     Or,
     And,
@@ -113,7 +113,7 @@ pub enum Binary {
 }
 
 /// Each operator, its spelling and its precedence.
-pub const BINARY: [(Binary, &str, u8); 19] = [
+pub(crate) const BINARY: [(Binary, &str, u8); 19] = [
     (Binary::Comma, ",", 0),
     (Binary::Or, "||", 3),
     (Binary::And, "&&", 4),
@@ -136,7 +136,7 @@ pub const BINARY: [(Binary, &str, u8); 19] = [
 ];
 
 #[derive(Debug)]
-pub struct Statement {
+pub(crate) struct Statement {
     pub action: Action,
     pub span: Span,
     /// Whether running it could change nothing that the host tracks.
@@ -144,7 +144,7 @@ pub struct Statement {
 }
 
 #[derive(Debug)]
-pub enum Action {
+pub(crate) enum Action {
     Evaluate(Expression),
     Declare(Vec<Variable>),
     Block(Block),
@@ -179,7 +179,7 @@ pub enum Action {
 
 /// What stands in the parentheses of an `if`, a `switch` or a loop.
 #[derive(Debug, Default)]
-pub struct Head {
+pub(crate) struct Head {
     pub start: Option<Box<Statement>>,
     /// One that is declared as the condition.
     pub variable: Option<Box<Variable>>,
@@ -187,13 +187,13 @@ pub struct Head {
 }
 
 #[derive(Debug)]
-pub struct Block {
+pub(crate) struct Block {
     pub(super) text: Option<Box<Excerpt>>,
     pub(super) statements: OnceLock<Vec<Statement>>,
 }
 
 #[derive(Debug)]
-pub struct Variable {
+pub(crate) struct Variable {
     /// Empty for a parameter without one, and for a structured binding.
     pub name: Name,
     pub bindings: Box<[Name]>,
@@ -204,14 +204,14 @@ pub struct Variable {
 }
 
 #[derive(Debug)]
-pub enum Initializer {
+pub(crate) enum Initializer {
     None,
     Value(Box<Expression>),
     Arguments(Vec<Expression>),
 }
 
 #[derive(Debug)]
-pub struct Function {
+pub(crate) struct Function {
     pub name: Name,
     /// The namespaces and classes around it.
     pub scope: Arc<[Name]>,
@@ -225,12 +225,11 @@ pub struct Function {
     /// Other files cannot name it.
     pub is_private: bool,
     pub name_span: Span,
-    pub parameters_span: Span,
     pub span: Span,
 }
 
 #[derive(Debug)]
-pub struct Class {
+pub(crate) struct Class {
     pub name: Name,
     pub scope: Arc<[Name]>,
     pub bases: Vec<Name>,
@@ -239,7 +238,7 @@ pub struct Class {
 }
 
 #[derive(Debug)]
-pub struct Enumeration {
+pub(crate) struct Enumeration {
     pub name: Name,
     pub scope: Arc<[Name]>,
     pub is_scoped: bool,
@@ -250,14 +249,14 @@ pub struct Enumeration {
 }
 
 #[derive(Debug)]
-pub struct Global {
+pub(crate) struct Global {
     pub scope: Arc<[Name]>,
     pub variable: Variable,
 }
 
 /// All that one file declares outside functions.
 #[derive(Debug, Default)]
-pub struct Unit {
+pub(crate) struct Unit {
     pub functions: Vec<Function>,
     pub classes: Vec<Class>,
     pub enumerations: Vec<Enumeration>,
@@ -267,7 +266,7 @@ pub struct Unit {
 }
 
 impl Path {
-    pub fn plain(name: Name) -> Self {
+    pub(crate) fn plain(name: Name) -> Self {
         Self {
             qualifiers: Box::default(),
             name,
@@ -279,7 +278,7 @@ impl Path {
     }
 
     /// The innermost qualifier, or nothing.
-    pub fn qualifier(&self) -> &'static str {
+    pub(crate) fn qualifier(&self) -> &'static str {
         self.qualifiers.last().copied().map_or("", Name::as_ref)
     }
 }
@@ -291,21 +290,21 @@ impl From<Path> for Type {
 }
 
 impl Type {
-    pub fn named(name: &str) -> Self {
+    pub(crate) fn named(name: &str) -> Self {
         Path::plain(name.into()).into()
     }
 
-    pub fn name(&self) -> &'static str {
+    pub(crate) fn name(&self) -> &'static str {
         self.path.name.as_ref()
     }
 }
 
 impl Binary {
-    pub fn spelling(self) -> &'static str {
+    pub(crate) fn spelling(self) -> &'static str {
         BINARY[self as usize].1
     }
 
-    pub fn is_comparison(self) -> bool {
+    pub(crate) fn is_comparison(self) -> bool {
         matches!(BINARY[self as usize].2, 8 | 9)
     }
 }
@@ -316,12 +315,12 @@ impl Statement {
     }
 
     /// Calls `visit` with it and with each statement in it, lambdas aside.
-    pub fn visit<'a>(&'a self, visit: &mut dyn FnMut(&'a Statement)) {
+    pub(crate) fn visit<'a>(&'a self, visit: &mut dyn FnMut(&'a Statement)) {
         visit(self);
         self.children().for_each(|child| child.visit(visit));
     }
 
-    pub fn children(&self) -> impl Iterator<Item = &Statement> {
+    pub(crate) fn children(&self) -> impl Iterator<Item = &Statement> {
         let (single, block): ([Option<&Statement>; 3], _) = match &self.action {
             Action::Block(block) => ([None; 3], Some(block)),
             Action::If { head, then, otherwise } => {
@@ -336,7 +335,7 @@ impl Statement {
     }
 
     /// Its own, and not those of the statements in it.
-    pub fn expressions(&self) -> Vec<&Expression> {
+    pub(crate) fn expressions(&self) -> Vec<&Expression> {
         fn of_head(head: &Head) -> impl Iterator<Item = &Expression> {
             head.variable.iter().flat_map(|it| it.initializer.expressions()).chain(head.condition.as_deref())
         }
@@ -352,7 +351,7 @@ impl Statement {
 }
 
 impl Initializer {
-    pub fn expressions(&self) -> &[Expression] {
+    pub(crate) fn expressions(&self) -> &[Expression] {
         match self {
             Self::None => &[],
             Self::Value(value) => std::slice::from_ref(value),
@@ -363,7 +362,7 @@ impl Initializer {
 
 impl Expression {
     /// Calls `visit` with it and with each expression in it, those of lambdas included.
-    pub fn visit<'a>(&'a self, visit: &mut dyn FnMut(&'a Expression)) {
+    pub(crate) fn visit<'a>(&'a self, visit: &mut dyn FnMut(&'a Expression)) {
         visit(self);
         if let Form::Lambda { function, .. } = &self.form {
             function.visit(visit);
@@ -372,7 +371,7 @@ impl Expression {
     }
 
     /// The expressions that it is directly made of.
-    pub fn parts(&self) -> impl Iterator<Item = &Expression> {
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Expression> {
         let (first, rest): (Option<&Self>, &[Self]) = match &self.form {
             Form::Member { object: it, .. }
             | Form::Unary(_, it)
@@ -391,14 +390,14 @@ impl Expression {
     }
 
     /// The name that it is, or that it ends with.
-    pub fn path(&self) -> Option<&Path> {
+    pub(crate) fn path(&self) -> Option<&Path> {
         match &self.form {
             Form::Name(path) | Form::Member { member: path, .. } => Some(path),
             _ => None,
         }
     }
 
-    pub fn mentions(&self, name: &str) -> bool {
+    pub(crate) fn mentions(&self, name: &str) -> bool {
         let mut is_found = false;
         self.visit(&mut |inner| is_found |= inner.path().is_some_and(|path| &*path.name == name));
         is_found
@@ -406,19 +405,19 @@ impl Expression {
 }
 
 impl Function {
-    pub fn statements(&self) -> &[Statement] {
+    pub(crate) fn statements(&self) -> &[Statement] {
         self.body.as_ref().map_or(&[], Block::statements)
     }
 
     /// Calls `visit` with each expression of its body.
-    pub fn visit<'a>(&'a self, visit: &mut dyn FnMut(&'a Expression)) {
+    pub(crate) fn visit<'a>(&'a self, visit: &mut dyn FnMut(&'a Expression)) {
         for statement in self.statements() {
             statement.visit(&mut |inner| inner.expressions().into_iter().for_each(|it| it.visit(visit)));
         }
     }
 
     /// The innermost class or namespace around it.
-    pub fn owner(&self) -> Option<Name> {
+    pub(crate) fn owner(&self) -> Option<Name> {
         self.scope.last().copied()
     }
 }

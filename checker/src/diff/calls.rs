@@ -2,7 +2,7 @@
 //!
 //! "Equal" needs three things: the same C++ wherever a call can come, the same machines, and
 //! conventions that are the same or that a search finds alike. All else is a difference if some
-//! signature shows one, and a doubt if none does.
+//! signature shows one, and an unknown if none does.
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -15,20 +15,20 @@ use super::machines::OnMachine;
 use super::probes::probe;
 use super::uses::{Changed, Picked, Searched, finish, search_briefly};
 use super::versions::Versions;
-use super::{BackendComparison, Both, processors, roots, save_lists};
+use super::{BackendComparison, Both, entries, processors, save_lists};
 use crate::assignment::Vocabulary;
 use crate::call::{Condition, Role};
 use crate::cpp::Word;
-use crate::exploration::World;
+use crate::exploration::CallSet;
 use crate::span::Name;
 use crate::types::Flags;
 
 /// One of these stands for the calling conventions that no code names.
 const OTHERS: [&str; 5] = ["Fast", "Cold", "PreserveMost", "Swift", "Tail"];
 
-pub fn compare(versions: &Versions<'_>) -> BackendComparison {
+pub(super) fn compare(versions: &Versions<'_>) -> BackendComparison {
     let wholes = [0, 1].map(|side| {
-        let names = roots::of(versions.backends[side]).into_iter();
+        let names = entries::of(versions.backends[side]).into_iter();
         names.filter_map(|name| versions.whole(side, name).ok()).collect_vec()
     });
     let functions = versions
@@ -42,17 +42,17 @@ pub fn compare(versions: &Versions<'_>) -> BackendComparison {
     let fields = fields_in(code);
     let on = |machine| OnMachine::new(versions, machine);
     let mut machines: Vec<_> = versions.shared_machines(None).into_par_iter().map(on).collect();
-    let mut doubts = outlines.changes();
-    doubts.extend(changes_to_machines(versions, &machines, &fields));
-    if doubts.is_empty() {
+    let mut unknowns = outlines.changes();
+    unknowns.extend(changes_to_machines(versions, &machines, &fields));
+    if unknowns.is_empty() {
         let others = processors::set_apart(versions, &fields);
-        doubts.extend(
+        unknowns.extend(
             others.iter().map(|machine| format!("What the constructors make of {machine} has changed.")),
         );
         machines.extend(others.into_iter().map(on));
     }
     let calling_convs = calling_convs(versions, &outlines);
-    let picked: Vec<Picked> = match roots::are_picked(versions) {
+    let picked: Vec<Picked> = match entries::are_picked(versions) {
         true => machines
             .par_iter()
             .enumerate()
@@ -61,8 +61,8 @@ pub fn compare(versions: &Versions<'_>) -> BackendComparison {
         false => Vec::new(),
     };
 
-    let mut whole = roots::compare_the_rest(versions, &picked, &outlines);
-    whole.doubts.extend(doubts);
+    let mut whole = entries::compare_the_rest(versions, &picked, &outlines);
+    whole.doubts.extend(unknowns);
     let changed = changed_calls(versions, &machines, &picked, &mut whole);
     let mut searches = search_briefly(versions, &machines, &changed);
     let suspects: FxHashSet<_> =
@@ -70,26 +70,26 @@ pub fn compare(versions: &Versions<'_>) -> BackendComparison {
     let is_suspect = |machine, id, role| {
         !whole.doubts.is_empty() || suspects.contains(&(machine, id, role == Role::Results))
     };
-    let is_in_doubt = !whole.doubts.is_empty() || !searches.iter().all(Searched::is_equal);
+    let may_differ = !whole.doubts.is_empty() || !searches.iter().all(Searched::is_equal);
     let has_lowering = versions.backends.iter().all(|it| it.facts.has_lowering);
     let mut found =
-        if is_in_doubt && has_lowering { probe(&machines, &calling_convs, is_suspect) } else { Vec::new() };
+        if may_differ && has_lowering { probe(&machines, &calling_convs, is_suspect) } else { Vec::new() };
     if found.is_empty() {
         finish(versions, &machines, &mut searches);
     }
     for searched in searches {
-        let (machine, doubts) = (
+        let (machine, unknowns) = (
             searched.picked().machine,
             &mut entry(&mut whole.conventions, searched.picked().conventions).doubts,
         );
-        *doubts = doubts.drain(..).chain(searched.doubts).unique().collect();
+        *unknowns = unknowns.drain(..).chain(searched.unknowns).unique().collect();
         found.extend(searched.differences.into_iter().map(|it| (machine, it)));
     }
     save_lists::compare(versions, &machines, &outlines, &mut whole);
     whole.changes = changes(versions, &machines, found, &mut whole.conventions);
     whole.changes.extend(stack_alignments(&machines));
     whole.machines = machines.into_iter().map(|it| it.machine).filter(|it| !it.is_empty()).collect();
-    whole.conventions.iter_mut().for_each(|it| it.doubts.retain(|doubt| !whole.doubts.contains(doubt)));
+    whole.conventions.iter_mut().for_each(|it| it.doubts.retain(|unknown| !whole.doubts.contains(unknown)));
     whole
 }
 
@@ -157,7 +157,7 @@ fn unreached(versions: &Versions<'_>, wholes: Both<&Residue>, residues: &[Change
         let reached: FxHashSet<_> = residues.iter().flat_map(|it| &it.1[side].rules).collect();
         let others: FxHashSet<_> = wholes[1 - side].rules.iter().map(|&rule| key(1 - side, rule)).collect();
         let is_possible = |it: &Condition| {
-            World::default()
+            CallSet::default()
                 .satisfying(&it.given(&|it| matches!(it, Condition::Flag(_)).then_some(true)), Flags::empty())
                 .is_some()
         };

@@ -14,10 +14,10 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 /// A difference, and the index of its machine among the shared ones.
-pub type Found = (usize, Difference);
+pub(super) type Found = (usize, Difference);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Cause {
+pub(super) struct Cause {
     is_results: bool,
     /// The first rules, or lines of C++, on the way to the difference that do not read alike.
     steps: Option<Both<Option<String>>>,
@@ -26,7 +26,7 @@ pub struct Cause {
 }
 
 impl Calls<'_> {
-    pub fn cause(&self, both: &Difference) -> Cause {
+    pub(super) fn cause(&self, both: &Difference) -> Cause {
         let (old, new) = (&both.old.arguments, &both.new.arguments);
         let changed = self
             .first_change(both)
@@ -98,7 +98,7 @@ fn length(Difference { old, .. }: &Difference) -> impl Ord + use<> {
     (parts, parts - old.arguments.len(), old.arguments.iter().filter(|it| is_float(it)).count())
 }
 
-pub fn entry(all: &mut Vec<Comparison>, [old, new]: Both<Name>) -> &mut Comparison {
+pub(super) fn entry(all: &mut Vec<Comparison>, [old, new]: Both<Name>) -> &mut Comparison {
     let index = all.iter().position(|it| [it.old, it.new] == [old, new]).unwrap_or_else(|| {
         all.push(Comparison { old, new, differences: Vec::new(), doubts: Vec::new() });
         all.len() - 1
@@ -107,7 +107,7 @@ pub fn entry(all: &mut Vec<Comparison>, [old, new]: Both<Name>) -> &mut Comparis
 }
 
 /// One for each cause. Each convention is left with the differences that stand for its causes.
-pub fn changes(
+pub(super) fn changes(
     versions: &Versions<'_>,
     machines: &[OnMachine<'_>],
     mut found: Vec<Found>,
@@ -159,7 +159,7 @@ pub fn changes(
     changes
 }
 
-pub fn stack_alignments(machines: &[OnMachine<'_>]) -> Vec<Change> {
+pub(super) fn stack_alignments(machines: &[OnMachine<'_>]) -> Vec<Change> {
     let mut changes: Vec<Change> = Vec::new();
     for (on, change) in machines.iter().filter_map(|on| Some((on, on.stack_alignment()?))) {
         let index = changes.iter().position(|it| it.details == change.details).unwrap_or(changes.len());

@@ -36,20 +36,20 @@ const HOOKS: [&str; 21] = [
 /// These count where there is no SelectionDAG.
 const GLOBAL_ISEL: [&str; 4] = ["lowerFormalArguments", "lowerCall", "canLowerReturn", "lowerReturn"];
 
-pub fn hooks(backend: &Backend) -> impl Iterator<Item = Name> {
+pub(super) fn hooks(backend: &Backend) -> impl Iterator<Item = Name> {
     let has_selection_dag = !backend.cpp.functions(HOOKS[0]).is_empty();
     HOOKS.into_iter().chain(GLOBAL_ISEL.into_iter().filter(move |_| !has_selection_dag)).map(Name::from)
 }
 
 /// The same functions of both sides, with all that they lead to.
-pub struct Outlines<'a> {
+pub(super) struct Outlines<'a> {
     versions: &'a Versions<'a>,
     pub both: Both<Outline>,
     is_alike: bool,
 }
 
 impl<'a> Outlines<'a> {
-    pub fn new(versions: &'a Versions<'a>, functions: &[Name]) -> Self {
+    pub(super) fn new(versions: &'a Versions<'a>, functions: &[Name]) -> Self {
         let of = |side: usize| Outline::of_functions(&versions.backends[side].cpp, functions.iter().copied());
         let both: Both<Outline> = rayon::join(|| of(0), || of(1)).into();
         let [old, new] = [0, 1].map(|side| both[side].shape().map(move |word| versions.meaning(side, word)));
@@ -57,7 +57,7 @@ impl<'a> Outlines<'a> {
     }
 
     /// A sentence for each function, table or field that differs.
-    pub fn changes(&self) -> Vec<String> {
+    pub(super) fn changes(&self) -> Vec<String> {
         let by_name = |side: usize| self.both[side].pieces.iter().into_group_map_by(|it| (it.name, it.kind));
         let old = if self.is_alike { return Vec::new() } else { by_name(0) };
         let change = |new: &Piece| {
@@ -82,11 +82,11 @@ impl<'a> Outlines<'a> {
     }
 
     /// The conventions that stand in the same places.
-    pub fn conventions(&self) -> Vec<Both<Name>> {
+    pub(super) fn conventions(&self) -> Vec<Both<Name>> {
         self.paired(|backend, name| backend.target.convention_named(&name).map(|_| name))
     }
 
-    pub fn save_lists(&self) -> Vec<Both<Name>> {
+    pub(super) fn save_lists(&self) -> Vec<Both<Name>> {
         self.paired(|backend, name| save_list_in(&backend.target, name))
     }
 
@@ -111,7 +111,7 @@ fn names_in(outline: &Outline) -> impl Iterator<Item = Name> {
 }
 
 /// The fields and generated getters that the code may read.
-pub fn fields_in<'o>(outlines: impl Iterator<Item = &'o Outline>) -> Vec<Name> {
+pub(super) fn fields_in<'o>(outlines: impl Iterator<Item = &'o Outline>) -> Vec<Name> {
     let of_one = |outline: &'o Outline| {
         outline
             .pieces
@@ -129,7 +129,7 @@ impl Versions<'_> {
     }
 
     /// The methods that the rules of both sides call. A search takes their answers as given.
-    pub fn getters(&self, residues: Both<&[Residue]>) -> Vec<Name> {
+    pub(super) fn getters(&self, residues: Both<&[Residue]>) -> Vec<Name> {
         let [old, new] = [0, 1].map(|side| {
             let rules = residues[side]
                 .iter()
@@ -143,7 +143,7 @@ impl Versions<'_> {
     }
 
     /// A search takes queries by name, so it cannot tell that one is now asked of something else.
-    pub fn redirected_query(&self, residues: Both<&Residue>) -> Option<String> {
+    pub(super) fn redirected_query(&self, residues: Both<&Residue>) -> Option<String> {
         let [old, new] = [0, 1].map(|side| {
             let backend = self.backends[side];
             let predicates = residues[side].rules.iter().flat_map(|&rule| backend.target[rule].predicates());
@@ -158,7 +158,7 @@ impl Versions<'_> {
     }
 
     /// A sentence for each piece of code that the other side's rules lack.
-    pub fn unmatched_code(&self, residues: Both<&Residue>) -> Vec<String> {
+    pub(super) fn unmatched_code(&self, residues: Both<&Residue>) -> Vec<String> {
         let hashes =
             [0, 1].map(|side| residues[side].code.iter().map(|it| self.logic[side].code[it].1).collect_vec());
         let unmatched = |side: usize| {

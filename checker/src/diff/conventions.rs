@@ -11,7 +11,7 @@ use super::versions::Versions;
 use super::{Both, Comparison, Difference, Verdict, search};
 use crate::backend::QueryError;
 use crate::call::Role;
-use crate::exploration::World;
+use crate::exploration::CallSet;
 use crate::span::Name;
 use crate::types::Direction;
 
@@ -26,21 +26,21 @@ enum Effort {
 
 impl Versions<'_> {
     /// With no test decided.
-    pub fn whole(&self, side: usize, convention: Name) -> Result<Residue, QueryError> {
+    pub(super) fn whole(&self, side: usize, convention: Name) -> Result<Residue, QueryError> {
         let backend = self.backends[side];
-        Ok(self.logic[side].residue(backend, backend.entry(convention)?, &|_| None))
+        Ok(self.logic[side].residue(backend, backend.assign_fn(convention)?, &|_| None))
     }
 
-    pub fn are_identical(&self, [old, new]: Both<&Residue>) -> bool {
+    pub(super) fn are_identical(&self, [old, new]: Both<&Residue>) -> bool {
         old.hash == new.hash && !old.is_broken && !new.is_broken && self.registers.overlap_alike
     }
 
-    pub fn compare_conventions(&self, names: Both<Name>) -> Result<Comparison, QueryError> {
+    pub(super) fn compare_conventions(&self, names: Both<Name>) -> Result<Comparison, QueryError> {
         self.compare_with(names, Effort::Full)
     }
 
     /// It looks for no witness, and gives up early.
-    pub fn proves_equal(&self, convention: Name) -> bool {
+    pub(super) fn proves_equal(&self, convention: Name) -> bool {
         self.compare_with([convention; 2], Effort::Proof).is_ok_and(|it| it.verdict() == Verdict::Equal)
     }
 
@@ -52,7 +52,7 @@ impl Versions<'_> {
                 self,
                 self.setups(Some(names), false, machine)?,
                 residues.each_ref(),
-                &World::default(),
+                &CallSet::default(),
             ))
         };
         let pairs: Vec<Pair<'_>> = machines.par_iter().map(pair_on).collect::<Result<_, _>>()?;
@@ -62,9 +62,9 @@ impl Versions<'_> {
             .filter(|pair| !(are_identical && pair.cuts_alike()))
             .unique_by(|pair| pair.likeness());
         let getters = self.getters(residues.each_ref().map(std::slice::from_ref));
-        let (mut differences, mut doubts) = (Vec::<Vec<_>>::new(), Outlines::new(self, &getters).changes());
+        let (mut differences, mut unknowns) = (Vec::<Vec<_>>::new(), Outlines::new(self, &getters).changes());
         for batch in searched.collect_vec().chunks(MACHINES_AT_ONCE) {
-            let budget = match (differences.iter().all(Vec::is_empty) && doubts.is_empty(), effort) {
+            let budget = match (differences.iter().all(Vec::is_empty) && unknowns.is_empty(), effort) {
                 (true, Effort::Full) => search::BUDGET,
                 (true, Effort::Proof) => search::PROOF_BUDGET,
                 (false, Effort::Full) => search::SHORT_BUDGET,
@@ -73,13 +73,13 @@ impl Versions<'_> {
             let searches: (Vec<_>, Vec<_>) =
                 batch.par_iter().map(|pair| search::search(pair, &pair.setups, budget)).unzip();
             differences.extend(searches.0);
-            doubts.extend(searches.1.concat());
+            unknowns.extend(searches.1.concat());
             if differences.iter().filter(|found| !found.is_empty()).count() >= MACHINES_AT_ONCE {
                 break;
             }
         }
-        if differences.iter().all(Vec::is_empty) && (effort == Effort::Full || doubts.is_empty()) {
-            let suspects = pairs.iter().filter(|pair| !doubts.is_empty() || !pair.cuts_alike());
+        if differences.iter().all(Vec::is_empty) && (effort == Effort::Full || unknowns.is_empty()) {
+            let suspects = pairs.iter().filter(|pair| !unknowns.is_empty() || !pair.cuts_alike());
             differences.extend(suspects.take(MACHINES_AT_ONCE).map(|pair| self.probe_pair(pair)));
         }
         let last_type =
@@ -89,7 +89,7 @@ impl Versions<'_> {
             old: names[0],
             new: names[1],
             differences,
-            doubts: doubts.into_iter().unique().collect(),
+            doubts: unknowns.into_iter().unique().collect(),
         })
     }
 

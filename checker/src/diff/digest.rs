@@ -6,7 +6,7 @@ use super::code::{fields_in, hooks};
 use super::logic::{hash_of, hash_of_outline};
 use super::machines::OnMachine;
 use super::versions::Versions;
-use super::{processors, roots};
+use super::{entries, processors};
 use crate::backend::Backend;
 use crate::cpp::{Outline, Word};
 
@@ -15,7 +15,7 @@ use crate::cpp::{Outline, Word};
 pub fn digest(backend: &Backend) -> String {
     let (versions, target) = (Versions::new(backend, backend), &backend.target);
     let residues =
-        roots::of(backend).into_iter().filter_map(|name| versions.whole(1, name).ok()).collect_vec();
+        entries::of(backend).into_iter().filter_map(|name| versions.whole(1, name).ok()).collect_vec();
     let outline = Outline::of_functions(&backend.cpp, hooks(backend).chain(versions.getters([&residues; 2])));
     let code = || versions.logic[1].code.values().map(|it| &it.0).chain([&outline]);
     let generated = code().flat_map(Outline::words).filter_map(|it| {

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::Regex;
 
-use super::roots;
+use super::entries;
 use super::versions::Versions;
 use crate::backend::Backend;
 use crate::finding::{Edit, Fix, Level};
@@ -108,7 +108,7 @@ fn has_no_new_rule(old: &Backend, new: &Backend, edits: &[Edit]) -> bool {
 fn is_equal(old: &Backend, new: &Backend, edits: &[Edit]) -> bool {
     let has_errors = |backend: &Backend| backend.loaded.problems.iter().any(|it| it.level == Level::Error);
     let versions = Versions::new(old, new);
-    let unused = old.roots.iter().map(|root| old.target[root.convention].name);
+    let unused = old.entries.iter().map(|entry| old.target[entry.convention].name);
     let is_conditional = |code: Vec<Code>| {
         let files =
             code.iter().flat_map(|code| versions.logic[0].code[code].0.words()).map(|it| it.span.file);
@@ -145,7 +145,7 @@ fn is_equal(old: &Backend, new: &Backend, edits: &[Edit]) -> bool {
         && !has_errors(new)
         && save_lists(old) == save_lists(new)
         && classes(old) == classes(new)
-        && roots::of(old).into_iter().chain(unused).unique().all(is_kept)
+        && entries::of(old).into_iter().chain(unused).unique().all(is_kept)
 }
 
 fn free_in_tablegen(backend: &Backend) -> BTreeSet<String> {

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::registers::Registers;
-use crate::assignment::Entry;
+use crate::assignment::AssignFn;
 use crate::backend::Backend;
 use crate::call::Condition;
 use crate::cpp::{Outline, Word};
@@ -19,12 +19,12 @@ use crate::target::{Action, ConventionId, RegisterId, RuleId, Slot, Target};
 
 /// A `CCIf` string, a handler, or a convention written in C++.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Code {
+pub(super) enum Code {
     Predicate(Name),
     Function(Name),
 }
 
-pub struct Logic {
+pub(super) struct Logic {
     pub code: IndexMap<Code, (Outline, u64)>,
     /// Of all but the rule's condition and the convention that it delegates to. It is the same in every process.
     rules: FxHashMap<RuleId, u64>,
@@ -33,7 +33,7 @@ pub struct Logic {
 }
 
 /// What is left of a convention for some calls.
-pub struct Residue {
+pub(super) struct Residue {
     pub hash: u64,
     pub rules: Vec<RuleId>,
     /// That which is run for each part, and so is more than a condition.
@@ -41,20 +41,20 @@ pub struct Residue {
     pub is_broken: bool,
 }
 
-pub fn hash_of(text: &str) -> u64 {
+pub(super) fn hash_of(text: &str) -> u64 {
     let mut hasher = FnvHasher::default();
     hasher.write(text.as_bytes());
     hasher.finish()
 }
 
 /// The save list that a generated name stands for.
-pub fn save_list_in(target: &Target, name: Name) -> Option<Name> {
+pub(super) fn save_list_in(target: &Target, name: Name) -> Option<Name> {
     let stem = name.strip_suffix("_SaveList").or_else(|| name.strip_suffix("_RegMask"))?;
     Some(target.save_list(stem.into())?.name)
 }
 
 /// A word with what llvm-tblgen generates in the place of its name. Conventions and save lists are compared apart.
-pub fn meaning(word: Word, target: &Target, identity: impl Fn(Name) -> Name) -> Word {
+pub(super) fn meaning(word: Word, target: &Target, identity: impl Fn(Name) -> Name) -> Word {
     let (Word::Name(name) | Word::Address(name)) = word else { return word };
     let class = name.strip_suffix("RegClass").and_then(|stem| target.class_named(stem));
     match class {
@@ -69,12 +69,12 @@ pub fn meaning(word: Word, target: &Target, identity: impl Fn(Name) -> Name) -> 
     }
 }
 
-pub fn hash_of_outline(outline: &Outline, target: &Target, identity: impl Fn(Name) -> Name) -> u64 {
+pub(super) fn hash_of_outline(outline: &Outline, target: &Target, identity: impl Fn(Name) -> Name) -> u64 {
     hash_of(&format!("{:?}", outline.shape().map(|word| meaning(word, target, &identity)).format("")))
 }
 
 impl Logic {
-    pub fn new(backend: &Backend, side: usize, registers: &Registers) -> Self {
+    pub(super) fn new(backend: &Backend, side: usize, registers: &Registers) -> Self {
         let (program, target) = (&backend.program, &*backend.target);
         let identity = |name| registers.identity(side, name);
         let native = backend.convention_names().into_iter().filter(|name| is_native(target, name));
@@ -135,33 +135,33 @@ impl Logic {
         format!("{types:?} {action} {:?} {:?}", code.format(" "), calls.format(" "))
     }
 
-    pub fn of_rule(&self, id: RuleId) -> u64 {
+    pub(super) fn of_rule(&self, id: RuleId) -> u64 {
         self.rules[&id]
     }
 
     /// `settles` answers the tests that the calls decide.
-    pub fn residue(
+    pub(super) fn residue(
         &self,
         backend: &Backend,
-        entry: Entry,
+        assign_fn: AssignFn,
         settles: &impl Fn(&Condition) -> Option<bool>,
     ) -> Residue {
         let (program, target, mut hasher) = (&backend.program, &backend.target, FnvHasher::default());
-        let (mut entries, mut rules, mut code) = (IndexSet::from([entry]), Vec::new(), IndexSet::new());
+        let (mut entries, mut rules, mut code) = (IndexSet::from([assign_fn]), Vec::new(), IndexSet::new());
         let mut next = 0;
-        while let Some(&entry) = entries.get_index(next) {
-            let (own, known_code) = (generated(target, entry), code.len());
+        while let Some(&assign_fn) = entries.get_index(next) {
+            let (own, known_code) = (generated(target, assign_fn), code.len());
             for rule in own.into_iter().flat_map(|id| program.rules(id)) {
                 let condition = program.compiled(rule).condition.given(settles);
                 if condition != Condition::NEVER && !self.dead.contains(&rule) {
                     let callee =
-                        target[rule].delegate().map(|id| entries.insert_full(Entry::Generated(id)).0);
+                        target[rule].delegate().map(|id| entries.insert_full(AssignFn::Generated(id)).0);
                     (self.rules[&rule], condition, callee).hash(&mut hasher);
                     code.extend(run_code_of(backend, rule));
                     rules.push(rule);
                 }
             }
-            let native = own.is_none().then(|| Code::Function(program.name(entry)));
+            let native = own.is_none().then(|| Code::Function(program.name(assign_fn)));
             native.and_then(|it| self.code.get(&it)).map(|it| it.1).hash(&mut hasher);
             code.extend(native.filter(|it| self.code.contains_key(it)));
             for word in code.iter().skip(known_code).flat_map(|it| self.code[it].0.words()) {
@@ -169,11 +169,11 @@ impl Logic {
                     if let Word::Name(name) = word.value { target.convention_named(&name) } else { None };
                 callee
                     .into_iter()
-                    .for_each(|id| entries.insert_full(Entry::Generated(id)).0.hash(&mut hasher));
+                    .for_each(|id| entries.insert_full(AssignFn::Generated(id)).0.hash(&mut hasher));
             }
             next += 1;
         }
-        let is_unknown = |it: &Entry| {
+        let is_unknown = |it: &AssignFn| {
             generated(target, *it).is_none() && !self.code.contains_key(&Code::Function(program.name(*it)))
         };
         let is_broken =
@@ -186,11 +186,11 @@ fn is_native(target: &Target, name: &str) -> bool {
     target.convention_named(name).is_none_or(|id| target[id].is_custom)
 }
 
-fn generated(target: &Target, entry: Entry) -> Option<ConventionId> {
-    if let Entry::Generated(id) = entry { Some(id).filter(|&id| !target[id].is_custom) } else { None }
+fn generated(target: &Target, assign_fn: AssignFn) -> Option<ConventionId> {
+    if let AssignFn::Generated(id) = assign_fn { Some(id).filter(|&id| !target[id].is_custom) } else { None }
 }
 
-pub fn code_of(backend: &Backend, rule: RuleId) -> impl Iterator<Item = Code> {
+pub(super) fn code_of(backend: &Backend, rule: RuleId) -> impl Iterator<Item = Code> {
     backend.target[rule]
         .predicates()
         .map(Code::Predicate)
@@ -198,7 +198,7 @@ pub fn code_of(backend: &Backend, rule: RuleId) -> impl Iterator<Item = Code> {
 }
 
 /// Without the predicates that the rule's condition says all of.
-pub fn run_code_of(backend: &Backend, rule: RuleId) -> impl Iterator<Item = Code> {
+pub(super) fn run_code_of(backend: &Backend, rule: RuleId) -> impl Iterator<Item = Code> {
     let compiled = backend.program.compiled(rule);
     let has_more = !compiled.code.is_empty() || compiled.exact.is_some();
     code_of(backend, rule).filter(move |code| has_more || matches!(code, Code::Function(_)))

@@ -15,7 +15,7 @@ use crate::types::{Signature, ValueType};
 /// Those whose alignment is compared, besides the legal ones.
 const ALIGNED: [&str; 9] = ["i8", "i16", "i32", "i64", "i128", "f32", "f64", "f128", "v4f32"];
 
-pub struct OnMachine<'a> {
+pub(super) struct OnMachine<'a> {
     versions: &'a Versions<'a>,
     pub machine: Machine,
     pub arguments: Option<Both<Setup<'a>>>,
@@ -23,19 +23,19 @@ pub struct OnMachine<'a> {
 }
 
 impl<'a> OnMachine<'a> {
-    pub fn new(versions: &'a Versions<'a>, machine: Machine) -> Self {
+    pub(super) fn new(versions: &'a Versions<'a>, machine: Machine) -> Self {
         let [arguments, results] =
             [false, true].map(|is_results| versions.setups(None, is_results, &machine).ok());
         Self { versions, machine, arguments, results }
     }
 
-    pub fn calls(&self, role: Role, calling_conv: Name) -> Option<Calls<'_>> {
+    pub(super) fn calls(&self, role: Role, calling_conv: Name) -> Option<Calls<'_>> {
         let setups = if role == Role::Results { &self.results } else { &self.arguments };
         Some(Calls::new(self.versions, setups.as_ref()?, calling_conv))
     }
 
     /// What calls can read of one side's machine, by a name for each thing. `fields` are those that the code names.
-    pub fn traits(&self, side: usize, fields: &[Name]) -> BTreeMap<String, String> {
+    pub(super) fn traits(&self, side: usize, fields: &[Name]) -> BTreeMap<String, String> {
         let Some(setup) = self.arguments.as_ref().map(|both| &both[side]) else { return BTreeMap::new() };
         let values = setup.instance().map(|it| it.values_of(fields)).unwrap_or_default();
         let answers = setup.machine_answers().map(|it| (it.query.to_string(), it.holds.to_string()));
@@ -59,7 +59,7 @@ impl<'a> OnMachine<'a> {
     }
 
     /// The names of the traits that differ.
-    pub fn changed_traits(&self, fields: &[Name]) -> Vec<String> {
+    pub(super) fn changed_traits(&self, fields: &[Name]) -> Vec<String> {
         let (old, new) = (self.traits(0, fields), self.traits(1, fields));
         old.into_iter()
             .filter(|(name, value)| new.get(name).is_some_and(|it| it != value))
@@ -68,7 +68,7 @@ impl<'a> OnMachine<'a> {
     }
 
     /// Any call shows that.
-    pub fn stack_alignment(&self) -> Option<Change> {
+    pub(super) fn stack_alignment(&self) -> Option<Change> {
         let calls = self.calls(Role::Arguments, self.arguments.as_ref()?[0].calling_conv)?;
         let [old, new] = calls.setups.each_ref().map(|setup| setup.instance()?.stack_align());
         let detail = Detail::of("stack alignment", [old?, new?].map(|bytes| bytes.to_string()))?;

@@ -5,6 +5,7 @@ mod causes;
 mod code;
 mod conventions;
 mod digest;
+mod entries;
 mod fixes;
 mod logic;
 mod machines;
@@ -14,7 +15,6 @@ mod passing;
 mod probes;
 mod processors;
 mod registers;
-mod roots;
 mod save_lists;
 mod search;
 mod step;
@@ -106,7 +106,7 @@ pub struct BackendComparison {
     pub doubts: Vec<String>,
     /// All that were compared.
     pub machines: Vec<Machine>,
-    /// The root conventions and the save lists that only one side has, where no C++ shows their use.
+    /// The entry conventions and the save lists that only one side has, where no C++ shows their use.
     pub added: Vec<Name>,
     pub removed: Vec<Name>,
 }
@@ -143,8 +143,8 @@ impl BackendComparison {
             && self.save_lists.is_empty()
             && self.added.is_empty()
             && self.removed.is_empty());
-        let doubt = if self.doubts.is_empty() { Verdict::Equal } else { Verdict::Unknown };
-        let own = if has_changed { Verdict::Different } else { doubt };
+        let unknown = if self.doubts.is_empty() { Verdict::Equal } else { Verdict::Unknown };
+        let own = if has_changed { Verdict::Different } else { unknown };
         self.conventions.iter().map(Comparison::verdict).fold(own, Verdict::max)
     }
 }

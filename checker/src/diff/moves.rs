@@ -7,14 +7,14 @@ use crate::assignment::Vocabulary;
 use crate::backend::Setup;
 use crate::call::Condition;
 use crate::cpp::Word;
-use crate::exploration::{Fork, Input, Inputs, Kind, World};
+use crate::exploration::{CallSet, Fork, Input, Inputs, Kind};
 use crate::types::{Argument, DataLayout, Flags, IrType, Part, Shape, ValueType};
 
 /// So many of the numbers in the rules' C++ are tried as sizes, alignments and address spaces.
 const MAX_NUMBERS: usize = 12;
 
 /// One argument, cut into parts as each side would.
-pub struct Move {
+pub(super) struct Move {
     pub argument: Argument,
     pub parts: Both<Vec<Part>>,
     pub data_layouts: Both<DataLayout>,
@@ -26,7 +26,7 @@ pub struct Move {
 }
 
 /// The plainest first. `code` holds the words of the C++ that the rules run.
-pub fn moves(setups: &Both<Setup<'_>>, base: &World, code: &[Word]) -> Vec<Move> {
+pub(super) fn moves(setups: &Both<Setup<'_>>, base: &CallSet, code: &[Word]) -> Vec<Move> {
     let [old, new] = setups.each_ref().map(|setup| &setup.vocabulary);
     let split_types = old.split_types.union(&new.split_types).copied().collect();
     let either = Vocabulary { flags: old.flags | new.flags, split_types, ..Vocabulary::default() };
@@ -40,8 +40,8 @@ pub fn moves(setups: &Both<Setup<'_>>, base: &World, code: &[Word]) -> Vec<Move>
         variants(input, either.flags, code).into_iter().map(move |argument| (input, argument))
     });
     let moves = plain.chain(further).filter_map(|(input, argument)| {
-        let world = base.satisfying(&input.condition, Flags::empty())?;
-        let legalizers = setups.each_ref().map(|setup| setup.lowering.legalizer(&mut Fork::new(&world)));
+        let call_set = base.satisfying(&input.condition, Flags::empty())?;
+        let legalizers = setups.each_ref().map(|setup| setup.lowering.legalizer(&mut Fork::new(&call_set)));
         let parts = [0, 1].map(|side| {
             let mut parts =
                 legalizers[side].parts(&argument, setups[side].lowering.direction).unwrap_or_default();

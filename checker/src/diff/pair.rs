@@ -10,14 +10,14 @@ use super::{Both, Difference};
 use crate::backend::Setup;
 use crate::call::Assumption;
 use crate::cpp::Word;
-use crate::exploration::{Fork, OutOfBudget, World};
+use crate::exploration::{CallSet, Fork, OutOfBudget};
 use crate::types::{Flags, Signature};
 
-pub struct Pair<'a> {
+pub(super) struct Pair<'a> {
     pub versions: &'a Versions<'a>,
     pub setups: Both<Setup<'a>>,
     /// What the settings decide, and what a call needs in order to come to the conventions.
-    pub base: World,
+    pub base: CallSet,
     pub moves: Vec<Move>,
     /// The code that only one side runs, as sentences.
     pub unmatched_code: Vec<String>,
@@ -30,17 +30,17 @@ pub struct Pair<'a> {
 
 impl<'a> Pair<'a> {
     /// `call` holds the calling convention and whether it is variadic, if those are decided.
-    pub fn new(
+    pub(super) fn new(
         versions: &'a Versions<'a>,
         setups: Both<Setup<'a>>,
         residues: Both<&Residue>,
-        call: &World,
+        call: &CallSet,
     ) -> Self {
         let settings = [0, 1].map(|side| {
             let backend = versions.backends[side];
-            backend.config.settings_for(&backend.program.name(setups[side].entry))
+            backend.config.settings_for(&backend.program.name(setups[side].assign_fn))
         });
-        let mut base = World::of(&settings[0].overridden_by(&settings[1]));
+        let mut base = CallSet::of(&settings[0].overridden_by(&settings[1]));
         (base.calling_conv, base.is_variadic) = (call.calling_conv.or(base.calling_conv), call.is_variadic);
         let is_tested = |query| setups.iter().any(|setup| setup.vocabulary.queries.contains(&query));
         let needed =
@@ -74,14 +74,14 @@ impl<'a> Pair<'a> {
     }
 
     /// The same for two machines on which a search would go alike.
-    pub fn likeness(&self) -> impl Eq + std::hash::Hash + use<> {
+    pub(super) fn likeness(&self) -> impl Eq + std::hash::Hash + use<> {
         let parts = self.moves.iter().map(|it| it.parts.clone()).collect_vec();
         let starts = self.starts().ok().map(|all| all.into_iter().map(|start| start.0).collect_vec());
         (self.base.clone(), parts, starts)
     }
 
     /// Whether the same rules would be handed the same parts, on the same stack.
-    pub fn cuts_alike(&self) -> bool {
+    pub(super) fn cuts_alike(&self) -> bool {
         self.setups[0].lowering.reserves_alike(&self.setups[1].lowering)
             && self
                 .moves
@@ -91,32 +91,37 @@ impl<'a> Pair<'a> {
 
     /// The bytes that the sides reserve before the first argument: once where they agree, for any
     /// call, and then the plainest call for each way in which they do not.
-    pub fn starts(&self) -> Result<Vec<(Both<u64>, World)>, OutOfBudget> {
+    pub(super) fn starts(&self) -> Result<Vec<(Both<u64>, CallSet)>, OutOfBudget> {
         let mut starts = Vec::new();
         let reserve =
             |call: &mut Fork<'_>| self.setups.each_ref().map(|setup| setup.lowering.stack_start(call));
         self.base.fork(reserve, |fork, [old, new]| {
-            starts.push(([old, new], if old == new { self.base.clone() } else { fork.world() }))
+            starts.push(([old, new], if old == new { self.base.clone() } else { fork.call_set() }))
         })?;
         Ok(starts.into_iter().unique_by(|&([old, new], _)| (old != new).then_some([old, new])).collect())
     }
 
     /// Lays out the moves as one signature on both sides, if some real call has them all and
     /// the last one then differs.
-    pub fn replay(&self, path: &[usize], world: &World, setups: &Both<Setup<'_>>) -> Option<Difference> {
+    pub(super) fn replay(
+        &self,
+        path: &[usize],
+        call_set: &CallSet,
+        setups: &Both<Setup<'_>>,
+    ) -> Option<Difference> {
         let moves = path.iter().map(|&index| &self.moves[index]).collect_vec();
-        let world = moves
+        let call_set = moves
             .iter()
-            .try_fold(world.clone(), |world, it| world.satisfying(&it.condition, Flags::empty()))?;
+            .try_fold(call_set.clone(), |call_set, it| call_set.satisfying(&it.condition, Flags::empty()))?;
         let first_unnamed = moves.iter().position(|it| self.is_unnamed || it.spends.contains(Flags::UNNAMED));
         let signature = Signature {
             arguments: moves.iter().map(|it| it.argument.clone()).collect(),
-            named: first_unnamed.or((world.is_variadic == Some(true)).then_some(moves.len())),
+            named: first_unnamed.or((call_set.is_variadic == Some(true)).then_some(moves.len())),
         };
         // Ruling out a calling convention seldom matters, so a C call is tried all the same.
-        let calling_convs = [world.calling_conv.unwrap_or("C".into()), "PreserveMost".into()];
-        let count = if world.allows_calling_conv(calling_convs[0]) { 1 } else { 2 };
-        let assume = [&self.needs, world.assumptions()].concat();
+        let calling_convs = [call_set.calling_conv.unwrap_or("C".into()), "PreserveMost".into()];
+        let count = if call_set.allows_calling_conv(calling_convs[0]) { 1 } else { 2 };
+        let assume = [&self.needs, call_set.assumptions()].concat();
         let calls = calling_convs.map(|id| Calls::new(self.versions, setups, id).assuming([&assume; 2]));
         calls[..count].iter().find_map(|calls| calls.difference(&signature))
     }

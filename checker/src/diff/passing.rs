@@ -14,7 +14,7 @@ use crate::span::Name;
 use crate::types::{Flags, IrType, Legalizer, LocInfo, Signature, ValueType};
 
 /// How a value sits in its place, as far as the other end of the call can tell.
-pub fn manner(
+pub(super) fn manner(
     info: LocInfo,
     location: ValueType,
     is_big_endian: bool,
@@ -34,7 +34,7 @@ pub fn manner(
 
 /// The calls of one calling convention on one machine.
 #[derive(Clone)]
-pub struct Calls<'a> {
+pub(super) struct Calls<'a> {
     pub versions: &'a Versions<'a>,
     pub setups: &'a Both<Setup<'a>>,
     pub legalizers: Both<Legalizer>,
@@ -45,14 +45,14 @@ pub struct Calls<'a> {
 }
 
 impl<'a> Calls<'a> {
-    pub fn new(versions: &'a Versions<'a>, setups: &'a Both<Setup<'a>>, calling_conv: Name) -> Self {
+    pub(super) fn new(versions: &'a Versions<'a>, setups: &'a Both<Setup<'a>>, calling_conv: Name) -> Self {
         let legalizers = setups.each_ref().map(|setup| setup.request().legalizer());
         let assume = setups.each_ref().map(|setup| setup.assume.clone());
         Self { versions, setups, legalizers, calling_conv, assume, is_of_caller: false }
     }
 
     /// A machine keeps the answers that it has itself.
-    pub fn assuming(mut self, more: Both<&[Assumption]>) -> Self {
+    pub(super) fn assuming(mut self, more: Both<&[Assumption]>) -> Self {
         for (side, setup) in self.setups.iter().enumerate() {
             let is_open = |it: &&Assumption| {
                 setup.instance().is_none_or(|machine| machine.fixed_answer(it.query).is_none())
@@ -62,7 +62,7 @@ impl<'a> Calls<'a> {
         self
     }
 
-    pub fn lay_out(&self, signature: &Signature) -> Option<Difference> {
+    pub(super) fn lay_out(&self, signature: &Signature) -> Option<Difference> {
         let [old, new] = [0, 1].map(|side| {
             let setup = &self.setups[side];
             let request =
@@ -75,12 +75,12 @@ impl<'a> Calls<'a> {
         Some(Difference { old: old?, new: new? })
     }
 
-    pub fn difference(&self, signature: &Signature) -> Option<Difference> {
+    pub(super) fn difference(&self, signature: &Signature) -> Option<Difference> {
         self.lay_out(signature).filter(|both| self.first_change(both).is_some())
     }
 
     /// The first argument that travels otherwise; the last, if only the whole has changed.
-    pub fn first_change(&self, Difference { old, new }: &Difference) -> Option<usize> {
+    pub(super) fn first_change(&self, Difference { old, new }: &Difference) -> Option<usize> {
         let is_known =
             |it: &PlacedArgument| !it.parts.iter().any(|part| matches!(part.place, Place::Unknown(_)));
         let last = old.arguments.len().saturating_sub(1);
@@ -97,7 +97,7 @@ impl<'a> Calls<'a> {
         (old.stack_size != new.stack_size).then_some(last)
     }
 
-    pub fn first_changed_part(&self, old: &PlacedArgument, new: &PlacedArgument) -> Option<usize> {
+    pub(super) fn first_changed_part(&self, old: &PlacedArgument, new: &PlacedArgument) -> Option<usize> {
         self.passing(0, old)
             .zip_longest(self.passing(1, new))
             .position(|pair| pair.both().is_none_or(|(old, new)| old != new))
@@ -139,7 +139,7 @@ impl<'a> Calls<'a> {
     }
 
     /// With no argument that it can do without.
-    pub fn shortest(&self, mut found: Difference) -> Difference {
+    pub(super) fn shortest(&self, mut found: Difference) -> Difference {
         let without = |signature: &Signature, range: std::ops::Range<usize>| {
             let mut shorter = signature.clone();
             shorter.named = shorter.named.map(|named| named - range.clone().filter(|&it| it < named).count());
@@ -164,7 +164,7 @@ impl<'a> Calls<'a> {
     }
 
     /// What has changed that the places do not show.
-    pub fn details(&self, Difference { old, new }: &Difference) -> Vec<Detail> {
+    pub(super) fn details(&self, Difference { old, new }: &Difference) -> Vec<Detail> {
         let order = [0, 1]
             .map(|side| if self.is_big_endian(side) { "big-endian" } else { "little-endian" }.to_owned());
         let registers = new.arguments.iter().flat_map(PlacedArgument::registers).unique();
@@ -198,7 +198,7 @@ fn extension(placed: &PlacedArgument, part: &PlacedPart) -> LocInfo {
 }
 
 impl Versions<'_> {
-    pub fn identify(&self, side: usize, place: &Place) -> Place {
+    pub(super) fn identify(&self, side: usize, place: &Place) -> Place {
         match *place {
             Place::Register(name) => Place::Register(self.registers.identity(side, name)),
             _ => place.clone(),

@@ -10,7 +10,7 @@ use super::causes::Found;
 use super::machines::OnMachine;
 use super::passing::Calls;
 use crate::call::{Assumption, Condition, Role};
-use crate::exploration::World;
+use crate::exploration::CallSet;
 use crate::span::Name;
 use crate::types::{Argument, Flags, IrType, Signature, ValueType};
 use rayon::prelude::*;
@@ -44,7 +44,7 @@ fn sample(role: Role) -> Signature {
 
 impl Calls<'_> {
     /// For each cause, the shortest of those that were tried.
-    pub fn probe(&self, role: Role) -> Vec<Difference> {
+    pub(super) fn probe(&self, role: Role) -> Vec<Difference> {
         let (mut causes, mut found) = (FxHashSet::default(), Vec::new());
         for calls in self.variants(role) {
             for signature in calls.signatures(role) {
@@ -66,7 +66,7 @@ impl Calls<'_> {
                 let [old, new] = [old.clone()?, new.clone()?];
                 let both =
                     if holds { Condition::All(vec![old, !new]) } else { Condition::All(vec![!old, new]) };
-                World::default().satisfying(&both, Flags::empty()).map(|_| [holds, !holds])
+                CallSet::default().satisfying(&both, Flags::empty()).map(|_| [holds, !holds])
             };
             disagreement(true)
                 .or_else(|| disagreement(false))
@@ -123,7 +123,7 @@ impl Calls<'_> {
 }
 
 /// Probes once for all calls that a sample finds alike.
-pub fn probe(
+pub(super) fn probe(
     machines: &[OnMachine<'_>],
     calling_convs: &[Name],
     is_suspect: impl Fn(usize, Name, Role) -> bool,

@@ -38,7 +38,7 @@ fn outline(backend: &Backend, machine: &Machine, fields: &[Name]) -> Option<Stri
     Some(format!("{types} {:?} {values:?}", instance.data_layout()))
 }
 
-pub fn set_apart(versions: &Versions<'_>, fields: &[Name]) -> Vec<Machine> {
+pub(super) fn set_apart(versions: &Versions<'_>, fields: &[Name]) -> Vec<Machine> {
     let [old, new] = versions.backends;
     let has_same_records = old.target.subtarget == new.target.subtarget;
     if has_same_records && old.cpp.all_files().map(|it| &it.text).eq(new.cpp.all_files().map(|it| &it.text)) {
@@ -52,7 +52,7 @@ pub fn set_apart(versions: &Versions<'_>, fields: &[Name]) -> Vec<Machine> {
 }
 
 /// For the digest of an ABI.
-pub fn outlines(backend: &Backend, fields: &[Name]) -> Vec<String> {
+pub(super) fn outlines(backend: &Backend, fields: &[Name]) -> Vec<String> {
     let of_machine = |machine| Some(format!("{machine} {}", outline(backend, &machine, fields)?));
     unlisted(backend, false).into_par_iter().filter_map(of_machine).collect()
 }

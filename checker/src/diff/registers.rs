@@ -9,7 +9,7 @@ use super::Both;
 use crate::span::Name;
 use crate::target::{Register, Target};
 
-pub struct Registers {
+pub(super) struct Registers {
     /// For each register of the new side that is not the old side's of its name, a name that says which it is.
     identities: FxHashMap<Name, Name>,
     /// The registers that both sides have overlap in the same way.
@@ -17,7 +17,7 @@ pub struct Registers {
 }
 
 impl Registers {
-    pub fn new([old, new]: Both<&Target>) -> Self {
+    pub(super) fn new([old, new]: Both<&Target>) -> Self {
         // Above its low byte an encoding holds flags.
         let hardware = |it: &Register| (it.assembly_name.clone(), it.encoding as u8, it.bits);
         let by_hardware = old
@@ -54,7 +54,7 @@ impl Registers {
     }
 
     /// Equal for the two sides exactly when they mean one register.
-    pub fn identity(&self, side: usize, name: Name) -> Name {
+    pub(super) fn identity(&self, side: usize, name: Name) -> Name {
         self.identities.get(&name).filter(|_| side == 1).map_or(name, |&it| it)
     }
 
@@ -77,6 +77,6 @@ impl Registers {
     }
 }
 
-pub fn named(target: &Target, name: Name) -> Option<&Register> {
+pub(super) fn named(target: &Target, name: Name) -> Option<&Register> {
     target.register_ids.get(&name).map(|&id| &target[id])
 }

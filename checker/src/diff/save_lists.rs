@@ -14,7 +14,7 @@ use crate::machine::facts::{Kept, saves_of_both};
 use crate::span::{Name, Spanned};
 use crate::target::RegisterId;
 
-pub fn compare(
+pub(super) fn compare(
     versions: &Versions<'_>,
     machines: &[OnMachine<'_>],
     outlines: &Outlines<'_>,

@@ -15,23 +15,23 @@ use super::{Both, Difference};
 use crate::backend::Setup;
 use crate::call::Call;
 use crate::exploration::search::{Search, Strategy, arguments_before};
-use crate::exploration::{Carry, Fork, OutOfBudget, World, may_follow};
+use crate::exploration::{CallSet, Carry, Fork, OutOfBudget, may_follow};
 use crate::state::Reads;
 use crate::target::UnitSet;
 use crate::types::{Flags, IrType};
 
 /// The most steps of one pass. One that runs C++ counts for several.
-pub const BUDGET: usize = 2_000_000;
+pub(super) const BUDGET: usize = 2_000_000;
 /// The most of a pass that can only add to the differences.
-pub const SHORT_BUDGET: usize = 20_000;
+pub(super) const SHORT_BUDGET: usize = 20_000;
 /// The most of a pass that is to prove a fix safe, for which a check or an editor waits.
-pub const PROOF_BUDGET: usize = 50_000;
-pub const OUT_OF_BUDGET: &str = "There are too many states to compare them all.";
+pub(super) const PROOF_BUDGET: usize = 50_000;
+pub(super) const OUT_OF_BUDGET: &str = "There are too many states to compare them all.";
 
 #[derive(Clone)]
 struct State {
     carries: Both<Carry>,
-    world: World,
+    call_set: CallSet,
     spent: Flags,
     /// Unreadable C++ on the way, which keeps a difference from being shown.
     detour: Option<String>,
@@ -41,10 +41,10 @@ struct State {
 type Key = (Both<UnitSet>, i64, u64);
 type States = Search<State, Key>;
 
-/// The units that a move can touch in one world.
+/// The units that a move can touch in one call set.
 struct Footprint {
     index: usize,
-    world: World,
+    call_set: CallSet,
     units: Both<UnitSet>,
     reads_history: bool,
 }
@@ -52,9 +52,9 @@ struct Footprint {
 #[derive(Default)]
 struct Findings {
     differences: IndexMap<IrType, Difference>,
-    doubts: BTreeSet<String>,
+    unknowns: BTreeSet<String>,
     /// Where the first pass was not exact.
-    suspects: IndexSet<World>,
+    suspects: IndexSet<CallSet>,
     greatest_align: u64,
     budget: usize,
     has_unconfirmed: bool,
@@ -72,27 +72,31 @@ struct Pass<'a> {
 }
 
 /// A difference counts once `replayers` show it.
-pub fn search(pair: &Pair<'_>, replayers: &Both<Setup<'_>>, budget: usize) -> (Vec<Difference>, Vec<String>) {
+pub(super) fn search(
+    pair: &Pair<'_>,
+    replayers: &Both<Setup<'_>>,
+    budget: usize,
+) -> (Vec<Difference>, Vec<String>) {
     let mut findings = Findings { greatest_align: 1, budget, ..Findings::default() };
     let mut result = footprints(pair)
         .and_then(|footprints| Pass::new(pair, replayers, &mut findings, Some(footprints)).run());
     if result.is_ok() && !findings.suspects.is_empty() {
         result = Pass::new(pair, replayers, &mut findings, None).run();
     }
-    findings.doubts.extend(result.err().map(|OutOfBudget| OUT_OF_BUDGET.to_owned()));
+    findings.unknowns.extend(result.err().map(|OutOfBudget| OUT_OF_BUDGET.to_owned()));
     if findings.has_unconfirmed && findings.differences.is_empty() {
         findings
-            .doubts
+            .unknowns
             .insert("The rules differ for a call that may not be possible on any subtarget.".to_owned());
     }
-    findings.doubts.extend(pair.redirected_query.clone());
+    findings.unknowns.extend(pair.redirected_query.clone());
     if findings.is_inexact || findings.has_unconfirmed {
-        findings.doubts.extend(pair.unmatched_code.iter().cloned());
+        findings.unknowns.extend(pair.unmatched_code.iter().cloned());
     }
     let differences = findings.differences.into_values().sorted_by_key(|Difference { old, .. }| {
         (old.assumed.iter().filter(|assumption| assumption.holds).count(), old.arguments.len())
     });
-    (differences.collect(), findings.doubts.into_iter().collect())
+    (differences.collect(), findings.unknowns.into_iter().collect())
 }
 
 /// With every register taken a walk meets every rule; a handler may look further when none is.
@@ -109,7 +113,7 @@ fn footprints(pair: &Pair<'_>) -> Result<Vec<Footprint>, OutOfBudget> {
             let mut units = Both::<UnitSet>::default();
             runs.iter().for_each(|reads| add(&mut units, reads.each_ref().map(|reads| &reads.units)));
             let reads_history = runs.iter().flatten().any(|reads| reads.history);
-            footprints.push(Footprint { index, world: fork.world(), units, reads_history });
+            footprints.push(Footprint { index, call_set: fork.call_set(), units, reads_history });
         };
         pair.base.fork(run, note)?;
     }
@@ -135,11 +139,15 @@ impl Strategy for Pass<'_> {
             let note = |fork: &Fork<'_>, step: Option<Step>| {
                 let looks_further = step.iter().flat_map(|it| &it.reads).any(|it| it.history || it.details);
                 self.findings.is_inexact |= looks_further || fork.part_queries() > 0;
-                steps.extend(step.map(|step| (fork.world(), step)));
+                steps.extend(step.map(|step| (fork.call_set(), step)));
             };
-            self.work += state.world.fork(run, note)?;
-            steps.retain(|(world, _)| world.evaluate(&argument.condition, Flags::empty()) != Some(false));
-            steps.into_iter().for_each(|(world, step)| self.take(search, (node, index), &state, world, step));
+            self.work += state.call_set.fork(run, note)?;
+            steps.retain(|(call_set, _)| {
+                call_set.evaluate(&argument.condition, Flags::empty()) != Some(false)
+            });
+            steps
+                .into_iter()
+                .for_each(|(call_set, step)| self.take(search, (node, index), &state, call_set, step));
         }
         if self.work > if self.findings.differences.is_empty() { self.findings.budget } else { SHORT_BUDGET }
         {
@@ -161,9 +169,9 @@ impl<'a> Pass<'a> {
 
     fn run(mut self) -> Result<(), OutOfBudget> {
         let mut search = States::default();
-        for (reserved, world) in self.pair.starts()? {
+        for (reserved, call_set) in self.pair.starts()? {
             let carries = reserved.map(|stack_size| Carry { stack_size, ..Carry::default() });
-            search.add(State { carries, world, spent: Flags::empty(), detour: None }, None, None);
+            search.add(State { carries, call_set, spent: Flags::empty(), detour: None }, None, None);
         }
         search.run(0..search.nodes.len(), &mut self)
     }
@@ -173,7 +181,7 @@ impl<'a> Pass<'a> {
         let moves = &self.pair.moves;
         let is_possible = |&index: &usize| {
             may_follow(moves[index].spends, state.spent)
-                && state.world.evaluate(&moves[index].condition, Flags::empty()) != Some(false)
+                && state.call_set.evaluate(&moves[index].condition, Flags::empty()) != Some(false)
         };
         let mut bank = state.carries.each_ref().map(|carry| carry.used.clone());
         let is_apart = bank.iter().any(|used| !used.is_empty())
@@ -182,7 +190,8 @@ impl<'a> Pass<'a> {
             return (0..moves.len()).filter(is_possible).collect();
         };
         self.work += footprints.len() / 64;
-        let mut outside = footprints.iter().filter(|it| state.world.is_compatible(&it.world)).collect_vec();
+        let mut outside =
+            footprints.iter().filter(|it| state.call_set.is_compatible(&it.call_set)).collect_vec();
         let mut inside = Vec::new();
         loop {
             let touches = |it: &mut &Footprint| {
@@ -199,24 +208,31 @@ impl<'a> Pass<'a> {
         }
     }
 
-    fn take(&mut self, search: &mut States, origin: (usize, usize), from: &State, world: World, step: Step) {
+    fn take(
+        &mut self,
+        search: &mut States,
+        origin: (usize, usize),
+        from: &State,
+        call_set: CallSet,
+        step: Step,
+    ) {
         self.work += step.cost;
         let detour = from.detour.clone().or(step.detour);
         self.findings.greatest_align = self.findings.greatest_align.max(step.align);
         match (step.agreement, &detour) {
-            (Agreement::Unknown(reason), _) => return self.doubt(&reason),
-            (Agreement::Different, Some(reason)) => return self.doubt(reason),
-            (Agreement::Different, None) => return self.confirm(search, origin, &world),
+            (Agreement::Unknown(reason), _) => return self.note_unknown(&reason),
+            (Agreement::Different, Some(reason)) => return self.note_unknown(reason),
+            (Agreement::Different, None) => return self.confirm(search, origin, &call_set),
             (Agreement::SameAtThisOffset, _) if self.footprints.is_some() => {
-                _ = self.findings.suspects.insert(world.clone())
+                _ = self.findings.suspects.insert(call_set.clone())
             }
             _ => {}
         }
         let is_wanted = self.footprints.is_some()
-            || self.findings.suspects.iter().any(|suspect| suspect.is_compatible(&world));
+            || self.findings.suspects.iter().any(|suspect| suspect.is_compatible(&call_set));
         if let Some(carries) = step.next.filter(|_| is_wanted && !self.pair.moves[origin.1].comes_last) {
             let spent = from.spent | self.pair.moves[origin.1].spends;
-            self.enqueue(search, State { carries, world, spent, detour }, origin);
+            self.enqueue(search, State { carries, call_set, spent, detour }, origin);
         }
     }
 
@@ -233,25 +249,25 @@ impl<'a> Pass<'a> {
         let covers = |other: &State| {
             state.spent.contains(other.spent)
                 && other.detour.is_some() <= state.detour.is_some()
-                && state.world.implies(&other.world)
+                && state.call_set.implies(&other.call_set)
         };
         if !search.rivals(&key).any(|earlier| covers(&earlier.state)) {
             search.add(state, Some(key), Some(origin));
         }
     }
 
-    fn doubt(&mut self, reason: &str) {
-        self.findings.doubts.insert(format!("The result depends on what cannot be run: {reason}."));
+    fn note_unknown(&mut self, reason: &str) {
+        self.findings.unknowns.insert(format!("The result depends on what cannot be run: {reason}."));
     }
 
-    fn confirm(&mut self, search: &States, last: (usize, usize), world: &World) {
+    fn confirm(&mut self, search: &States, last: (usize, usize), call_set: &CallSet) {
         let mut path =
             [last.1].into_iter().chain(arguments_before(&search.nodes, &search.nodes[last.0])).collect_vec();
         path.reverse();
         let ty = &self.pair.moves[last.1].argument.ty;
         if self.findings.differences.get(ty).is_none_or(|known| path.len() < known.old.arguments.len()) {
             self.work += 16 * path.len();
-            match self.pair.replay(&path, world, self.replayers) {
+            match self.pair.replay(&path, call_set, self.replayers) {
                 Some(difference) => _ = self.findings.differences.insert(ty.clone(), difference),
                 None => self.findings.has_unconfirmed = true,
             }

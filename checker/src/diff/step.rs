@@ -18,7 +18,7 @@ use crate::types::{LocInfo, Part};
 const INTERPRETED_STEPS_PER_COST: usize = 8;
 
 #[derive(Debug, PartialEq)]
-pub enum Agreement {
+pub(super) enum Agreement {
     Same,
     /// The same places here, but from stack requests that may differ at another offset.
     SameAtThisOffset,
@@ -26,7 +26,7 @@ pub enum Agreement {
     Unknown(String),
 }
 
-pub struct Step {
+pub(super) struct Step {
     pub agreement: Agreement,
     /// `None` if no argument can follow.
     pub next: Option<Both<Carry>>,
@@ -53,7 +53,7 @@ struct Half {
 }
 
 impl Pair<'_> {
-    pub fn step(&self, from: &Both<Carry>, argument: &Move, call: &mut dyn Call) -> Step {
+    pub(super) fn step(&self, from: &Both<Carry>, argument: &Move, call: &mut dyn Call) -> Step {
         let [old, new] = [0, 1].map(|side| self.half(side, &from[side], argument, call));
         let detour = old.detours.iter().chain(&new.detours).next().map(|detour| detour.reason.clone());
         let same_detours = old.detours.len() == new.detours.len()
@@ -103,7 +103,7 @@ impl Pair<'_> {
         let mut outcomes = parts
             .iter()
             .zip(from.part_count..)
-            .map(|(part, number)| walk.assign(setup.entry, Part { number, ..*part }));
+            .map(|(part, number)| walk.assign(setup.assign_fn, Part { number, ..*part }));
         let outcome = outcomes.find(|outcome| *outcome != Outcome::Assigned).unwrap_or(Outcome::Assigned);
 
         let sizes = slot_sizes(&state.slots, &state.locations);

@@ -11,7 +11,7 @@ use super::pair::Pair;
 use super::versions::Versions;
 use super::{Both, Difference, search};
 use crate::call::{Assumption, Condition, Role};
-use crate::exploration::World;
+use crate::exploration::CallSet;
 use crate::machine::Site;
 use crate::machine::facts::ConventionUse;
 use crate::span::Name;
@@ -33,7 +33,7 @@ const SEARCHES_AT_ONCE: usize = 2;
 
 /// Some calls on one machine, and the convention that each side has for them.
 #[derive(Clone)]
-pub struct Picked {
+pub(super) struct Picked {
     /// An index into the shared machines.
     pub machine: usize,
     pub conventions: Both<Name>,
@@ -45,7 +45,7 @@ pub struct Picked {
 }
 
 impl Picked {
-    pub fn all(
+    pub(super) fn all(
         versions: &Versions<'_>,
         (machine, on): (usize, &OnMachine<'_>),
         calling_convs: &[Name],
@@ -54,7 +54,7 @@ impl Picked {
             Some(versions.backends[side].facts.uses_on(on.arguments.as_ref()?[side].instance()?))
         });
         let [Some(old), Some(new)] = &uses else { return Vec::new() };
-        let base = World::of(&versions.backends[1].config.settings);
+        let base = CallSet::of(&versions.backends[1].config.settings);
         let mut all = Vec::new();
         for (&calling_conv, (site, is_variadic, is_unnamed)) in calling_convs.iter().cartesian_product(KINDS)
         {
@@ -79,12 +79,12 @@ impl Picked {
                 .cartesian_product(0..new.len())
                 .filter(|&(a, b)| !old[a].0.is_partial && !new[b].0.is_partial);
             for (a, b) in whole.chain(partial(&old).into_iter().zip(partial(&new))) {
-                let Some(world) = base.satisfying(&old[a].1.clone().and(new[b].1.clone()), Flags::empty())
+                let Some(call_set) = base.satisfying(&old[a].1.clone().and(new[b].1.clone()), Flags::empty())
                 else {
                     continue;
                 };
                 let (conventions, needs) =
-                    ([old[a].0.convention, new[b].0.convention], world.assumptions().to_vec());
+                    ([old[a].0.convention, new[b].0.convention], call_set.assumptions().to_vec());
                 let is_results = site.direction() == Direction::Results;
                 all.push(Self {
                     machine,
@@ -102,7 +102,7 @@ impl Picked {
             .collect()
     }
 
-    pub fn residues(&self, versions: &Versions<'_>, on: &OnMachine<'_>) -> Option<Both<Residue>> {
+    pub(super) fn residues(&self, versions: &Versions<'_>, on: &OnMachine<'_>) -> Option<Both<Residue>> {
         let [old, new] = [0, 1].map(|side| {
             let (backend, instance) = (versions.backends[side], on.arguments.as_ref()?[side].instance()?);
             let settles = |test: &Condition| match *test {
@@ -111,7 +111,11 @@ impl Picked {
                 Condition::Query(query) => instance.fixed_answer(query),
                 _ => None,
             };
-            Some(versions.logic[side].residue(backend, backend.entry(self.conventions[side]).ok()?, &settles))
+            Some(versions.logic[side].residue(
+                backend,
+                backend.assign_fn(self.conventions[side]).ok()?,
+                &settles,
+            ))
         });
         Some([old?, new?])
     }
@@ -142,7 +146,7 @@ impl Picked {
         else {
             return (Vec::new(), vec!["The calls cannot be laid out.".to_owned()]);
         };
-        let mut call = World::default();
+        let mut call = CallSet::default();
         (call.calling_conv, call.is_variadic) = (Some(self.calling_conv), Some(self.is_variadic));
         let pair = Pair::new(versions, setups, residues.each_ref(), &call);
         search::search(
@@ -154,37 +158,37 @@ impl Picked {
 }
 
 /// Calls whose rules have changed, with what is left of both sides' conventions for them.
-pub type Changed = (Picked, Both<Residue>);
+pub(super) type Changed = (Picked, Both<Residue>);
 
-pub struct Searched<'a> {
+pub(super) struct Searched<'a> {
     changed: &'a Changed,
     pub differences: Vec<Difference>,
-    pub doubts: Vec<String>,
+    pub unknowns: Vec<String>,
 }
 
 impl<'a> Searched<'a> {
     fn new(versions: &Versions<'_>, machines: &[OnMachine<'_>], changed: &'a Changed, budget: usize) -> Self {
-        let (differences, doubts) =
+        let (differences, unknowns) =
             changed.0.search(versions, &machines[changed.0.machine], &changed.1, budget);
-        Self { changed, differences, doubts }
+        Self { changed, differences, unknowns }
     }
 
-    pub fn picked(&self) -> &Picked {
+    pub(super) fn picked(&self) -> &Picked {
         &self.changed.0
     }
 
-    pub fn is_equal(&self) -> bool {
-        self.differences.is_empty() && self.doubts.is_empty()
+    pub(super) fn is_equal(&self) -> bool {
+        self.differences.is_empty() && self.unknowns.is_empty()
     }
 
     fn is_unfinished(&self) -> bool {
-        self.differences.is_empty() && self.doubts.iter().any(|it| it == search::OUT_OF_BUDGET)
+        self.differences.is_empty() && self.unknowns.iter().any(|it| it == search::OUT_OF_BUDGET)
     }
 }
 
 /// A short search, once for all calls that come to the same rules with the same types. Where the
 /// plainest and the richest machine show a difference, those between are passed over.
-pub fn search_briefly<'a>(
+pub(super) fn search_briefly<'a>(
     versions: &Versions<'_>,
     machines: &[OnMachine<'_>],
     changed: &'a [Changed],
@@ -204,7 +208,7 @@ pub fn search_briefly<'a>(
         for (changed, _) in distinct {
             searched.push(match searched.iter().find(|it| !it.is_equal()).filter(|_| searched.len() >= 2) {
                 Some(earlier) if earlier.is_unfinished() => {
-                    Searched { changed, differences: Vec::new(), doubts: earlier.doubts.clone() }
+                    Searched { changed, differences: Vec::new(), unknowns: earlier.unknowns.clone() }
                 }
                 Some(_) => break,
                 None => Searched::new(versions, machines, changed, search::SHORT_BUDGET),
@@ -221,7 +225,7 @@ pub fn search_briefly<'a>(
 }
 
 /// Gives the unfinished searches their whole budget, for as long as "equal" is still in reach.
-pub fn finish(versions: &Versions<'_>, machines: &[OnMachine<'_>], all: &mut [Searched<'_>]) {
+pub(super) fn finish(versions: &Versions<'_>, machines: &[OnMachine<'_>], all: &mut [Searched<'_>]) {
     if all.iter().all(|it| it.is_equal() || it.is_unfinished()) {
         for batch in all.iter_mut().filter(|it| it.is_unfinished()).collect_vec().chunks_mut(SEARCHES_AT_ONCE)
         {

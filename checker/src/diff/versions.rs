@@ -10,14 +10,14 @@ use crate::call::Machine;
 use crate::config::{MachineChoice, Settings};
 use crate::span::{Name, Span};
 
-pub struct Versions<'a> {
+pub(super) struct Versions<'a> {
     pub backends: Both<&'a Backend>,
     pub registers: Registers,
     pub logic: Both<Logic>,
 }
 
 impl<'a> Versions<'a> {
-    pub fn new(old: &'a Backend, new: &'a Backend) -> Self {
+    pub(super) fn new(old: &'a Backend, new: &'a Backend) -> Self {
         let registers = Registers::new([&old.target, &new.target]);
         let (of_old, of_new) =
             rayon::join(|| Logic::new(old, 0, &registers), || Logic::new(new, 1, &registers));
@@ -25,7 +25,7 @@ impl<'a> Versions<'a> {
     }
 
     /// Without conventions, the lowering picks them.
-    pub fn setups(
+    pub(super) fn setups(
         &self,
         conventions: Option<Both<Name>>,
         is_results: bool,
@@ -40,7 +40,7 @@ impl<'a> Versions<'a> {
     }
 
     /// Those that either side lists and both can make, the plainest first. The empty one stands for the settings alone.
-    pub fn shared_machines(&self, conventions: Option<Both<Name>>) -> Vec<Machine> {
+    pub(super) fn shared_machines(&self, conventions: Option<Both<Name>>) -> Vec<Machine> {
         let listed = [0, 1].map(|side| self.listed(side, conventions.map(|both| both[side])));
         let shared = listed[0]
             .iter()
@@ -51,7 +51,7 @@ impl<'a> Versions<'a> {
         if shared.is_empty() { vec![Machine::default()] } else { shared }
     }
 
-    pub fn listed(&self, side: usize, convention: Option<Name>) -> Vec<Machine> {
+    pub(super) fn listed(&self, side: usize, convention: Option<Name>) -> Vec<Machine> {
         let backend = self.backends[side];
         let settings =
             convention.map_or(backend.config.settings.clone(), |name| backend.config.settings_for(&name));
@@ -63,13 +63,13 @@ impl<'a> Versions<'a> {
     }
 
     /// The side that cannot make a machine, and why.
-    pub fn refusal(&self, machine: &Machine) -> Option<(usize, String)> {
+    pub(super) fn refusal(&self, machine: &Machine) -> Option<(usize, String)> {
         let real = self.backends.iter().enumerate().filter(|(_, backend)| backend.factory.is_real);
         real.into_iter().find_map(|(side, backend)| Some((side, backend.factory.make(machine).err()?)))
     }
 
     /// `File.td:12`, in TableGen or C++.
-    pub fn location(&self, side: usize, span: Span) -> Option<String> {
+    pub(super) fn location(&self, side: usize, span: Span) -> Option<String> {
         let backend = self.backends[side];
         let Some(file) = backend.file(span.file) else { return backend.cpp.location(span) };
         let line = 1 + file.text.get(..span.start as usize)?.matches('\n').count();
@@ -77,7 +77,7 @@ impl<'a> Versions<'a> {
     }
 
     /// ` at File.td:12`, or nothing.
-    pub fn at(&self, side: usize, span: Span) -> String {
+    pub(super) fn at(&self, side: usize, span: Span) -> String {
         let of_old = if side == 0 { " on the old side" } else { "" };
         self.location(side, span).map_or(String::new(), |place| format!(" at {place}{of_old}"))
     }

@@ -6,12 +6,12 @@ use crate::config::{MachineChoice, values};
 const KEYS: [&str; 5] = ["triple", "cpu", "features", "abi", "machine"];
 
 /// Commas end a condition, so one that starts with a sign goes on with a list of features.
-pub fn is_about_machine(condition: &str) -> bool {
+pub(crate) fn is_about_machine(condition: &str) -> bool {
     let is_key = |(key, value): (&str, &str)| KEYS.contains(&key.trim()) && !value.starts_with('=');
     condition.starts_with(['+', '-']) || condition.split_once('=').is_some_and(is_key)
 }
 
-pub fn read(condition: &str, choice: &mut MachineChoice) -> Result<(), String> {
+pub(crate) fn read(condition: &str, choice: &mut MachineChoice) -> Result<(), String> {
     let mut words =
         condition.split(|c: char| c.is_whitespace() || "=\"'".contains(c)).filter(|it| !it.is_empty());
     while let Some(word) = words.next() {

@@ -18,7 +18,7 @@ use crate::span::{Name, Span, Spanned};
 const MARKER: &str = "cclint:";
 
 #[derive(Clone, Debug, Default)]
-pub struct Directives {
+pub(crate) struct Directives {
     pub allows: Vec<Allow>,
     pub expectations: Vec<Expectation>,
     /// What is wrong with each comment that starts as a directive and is none.
@@ -27,7 +27,7 @@ pub struct Directives {
 
 /// `// cclint: allow(a, b) reason`
 #[derive(Clone, Debug)]
-pub struct Allow {
+pub(crate) struct Allow {
     pub comment: Span,
     pub lints: Vec<Spanned<String>>,
     /// The rule or statement that starts on the comment's line, or after a comment that stands
@@ -37,7 +37,7 @@ pub struct Allow {
 
 /// `// cclint: expect CC_Foo(i32, i64) = R0, R1 stack+0 when CallingConv::Fast, !hasFPU()`
 #[derive(Clone, Debug)]
-pub struct Expectation {
+pub(crate) struct Expectation {
     pub comment: Span,
     pub convention: Spanned<Name>,
     /// What stands between the parentheses.
@@ -54,7 +54,7 @@ pub struct Expectation {
 
 impl Directives {
     /// Next to free for a file that has none.
-    pub fn of(file: &SourceFile) -> Self {
+    pub(crate) fn of(file: &SourceFile) -> Self {
         let mut directives = Self::default();
         if memchr::memmem::find(file.text.as_bytes(), MARKER.as_bytes()).is_none() {
             return directives;
@@ -71,7 +71,7 @@ impl Directives {
 }
 
 /// The comment that expects this layout.
-pub fn expect_comment(layout: &Layout) -> String {
+pub(crate) fn expect_comment(layout: &Layout) -> String {
     let when = layout.when(|assumption| assumption.holds);
     let Layout { convention, signature, .. } = layout;
     format!("// {MARKER} expect {convention}({signature}) = {}{when}", layout.places())

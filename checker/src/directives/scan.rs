@@ -17,7 +17,7 @@ pub(crate) struct Scanned<'a> {
 }
 
 impl<'a> Scanned<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub(crate) fn new(text: &'a str) -> Self {
         let mut scanned = Self { text, comments: Vec::new(), tokens: Vec::new() };
         let mut start = 0;
         while start < text.len() {
@@ -35,7 +35,7 @@ impl<'a> Scanned<'a> {
 
     /// After code, a comment speaks of its own line and all that starts there. Alone, it speaks of
     /// the next line of code in that way.
-    pub fn scope(&self, comment: &Range<usize>) -> Range<usize> {
+    pub(crate) fn scope(&self, comment: &Range<usize>) -> Range<usize> {
         let line_start = self.text[..comment.start].rfind(['\n', '\r']).map_or(0, |end| end + 1);
         let first = self.tokens.partition_point(|token| token.start < line_start);
         let Some(start) = self.tokens.get(first).map(|token| token.start) else { return comment.clone() };

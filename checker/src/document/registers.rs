@@ -9,7 +9,7 @@ use super::{Block, Subject, code};
 use crate::assignment::Sides;
 use crate::call::Assumption;
 use crate::cpp::host::DYNAMIC_FRAME;
-use crate::exploration::{Fork, World};
+use crate::exploration::{CallSet, Fork};
 use crate::layout::PlacedArgument;
 use crate::machine::Site;
 use crate::machine::facts::class_of;
@@ -22,7 +22,7 @@ type Role = (String, Vec<RegisterId>);
 
 impl Subject<'_> {
     pub(super) fn registers(&self) -> Vec<Block> {
-        let (target, mut plain) = (&*self.backend.target, World::default());
+        let (target, mut plain) = (&*self.backend.target, CallSet::default());
         let Some(instance) = self.arguments.instance() else { return Vec::new() };
         plain.calling_conv = Some(self.arguments.calling_conv);
         self.arguments.assume.iter().for_each(|&it| plain.assume(it));

@@ -14,7 +14,7 @@ use crate::types::Direction;
 
 /// The latest exploration of each entry convention.
 #[derive(Debug, Default)]
-pub struct ExplorationCache(Mutex<FxHashMap<(Name, Direction), Kept>>);
+pub(crate) struct ExplorationCache(Mutex<FxHashMap<(Name, Direction), Kept>>);
 
 #[derive(Clone, Debug)]
 struct Kept {
@@ -25,35 +25,35 @@ struct Kept {
 }
 
 impl ExplorationCache {
-    pub fn explore(
+    pub(crate) fn explore(
         &self,
         program: &Program,
-        root: ConventionId,
+        entry: ConventionId,
         inputs: Inputs,
         limits: Limits<'_>,
     ) -> Arc<Exploration> {
-        let (key, closure) = ((program.target[root].name, inputs.direction), program.closure(root));
+        let (key, closure) = ((program.target[entry].name, inputs.direction), program.closure(entry));
         let mut hasher = DefaultHasher::new();
-        (&inputs, program.register_fingerprint(), program.fingerprint(root)).hash(&mut hasher);
+        (&inputs, program.register_fingerprint(), program.fingerprint(entry)).hash(&mut hasher);
         let fingerprint = hasher.finish();
         // One that is out of date is freed first, since the largest take a tenth of the server's memory.
         let kept = self.lock().remove(&key).filter(|kept| kept.fingerprint == fingerprint);
         let exploration = match kept {
             Some(kept) if kept.closure == closure => kept.exploration,
             Some(kept) => Arc::new(renumbered(kept, &closure)),
-            None => Arc::new(explore(program, root, inputs, limits)),
+            None => Arc::new(explore(program, entry, inputs, limits)),
         };
         self.lock().insert(key, Kept { fingerprint, exploration: exploration.clone(), closure });
         exploration
     }
 
     /// Forgets the conventions that are gone.
-    pub fn trim(&self, program: &Program) {
+    pub(crate) fn trim(&self, program: &Program) {
         self.lock().retain(|(name, _), _| program.target.convention_named(name).is_some());
     }
 
     /// A copy that can take in other versions without losing these.
-    pub fn branched(&self) -> Self {
+    pub(crate) fn branched(&self) -> Self {
         Self(self.lock().clone().into())
     }
 

@@ -10,7 +10,7 @@ use super::outcomes::{Branch, Outcomes};
 use super::plan::{Move, Plan, Planner};
 use super::runner::{Carry, Runner};
 use super::search::{Search, Strategy};
-use super::{Found, Interner, Kind, Prefix, SearchedRoute, Step, Steps, World, may_follow};
+use super::{CallSet, Found, Interner, Kind, Prefix, SearchedPath, Step, Steps, may_follow};
 use crate::state::Location;
 use crate::target::UnitSet;
 use crate::types::Flags;
@@ -18,20 +18,21 @@ use crate::types::Flags;
 /// So many lookups or comparisons count for as much work as one walk.
 const LOOKUPS_PER_WALK: usize = 8;
 
-/// Visits every state of the calls that the world `start` stands for, in at most `work` more walks.
-pub fn visit_all(
+/// Visits every state of the calls that the call set `start` stands for, in at most `work` more walks.
+pub(crate) fn visit_all(
     runner: &mut Runner<'_>,
-    worlds: &mut Interner<World>,
-    routes: &[SearchedRoute],
+    call_sets: &mut Interner<CallSet>,
+    rule_paths: &[SearchedPath],
     start: usize,
     work: usize,
 ) -> Result<Found, OutOfBudget> {
     let budget = runner.work + work;
-    let routes = routes.iter().filter(|route| worlds[route.world].is_compatible(&worlds[start]));
-    let routes: Result<Vec<_>, _> =
-        routes.map(|route| route.tried_when_free(runner, worlds, budget)).collect();
-    let planner = Planner::new(runner.inputs, routes?);
-    let mut strategy = Exhaustive { runner, planner, worlds, budget, pass: Pass::default() };
+    let rule_paths =
+        rule_paths.iter().filter(|rule_path| call_sets[rule_path.call_set].is_compatible(&call_sets[start]));
+    let rule_paths: Result<Vec<_>, _> =
+        rule_paths.map(|rule_path| rule_path.tried_when_free(runner, call_sets, budget)).collect();
+    let planner = Planner::new(runner.inputs, rule_paths?);
+    let mut strategy = Exhaustive { runner, planner, call_sets, budget, pass: Pass::default() };
     let nodes = loop {
         let mut search = strategy.begin(start);
         search.run([0], &mut strategy)?;
@@ -50,7 +51,7 @@ pub fn visit_all(
 #[derive(Clone)]
 struct State {
     carry: Carry,
-    world: usize,
+    call_set: usize,
     kind: Kind,
     /// Attributes that cannot come again, and `UNNAMED` once nothing else can.
     spent: Flags,
@@ -61,7 +62,7 @@ type States = Search<State, UnitSet>;
 struct Exhaustive<'a, 'r> {
     runner: &'a mut Runner<'r>,
     planner: Planner<'r>,
-    worlds: &'a mut Interner<World>,
+    call_sets: &'a mut Interner<CallSet>,
     budget: usize,
     pass: Pass,
 }
@@ -74,7 +75,7 @@ struct Pass {
     meets: FxHashMap<(usize, usize), Option<usize>>,
     kinds: FxHashMap<(usize, usize), Kind>,
     behaviours: IndexMap<(usize, usize), Steps, FxBuildHasher>,
-    /// The plainest arguments after which each branch has been taken in each world.
+    /// The plainest arguments after which each branch has been taken in each call set.
     taken: FxHashMap<(usize, usize), Kind>,
     lookups: usize,
 }
@@ -85,7 +86,7 @@ impl Strategy for Exhaustive<'_, '_> {
 
     fn expand(&mut self, search: &mut States, node: usize) -> Result<(), OutOfBudget> {
         let state = search.nodes[node].state.clone();
-        let plan = self.pass.plans[&state.world].clone();
+        let plan = self.pass.plans[&state.call_set].clone();
         let bank = plan.bank_of(&state.carry.used);
         for &index in &plan.moves {
             let next = &self.planner.moves[index];
@@ -94,19 +95,19 @@ impl Strategy for Exhaustive<'_, '_> {
                 continue;
             }
             let (group, used) = (next.group, state.carry.used.common(&next.footprint));
-            let means = (&mut *self.runner, &mut self.planner, &mut *self.worlds);
+            let means = (&mut *self.runner, &mut self.planner, &mut *self.call_sets);
             for branch in &*self.pass.outcomes.of((index, &used), &state.carry, means)? {
-                let Some(world) = self.meet(state.world, branch.world) else { continue };
-                self.note_step(group, branch, Step { node, world, is_guess: branch.is_guess }, state.kind);
+                let Some(call_set) = self.meet(state.call_set, branch.call_set) else { continue };
+                self.note_step(group, branch, Step { node, call_set, is_guess: branch.is_guess }, state.kind);
                 let starts_history = node == 0 && plan.reads_history;
                 if let Some(change) =
                     branch.next.as_ref().filter(|change| change.used != used || starts_history)
                 {
                     let new = State {
                         carry: after(&state.carry, &used, change),
-                        kind: state.kind.max(self.kind_of(group, world)),
+                        kind: state.kind.max(self.kind_of(group, call_set)),
                         spent: state.spent | self.planner.moves[index].spends,
-                        world,
+                        call_set,
                     };
                     if !self.is_covered(search, &new, starts_history) && self.has_sequel(&new, &state, &plan)
                     {
@@ -124,14 +125,15 @@ impl Strategy for Exhaustive<'_, '_> {
 }
 
 impl Exhaustive<'_, '_> {
-    fn begin(&mut self, world: usize) -> States {
+    fn begin(&mut self, call_set: usize) -> States {
         self.planner.moves.clear();
         self.pass = Pass { lookups: self.pass.lookups, ..Pass::default() };
-        let all_routes: Vec<usize> = (0..self.planner.routes.len()).collect();
-        self.pass
-            .plans
-            .insert(world, self.planner.plan(self.worlds, &self.worlds[world], &all_routes).into());
-        let start = State { carry: Carry::default(), world, kind: Kind::Legal, spent: Flags::empty() };
+        let all_rule_paths: Vec<usize> = (0..self.planner.rule_paths.len()).collect();
+        self.pass.plans.insert(
+            call_set,
+            self.planner.plan(self.call_sets, &self.call_sets[call_set], &all_rule_paths).into(),
+        );
+        let start = State { carry: Carry::default(), call_set, kind: Kind::Legal, spent: Flags::empty() };
         let mut search = Search::default();
         search.add(start, Some(UnitSet::default()), None);
         search
@@ -139,16 +141,14 @@ impl Exhaustive<'_, '_> {
 
     fn meet(&mut self, a: usize, b: usize) -> Option<usize> {
         self.pass.lookups += 1;
-        *self
-            .pass
-            .meets
-            .entry((a, b))
-            .or_insert_with(|| Some(self.worlds.insert_full(self.worlds[a].meet(&self.worlds[b])?).0))
+        *self.pass.meets.entry((a, b)).or_insert_with(|| {
+            Some(self.call_sets.insert_full(self.call_sets[a].meet(&self.call_sets[b])?).0)
+        })
     }
 
     /// A longer way to the same branch shows nothing new, unless its arguments are plainer.
     fn note_step(&mut self, group: usize, branch: &Branch, step: Step, kind: Kind) {
-        let key = (branch.id, step.world);
+        let key = (branch.id, step.call_set);
         if self.pass.taken.get(&key).is_none_or(|&plainest| kind < plainest) {
             self.pass.taken.insert(key, kind);
             self.pass.behaviours.entry((group, branch.trace)).or_default().push(step);
@@ -157,9 +157,9 @@ impl Exhaustive<'_, '_> {
 
     /// Whether some later argument could fare otherwise after `new` than after `from`.
     fn has_sequel(&mut self, new: &State, from: &State, plan: &Plan) -> bool {
-        let new_plan = self.pass.plans.entry(new.world).or_insert_with(|| {
-            self.pass.lookups += plan.routes.len() + self.runner.inputs.list.len();
-            self.planner.plan(self.worlds, &self.worlds[new.world], &plan.routes).into()
+        let new_plan = self.pass.plans.entry(new.call_set).or_insert_with(|| {
+            self.pass.lookups += plan.rule_paths.len() + self.runner.inputs.list.len();
+            self.planner.plan(self.call_sets, &self.call_sets[new.call_set], &plan.rule_paths).into()
         });
         // A register that only `nest`, say, can take is in nobody's way once `nest` is spent.
         let mut changed = new.carry.used.clone();
@@ -177,16 +177,17 @@ impl Exhaustive<'_, '_> {
         let candidates =
             earlier.filter(|node| node.length > 0 || !differs_from_start).map(|node| &node.state);
         let mut candidates = candidates.filter(|old| old.kind <= new.kind && new.spent.contains(old.spent));
-        candidates.clone().any(|old| old.world == new.world)
-            || candidates.any(|old| self.worlds[new.world].implies(&self.worlds[old.world]))
+        candidates.clone().any(|old| old.call_set == new.call_set)
+            || candidates.any(|old| self.call_sets[new.call_set].implies(&self.call_sets[old.call_set]))
     }
 
-    /// The plainest kind among the members of a group that can arrive in a world.
-    fn kind_of(&mut self, group: usize, world: usize) -> Kind {
-        *self.pass.kinds.entry((group, world)).or_insert_with(|| {
+    /// The plainest kind among the members of a group that can arrive in a call set.
+    fn kind_of(&mut self, group: usize, call_set: usize) -> Kind {
+        *self.pass.kinds.entry((group, call_set)).or_insert_with(|| {
             let mut members = self.planner.groups[group].iter().map(|&input| &self.runner.inputs.list[input]);
-            let arriving = members
-                .find(|input| self.worlds[world].evaluate(&input.condition, Flags::empty()) != Some(false));
+            let arriving = members.find(|input| {
+                self.call_sets[call_set].evaluate(&input.condition, Flags::empty()) != Some(false)
+            });
             arriving.map_or(Kind::Hypothetical, |input| input.kind)
         })
     }

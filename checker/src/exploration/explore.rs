@@ -5,27 +5,27 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::exhaustive::visit_all;
-use super::routes::RouteFinder;
+use super::rule_paths::PathFinder;
 use super::runner::Runner;
 use super::search::Node;
 use super::sweep::sweep;
 use super::{
-    Act, Behaviour, Exploration, Found, Graph, Inputs, Interner, Kind, Occasion, Prefix, Reach,
-    SearchedRoute, Step, Steps, Trace, World,
+    Act, Behaviour, CallSet, Exploration, Found, Graph, Inputs, Interner, Kind, Occasion, Prefix, Reach,
+    SearchedPath, Step, Steps, Trace,
 };
 use crate::assignment::{Effect, Event, Program};
 use crate::cancellation::Cancellation;
 use crate::target::{ConventionId, RuleId};
 use crate::types::ValueType;
 
-/// A convention with more routes is swept, and so is one whose search takes more work.
+/// A convention with more rule paths is swept, and so is one whose search takes more work.
 const MAX_SEARCHED_ROUTES: usize = 200;
 const MAX_SEARCH_WORK: usize = 1_500;
 /// What settling one rule may take.
 const MAX_SETTLING_WORK: usize = 2_000;
 
 #[derive(Clone, Copy)]
-pub struct Limits<'a> {
+pub(crate) struct Limits<'a> {
     /// In walks.
     pub work: usize,
     /// Otherwise even a small convention is swept.
@@ -33,36 +33,44 @@ pub struct Limits<'a> {
     pub cancellation: &'a Cancellation,
 }
 
-pub fn explore(program: &Program, root: ConventionId, inputs: Inputs, limits: Limits<'_>) -> Exploration {
-    let mut runner = Runner::new(program, root, &inputs, limits.cancellation);
-    let mut worlds = Interner::from_iter([World::default()]);
-    let (routes, result) = RouteFinder::find(&mut runner, &mut worlds, limits.work);
-    let is_small = result.is_ok() && routes.len() <= MAX_SEARCHED_ROUTES && runner.work <= MAX_SEARCH_WORK;
-    let visit = || visit_all(&mut runner, &mut worlds, &routes, 0, MAX_SEARCH_WORK).ok();
+pub(crate) fn explore(
+    program: &Program,
+    entry: ConventionId,
+    inputs: Inputs,
+    limits: Limits<'_>,
+) -> Exploration {
+    let mut runner = Runner::new(program, entry, &inputs, limits.cancellation);
+    let mut call_sets = Interner::from_iter([CallSet::default()]);
+    let (rule_paths, result) = PathFinder::find(&mut runner, &mut call_sets, limits.work);
+    let is_small =
+        result.is_ok() && rule_paths.len() <= MAX_SEARCHED_ROUTES && runner.work <= MAX_SEARCH_WORK;
+    let visit = || visit_all(&mut runner, &mut call_sets, &rule_paths, 0, MAX_SEARCH_WORK).ok();
     let searched = (is_small && limits.may_be_exhaustive).then(visit).flatten();
     let is_exhaustive = searched.is_some();
-    let (found, swept) =
-        searched.map_or_else(|| sweep(&mut runner, &mut worlds, &routes, limits.work), |it| (it, Ok(())));
+    let (found, swept) = searched
+        .map_or_else(|| sweep(&mut runner, &mut call_sets, &rule_paths, limits.work), |it| (it, Ok(())));
     let is_complete = result.and(swept).is_ok();
     let unsettled =
-        (!is_exhaustive && is_complete).then(|| unsettled(&mut runner, &mut worlds, &routes, &found));
+        (!is_exhaustive && is_complete).then(|| unsettled(&mut runner, &mut call_sets, &rule_paths, &found));
 
     let traces: Vec<Trace> = runner.traces.into_iter().collect();
-    let seen = Seen { inputs: &inputs, routes: &routes, found: &found, traces: &traces, is_exhaustive };
+    let seen =
+        Seen { inputs: &inputs, rule_paths: &rule_paths, found: &found, traces: &traces, is_exhaustive };
     let (mut reach, mut behaviours) =
-        rayon::join(|| Reach::new(program, &seen), || shown_behaviours(&seen, &worlds));
+        rayon::join(|| Reach::new(program, &seen), || shown_behaviours(&seen, &call_sets));
     reach.undecided.extend(unsettled.into_iter().flatten());
     if !is_exhaustive {
-        reach.undecided.extend(unswept_delegations(program, root, &seen, &reach));
+        reach.undecided.extend(unswept_delegations(program, entry, &seen, &reach));
     }
-    let mut routes_by_input = vec![Vec::new(); inputs.list.len()];
-    for (route, index) in routes.iter().zip(0..) {
-        route.inputs.iter().for_each(|&input| routes_by_input[input].push(index));
+    let mut rule_paths_by_input = vec![Vec::new(); inputs.list.len()];
+    for (rule_path, index) in rule_paths.iter().zip(0..) {
+        rule_path.inputs.iter().for_each(|&input| rule_paths_by_input[input].push(index));
     }
-    let (nodes, routes) =
-        (used_nodes(&mut behaviours, &found.nodes), routes.iter().map(Into::into).collect());
-    let (worlds, groups) = (worlds.into_iter().collect(), found.groups.into_iter().collect());
-    let mut graph = Graph { routes_by_input, behaviours, worlds, groups, nodes, is_complete, routes, inputs };
+    let (nodes, rule_paths) =
+        (used_nodes(&mut behaviours, &found.nodes), rule_paths.iter().map(Into::into).collect());
+    let (call_sets, groups) = (call_sets.into_iter().collect(), found.groups.into_iter().collect());
+    let mut graph =
+        Graph { rule_paths_by_input, behaviours, call_sets, groups, nodes, is_complete, rule_paths, inputs };
     let traces = used_traces(&mut graph, traces);
     Exploration { graph: graph.into(), traces, reach }
 }
@@ -70,30 +78,31 @@ pub fn explore(program: &Program, root: ConventionId, inputs: Inputs, limits: Li
 /// All that the search has come across, of which an exploration keeps only what lints ask for.
 pub(super) struct Seen<'a> {
     pub inputs: &'a Inputs,
-    pub routes: &'a [SearchedRoute],
+    pub rule_paths: &'a [SearchedPath],
     pub found: &'a Found,
     pub traces: &'a [Trace],
     /// Every state was visited, and not just those of a sweep.
     pub is_exhaustive: bool,
 }
 
-fn shown_behaviours(Seen { inputs, found, .. }: &Seen<'_>, worlds: &Interner<World>) -> Vec<Behaviour> {
-    let in_focus: Vec<bool> = worlds.iter().map(|world| inputs.is_in_focus(world)).collect();
+fn shown_behaviours(Seen { inputs, found, .. }: &Seen<'_>, call_sets: &Interner<CallSet>) -> Vec<Behaviour> {
+    let in_focus: Vec<bool> = call_sets.iter().map(|call_set| inputs.is_in_focus(call_set)).collect();
     let kind_before = |step: &Step| found.nodes[step.node].state.kind;
     let mut counts: FxHashMap<usize, [u32; 2]> = FxHashMap::default();
     let shown = |(&(group, trace), steps): (&(usize, usize), &Steps)| {
         let kind = Some(inputs.list[found.groups[group][0]].kind).filter(|&it| it != Kind::Hypothetical)?;
-        let is_real =
-            |step: &Step| !step.is_guess && in_focus[step.world] && kind_before(step) != Kind::Hypothetical;
+        let is_real = |step: &Step| {
+            !step.is_guess && in_focus[step.call_set] && kind_before(step) != Kind::Hypothetical
+        };
         let mut steps: Steps = steps.iter().copied().filter(is_real).collect();
         steps.sort_by_key(|step| found.nodes[step.node].length);
         counts.clear();
         let occasion = |step: &Step| {
             let ([legal, all], is_legal) =
-                (counts.entry(step.world).or_default(), kind_before(step) == Kind::Legal);
+                (counts.entry(step.call_set).or_default(), kind_before(step) == Kind::Legal);
             let ranks = [is_legal.then_some(*legal), Some(*all)];
             (*legal, *all) = (*legal + u32::from(is_legal), *all + 1);
-            Occasion { node: step.node as u32, world: step.world as u32, ranks }
+            Occasion { node: step.node as u32, call_set: step.call_set as u32, ranks }
         };
         (!steps.is_empty()).then(|| Behaviour {
             group,
@@ -134,7 +143,7 @@ fn used_traces(graph: &mut Graph, traces: Vec<Trace>) -> Vec<Trace> {
     let (mut kept, mut new_indices) = (Vec::new(), vec![None; traces.len()]);
     let mut traces: Vec<Option<Trace>> = traces.into_iter().map(Some).collect();
     let of_behaviours = graph.behaviours.iter_mut().map(|it| &mut it.trace);
-    for index in of_behaviours.chain(graph.routes.iter_mut().map(|it| &mut it.trace)) {
+    for index in of_behaviours.chain(graph.rule_paths.iter_mut().map(|it| &mut it.trace)) {
         *index = *new_indices[*index].get_or_insert_with(|| {
             kept.extend(traces[*index].take());
             kept.len() - 1
@@ -148,25 +157,25 @@ fn used_traces(graph: &mut Graph, traces: Vec<Trace>) -> Vec<Trace> {
 /// The register rules that a sweep has not seen act on some type, and that might all the same.
 fn unsettled(
     runner: &mut Runner<'_>,
-    worlds: &mut Interner<World>,
-    routes: &[SearchedRoute],
+    call_sets: &mut Interner<CallSet>,
+    rule_paths: &[SearchedPath],
     found: &Found,
 ) -> BTreeSet<RuleId> {
     let taken = takings(runner, found);
     let mut open: BTreeMap<RuleId, BTreeSet<usize>> = BTreeMap::new();
-    for route in routes {
-        for (index, part) in runner.traces[route.trace].parts.iter().enumerate() {
+    for rule_path in rule_paths {
+        for (index, part) in runner.traces[rule_path.trace].parts.iter().enumerate() {
             for (position, event) in
                 part.events.iter().enumerate().filter(|(_, event)| event.effect == Effect::Exhausted)
             {
-                let mut types = route
+                let mut types = rule_path
                     .inputs
                     .iter()
                     .map(|&input| event.location_type(&runner.inputs.list[input].parts[index]));
                 if !types.all(|ty| taken.contains(&(event.rule, ty)))
                     && !is_blocked(runner.program, event.rule, &part.events[..position])
                 {
-                    open.entry(event.rule).or_default().insert(route.world);
+                    open.entry(event.rule).or_default().insert(rule_path.call_set);
                 }
             }
         }
@@ -174,7 +183,7 @@ fn unsettled(
     let acting: FxHashSet<RuleId> = taken.into_iter().map(|(rule, _)| rule).collect();
     let mut is_dead = |rule: RuleId, starts: &BTreeSet<usize>| {
         starts.iter().all(|&start| {
-            let searched = visit_all(runner, worlds, routes, start, MAX_SETTLING_WORK / starts.len());
+            let searched = visit_all(runner, call_sets, rule_paths, start, MAX_SETTLING_WORK / starts.len());
             searched.is_ok_and(|found| takings(runner, &found).iter().all(|&(other, _)| other != rule))
         })
     };
@@ -184,19 +193,19 @@ fn unsettled(
         .collect()
 }
 
-/// A sweep passes over routes that differ from another only in how they were dispatched.
+/// A sweep passes over rule paths that differ from another only in how they were dispatched.
 fn unswept_delegations(
     program: &Program,
-    root: ConventionId,
-    Seen { routes, traces, .. }: &Seen<'_>,
+    entry: ConventionId,
+    Seen { rule_paths, traces, .. }: &Seen<'_>,
     reach: &Reach,
 ) -> BTreeSet<RuleId> {
     let mut unswept = BTreeSet::new();
-    let delegations = program.closure_rules(root).filter(|&rule| program.target[rule].delegate().is_some());
+    let delegations = program.closure_rules(entry).filter(|&rule| program.target[rule].delegate().is_some());
     let idle: FxHashSet<RuleId> =
         delegations.filter(|&rule| !reach.acts_of(rule).iter().any(Act::is_effective)).collect();
-    let routes: FxHashSet<usize> = routes.iter().map(|route| route.trace).collect();
-    for events in routes.into_iter().flat_map(|trace| &traces[trace].parts).map(|part| &part.events) {
+    let rule_paths: FxHashSet<usize> = rule_paths.iter().map(|rule_path| rule_path.trace).collect();
+    for events in rule_paths.into_iter().flat_map(|trace| &traces[trace].parts).map(|part| &part.events) {
         for (position, event) in
             events.iter().enumerate().filter(|(_, event)| event.effect == Effect::Delegated)
         {

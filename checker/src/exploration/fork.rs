@@ -1,6 +1,6 @@
-//! Runs code under every way to answer what a world leaves open.
+//! Runs code under every way to answer what a call set leaves open.
 
-use super::World;
+use super::CallSet;
 use crate::call::{Answers, Call, MachineSet, Query, Question};
 use crate::span::Name;
 
@@ -9,11 +9,11 @@ const MAX_FORKS: usize = 20_000;
 
 /// There were more ways than `MAX_FORKS`, or than the budget allows.
 #[derive(Clone, Copy, Debug)]
-pub struct OutOfBudget;
+pub(crate) struct OutOfBudget;
 
-impl World {
-    /// Runs `run` once for each way to answer what it asks and this world leaves open.
-    pub fn fork<T>(
+impl CallSet {
+    /// Runs `run` once for each way to answer what it asks and this call set leaves open.
+    pub(crate) fn fork<T>(
         &self,
         mut run: impl FnMut(&mut Fork<'_>) -> T,
         mut each: impl FnMut(&Fork<'_>, T),
@@ -31,9 +31,9 @@ impl World {
     }
 }
 
-/// One set of answers to what a world leaves open.
-pub struct Fork<'w> {
-    base: &'w World,
+/// One set of answers to what a call set leaves open.
+pub(crate) struct Fork<'w> {
+    base: &'w CallSet,
     answers: Answers,
     part_queries: u32,
     affirms_part_query: bool,
@@ -41,26 +41,26 @@ pub struct Fork<'w> {
 
 impl<'w> Fork<'w> {
     /// Answers "no" to all that `base` leaves open.
-    pub fn new(base: &'w World) -> Self {
+    pub(crate) fn new(base: &'w CallSet) -> Self {
         Self { base, answers: Answers::default(), part_queries: 0, affirms_part_query: false }
     }
 
-    pub fn world(&self) -> World {
-        self.world_after(self.decisions())
+    pub(crate) fn call_set(&self) -> CallSet {
+        self.call_set_after(self.decisions())
     }
 
     /// Whether the run took something for true of its part that no signature can say.
-    pub fn affirms_part_query(&self) -> bool {
+    pub(crate) fn affirms_part_query(&self) -> bool {
         self.affirms_part_query
     }
 
-    /// The world as it was after so many decisions.
-    pub fn world_after(&self, decisions: usize) -> World {
+    /// The call set as it was after so many decisions.
+    pub(crate) fn call_set_after(&self, decisions: usize) -> CallSet {
         self.base.with(self.answers.so_far()[..decisions].iter().copied())
     }
 
-    /// The world if the decision after so many had gone the other way.
-    pub fn world_instead(&self, decisions: usize) -> Option<World> {
+    /// The call set if the decision after so many had gone the other way.
+    pub(crate) fn call_set_instead(&self, decisions: usize) -> Option<CallSet> {
         let &(question, answer) = self.answers.so_far().get(decisions)?;
         Some(self.base.with(self.answers.so_far()[..decisions].iter().copied().chain([(question, !answer)])))
     }
@@ -71,7 +71,7 @@ impl<'w> Fork<'w> {
             return answer;
         }
         if let Question::Machine(_) = question
-            && let Some(answer) = self.world().known(question)
+            && let Some(answer) = self.call_set().known(question)
         {
             return answer;
         }
@@ -92,7 +92,7 @@ impl Call for Fork<'_> {
         self.ask(Question::Query(query))
     }
 
-    /// Answered alike for all parts, as a layout does. The walk marks the rule as doubtful.
+    /// Answered alike for all parts, as a layout does. The walk marks the rule as inexact.
     fn holds_for_part(&mut self, query: Query) -> bool {
         self.part_queries += 1;
         let holds = self.holds(query);
@@ -123,8 +123,8 @@ mod tests {
         let run = |call: &mut Fork<'_>| {
             call.holds("a()".into()) && call.holds("b()".into()) && call.holds("a()".into())
         };
-        World::default()
-            .fork(run, |fork, result| results.push((fork.world().assumptions().len(), result)))
+        CallSet::default()
+            .fork(run, |fork, result| results.push((fork.call_set().assumptions().len(), result)))
             .unwrap();
         assert_eq!(results, [(1, false), (2, false), (2, true)]);
     }
@@ -135,7 +135,7 @@ mod tests {
             (call.has_calling_conv("Fast".into()), call.has_calling_conv("Cold".into()))
         };
         let mut results = Vec::new();
-        World::default().fork(run, |_, result| results.push(result)).unwrap();
+        CallSet::default().fork(run, |_, result| results.push(result)).unwrap();
         assert_eq!(results, [(false, false), (false, true), (true, false)]);
     }
 }

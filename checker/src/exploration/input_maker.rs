@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{Fork, Input, Inputs, Kind, POINTER_ATTRIBUTES, World};
+use super::{CallSet, Fork, Input, Inputs, Kind, POINTER_ATTRIBUTES};
 use crate::assignment::{Lowering, Vocabulary};
 use crate::call::Condition;
 use crate::types::{
@@ -24,7 +24,7 @@ const REPRESENTATIVES: [&str; 16] = [
 
 impl Inputs {
     /// `splits_results` says that GlobalISel, which sets Split on results too, may run the convention.
-    pub fn new(vocabulary: &Vocabulary, lowering: &Lowering, splits_results: bool) -> Self {
+    pub(crate) fn new(vocabulary: &Vocabulary, lowering: &Lowering, splits_results: bool) -> Self {
         let mut inputs = Self {
             list: Vec::new(),
             data_layouts: Vec::new(),
@@ -51,12 +51,15 @@ impl Inputs {
 /// Each widest legal integer, with the subtargets that have it, the widest first.
 fn pointer_widths(lowering: &Lowering) -> Vec<(Condition, ValueType)> {
     let mut found = Vec::new();
-    let each = |fork: &Fork<'_>, widest: Option<ValueType>| found.extend(widest.map(|ty| (ty, fork.world())));
+    let each =
+        |fork: &Fork<'_>, widest: Option<ValueType>| found.extend(widest.map(|ty| (ty, fork.call_set())));
     // Past the limit the subtargets found so far have to do.
-    let _ = World::default().fork(|call| lowering.legal.widest_integer(call), each);
+    let _ = CallSet::default().fork(|call| lowering.legal.widest_integer(call), each);
     let by_width =
         found.into_iter().into_group_map().into_iter().sorted_by_key(|&(ty, _)| std::cmp::Reverse(ty));
-    by_width.map(|(ty, worlds)| (Condition::Any(worlds.iter().map(World::condition).collect()), ty)).collect()
+    by_width
+        .map(|(ty, call_sets)| (Condition::Any(call_sets.iter().map(CallSet::condition).collect()), ty))
+        .collect()
 }
 
 struct Maker<'a> {
@@ -71,10 +74,10 @@ impl Maker<'_> {
     /// Adds what depends on the pointer's width, and with `all_types` what does not.
     fn add_real(&mut self, subtarget: &Condition, widest: ValueType, all_types: bool) {
         let legal = &self.lowering.legal;
-        let world = World::default().satisfying(subtarget, Flags::empty()).unwrap_or_default();
+        let call_set = CallSet::default().satisfying(subtarget, Flags::empty()).unwrap_or_default();
         let possible = legal
             .iter()
-            .filter(|(_, legality)| world.evaluate(&legality.condition, Flags::empty()) != Some(false));
+            .filter(|(_, legality)| call_set.evaluate(&legality.condition, Flags::empty()) != Some(false));
         let legalizer = self.lowering.legalizer_with(possible.map(|(ty, _)| ty).collect(), widest);
         self.inputs.data_layouts.push(legalizer.data_layout.clone());
 
@@ -103,7 +106,7 @@ impl Maker<'_> {
             .chain(self.vocabulary.split_types.iter().copied());
         for ty in wide.unique().filter(|ty| ty.bits() > widest.bits()) {
             let is_legal = legal.get(ty).map_or(Condition::NEVER, |legality| legality.condition.clone());
-            if ty.is_vector() || world.evaluate(&is_legal, Flags::empty()) == Some(true) {
+            if ty.is_vector() || call_set.evaluate(&is_legal, Flags::empty()) == Some(true) {
                 continue;
             }
             let narrower = |&other: &ValueType| other != ty && !(other.is_scalar_integer() && other > widest);

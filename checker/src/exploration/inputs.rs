@@ -1,11 +1,11 @@
 //! The arguments that exploration tries.
 
-use super::World;
+use super::CallSet;
 use crate::call::Condition;
 use crate::types::{Argument, DataLayout, Direction, Flags, IrType, Part, ValueType};
 
 /// Attributes for pointers that exclude each other. A signature has at most one of each, but for byval.
-pub const POINTER_ATTRIBUTES: [Flags; 10] = [
+pub(crate) const POINTER_ATTRIBUTES: [Flags; 10] = [
     Flags::BY_VAL,
     Flags::SRET,
     Flags::NEST,
@@ -20,7 +20,7 @@ pub const POINTER_ATTRIBUTES: [Flags; 10] = [
 
 /// How far an input is from a plain value of a legal type. Witnesses use the nearest kind that will do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Kind {
+pub(crate) enum Kind {
     Legal,
     /// A split value or an array.
     Compound,
@@ -30,7 +30,7 @@ pub enum Kind {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Input {
+pub(crate) struct Input {
     pub argument: Argument,
     pub parts: Vec<Part>,
     pub kind: Kind,
@@ -40,28 +40,28 @@ pub struct Input {
 }
 
 impl Input {
-    pub fn flags(&self) -> Flags {
+    pub(crate) fn flags(&self) -> Flags {
         self.parts[0].flags.set
     }
 
-    pub fn value_type(&self) -> ValueType {
+    pub(crate) fn value_type(&self) -> ValueType {
         self.parts[0].value_type
     }
 
     /// One value, not a pointer, of a legal type and with no attribute.
-    pub fn is_plain(&self) -> bool {
+    pub(crate) fn is_plain(&self) -> bool {
         self.kind == Kind::Legal
             && self.argument.attributes.is_empty()
             && matches!(self.argument.ty, IrType::Value(_))
     }
 
     /// A scalar that the legalizer cuts up.
-    pub fn is_split(&self) -> bool {
+    pub(crate) fn is_split(&self) -> bool {
         self.parts.len() > 1 && matches!(self.argument.ty, IrType::Value(_))
     }
 
     /// The attributes that no later argument may have again.
-    pub fn spends(&self) -> Flags {
+    pub(crate) fn spends(&self) -> Flags {
         let repeatable = Flags::BY_VAL | Flags::BY_REF | Flags::PREALLOCATED;
         self.flags()
             & ((Flags::from_iter(POINTER_ATTRIBUTES) - repeatable) | Flags::RETURNED | Flags::UNNAMED)
@@ -69,14 +69,14 @@ impl Input {
 }
 
 /// Whether an input that `spends` some attributes may come after those that have `spent` others.
-pub fn may_follow(spends: Flags, spent: Flags) -> bool {
+pub(crate) fn may_follow(spends: Flags, spent: Flags) -> bool {
     let is_in_order = spends.contains(Flags::UNNAMED) || !spent.contains(Flags::UNNAMED);
     is_in_order && !(spends - Flags::UNNAMED).intersects(spent)
 }
 
 /// All that exploration needs to know of a convention's surroundings.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Inputs {
+pub(crate) struct Inputs {
     /// The plainest first, which is the order that witnesses prefer.
     pub list: Vec<Input>,
     pub data_layouts: Vec<DataLayout>,
@@ -86,10 +86,10 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    /// Whether a world may hold a call that findings are wanted for.
-    pub fn is_in_focus(&self, world: &World) -> bool {
+    /// Whether a call set may hold a call that findings are wanted for.
+    pub(crate) fn is_in_focus(&self, call_set: &CallSet) -> bool {
         [Flags::empty(), Flags::UNNAMED, Flags::BY_VAL]
             .into_iter()
-            .any(|flags| world.evaluate(&self.focus, flags) != Some(false))
+            .any(|flags| call_set.evaluate(&self.focus, flags) != Some(false))
     }
 }

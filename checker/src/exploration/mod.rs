@@ -1,12 +1,12 @@
 //! One exploration of a convention's register states, which every lint then questions.
 //!
-//! A query is branched on only when a walk meets it (`world`), and inputs that no rule tells apart
-//! are tried once (`routes`). The `search` of a small convention is `exhaustive`, one register bank
+//! A query is branched on only when a walk meets it (`call_set`), and inputs that no rule tells apart
+//! are tried once (`rule_paths`). The `search` of a small convention is `exhaustive`, one register bank
 //! at a time (`plan`). A large one gets a `sweep`, and is searched in full only where that leaves a
 //! rule undecided (`explore`).
 
 mod cache;
-mod doubts;
+mod call_set;
 mod exhaustive;
 mod explore;
 mod fork;
@@ -15,26 +15,26 @@ mod inputs;
 mod outcomes;
 mod plan;
 mod reach;
-mod routes;
+mod rule_paths;
 mod runner;
-pub mod search;
+pub(crate) mod search;
 mod sweep;
-mod world;
+mod undecided;
 
 use std::sync::Arc;
 
-pub use cache::ExplorationCache;
-pub use explore::Limits;
+pub(crate) use cache::ExplorationCache;
+pub(crate) use call_set::{CallSet, GENERAL_CALLING_CONVS};
+pub(crate) use explore::Limits;
 #[cfg(test)]
-pub use explore::explore;
-pub use fork::{Fork, OutOfBudget};
-pub use inputs::{Input, Inputs, Kind, POINTER_ATTRIBUTES, may_follow};
-pub use reach::{Act, Reach};
-pub use routes::Route;
-pub use runner::{Carry, Ending, PartTrace, Trace};
-pub use world::{GENERAL_CALLING_CONVS, World};
+pub(crate) use explore::explore;
+pub(crate) use fork::{Fork, OutOfBudget};
+pub(crate) use inputs::{Input, Inputs, Kind, POINTER_ATTRIBUTES, may_follow};
+pub(crate) use reach::{Act, Reach};
+pub(crate) use rule_paths::RulePath;
+pub(crate) use runner::{Carry, Ending, PartTrace, Trace};
 
-use self::routes::SearchedRoute;
+use self::rule_paths::SearchedPath;
 use self::search::Node;
 use crate::target::UnitSet;
 
@@ -42,7 +42,7 @@ type Steps = smallvec::SmallVec<[Step; 1]>;
 type Interner<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;
 
 #[derive(Clone, Debug)]
-pub struct Exploration {
+pub(crate) struct Exploration {
     pub graph: Arc<Graph>,
     pub traces: Vec<Trace>,
     pub reach: Reach,
@@ -50,14 +50,14 @@ pub struct Exploration {
 
 /// The part of an exploration that names no rule, and so outlives edits that renumber them.
 #[derive(Debug)]
-pub struct Graph {
+pub(crate) struct Graph {
     pub inputs: Inputs,
-    pub worlds: Vec<World>,
+    pub call_sets: Vec<CallSet>,
     /// Inputs that behave alike, as indices into `inputs`, the plainest first.
     pub groups: Vec<Vec<usize>>,
-    pub routes: Vec<Route>,
-    /// For each input, indices into `routes`.
-    pub routes_by_input: Vec<Vec<u32>>,
+    pub rule_paths: Vec<RulePath>,
+    /// For each input, indices into `rule_paths`.
+    pub rule_paths_by_input: Vec<Vec<u32>>,
     /// Those that lead to a behaviour. An argument is known by its group.
     pub nodes: Vec<Node<Prefix>>,
     /// Those that a real argument shows in a call that findings are wanted for.
@@ -77,7 +77,7 @@ struct Found {
 
 /// What some arguments leave behind.
 #[derive(Clone, Debug)]
-pub struct Prefix {
+pub(crate) struct Prefix {
     pub used: UnitSet,
     /// The least plain of them.
     pub kind: Kind,
@@ -85,7 +85,7 @@ pub struct Prefix {
 
 /// One thing that can happen to the inputs of one group.
 #[derive(Clone, Debug)]
-pub struct Behaviour {
+pub(crate) struct Behaviour {
     pub group: usize,
     pub trace: usize,
     /// That of the group's plainest input.
@@ -95,16 +95,16 @@ pub struct Behaviour {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Occasion {
+pub(crate) struct Occasion {
     pub node: u32,
-    pub world: u32,
-    /// How many earlier ones have the same world, of those after legal arguments and of all.
+    pub call_set: u32,
+    /// How many earlier ones have the same call set, of those after legal arguments and of all.
     ranks: [Option<u32>; 2],
 }
 
 impl Occasion {
-    /// Its place among those in its world whose earlier arguments are as plain as `kind`, if it is one.
-    pub fn rank(&self, kind: Kind) -> Option<u32> {
+    /// Its place among those in its call set whose earlier arguments are as plain as `kind`, if it is one.
+    pub(crate) fn rank(&self, kind: Kind) -> Option<u32> {
         self.ranks[usize::from(kind > Kind::Legal)]
     }
 }
@@ -112,13 +112,13 @@ impl Occasion {
 #[derive(Clone, Copy, Debug)]
 struct Step {
     node: usize,
-    world: usize,
+    call_set: usize,
     /// Other answers to a predicate that cannot be read give another result.
     is_guess: bool,
 }
 
 impl Exploration {
-    pub fn members(&self, behaviour: &Behaviour) -> impl Iterator<Item = &Input> {
+    pub(crate) fn members(&self, behaviour: &Behaviour) -> impl Iterator<Item = &Input> {
         self.graph.groups[behaviour.group].iter().map(|&input| &self.graph.inputs.list[input])
     }
 }

@@ -7,18 +7,18 @@ use rustc_hash::FxHashMap;
 use super::fork::OutOfBudget;
 use super::plan::Planner;
 use super::runner::{Carry, Run, Runner};
-use super::{Fork, Interner, World};
+use super::{CallSet, Fork, Interner};
 use crate::call::Call;
 use crate::target::UnitSet;
 use crate::types::Flags;
 
 /// One way that a move can go.
-pub struct Branch {
+pub(crate) struct Branch {
     /// Tells branches apart.
     pub id: usize,
     pub trace: usize,
     /// What it needs to be decided.
-    pub world: usize,
+    pub call_set: usize,
     /// Its `used` holds only the units in the move's footprint.
     pub next: Option<Carry>,
     /// Other answers to a predicate that cannot be read give another result.
@@ -26,7 +26,7 @@ pub struct Branch {
 }
 
 #[derive(Default)]
-pub struct Outcomes {
+pub(crate) struct Outcomes {
     known: FxHashMap<(usize, UnitSet), Rc<[Branch]>>,
     branches: usize,
     /// A handler touched registers outside its footprint, so the banks were too small.
@@ -35,11 +35,11 @@ pub struct Outcomes {
 
 impl Outcomes {
     /// `used` is the part of `from` that lies in the move's footprint.
-    pub fn of(
+    pub(crate) fn of(
         &mut self,
         (index, used): (usize, &UnitSet),
         from: &Carry,
-        (runner, planner, worlds): (&mut Runner<'_>, &mut Planner<'_>, &mut Interner<World>),
+        (runner, planner, call_sets): (&mut Runner<'_>, &mut Planner<'_>, &mut Interner<CallSet>),
     ) -> Result<Rc<[Branch]>, OutOfBudget> {
         let (next, key) = (&planner.moves[index], (index, used.clone()));
         if let Some(branches) = self.known.get(&key) {
@@ -50,8 +50,10 @@ impl Outcomes {
         let mut runs: Vec<(Run, usize, bool)> = Vec::new();
         let run =
             |call: &mut Fork<'_>| (!is_unnamed || call.is_variadic()).then(|| runner.run(from, input, call));
-        next.world.fork(run, |fork, run| {
-            runs.extend(run.map(|run| (run, worlds.insert_full(fork.world()).0, fork.part_queries() > 0)))
+        next.call_set.fork(run, |fork, run| {
+            runs.extend(
+                run.map(|run| (run, call_sets.insert_full(fork.call_set()).0, fork.part_queries() > 0)),
+            )
         })?;
 
         let result =
@@ -61,7 +63,7 @@ impl Outcomes {
         let guesses_matter =
             runs.len() == 1 || guessed().zip(guessed().skip(1)).any(|(a, b)| !result(a).eq(result(b)));
         let is_reusable = runs.iter().all(|(run, ..)| !run.reads.history);
-        let branches = runs.into_iter().map(|(run, world, asked_about_part)| {
+        let branches = runs.into_iter().map(|(run, call_set, asked_about_part)| {
             if !run.reads.units.is_subset(&next.footprint) {
                 self.has_strayed |= !run.reads.units.is_subset(&planner.stray_units[first]);
                 planner.stray_units[first].add(&run.reads.units);
@@ -76,7 +78,7 @@ impl Outcomes {
             Branch {
                 id: self.branches,
                 trace: run.trace,
-                world,
+                call_set,
                 next: carry,
                 is_guess: asked_about_part && guesses_matter,
             }

@@ -6,15 +6,15 @@ use std::mem::discriminant;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::doubts::rules_in_doubt;
 use super::explore::Seen;
-use super::{Kind, SearchedRoute, Trace};
+use super::undecided::undecided_rules;
+use super::{Kind, SearchedPath, Trace};
 use crate::assignment::{Effect, Event, Program};
 use crate::target::RuleId;
 use crate::types::ValueType;
 
 #[derive(Clone, Debug, Default)]
-pub struct Reach {
+pub(crate) struct Reach {
     /// All that each rule was seen to do once its guards had passed.
     pub acts: BTreeMap<RuleId, Vec<Act>>,
     /// Rules that may act in ways that the search cannot see.
@@ -22,7 +22,7 @@ pub struct Reach {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Act {
+pub(crate) struct Act {
     pub location_type: ValueType,
     /// `Delegated` stands only for a delegation that did something. One register or slot stands for all.
     pub effect: Effect,
@@ -30,30 +30,31 @@ pub struct Act {
 }
 
 impl Act {
-    pub fn is_effective(&self) -> bool {
+    pub(crate) fn is_effective(&self) -> bool {
         self.effect.is_action() || self.effect == Effect::Delegated
     }
 }
 
 impl Reach {
     pub(super) fn new(program: &Program, seen: &Seen<'_>) -> Self {
-        let Seen { inputs, routes, traces, .. } = *seen;
-        let (acts, undecided) = rayon::join(|| acts(seen), || rules_in_doubt(program, seen));
+        let Seen { inputs, rule_paths, traces, .. } = *seen;
+        let (acts, undecided) = rayon::join(|| acts(seen), || undecided_rules(program, seen));
         let mut reach = Self { acts, undecided };
         // C++ that cannot be read may also take or free any register.
         let is_state_unknown = traces.iter().any(Trace::is_unknown);
-        let is_unsearched = |route: &&SearchedRoute| {
-            is_state_unknown || route.inputs.iter().any(|&input| route.is_unsearched(&inputs.list[input]))
+        let is_unsearched = |rule_path: &&SearchedPath| {
+            is_state_unknown
+                || rule_path.inputs.iter().any(|&input| rule_path.is_unsearched(&inputs.list[input]))
         };
         let unsearched: FxHashSet<usize> =
-            routes.iter().filter(is_unsearched).map(|route| route.trace).collect();
+            rule_paths.iter().filter(is_unsearched).map(|rule_path| rule_path.trace).collect();
         reach
             .undecided
             .extend(unsearched.into_iter().flat_map(|trace| traces[trace].events()).map(|event| event.rule));
         reach
     }
 
-    pub fn acts_of(&self, rule: RuleId) -> &[Act] {
+    pub(crate) fn acts_of(&self, rule: RuleId) -> &[Act] {
         self.acts.get(&rule).map_or(&[], Vec::as_slice)
     }
 

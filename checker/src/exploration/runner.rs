@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Input, Inputs};
-use crate::assignment::{Effect, Entry, Event, Outcome, Program, Walk};
+use crate::assignment::{AssignFn, Effect, Event, Outcome, Program, Walk};
 use crate::call::Call;
 use crate::cancellation::Cancellation;
 use crate::cpp::{Replays, Stop};
@@ -20,12 +20,12 @@ const RULES_PER_COST: usize = 400;
 
 /// What became of each part of one argument. Stack offsets are left out.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Trace {
+pub(crate) struct Trace {
     pub parts: Vec<PartTrace>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct PartTrace {
+pub(crate) struct PartTrace {
     pub events: Vec<Event>,
     pub ending: Ending,
     pub registers: SmallVec<[RegisterId; 2]>,
@@ -34,7 +34,7 @@ pub struct PartTrace {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Ending {
+pub(crate) enum Ending {
     #[default]
     Assigned,
     GaveUp,
@@ -42,33 +42,33 @@ pub enum Ending {
 }
 
 impl Trace {
-    pub fn events(&self) -> impl DoubleEndedIterator<Item = &Event> {
+    pub(crate) fn events(&self) -> impl DoubleEndedIterator<Item = &Event> {
         self.parts.iter().flat_map(|part| &part.events)
     }
 
     /// The part at which the walk ended.
-    pub fn last(&self) -> &PartTrace {
+    pub(crate) fn last(&self) -> &PartTrace {
         &self.parts[self.parts.len() - 1]
     }
 
-    pub fn is_assigned(&self) -> bool {
+    pub(crate) fn is_assigned(&self) -> bool {
         self.last().ending == Ending::Assigned
     }
 
     /// Whether it ended in C++ that cannot be run.
-    pub fn is_unknown(&self) -> bool {
+    pub(crate) fn is_unknown(&self) -> bool {
         matches!(&self.last().ending, Ending::Stopped(stop) if matches!(**stop, Stop::Unknown { .. }))
     }
 
-    pub fn registers(&self) -> impl Iterator<Item = RegisterId> {
+    pub(crate) fn registers(&self) -> impl Iterator<Item = RegisterId> {
         self.parts.iter().flat_map(|part| part.registers.iter().copied())
     }
 
-    pub fn uses_stack(&self) -> bool {
+    pub(crate) fn uses_stack(&self) -> bool {
         self.parts.iter().any(|part| part.is_on_stack)
     }
 
-    pub fn runs_code(&self) -> bool {
+    pub(crate) fn runs_code(&self) -> bool {
         self.events().any(Event::runs_code)
     }
 
@@ -82,14 +82,14 @@ impl Trace {
 
 impl PartTrace {
     /// The rule that placed the part.
-    pub fn placing_rule(&self) -> Option<RuleId> {
+    pub(crate) fn placing_rule(&self) -> Option<RuleId> {
         self.events.last().filter(|_| self.ending == Ending::Assigned).map(|event| event.rule)
     }
 }
 
 impl Event {
     /// The `LocVT` that the rule saw, for a part that arrived as `part`.
-    pub fn location_type(&self, part: &Part) -> ValueType {
+    pub(crate) fn location_type(&self, part: &Part) -> ValueType {
         self.converted.unwrap_or(part.value_type)
     }
 
@@ -100,14 +100,14 @@ impl Event {
 
 /// What one argument leaves for the next.
 #[derive(Clone, Debug, Default)]
-pub struct Carry {
+pub(crate) struct Carry {
     pub used: UnitSet,
     pub stack_size: u64,
     pub part_count: u32,
     pub last: Option<Location>,
 }
 
-pub struct Run {
+pub(crate) struct Run {
     /// An index into the runner's traces.
     pub trace: usize,
     /// `None` if no argument can follow.
@@ -117,13 +117,13 @@ pub struct Run {
     pub exhausted: usize,
 }
 
-pub struct Runner<'a> {
+pub(crate) struct Runner<'a> {
     pub program: &'a Program,
-    root: ConventionId,
+    entry: ConventionId,
     pub inputs: &'a Inputs,
     pub traces: indexmap::IndexSet<Trace, rustc_hash::FxBuildHasher>,
     pub work: usize,
-    /// Parts go on even after one has found no place, and no rule is passed over, as a route needs.
+    /// Parts go on even after one has found no place, and no rule is passed over, as a rule path needs.
     pub is_persistent: bool,
     cancellation: &'a Cancellation,
     walk_cost: usize,
@@ -132,16 +132,16 @@ pub struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(
+    pub(crate) fn new(
         program: &'a Program,
-        root: ConventionId,
+        entry: ConventionId,
         inputs: &'a Inputs,
         cancellation: &'a Cancellation,
     ) -> Self {
-        let walk_cost = 1 + program.target[root].rules.len() / RULES_PER_COST;
+        let walk_cost = 1 + program.target[entry].rules.len() / RULES_PER_COST;
         Self {
             program,
-            root,
+            entry,
             inputs,
             traces: Default::default(),
             work: 0,
@@ -153,7 +153,7 @@ impl<'a> Runner<'a> {
         }
     }
 
-    pub fn run(&mut self, from: &Carry, input: &Input, call: &mut dyn Call) -> Run {
+    pub(crate) fn run(&mut self, from: &Carry, input: &Input, call: &mut dyn Call) -> Run {
         let mut state =
             CallState::new(&self.program.target, &self.inputs.data_layouts[input.data_layout], call);
         self.cancellation.check();
@@ -175,7 +175,7 @@ impl<'a> Runner<'a> {
                 replays: Some(&mut self.replays),
                 context: None,
             };
-            parts[index].ending = match walk.assign(Entry::Generated(self.root), part) {
+            parts[index].ending = match walk.assign(AssignFn::Generated(self.entry), part) {
                 Outcome::Assigned => Ending::Assigned,
                 Outcome::GaveUp => Ending::GaveUp,
                 Outcome::Stopped(stop) => Ending::Stopped(stop),

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use super::OutOfBudget;
 
-pub trait Strategy {
+pub(crate) trait Strategy {
     type State;
     /// Only states with the same key can cover each other.
     type Key: Eq + Hash;
@@ -24,7 +24,7 @@ pub trait Strategy {
 
 /// A state, and the arguments that lead to it.
 #[derive(Clone, Debug)]
-pub struct Node<S> {
+pub(crate) struct Node<S> {
     pub state: S,
     /// The node before, and the strategy's number for the argument in between.
     pub origin: Option<(usize, usize)>,
@@ -32,7 +32,7 @@ pub struct Node<S> {
     pub length: usize,
 }
 
-pub struct Search<S, K> {
+pub(crate) struct Search<S, K> {
     pub nodes: Vec<Node<S>>,
     by_key: FxHashMap<K, SmallVec<[usize; 4]>>,
 }
@@ -45,7 +45,7 @@ impl<S, K> Default for Search<S, K> {
 
 impl<S, K: Eq + Hash> Search<S, K> {
     /// A state with no key covers none.
-    pub fn add(&mut self, state: S, key: Option<K>, origin: Option<(usize, usize)>) -> usize {
+    pub(crate) fn add(&mut self, state: S, key: Option<K>, origin: Option<(usize, usize)>) -> usize {
         let (node, length) =
             (self.nodes.len(), origin.map_or(0, |(before, _)| self.nodes[before].length + 1));
         self.nodes.push(Node { state, origin, length });
@@ -54,12 +54,12 @@ impl<S, K: Eq + Hash> Search<S, K> {
     }
 
     /// The nodes that may cover a state with this key.
-    pub fn rivals(&self, key: &K) -> impl ExactSizeIterator<Item = &Node<S>> + Clone {
+    pub(crate) fn rivals(&self, key: &K) -> impl ExactSizeIterator<Item = &Node<S>> + Clone {
         self.by_key.get(key).map_or(&[][..], |nodes| nodes).iter().map(|&node| &self.nodes[node])
     }
 
     /// Expands `starts`, and then all that comes of them.
-    pub fn run(
+    pub(crate) fn run(
         &mut self,
         starts: impl IntoIterator<Item = usize>,
         strategy: &mut impl Strategy<State = S, Key = K>,
@@ -75,12 +75,12 @@ impl<S, K: Eq + Hash> Search<S, K> {
 }
 
 /// The arguments that lead to a node, the last first.
-pub fn arguments_before<S>(nodes: &[Node<S>], node: &Node<S>) -> impl Iterator<Item = usize> {
+pub(crate) fn arguments_before<S>(nodes: &[Node<S>], node: &Node<S>) -> impl Iterator<Item = usize> {
     std::iter::successors(node.origin, |&(before, _)| nodes[before].origin).map(|(_, argument)| argument)
 }
 
 impl<S> Node<S> {
-    pub fn map<T>(self, change: impl FnOnce(S) -> T) -> Node<T> {
+    pub(crate) fn map<T>(self, change: impl FnOnce(S) -> T) -> Node<T> {
         Node { state: change(self.state), origin: self.origin, length: self.length }
     }
 }

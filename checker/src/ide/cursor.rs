@@ -6,7 +6,7 @@ use super::{OpenFile, is_word_byte};
 use crate::directives::Scanned;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Bracket<'a> {
+pub(super) enum Bracket<'a> {
     /// `Class<`, the index of the current argument, and its name if it is given by name.
     Arguments {
         class: &'a str,
@@ -22,7 +22,7 @@ pub enum Bracket<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Within<'a> {
+pub(super) enum Within<'a> {
     Code,
     /// With its text up to the cursor.
     Comment(&'a str),
@@ -30,7 +30,7 @@ pub enum Within<'a> {
 }
 
 #[derive(Debug)]
-pub struct Cursor<'a> {
+pub(super) struct Cursor<'a> {
     pub within: Within<'a>,
     /// The word being typed, up to the cursor.
     pub word: Range<usize>,
@@ -77,12 +77,12 @@ impl OpenFile {
 }
 
 impl<'a> Cursor<'a> {
-    pub fn previous(&self) -> &'a str {
+    pub(super) fn previous(&self) -> &'a str {
         self.tokens.last().copied().unwrap_or_default()
     }
 
     /// Whether a parent class comes next.
-    pub fn is_at_parent(&self) -> bool {
+    pub(super) fn is_at_parent(&self) -> bool {
         self.is_in_header() && matches!(self.previous(), ":" | ",")
     }
 

@@ -6,16 +6,16 @@ use cclint_syntax::Range;
 use cclint_syntax::ast::*;
 
 /// The classes in which a field may be declared.
-pub type Parents = Rc<[String]>;
+pub(super) type Parents = Rc<[String]>;
 
 #[derive(Clone, Debug)]
-pub struct Mention {
+pub(super) struct Mention {
     pub range: Range,
     pub role: Role,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Role {
+pub(super) enum Role {
     /// A class or a type alias.
     Class,
     Multiclass,
@@ -42,7 +42,7 @@ pub enum Role {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Local {
+pub(super) struct Local {
     pub kind: LocalKind,
     name: String,
     /// Its name in the declaration.
@@ -53,14 +53,14 @@ pub struct Local {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum LocalKind {
+pub(super) enum LocalKind {
     Parameter,
     Field,
     Variable,
 }
 
 /// In the order of the text.
-pub fn mentions(statement: &Statement) -> Vec<Mention> {
+pub(super) fn mentions(statement: &Statement) -> Vec<Mention> {
     let mut walk = Walk::default();
     walk.statement(statement, true);
     walk.found.sort_by_key(|mention| mention.range);

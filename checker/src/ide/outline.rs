@@ -12,7 +12,7 @@ use crate::sources::SourceFile;
 use crate::span::Span;
 
 #[derive(Debug)]
-pub struct Outline {
+pub(super) struct Outline {
     pub file: Arc<SourceFile>,
     pub skim: Skim,
     /// Sorted by name.
@@ -29,7 +29,7 @@ struct Slot {
 
 /// A statement that declares a name for the whole backend.
 #[derive(Clone, Copy)]
-pub struct Global<'a> {
+pub(super) struct Global<'a> {
     pub outline: &'a Outline,
     pub entry: &'a Entry,
     shape: &'a OnceLock<Box<Shape>>,
@@ -37,33 +37,33 @@ pub struct Global<'a> {
 
 /// The parameters and fields that a class, multiclass or record declares itself.
 #[derive(Debug)]
-pub struct Shape {
+pub(super) struct Shape {
     pub parameters: Vec<Declaration>,
     pub fields: Vec<Declaration>,
 }
 
 impl Outline {
-    pub fn new(file: Arc<SourceFile>) -> Self {
+    pub(super) fn new(file: Arc<SourceFile>) -> Self {
         Self { skim: Skim::new(&file.text), file, globals: OnceLock::new() }
     }
 
-    pub fn span(&self, range: cclint_syntax::Range) -> Span {
+    pub(super) fn span(&self, range: cclint_syntax::Range) -> Span {
         Span::new(self.file.id, range.bytes())
     }
 
-    pub fn slice(&self, range: cclint_syntax::Range) -> &str {
+    pub(super) fn slice(&self, range: cclint_syntax::Range) -> &str {
         range.of(&self.file.text)
     }
 
     /// The top-level statements that touch a range.
-    pub fn entries_in(&self, range: Range<usize>) -> &[Entry] {
+    pub(super) fn entries_in(&self, range: Range<usize>) -> &[Entry] {
         let entries = &self.skim.entries;
         let rest = &entries[entries.partition_point(|entry| (entry.range.end as usize) < range.start)..];
         &rest[..rest.partition_point(|entry| entry.range.start as usize <= range.end)]
     }
 
     /// The statement, nested or not, whose name is at an offset.
-    pub fn entry_named_at(&self, offset: usize) -> Option<&Entry> {
+    pub(super) fn entry_named_at(&self, offset: usize) -> Option<&Entry> {
         let holds = |range: cclint_syntax::Range| (range.start..=range.end).contains(&(offset as u32));
         let mut nested = std::iter::successors(self.entries_in(offset..offset).last(), |outer| {
             outer.children.iter().find(|it| holds(it.range))
@@ -72,34 +72,37 @@ impl Outline {
     }
 
     /// The names in the statements that touch a range.
-    pub fn mentions_in(&self, range: Range<usize>) -> impl Iterator<Item = Mention> {
+    pub(super) fn mentions_in(&self, range: Range<usize>) -> impl Iterator<Item = Mention> {
         self.entries_in(range).iter().flat_map(|entry| self.mentions(entry))
     }
 
     /// With every branch of every `#ifdef`.
-    pub fn mentions(&self, entry: &Entry) -> Vec<Mention> {
+    pub(super) fn mentions(&self, entry: &Entry) -> Vec<Mention> {
         mentions(&parse_entry(&self.file.text, entry, &[]).0)
     }
 
-    pub fn globals(&self) -> impl Iterator<Item = Global<'_>> {
+    pub(super) fn globals(&self) -> impl Iterator<Item = Global<'_>> {
         self.slots().iter().map(|slot| self.global(slot))
     }
 
-    pub fn globals_named<'a>(&'a self, name: &str) -> impl Iterator<Item = Global<'a>> + use<'a> {
+    pub(super) fn globals_named<'a>(&'a self, name: &str) -> impl Iterator<Item = Global<'a>> + use<'a> {
         let rest = self.slots_from(name);
         rest[..rest.partition_point(|slot| self.slice(slot.name) == name)]
             .iter()
             .map(|slot| self.global(slot))
     }
 
-    pub fn globals_beginning<'a>(&'a self, prefix: &str) -> impl Iterator<Item = Global<'a>> + use<'a> {
+    pub(super) fn globals_beginning<'a>(
+        &'a self,
+        prefix: &str,
+    ) -> impl Iterator<Item = Global<'a>> + use<'a> {
         let rest = self.slots_from(prefix);
         let count = rest.partition_point(|slot| self.slice(slot.name).starts_with(prefix));
         rest[..count].iter().map(|slot| self.global(slot))
     }
 
     /// The `//` lines right above an offset, as one text.
-    pub fn comment_above(&self, offset: usize) -> String {
+    pub(super) fn comment_above(&self, offset: usize) -> String {
         let above = self.file.text[..line_start(&self.file.text, offset)].lines().rev();
         let comments = above.map_while(|line| line.trim().strip_prefix("//"));
         let is_prose = |line: &&str| {
@@ -147,7 +150,7 @@ fn collect_slots(entries: &[Entry], outer: &[u32], slots: &mut Vec<Slot>) {
 }
 
 impl Shape {
-    pub fn of(outline: &Outline, entry: &Entry) -> Self {
+    pub(super) fn of(outline: &Outline, entry: &Entry) -> Self {
         let (parameters, body) = match parse_header(&outline.file.text, entry, &[]).0.kind {
             StatementKind::Class(class) => (class.parameters, class.body),
             StatementKind::Multiclass(multiclass) => (multiclass.parameters, Vec::new()),
@@ -164,39 +167,39 @@ impl Shape {
 
 impl<'a> Global<'a> {
     /// As written, pasted or not.
-    pub fn name(self) -> &'a str {
+    pub(super) fn name(self) -> &'a str {
         self.outline.slice(self.entry.name)
     }
 
-    pub fn parents(self) -> impl Iterator<Item = &'a str> {
+    pub(super) fn parents(self) -> impl Iterator<Item = &'a str> {
         self.outline.skim.parents(self.entry).iter().map(move |&parent| self.outline.slice(parent))
     }
 
     /// Whether this makes its records under other names than the one written.
-    pub fn is_pattern(self) -> bool {
+    pub(super) fn is_pattern(self) -> bool {
         self.entry.kind == EntryKind::Defm || !self.name().bytes().all(super::is_word_byte)
     }
 
     /// How the names that it makes begin.
-    pub fn stem(self) -> &'a str {
+    pub(super) fn stem(self) -> &'a str {
         match name_pieces(&self.outline.file.text, self.entry.name).first() {
             Some(NamePiece::Literal(stem) | NamePiece::Identifier(stem)) => stem,
             _ => "",
         }
     }
 
-    pub fn shape(self) -> &'a Shape {
+    pub(super) fn shape(self) -> &'a Shape {
         self.shape.get_or_init(|| Box::new(Shape::of(self.outline, self.entry)))
     }
 
     /// Each parameter as it is declared, on one line.
-    pub fn parameter_labels(self) -> Vec<String> {
+    pub(super) fn parameter_labels(self) -> Vec<String> {
         let label = |it: &Declaration| itertools::join(self.outline.slice(it.range).split_whitespace(), " ");
         self.shape().parameters.iter().map(label).collect()
     }
 
     /// `Name<int size, int align>`
-    pub fn label(self) -> String {
+    pub(super) fn label(self) -> String {
         match self.parameter_labels().as_slice() {
             [] => self.name().to_owned(),
             labels => format!("{}<{}>", self.name(), labels.join(", ")),
@@ -204,7 +207,7 @@ impl<'a> Global<'a> {
     }
 
     /// Its comment, without the `Name - ` that LLVM's begin with.
-    pub fn documentation(self) -> String {
+    pub(super) fn documentation(self) -> String {
         let comment = self.outline.comment_above(self.entry.range.start as usize);
         let rest = comment.strip_prefix(self.name()).and_then(|rest| rest.strip_prefix(" - "));
         rest.unwrap_or(&comment).to_owned()

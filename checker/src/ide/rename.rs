@@ -52,7 +52,7 @@ const CPP_KEYWORDS: &str = "alignas alignof and asm auto bool break case catch c
 pub struct Renaming {
     pub edits: Vec<Edit>,
     /// Those of them in C++ where a macro or a local name may give the word another meaning.
-    pub doubtful: Vec<Span>,
+    pub unsure: Vec<Span>,
 }
 
 impl OpenFile {
@@ -114,9 +114,9 @@ impl OpenFile {
         if edits.iter().any(|edit| self.is_llvms(edit.span)) {
             return Err(format!("LLVM's headers use `{old_name}`"));
         }
-        let doubtful =
+        let unsure =
             in_cpp.iter().filter_map(|&CppUse { span, is_sure }| (!is_sure).then_some(span)).collect();
-        self.try_out(&edits).map(|()| Renaming { edits, doubtful })
+        self.try_out(&edits).map(|()| Renaming { edits, unsure })
     }
 
     fn renamable_handler(&self, name: &str) -> Result<Vec<Span>, String> {

@@ -46,7 +46,7 @@ impl Kind {
 
 /// What a name stands for.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Declared {
+pub(super) struct Declared {
     pub name: String,
     pub kind: Kind,
     /// The name where it is declared, which for a pasted one is what makes it.

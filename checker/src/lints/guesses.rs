@@ -8,7 +8,7 @@ use crate::backend::Backend;
 use crate::finding::{Confidence, Finding, Level};
 
 /// A lint gives an error only for what holds whichever types are legal.
-pub fn named(backend: &Backend, finding: Finding) -> Finding {
+pub(super) fn named(backend: &Backend, finding: Finding) -> Finding {
     if finding.level == Level::Error || finding.confidence == Confidence::Assumed {
         return finding;
     }

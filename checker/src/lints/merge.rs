@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::finding::Finding;
 
 /// Takes the findings of one lint, and keeps for each place the gravest and plainest.
-pub fn merged(mut findings: Vec<Finding>) -> Vec<Finding> {
+pub(super) fn merged(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.retain(|finding| !finding.span.file.is_llvm_header());
     findings.sort_by_key(|finding| {
         let witness = finding.witness.as_ref();

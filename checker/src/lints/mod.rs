@@ -94,7 +94,7 @@ impl Backend {
         self.findings.get_or_init(|| {
             // Made before the lints start, so that none of them blocks a thread by waiting.
             rayon::join(
-                || self.surveys_unless(cancellation),
+                || self.analyses_unless(cancellation),
                 || (self.facts.registers(), self.native_runs()),
             );
             let of_lints = all().par_iter().with_max_len(1).flat_map_iter(|lint| {

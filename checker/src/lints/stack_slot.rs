@@ -1,16 +1,16 @@
 use super::support::phrases::{counted, under_calling_conv};
-use super::support::{argument_surveys, blends_subtargets, edits};
+use super::support::{argument_analyses, blends_subtargets, edits};
 use super::{Group, Lint};
+use crate::analysis::{Analysis, Standing, Witness};
 use crate::assignment::Effect;
 use crate::backend::{Backend, Placing};
-use crate::exploration::{Input, Kind, Trace, World};
+use crate::exploration::{CallSet, Input, Kind, Trace};
 use crate::finding::{Finding, Fix, Level};
 use crate::layout::Place;
-use crate::survey::{Standing, Survey, Witness};
 use crate::target::{Action, RuleId};
 use crate::types::{Flags, ValueType};
 
-pub static LINT: Lint = Lint {
+pub(super) static LINT: Lint = Lint {
     name: "stack-slot",
     group: Group::Stack,
     level: Level::Warning,
@@ -39,9 +39,11 @@ by machines that have its type and machines that promote it.",
 
 fn check(backend: &Backend) -> Vec<Finding> {
     let alignments = backend.program.all_rules().filter_map(|rule| bad_alignment(backend, rule));
-    let small = backend.surveys().iter().flat_map(|survey| small_slots(backend, survey));
-    let of_handlers = argument_surveys(backend).flat_map(|survey| small_slots_of_handlers(backend, survey));
-    let ends = argument_surveys(backend).flat_map(|survey| super::slot_ends::check(&LINT, backend, survey));
+    let small = backend.analyses().iter().flat_map(|analysis| small_slots(backend, analysis));
+    let of_handlers =
+        argument_analyses(backend).flat_map(|analysis| small_slots_of_handlers(backend, analysis));
+    let ends =
+        argument_analyses(backend).flat_map(|analysis| super::slot_ends::check(&LINT, backend, analysis));
     alignments
         .chain(small)
         .chain(of_handlers)
@@ -62,7 +64,7 @@ fn small_slot_in_cpp(placing: Placing<'_>) -> Option<Finding> {
 }
 
 /// A handler may spread one value over registers and slots, which together must hold it.
-fn small_slots_of_handlers(backend: &Backend, survey: &Survey) -> Vec<Finding> {
+fn small_slots_of_handlers(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
     let spread = |trace: &Trace, input: &Input| {
         let ([part], ty) = (&trace.parts[..], input.value_type()) else { return None };
         let rule = part.events.last().filter(|it| it.effect == Effect::Handled)?.rule;
@@ -75,7 +77,7 @@ fn small_slots_of_handlers(backend: &Backend, survey: &Survey) -> Vec<Finding> {
     };
     let report = |((rule, _, needed), witness): (_, Witness<'_>)| {
         let (target, placed) =
-            (&backend.target, witness.layout.arguments.last().filter(|_| witness.world.is_general())?);
+            (&backend.target, witness.layout.arguments.last().filter(|_| witness.call_set.is_general())?);
         let bytes = placed.parts.iter().map(|part| match part.place {
             Place::Stack { size, .. } => Some(size),
             // A class of wider values may share the register.
@@ -99,7 +101,7 @@ fn small_slots_of_handlers(backend: &Backend, survey: &Survey) -> Vec<Finding> {
             .help("the value overlaps the next argument; enlarge the slot");
         Some(finding.shown_by(witness.layout))
     };
-    survey.witnesses_by(Kind::Legal, spread).into_iter().filter_map(report).collect()
+    analysis.witnesses_by(Kind::Legal, spread).into_iter().filter_map(report).collect()
 }
 
 fn bad_alignment(backend: &Backend, rule: RuleId) -> Option<Finding> {
@@ -130,7 +132,7 @@ fn bad_alignment(backend: &Backend, rule: RuleId) -> Option<Finding> {
 /// A rule, the size of its slot, and the type that does not fit.
 type Overrun = (RuleId, u64, ValueType);
 
-fn small_slots(backend: &Backend, survey: &Survey) -> Vec<Finding> {
+fn small_slots(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
     let overrun = |trace: &Trace, input: &Input| -> Option<Overrun> {
         let (event, part) = (trace.parts[0].events.last()?, &input.parts[0]);
         let Effect::Reserved { size, .. } = event.effect else { return None };
@@ -140,29 +142,29 @@ fn small_slots(backend: &Backend, survey: &Survey) -> Vec<Finding> {
             Action::Stack { slot, shadows } if slot.size.value != 0 || shadows.is_some());
         let is_small = size < ty.store_size().min(part.value_type.store_size());
         // Code that chooses what a convention sees may keep any type from a catch-all.
-        let is_meant = survey.root.standing != Standing::Auxiliary
+        let is_meant = analysis.entry.standing != Standing::Auxiliary
             || backend.program.compiled(event.rule).types.is_some();
         (is_slot && is_small && is_meant && !ty.is_scalable() && !ty.is_opaque())
             .then_some((event.rule, size, ty))
     };
     let is_for_parts =
         |&(rule, ..): &Overrun| backend.program.compiled(rule).wanted_flags().contains(Flags::SPLIT);
-    let mut witnesses = survey.witnesses_by(Kind::Compound, |trace, input| {
+    let mut witnesses = analysis.witnesses_by(Kind::Compound, |trace, input| {
         overrun(trace, input).filter(|it| input.parts.len() == 1 || is_for_parts(it))
     });
-    witnesses.extend(survey.witnesses_by(Kind::Legal, overrun));
+    witnesses.extend(analysis.witnesses_by(Kind::Legal, overrun));
     witnesses.into_iter().map(|(overrun, witness)| small_slot(backend, overrun, witness)).collect()
 }
 
 fn small_slot(backend: &Backend, (rule, size, ty): Overrun, witness: Witness<'_>) -> Finding {
-    let (survey, input) = (witness.occurrence.survey, witness.occurrence.input);
-    let is_always_legal = World::default().evaluate(&input.condition, input.flags()) == Some(true)
-        && !blends_subtargets(backend, survey);
+    let (analysis, input) = (witness.occurrence.analysis, witness.occurrence.input);
+    let is_always_legal = CallSet::default().evaluate(&input.condition, input.flags()) == Some(true)
+        && !blends_subtargets(backend, analysis);
     let compiled = backend.program.compiled(rule);
     let is_expected = compiled.types.is_some()
-        || !compiled.code.is_empty() && survey.vocabulary.types.contains(&ty)
-        || survey.vocabulary.types.contains(&ty) && is_always_legal
-        || !survey.lowering.legal.source.is_guess();
+        || !compiled.code.is_empty() && analysis.vocabulary.types.contains(&ty)
+        || analysis.vocabulary.types.contains(&ty) && is_always_legal
+        || !analysis.lowering.legal.source.is_guess();
     let (needed, under) = (ty.store_size(), under_calling_conv(&witness.layout));
     LINT.at_rule(backend, rule, format!("{ty} needs {}, but its slot has {size}{under}", counted(needed, "byte")))
         .level(if is_expected { Level::Warning } else { Level::Note })
@@ -229,7 +231,7 @@ mod tests {
     }
 
     #[test]
-    fn the_witness_avoids_types_that_this_root_never_gets() {
+    fn the_witness_avoids_types_that_this_entry_never_gets() {
         let spec = "include \"llvm/Target/Target.td\"
         def R0 : Register<\"r0\">;
         def CC : CallingConv<[

@@ -5,7 +5,7 @@ use crate::finding::Finding;
 use crate::fixture::{Fixture, with_fix};
 
 /// A convention named `CC` with these rules.
-pub fn rules(list: &str) -> String {
+pub(super) fn rules(list: &str) -> String {
     format!("def CC : CallingConv<[{list}]>;")
 }
 
@@ -17,7 +17,7 @@ fn findings(lint: &Lint, text: &str) -> Vec<Finding> {
     found.into_iter().filter(|finding| finding.lint == lint.name).collect()
 }
 
-pub fn messages(lint: &Lint, text: &str) -> Vec<String> {
+pub(super) fn messages(lint: &Lint, text: &str) -> Vec<String> {
     findings(lint, text)
         .iter()
         .map(|it| format!("{}: {}", it.level.name(), it.message.split(" (assuming ").next().unwrap()))
@@ -25,7 +25,7 @@ pub fn messages(lint: &Lint, text: &str) -> Vec<String> {
 }
 
 /// The text after the first finding's fix, which must be in the first file.
-pub fn fixed(lint: &Lint, text: &str) -> String {
+pub(super) fn fixed(lint: &Lint, text: &str) -> String {
     with_fix(text, &findings(lint, text)[0].fixes[0])
 }
 

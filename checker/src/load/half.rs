@@ -18,7 +18,7 @@ static VERSION: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"LLVM_VERSION_MAJOR ([0-9]+)").expect("valid"));
 
 /// `header` is LLVM's own Target.td.
-pub fn is_soft_by_default(sources: &Sources, header: FileId) -> Option<bool> {
+pub(super) fn is_soft_by_default(sources: &Sources, header: FileId) -> Option<bool> {
     let folder = header.path().parent()?.parent()?;
     let read = |path: &str| sources.read(sources.id(&folder.join(path))).ok();
     if let Some(lowering) = read("CodeGen/TargetLowering.h") {

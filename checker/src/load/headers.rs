@@ -31,7 +31,7 @@ static USE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Says nothing of a header that is not there.
-pub fn undeclared_names(sources: &Sources, target_header: FileId, target: &Target) -> Vec<Finding> {
+pub(super) fn undeclared_names(sources: &Sources, target_header: FileId, target: &Target) -> Vec<Finding> {
     let Some(llvm) = target_header.path().ancestors().nth(2).filter(|_| !target_header.is_builtin()) else {
         return Vec::new();
     };

@@ -4,7 +4,7 @@ use crate::finding::{Finding, Level};
 use crate::span::{FileId, Span};
 use crate::target::Target;
 
-pub fn note(root: FileId, target: &Target) -> Finding {
+pub(super) fn note(root: FileId, target: &Target) -> Finding {
     let inferred: Vec<_> = target.registers.iter().filter(|register| register.is_inferred).collect();
     let overlap = inferred.iter().any(|register| !register.sub_registers.is_empty());
     let guesses = match (inferred.len(), overlap) {

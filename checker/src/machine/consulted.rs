@@ -17,7 +17,7 @@ thread_local! {
 
 /// The base facts that code has read, of which another machine may differ.
 #[derive(Clone, Debug, Default)]
-pub struct Consulted {
+pub(crate) struct Consulted {
     pub features: BTreeSet<usize>,
     pub triple: Vec<(TriplePart, Name)>,
     /// Of the subtarget and of the lowering, by their index among the watched objects.
@@ -25,7 +25,7 @@ pub struct Consulted {
 }
 
 /// The results of one piece of code on some machines.
-pub struct SharedRuns<'a, T>(Vec<(&'a Instance, Consulted, T)>);
+pub(crate) struct SharedRuns<'a, T>(Vec<(&'a Instance, Consulted, T)>);
 
 impl<T> Default for SharedRuns<'_, T> {
     fn default() -> Self {
@@ -35,7 +35,7 @@ impl<T> Default for SharedRuns<'_, T> {
 
 impl<'a, T: Clone> SharedRuns<'a, T> {
     /// A machine takes the result of an earlier one with its triple, if it agrees in all that was read.
-    pub fn on(&mut self, instance: &'a Instance, run: impl FnOnce() -> T) -> T {
+    pub(crate) fn on(&mut self, instance: &'a Instance, run: impl FnOnce() -> T) -> T {
         if let Some((.., result)) = self.0.iter().find(|(earlier, read, _)| instance.is_like(earlier, read)) {
             return result.clone();
         }
@@ -47,7 +47,7 @@ impl<'a, T: Clone> SharedRuns<'a, T> {
 
 impl Consulted {
     /// Takes what a run has read so far out of it.
-    pub fn taken_from(run: &mut Eval, table: &FeatureTable) -> Self {
+    pub(crate) fn taken_from(run: &mut Eval, table: &FeatureTable) -> Self {
         let of_fields = run.reads.fields.iter().filter_map(|field| table.by_field.get(&field.1));
         let samples = of_fields
             .flat_map(|all| all.iter().step_by(if all.len() > MAX_LEVELS { all.len() / 2 } else { 1 }));
@@ -59,14 +59,14 @@ impl Consulted {
     }
 
     /// Runs `body`, which must stay on this thread, and gives what it read.
-    pub fn by<T>(body: impl FnOnce() -> T) -> (T, Self) {
+    pub(crate) fn by<T>(body: impl FnOnce() -> T) -> (T, Self) {
         let outer = NOTED.replace(Some(Self::default()));
         let result = body();
         (result, NOTED.replace(outer).unwrap_or_default())
     }
 
     /// The same, but it costs nothing outside a `by`.
-    pub fn by_if_wanted<T>(body: impl FnOnce() -> T) -> (T, Option<Self>) {
+    pub(crate) fn by_if_wanted<T>(body: impl FnOnce() -> T) -> (T, Option<Self>) {
         if !Self::is_wanted() {
             return (body(), None);
         }
@@ -74,16 +74,16 @@ impl Consulted {
         (result, Some(read))
     }
 
-    pub fn is_wanted() -> bool {
+    pub(crate) fn is_wanted() -> bool {
         NOTED.with_borrow(Option::is_some)
     }
 
     /// Tells the innermost `by`, if there is one.
-    pub fn note(&self) {
+    pub(crate) fn note(&self) {
         NOTED.with_borrow_mut(|noted| noted.iter_mut().for_each(|noted| noted.include(self)));
     }
 
-    pub fn include(&mut self, other: &Self) {
+    pub(crate) fn include(&mut self, other: &Self) {
         self.features.extend(&other.features);
         self.fields.extend(&other.fields);
         let new = other.triple.iter().filter(|it| !self.triple.contains(it));

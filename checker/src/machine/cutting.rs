@@ -19,7 +19,7 @@ use crate::types::{
 const MAX_PARTS: usize = 4096;
 
 /// The hooks that can make parts differ from what the legal types alone give.
-pub const HOOKS: [&str; 6] = [
+pub(crate) const HOOKS: [&str; 6] = [
     "getRegisterTypeForCallingConv",
     "getNumRegistersForCallingConv",
     "getPreferredVectorAction",
@@ -30,7 +30,7 @@ pub const HOOKS: [&str; 6] = [
 
 /// The parts of the first values of a signature, and why the rest have none.
 #[derive(Default)]
-pub struct Cut {
+pub(crate) struct Cut {
     pub parts: Vec<Vec<Part>>,
     pub stop: Option<Stop>,
 }
@@ -63,7 +63,7 @@ impl Cutting {
 }
 
 impl Instance {
-    pub fn cut(
+    pub(crate) fn cut(
         &self,
         signature: &Signature,
         direction: Direction,

@@ -29,7 +29,7 @@ pub struct Factory {
     /// Whether it has a subtarget that can be constructed. If not, there are only open ones.
     pub is_real: bool,
     /// Why the subtarget that it does declare cannot be constructed.
-    pub obstacle: Option<Stop>,
+    pub(crate) obstacle: Option<Stop>,
     instances: Mutex<FxHashMap<Machine, Arc<Instance>>>,
     abis: Mutex<FxHashMap<String, Vec<Name>>>,
     pub(super) flag_tests: Mutex<FxHashMap<Query, Option<Condition>>>,
@@ -37,7 +37,7 @@ pub struct Factory {
 }
 
 impl Factory {
-    pub fn new(interpreter: Arc<Interpreter>, target: Arc<Target>) -> Self {
+    pub(crate) fn new(interpreter: Arc<Interpreter>, target: Arc<Target>) -> Self {
         let features = FeatureTable::new(target.subtarget.clone());
         let blueprint = Arc::new(Blueprint { interpreter, target, features, first_heap: OnceLock::new() });
         let mut architectures = registered(&blueprint);
@@ -56,16 +56,16 @@ impl Factory {
         factory
     }
 
-    pub fn interpreter(&self) -> &Arc<Interpreter> {
+    pub(crate) fn interpreter(&self) -> &Arc<Interpreter> {
         &self.blueprint.interpreter
     }
 
-    pub fn cpp(&self) -> &CppSources {
+    pub(crate) fn cpp(&self) -> &CppSources {
         self.blueprint.interpreter.cpp()
     }
 
     /// The subtarget's methods that llvm-tblgen generates.
-    pub fn getters(&self) -> impl Iterator<Item = Name> {
+    pub(crate) fn getters(&self) -> impl Iterator<Item = Name> {
         self.blueprint.features.getters()
     }
 
@@ -100,7 +100,7 @@ impl Factory {
     }
 
     /// A machine that the user asks for, or why llc would not make it.
-    pub fn make(&self, given: &Machine) -> Result<Arc<Instance>, String> {
+    pub(crate) fn make(&self, given: &Machine) -> Result<Arc<Instance>, String> {
         let machine = self.completed(given);
         self.check_names(&machine)?;
         let instance = self.instance(&machine);
@@ -119,6 +119,10 @@ impl Factory {
     pub fn has_architecture(&self, triple: &str) -> bool {
         self.architectures.is_empty()
             || self.architectures.iter().any(|it| it.0.name == architecture_of(triple).name)
+    }
+
+    pub fn are_of_one_architecture(triples: [&str; 2]) -> bool {
+        triples.into_iter().map(|triple| architecture_of(triple).name).all_equal()
     }
 
     pub fn architecture_names(&self) -> impl Iterator<Item = &'static str> + Clone {
@@ -142,14 +146,14 @@ impl Factory {
     }
 
     /// One whose subtarget answers as `call` does.
-    pub fn open_for(&self, triple: &str, call: &mut dyn Call) -> Instance {
+    pub(crate) fn open_for(&self, triple: &str, call: &mut dyn Call) -> Instance {
         let machine = Machine { triple: triple.into(), ..Machine::default() };
         let class = self.machine_class(triple).filter(|_| !self.is_real);
         construct(&self.blueprint, &Order { machine: &machine, class, subtarget: Subtarget::Open }, call).0
     }
 
     /// One with an open subtarget, to run hooks on where the legal types are already known.
-    pub fn open(&self) -> Arc<Instance> {
+    pub(crate) fn open(&self) -> Arc<Instance> {
         self.open.get_or_init(|| self.open_for("", &mut PlainCall::default()).into()).clone()
     }
 

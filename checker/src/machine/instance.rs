@@ -20,11 +20,11 @@ use crate::target::Target;
 use crate::types::{Argument, DataLayout, IrType, ValueType};
 
 /// The steps of one constructor or one call's lowering, and what each part adds.
-pub const BUDGET: usize = 2_000_000;
+pub(crate) const BUDGET: usize = 2_000_000;
 
 /// What all machines of a backend are made from.
 #[derive(Debug)]
-pub struct Blueprint {
+pub(crate) struct Blueprint {
     pub interpreter: Arc<Interpreter>,
     /// Only its registers, classes and names are used, so it may be from before an edit to a rule.
     pub target: Arc<Target>,
@@ -34,7 +34,7 @@ pub struct Blueprint {
 }
 
 #[derive(Debug)]
-pub struct Instance {
+pub(crate) struct Instance {
     pub(super) blueprint: Arc<Blueprint>,
     /// No other instance has it, now or later.
     pub serial: u64,
@@ -57,7 +57,7 @@ pub struct Instance {
 
 /// Settings that take the place of what the constructors give.
 #[derive(Clone, Copy, Default)]
-pub struct Overrides<'a> {
+pub(crate) struct Overrides<'a> {
     pub legal: Option<&'a [ValueType]>,
     pub data_layout: Option<&'a DataLayout>,
     pub stack_start: Option<u64>,
@@ -101,17 +101,17 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Instance {
-    pub fn cpp(&self) -> &CppSources {
+    pub(crate) fn cpp(&self) -> &CppSources {
         self.blueprint.interpreter.cpp()
     }
 
     /// Sorted.
-    pub fn legal_types(&self) -> Vec<ValueType> {
+    pub(crate) fn legal_types(&self) -> Vec<ValueType> {
         self.legal_types.clone()
     }
 
     /// Where the backend gives none, pointers are as wide as the widest legal integer.
-    pub fn data_layout(&self) -> DataLayout {
+    pub(crate) fn data_layout(&self) -> DataLayout {
         let is_address = |ty: &ValueType| ty.is_scalar_integer() && ty.bits() <= 64;
         let natural = || {
             DataLayout::natural(
@@ -121,7 +121,7 @@ impl Instance {
         self.properties.data_layout.as_ref().map_or_else(natural, |layout| layout.value.clone())
     }
 
-    pub fn pointer_bits(&self) -> u32 {
+    pub(crate) fn pointer_bits(&self) -> u32 {
         let given = self.properties.data_layout.as_ref().map(|it| it.value.pointer_bits(0));
         given.unwrap_or_else(|| self.data_layout().pointer_bits(0))
     }
@@ -214,12 +214,12 @@ impl Instance {
     }
 
     /// The machine's own answer to a query, in a call that is asked for what else it needs.
-    pub fn answer(&self, query: Query, call: &mut dyn Call) -> Option<bool> {
+    pub(crate) fn answer(&self, query: Query, call: &mut dyn Call) -> Option<bool> {
         self.fixed_answer(query).or_else(|| self.follow(query, call))
     }
 
     /// The answer, if it is the same for every function and every call.
-    pub fn fixed_answer(&self, query: Query) -> Option<bool> {
+    pub(crate) fn fixed_answer(&self, query: Query) -> Option<bool> {
         if let Some(&known) = lock(&self.answers).get(&query) {
             return known;
         }

@@ -25,7 +25,7 @@ const ROUNDS: usize = 3;
 
 /// The machines that a check keeps to. There are none if the backend has only open subtargets.
 #[derive(Debug, Default)]
-pub struct Machines {
+pub(crate) struct Machines {
     /// The default first, and the plainer before the richer.
     pub list: Vec<Arc<Instance>>,
     /// The user has named them, so that the backend may have others.
@@ -43,7 +43,7 @@ struct Search<'a> {
 }
 
 impl Machines {
-    pub fn chosen(factory: &Factory, machines: &[Machine]) -> Result<Self, String> {
+    pub(crate) fn chosen(factory: &Factory, machines: &[Machine]) -> Result<Self, String> {
         if machines.len() > MachineSet::CAPACITY {
             return Err(format!("at most {} machines can be checked at once", MachineSet::CAPACITY));
         }
@@ -55,7 +55,7 @@ impl Machines {
     }
 
     /// `queries` are those that the rules ask.
-    pub fn of(factory: &Factory, queries: &[Query]) -> Self {
+    pub(crate) fn of(factory: &Factory, queries: &[Query]) -> Self {
         let mut search = Search {
             factory,
             queries,
@@ -100,12 +100,12 @@ impl Machines {
         Self { list: search.found, ..Self::default() }
     }
 
-    pub fn only(&self, index: usize) -> MachineSet {
+    pub(crate) fn only(&self, index: usize) -> MachineSet {
         MachineSet::only(self.list.len(), index)
     }
 
     /// Those that give the other answer, whatever the call.
-    pub fn denying(&self, answer: Assumption) -> MachineSet {
+    pub(crate) fn denying(&self, answer: Assumption) -> MachineSet {
         let known = lock(&self.denials).get(&answer).copied();
         known.unwrap_or_else(|| {
             let denies = |it: &Arc<Instance>| it.fixed_answer(answer.query) == Some(!answer.holds);

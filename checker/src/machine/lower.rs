@@ -19,7 +19,7 @@ use crate::target::RegisterId;
 use crate::types::{Direction, IrType, Part, Signature};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Site {
+pub(crate) enum Site {
     FormalArguments,
     CallOperands,
     /// `AnalyzeReturn` or `CheckReturn`.
@@ -29,7 +29,7 @@ pub enum Site {
 
 /// Who lowers a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Side {
+pub(crate) struct Side {
     pub site: Site,
     pub selector: Selector,
 }
@@ -42,7 +42,7 @@ impl From<Site> for Side {
 
 /// One call to lower.
 #[derive(Clone, Copy)]
-pub struct Lowering<'a> {
+pub(crate) struct Lowering<'a> {
     pub side: Side,
     pub signature: &'a Signature,
     pub conventions: &'a dyn Conventions,
@@ -53,7 +53,7 @@ pub struct Lowering<'a> {
 }
 
 #[derive(Debug, Default)]
-pub struct Lowered {
+pub(crate) struct Lowered {
     /// Of each value, as far as they could be cut.
     pub parts: Vec<Vec<Part>>,
     /// The state that was handed the parts, if one was.
@@ -79,11 +79,11 @@ pub struct Lowered {
 }
 
 impl Site {
-    pub fn by(self, selector: Selector) -> Side {
+    pub(crate) fn by(self, selector: Selector) -> Side {
         Side { site: self, selector }
     }
 
-    pub fn direction(self) -> Direction {
+    pub(crate) fn direction(self) -> Direction {
         match self {
             Self::FormalArguments | Self::CallOperands => Direction::Arguments,
             Self::Return | Self::CallResult => Direction::Results,
@@ -101,7 +101,7 @@ impl Site {
 }
 
 impl Instance {
-    pub fn lower(&self, lowering: Lowering<'_>, call: &mut dyn Call) -> Lowered {
+    pub(crate) fn lower(&self, lowering: Lowering<'_>, call: &mut dyn Call) -> Lowered {
         self.run(call, lowering.overrides, Some(lowering.conventions), |run| {
             let Lowering { side: Side { site, .. }, signature, .. } = lowering;
             run.host.state.direction = site.direction();

@@ -42,7 +42,7 @@ impl Conventions for Trial<'_> {
 
 impl Factory {
     /// The test of a flag that a predicate comes to on the default machine, if it does.
-    pub fn as_flag_test(&self, predicate: &Expression) -> Option<Condition> {
+    pub(crate) fn as_flag_test(&self, predicate: &Expression) -> Option<Condition> {
         let known = lock(&self.flag_tests).get(&predicate.query).cloned();
         known.unwrap_or_else(|| {
             let test = self.try_out(predicate);

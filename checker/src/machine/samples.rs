@@ -20,7 +20,7 @@ const CALLS: [(Site, &[&str]); 3] = [
 
 /// For each call, the machines that it has been run on.
 #[derive(Default)]
-pub struct Samples([Mutex<Vec<Arc<Sample>>>; CALLS.len()]);
+pub(crate) struct Samples([Mutex<Vec<Arc<Sample>>>; CALLS.len()]);
 
 struct Sample {
     instance: Arc<Instance>,
@@ -32,7 +32,7 @@ struct Sample {
 impl Samples {
     /// A hash of how the calls go, or `None` if the machine refuses them. Most features change
     /// nothing that the lowering of scalars reads, and then the calls are not run again.
-    pub fn of(&self, instance: &Arc<Instance>) -> Option<u64> {
+    pub(crate) fn of(&self, instance: &Arc<Instance>) -> Option<u64> {
         let legal = instance.legal_types().into_iter().filter(|ty| !ty.is_vector()).collect();
         let scalars = (legal, instance.data_layout());
         let mut hasher = DefaultHasher::new();

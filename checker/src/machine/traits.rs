@@ -17,7 +17,7 @@ const MAX_DEPTH: usize = 2;
 
 impl Instance {
     /// In bytes, at a call.
-    pub fn stack_align(&self) -> Option<u64> {
+    pub(crate) fn stack_align(&self) -> Option<u64> {
         let of_frames = self.run(&mut PlainCall::default(), Overrides::default(), None, |run| {
             let frames = helper(run, "getFrameLowering", "TargetFrameLowering").ok()??;
             run.call_method(frames, "getStackAlign", &[]).ok()??.number()?.try_into().ok()
@@ -27,7 +27,7 @@ impl Instance {
 
     /// The known values of these fields and generated getters, in the target machine, the
     /// subtarget and the lowering.
-    pub fn values_of(&self, names: &[Name]) -> BTreeMap<String, String> {
+    pub(crate) fn values_of(&self, names: &[Name]) -> BTreeMap<String, String> {
         let owners = [self.properties.subtarget, self.properties.lowering, self.properties.machine];
         let owners = owners.map(|it| it.and_then(Value::object));
         self.run(&mut PlainCall::default(), Overrides::default(), None, |run| {

@@ -44,17 +44,17 @@ fn brute_force<const N: usize>(backends: [&Backend; N], types: &[&str]) -> Vec<[
     });
     let (mut all, mut seen) = (Vec::new(), HashSet::new());
     let mut queue = VecDeque::from([(0, Vec::new()), (1, Vec::new())]);
-    while let Some((world, before)) = queue.pop_front() {
+    while let Some((call_set, before)) = queue.pop_front() {
         for argument in &arguments {
             let signature =
                 Signature { arguments: [before.clone(), vec![argument.clone()]].concat(), named: None };
-            let layouts = setups[world].each_ref().map(|setup| setup.lay_out(&signature).unwrap());
+            let layouts = setups[call_set].each_ref().map(|setup| setup.lay_out(&signature).unwrap());
             let state = layouts.each_ref().map(|layout| (acting_on_registers(layout), layout.stack_size % 8));
             let lead = layouts[0].stack_size as i64 - layouts[N - 1].stack_size as i64;
             let is_open =
                 layouts.iter().all(|layout| is_placed(layout) && places(layout) == places(&layouts[0]));
-            if is_open && before.len() + 1 < MAX_ARGUMENTS && seen.insert((world, state, lead)) {
-                queue.push_back((world, signature.arguments));
+            if is_open && before.len() + 1 < MAX_ARGUMENTS && seen.insert((call_set, state, lead)) {
+                queue.push_back((call_set, signature.arguments));
             }
             all.push(layouts);
         }
@@ -105,10 +105,11 @@ fn exploration_finds_the_dead_rules_that_brute_force_finds() {
     for (spec, _) in specs() {
         let fixture = Fixture::new(&spec.text());
         let live = live_rules(&fixture.backend);
-        let [helper, root] = &fixture.backend.target.conventions[..] else { unreachable!() };
+        let [helper, entry] = &fixture.backend.target.conventions[..] else { unreachable!() };
         // A helper that nothing gets into is reported at the delegation.
-        let is_entered = root.rules.iter().any(|rule| rule.delegate().is_some() && live.contains(&rule.span));
-        let rules = helper.rules.iter().filter(|_| is_entered).chain(&root.rules);
+        let is_entered =
+            entry.rules.iter().any(|rule| rule.delegate().is_some() && live.contains(&rule.span));
+        let rules = helper.rules.iter().filter(|_| is_entered).chain(&entry.rules);
         let dead = rules.map(|rule| rule.span).filter(|span| !live.contains(span)).collect_vec();
         let mut found =
             findings_of(&fixture, "unreachable-rule").iter().map(|finding| finding.span).collect_vec();
@@ -127,7 +128,7 @@ fn exploration_finds_each_unplaced_type_by_a_shortest_signature() {
             let mut failing = layouts
                 .iter()
                 .filter(|[layout]| !is_placed(layout) && layout.parts().last().unwrap().value_type == ty);
-            let witness = backend.surveys()[0].witness(Kind::Legal, |trace, input| {
+            let witness = backend.analyses()[0].witness(Kind::Legal, |trace, input| {
                 trace.last().ending == Ending::GaveUp && input.value_type() == ty
             });
             let lengths = [

@@ -13,22 +13,22 @@ const NAMES: [&str; 5] = ["S0", "S1", "D0", "R0", "R1"];
 /// f64 is legal too, and stands for the types that no rule names.
 const NAMED_TYPES: [&str; 3] = ["i32", "i64", "f32"];
 const SETTINGS: &str = "// cclint.toml\nlegal = [\"i32\", \"i64\", \"f32\", \"f64\"]\n";
-pub const QUERY: &str = "hasA()";
+pub(super) const QUERY: &str = "hasA()";
 
-/// The rules of a helper, and of the root `CC` that may delegate to it.
+/// The rules of a helper, and of the entry convention `CC` that may delegate to it.
 #[derive(Clone)]
-pub struct Spec([Vec<String>; 2]);
+pub(super) struct Spec([Vec<String>; 2]);
 
 impl Spec {
-    pub fn random(rng: &mut Rng) -> Self {
+    pub(super) fn random(rng: &mut Rng) -> Self {
         let helper = (0..rng.usize(1..4)).map(|_| rule(rng, false)).collect_vec();
-        let mut root = (0..rng.usize(1..5)).map(|_| rule(rng, true)).collect_vec();
-        root.insert(rng.usize(..=root.len()), guarded(rng, "CCDelegateTo<Helper>".into()));
-        Self([helper, root])
+        let mut entry = (0..rng.usize(1..5)).map(|_| rule(rng, true)).collect_vec();
+        entry.insert(rng.usize(..=entry.len()), guarded(rng, "CCDelegateTo<Helper>".into()));
+        Self([helper, entry])
     }
 
     /// With two rules swapped, or one more put in.
-    pub fn changed(&self, rng: &mut Rng) -> Self {
+    pub(super) fn changed(&self, rng: &mut Rng) -> Self {
         let mut changed = self.clone();
         let rules = &mut changed.0[rng.usize(..2)];
         let (a, b) = (rng.usize(..rules.len()), rng.usize(..rules.len()));
@@ -40,10 +40,10 @@ impl Spec {
         changed
     }
 
-    pub fn text(&self) -> String {
-        let [helper, root] = self.0.each_ref().map(|rules| rules.join(",\n  "));
+    pub(super) fn text(&self) -> String {
+        let [helper, entry] = self.0.each_ref().map(|rules| rules.join(",\n  "));
         format!(
-            "{REGISTERS}def Helper : CallingConv<[\n  {helper}\n]>;\ndef CC : CallingConv<[\n  {root}\n]>;\n{SETTINGS}"
+            "{REGISTERS}def Helper : CallingConv<[\n  {helper}\n]>;\ndef CC : CallingConv<[\n  {entry}\n]>;\n{SETTINGS}"
         )
     }
 }

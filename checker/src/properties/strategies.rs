@@ -5,16 +5,16 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::{TYPES, brute_force, is_placed, live_rules, specs};
-use crate::backend::{Backend, ROOT_BUDGET};
+use crate::backend::{Backend, ENTRY_BUDGET};
 use crate::cancellation::Cancellation;
 use crate::exploration::{Act, Ending, Exploration, Kind, Limits, explore};
 use crate::fixture::Fixture;
 use crate::types::Signature;
 
 fn explored(backend: &Backend, may_be_exhaustive: bool, cancellation: &Cancellation) -> Exploration {
-    let survey = &backend.surveys()[0];
-    let limits = Limits { work: ROOT_BUDGET, may_be_exhaustive, cancellation };
-    explore(&backend.program, survey.root.convention, survey.exploration.graph.inputs.clone(), limits)
+    let analysis = &backend.analyses()[0];
+    let limits = Limits { work: ENTRY_BUDGET, may_be_exhaustive, cancellation };
+    explore(&backend.program, analysis.entry.convention, analysis.exploration.graph.inputs.clone(), limits)
 }
 
 #[test]

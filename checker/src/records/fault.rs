@@ -7,32 +7,32 @@ use super::{Dag, Data, Value};
 use crate::finding::{Finding, Level};
 use crate::span::{Name, Span};
 
-pub const SYNTAX: &str = "syntax";
-pub const UNDEFINED_NAME: &str = "undefined-name";
-pub const INVALID_DEFINITION: &str = "invalid-definition";
-pub const MISSING_INCLUDE: &str = "missing-include";
+pub(super) const SYNTAX: &str = "syntax";
+pub(super) const UNDEFINED_NAME: &str = "undefined-name";
+pub(super) const INVALID_DEFINITION: &str = "invalid-definition";
+pub(super) const MISSING_INCLUDE: &str = "missing-include";
 
-pub fn error(lint: &'static str, span: Span, message: impl Into<String>) -> Finding {
+pub(super) fn error(lint: &'static str, span: Span, message: impl Into<String>) -> Finding {
     Finding::new(lint, Level::Error, span, message)
 }
 
-pub type Outcome<T> = Result<T, Fault>;
+pub(super) type Evaluated<T> = Result<T, Fault>;
 
 /// llvm-tblgen leaves an operation that fails unresolved, and objects only if the result is used.
 /// So a fault becomes a finding only when its error value ends up in a record or steers a statement.
 #[derive(Debug)]
-pub struct Fault {
+pub(super) struct Fault {
     pub span: Span,
     /// Missing if the cause has been dealt with.
     pub problem: Option<Box<Problem>>,
 }
 
 impl Fault {
-    pub fn new(span: Span, message: impl Into<String>) -> Self {
+    pub(super) fn new(span: Span, message: impl Into<String>) -> Self {
         error(INVALID_DEFINITION, span, message).into()
     }
 
-    pub fn silent(span: Span) -> Self {
+    pub(super) fn silent(span: Span) -> Self {
         Self { span, problem: None }
     }
 }
@@ -46,7 +46,7 @@ impl<P: Into<Problem>> From<P> for Fault {
 
 /// A finding that may still lack its explanation.
 #[derive(Clone, Debug)]
-pub struct Problem {
+pub(super) struct Problem {
     pub finding: Finding,
     /// A record that was not found, and the class expected of it. Only when all else has been evaluated
     /// is it safe to look for it further on.
@@ -59,14 +59,14 @@ impl From<Finding> for Problem {
     }
 }
 
-pub fn check_length(length: usize, span: Span) -> Outcome<()> {
+pub(super) fn check_length(length: usize, span: Span) -> Evaluated<()> {
     if length > MAX_ELEMENTS {
         return Err(Fault::new(span, format!("this has more than {MAX_ELEMENTS} elements, the limit")));
     }
     Ok(())
 }
 
-pub fn check_string_size(bytes: usize, span: Span) -> Outcome<()> {
+pub(super) fn check_string_size(bytes: usize, span: Span) -> Evaluated<()> {
     if bytes > MAX_STRING_BYTES {
         return Err(Fault::new(
             span,
@@ -77,22 +77,22 @@ pub fn check_string_size(bytes: usize, span: Span) -> Outcome<()> {
 }
 
 impl Value {
-    pub(super) fn expect_int(&self) -> Outcome<i64> {
+    pub(super) fn expect_int(&self) -> Evaluated<i64> {
         self.as_int().ok_or_else(|| self.is_not("an integer"))
     }
 
-    pub(super) fn expect_string(&self) -> Outcome<&Arc<str>> {
+    pub(super) fn expect_string(&self) -> Evaluated<&Arc<str>> {
         match &self.data {
             Data::String(text) => Ok(text),
             _ => Err(self.is_not("a string")),
         }
     }
 
-    pub(super) fn expect_list(&self) -> Outcome<&[Value]> {
+    pub(super) fn expect_list(&self) -> Evaluated<&[Value]> {
         self.as_list().ok_or_else(|| self.is_not("a list"))
     }
 
-    pub(super) fn expect_dag(&self) -> Outcome<&Dag> {
+    pub(super) fn expect_dag(&self) -> Evaluated<&Dag> {
         self.as_dag().ok_or_else(|| self.is_not("a dag"))
     }
 

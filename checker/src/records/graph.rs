@@ -16,13 +16,13 @@ use super::{Excerpt, Record, RecordId, Value};
 use crate::span::{Name, Span};
 
 /// Statements and records are numbered together.
-pub type NodeId = RecordId;
+pub(super) type NodeId = RecordId;
 
 /// When llvm-tblgen would have defined something: its unit, then its turn there.
-pub type Moment = (Position, u32);
+pub(super) type Moment = (Position, u32);
 
 #[derive(Debug)]
-pub enum Content {
+pub(super) enum Content {
     /// It is being evaluated, or yields nothing.
     Empty,
     Class(Arc<Class>),
@@ -40,7 +40,7 @@ pub enum Content {
 }
 
 #[derive(Debug)]
-pub struct Node {
+pub(super) struct Node {
     pub content: Content,
     /// The statement that made it, with which it lives and dies.
     pub unit: Unit,
@@ -59,7 +59,7 @@ pub struct Node {
 }
 
 #[derive(Debug, Default)]
-pub struct Graph {
+pub(super) struct Graph {
     nodes: Vec<Option<Node>>,
     free: Vec<NodeId>,
     pub units: FxHashMap<Unit, NodeId>,
@@ -74,7 +74,7 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub fn add(&mut self, content: Content, unit: Unit, moment: Moment, span: Span) -> NodeId {
+    pub(super) fn add(&mut self, content: Content, unit: Unit, moment: Moment, span: Span) -> NodeId {
         let id = self.free.pop().unwrap_or_else(|| {
             self.nodes.push(None);
             RecordId(self.nodes.len() as u32 - 1)
@@ -96,11 +96,11 @@ impl Graph {
     }
 
     /// One more than the highest id.
-    pub fn capacity(&self) -> usize {
+    pub(super) fn capacity(&self) -> usize {
         self.nodes.len()
     }
 
-    pub fn declare(&mut self, name: Name, id: NodeId) {
+    pub(super) fn declare(&mut self, name: Name, id: NodeId) {
         let moment = |id: NodeId| self.nodes[id.0 as usize].as_ref().map(|node| node.moment);
         let ids = self.symbols.entry(name).or_default();
         let place = ids.partition_point(|&other| moment(other) <= moment(id));
@@ -108,12 +108,12 @@ impl Graph {
         ids.insert(place, id);
     }
 
-    pub fn declared(&self, name: Name) -> &[NodeId] {
+    pub(super) fn declared(&self, name: Name) -> &[NodeId] {
         self.symbols.get(&name).map_or(&[], |ids| ids)
     }
 
     /// Drops what came from the inclusions that differ between two programs, and all that rests on it.
-    pub fn forget(&mut self, programs: [&Program; 2], changed: &[u32]) {
+    pub(super) fn forget(&mut self, programs: [&Program; 2], changed: &[u32]) {
         let versions = |&number: &u32| programs.map(|program| &*program.inclusions[number as usize].file);
         let files: Vec<&IndexedFile> = changed.iter().flat_map(versions).collect();
         let stale = self.with_dependents(self.touched(changed, &files));
@@ -144,13 +144,13 @@ impl Graph {
         let asked_for =
             self.nodes.iter().flatten().flat_map(|node| &node.templates).copied().collect::<FxHashSet<_>>();
         let templates = [Namespace::Class, Namespace::Multiclass, Namespace::Alias];
-        let in_doubt: FxHashSet<Name> =
+        let suspects: FxHashSet<Name> =
             asked_for.into_iter().filter(|name| spells(&templates, name)).collect();
         let direct = self.nodes.iter().flatten().filter(|node| {
             changed.contains(&node.unit.inclusion)
                 || node.is_volatile
                 || !node.problems.is_empty()
-                || node.templates.iter().any(|name| in_doubt.contains(name))
+                || node.templates.iter().any(|name| suspects.contains(name))
                 || node.misses.iter().any(may_define)
         });
         let redefined = self.symbols.iter().filter(|(name, _)| spells(&[Namespace::Value], name));

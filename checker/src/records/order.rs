@@ -4,7 +4,7 @@
 type Number = (usize, &'static [u8]);
 
 /// Sorts by `PositionOrder`, then by the count of a name's runs, its words, and last its numbers.
-pub fn register_key(position: i64, name: &'static str) -> impl Ord + use<> {
+pub(crate) fn register_key(position: i64, name: &'static str) -> impl Ord + use<> {
     let (mut words, mut numbers): (Vec<&[u8]>, Vec<Number>) = Default::default();
     for run in runs(name) {
         match run[0].is_ascii_digit() {
@@ -16,7 +16,7 @@ pub fn register_key(position: i64, name: &'static str) -> impl Ord + use<> {
 }
 
 /// Sorts as text, except that `R2` comes before `R10`.
-pub fn record_key(name: &'static str) -> impl Ord + use<> {
+pub(crate) fn record_key(name: &'static str) -> impl Ord + use<> {
     let mut key: Vec<(u8, Number)> = Vec::new();
     for run in runs(name) {
         match run[0].is_ascii_digit() {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::program::{Program, Unit};
 
 #[derive(Debug)]
-pub struct Parsed {
+pub(super) struct Parsed {
     pub statement: Statement,
     pub errors: Vec<SyntaxError>,
     /// Where the text began when it was parsed. Its ranges are off by as much as it has moved.
@@ -18,10 +18,10 @@ pub struct Parsed {
 }
 
 #[derive(Debug, Default)]
-pub struct ParseCache(FxHashMap<Box<str>, Arc<Parsed>>);
+pub(super) struct ParseCache(FxHashMap<Box<str>, Arc<Parsed>>);
 
 impl ParseCache {
-    pub fn get(&mut self, program: &Program, unit: Unit) -> Arc<Parsed> {
+    pub(super) fn get(&mut self, program: &Program, unit: Unit) -> Arc<Parsed> {
         let text = reusable_text(program, unit);
         if let Some(parsed) = text.and_then(|text| self.0.get(text)) {
             return parsed.clone();
@@ -34,7 +34,7 @@ impl ParseCache {
     }
 
     /// Parses in parallel what is about to be asked for.
-    pub fn prepare(&mut self, program: &Program, units: impl Iterator<Item = Unit>) {
+    pub(super) fn prepare(&mut self, program: &Program, units: impl Iterator<Item = Unit>) {
         let texts = units.filter_map(|unit| Some((unit, reusable_text(program, unit)?)));
         let missing: Vec<_> = texts.filter(|(_, text)| !self.0.contains_key(*text)).collect();
         let parsed: Vec<_> = missing
@@ -45,7 +45,7 @@ impl ParseCache {
         self.0.extend(parsed.into_iter().filter(|(_, parsed)| parsed.errors.is_empty()));
     }
 
-    pub fn drop_unused(&mut self) {
+    pub(super) fn drop_unused(&mut self) {
         self.0.retain(|_, parsed| Arc::strong_count(parsed) > 1);
     }
 }

@@ -8,15 +8,15 @@ use crate::span::{Name, Span};
 
 /// A list that shares its tail, so that keeping one costs nothing.
 #[derive(Debug)]
-pub struct Chain<T>(Option<Arc<(T, Chain<T>)>>);
+pub(super) struct Chain<T>(Option<Arc<(T, Chain<T>)>>);
 
 impl<T> Chain<T> {
-    pub fn with(&self, newest: T) -> Self {
+    pub(super) fn with(&self, newest: T) -> Self {
         Self(Some(Arc::new((newest, self.clone()))))
     }
 
     /// The newest first.
-    pub fn iter(&self) -> impl Iterator<Item = &T> {
+    pub(super) fn iter(&self) -> impl Iterator<Item = &T> {
         std::iter::successors(self.0.as_deref(), |(_, rest)| rest.0.as_deref()).map(|(item, _)| item)
     }
 }
@@ -42,21 +42,21 @@ impl<T> Drop for Chain<T> {
     }
 }
 
-pub type Scope = Chain<(Name, Binding)>;
+pub(super) type Scope = Chain<(Name, Binding)>;
 
 #[derive(Debug)]
-pub enum Binding {
+pub(super) enum Binding {
     Value(Value),
     /// It needs a field, or a record that is not defined yet, so it is evaluated where it is used.
     Deferred(Bound, Scope, Type),
 }
 
 /// `let`s, each group with the scope of its values.
-pub type Lets = Chain<(Vec<Arc<Assignment>>, Scope)>;
+pub(super) type Lets = Chain<(Vec<Arc<Assignment>>, Scope)>;
 
 /// What one `def` or `defm` gives to a record.
 #[derive(Debug)]
-pub struct Layer {
+pub(super) struct Layer {
     pub body: Arc<Body>,
     pub scope: Scope,
     pub lets: Lets,
@@ -64,7 +64,7 @@ pub struct Layer {
 
 /// All that is needed to build a record.
 #[derive(Debug)]
-pub struct Pending {
+pub(super) struct Pending {
     pub name: Name,
     pub origin: Origin,
     pub definition: Span,
@@ -75,11 +75,11 @@ pub struct Pending {
 }
 
 impl Pending {
-    pub fn classes(&self) -> impl Iterator<Item = Name> {
+    pub(super) fn classes(&self) -> impl Iterator<Item = Name> {
         self.layers.iter().flat_map(|layer| &layer.body.ancestors).copied()
     }
 
-    pub fn is_incomplete(&self) -> bool {
+    pub(super) fn is_incomplete(&self) -> bool {
         self.layers.iter().any(|layer| layer.body.is_incomplete)
     }
 }

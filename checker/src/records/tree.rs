@@ -11,7 +11,7 @@ use super::program::{Position, Unit};
 use crate::span::{Name, Span, Spanned};
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Type {
+pub(super) enum Type {
     Bit,
     Bits(usize),
     Int,
@@ -24,7 +24,7 @@ pub enum Type {
 }
 
 impl Type {
-    pub fn element(&self) -> &Type {
+    pub(super) fn element(&self) -> &Type {
         if let Type::List(element) = self { element } else { &Type::Any }
     }
 }
@@ -45,19 +45,19 @@ impl fmt::Display for Type {
 }
 
 #[derive(Debug)]
-pub struct Expr {
+pub(super) struct Expr {
     pub kind: ExprKind,
     pub span: Span,
 }
 
 impl Expr {
-    pub fn is_error(&self) -> bool {
+    pub(super) fn is_error(&self) -> bool {
         matches!(self.kind, ExprKind::Constant(Data::Error))
     }
 }
 
 #[derive(Debug)]
-pub enum ExprKind {
+pub(super) enum ExprKind {
     Constant(Data),
     /// A template argument or a variable.
     Local(Name),
@@ -85,7 +85,7 @@ pub enum ExprKind {
 }
 
 #[derive(Debug)]
-pub struct Global {
+pub(super) struct Global {
     pub name: Name,
     /// It sees only what is defined before this.
     pub position: Position,
@@ -95,7 +95,7 @@ pub struct Global {
 
 /// `Class<…>` as a value. The class is looked up late, since it may be the one being defined.
 #[derive(Debug)]
-pub struct Instance {
+pub(super) struct Instance {
     pub class: Spanned<Name>,
     pub position: Position,
     pub arguments: Vec<Argument>,
@@ -103,7 +103,7 @@ pub struct Instance {
 
 /// `!foreach`, `!filter`, `!sort` or `!foldl`.
 #[derive(Debug)]
-pub struct Iteration {
+pub(super) struct Iteration {
     pub kind: IterationKind,
     pub variable: Name,
     pub sequence: Expr,
@@ -111,7 +111,7 @@ pub struct Iteration {
 }
 
 #[derive(Debug)]
-pub enum IterationKind {
+pub(super) enum IterationKind {
     Map,
     Filter,
     Sort,
@@ -119,27 +119,27 @@ pub enum IterationKind {
 }
 
 #[derive(Debug)]
-pub struct Piece {
+pub(super) struct Piece {
     pub first: Expr,
     pub last: Option<Expr>,
 }
 
 /// An expression that a name is bound to.
 #[derive(Clone, Debug)]
-pub struct Bound {
+pub(super) struct Bound {
     pub expr: Arc<Expr>,
     /// It may depend on fields, whose values are not final until the record is complete.
     pub is_late: bool,
 }
 
 #[derive(Debug)]
-pub struct Argument {
+pub(super) struct Argument {
     pub name: Option<Spanned<Name>>,
     pub value: Bound,
 }
 
 #[derive(Debug)]
-pub struct Parameter {
+pub(super) struct Parameter {
     pub name: Name,
     pub ty: Type,
     pub default: Option<Bound>,
@@ -147,7 +147,7 @@ pub struct Parameter {
 
 /// A class or multiclass, with its arguments.
 #[derive(Debug)]
-pub struct Parent<T> {
+pub(super) struct Parent<T> {
     pub template: Arc<T>,
     pub arguments: Vec<Argument>,
     pub span: Span,
@@ -155,7 +155,7 @@ pub struct Parent<T> {
 
 /// `let name{bits} = value`
 #[derive(Debug)]
-pub struct Assignment {
+pub(super) struct Assignment {
     pub mode: LetMode,
     pub name: Spanned<Name>,
     pub bits: Vec<Piece>,
@@ -163,14 +163,14 @@ pub struct Assignment {
 }
 
 #[derive(Clone, Debug)]
-pub struct FieldType {
+pub(super) struct FieldType {
     pub ty: Type,
     /// It is declared with `field`.
     pub may_stay_unresolved: bool,
 }
 
 #[derive(Debug)]
-pub enum Item {
+pub(super) enum Item {
     Field(FieldType, Arc<Assignment>),
     Let(Arc<Assignment>),
     Variable(Name, Bound),
@@ -178,14 +178,14 @@ pub enum Item {
 }
 
 #[derive(Debug)]
-pub enum Check {
+pub(super) enum Check {
     Assert { condition: Expr, message: Expr },
     Dump(Expr),
 }
 
 /// What a class and a def have in common.
 #[derive(Debug, Default)]
-pub struct Body {
+pub(super) struct Body {
     pub parents: Vec<Parent<Class>>,
     pub items: Vec<Item>,
     /// Every class that it derives from, bases first.
@@ -195,7 +195,7 @@ pub struct Body {
 }
 
 #[derive(Debug)]
-pub struct Class {
+pub(super) struct Class {
     pub name: Name,
     pub span: Span,
     pub parameters: Vec<Parameter>,
@@ -209,7 +209,7 @@ pub struct Class {
 }
 
 #[derive(Debug)]
-pub struct Multiclass {
+pub(super) struct Multiclass {
     pub name: Name,
     pub span: Span,
     pub parameters: Vec<Parameter>,
@@ -223,7 +223,7 @@ pub struct Multiclass {
 
 /// How a `def` or `defm` is named, and where it is.
 #[derive(Debug)]
-pub struct Heading {
+pub(super) struct Heading {
     pub name: Option<Expr>,
     /// It is in a multiclass and does not mention `NAME`, which therefore comes first.
     pub needs_prefix: bool,
@@ -232,7 +232,7 @@ pub struct Heading {
 }
 
 #[derive(Debug)]
-pub enum Statement {
+pub(super) enum Statement {
     Def(Heading, Arc<Body>),
     /// The body holds the classes that follow the multiclasses.
     Defm(Heading, Vec<Parent<Multiclass>>, Arc<Body>),

@@ -2,7 +2,7 @@
 
 mod drawing;
 mod escape;
-mod glance;
+mod hover;
 mod json;
 mod markdown;
 mod picture;
@@ -15,7 +15,7 @@ mod words;
 
 pub use drawing::picture;
 pub use escape::{code_block, code_cell, code_span, escape_markdown, escape_xml, one_line};
-pub use glance::{layout_at_a_glance, summary_at_a_glance};
+pub use hover::{layout_for_hover, summary_for_hover};
 pub use json::json;
 pub use markdown::{markdown, summary_markdown, table as markdown_table};
 pub use picture::{Cell, CellKind, Picture, Row};

@@ -10,7 +10,7 @@ use crate::layout::{Layout, Place, PlacedArgument, PlacedPart};
 const MOST_PARTS: usize = 4;
 const MOST_MACHINES: usize = 3;
 const MOST_WITNESSES: usize = 12;
-const MOST_DOUBTS: usize = 8;
+const MOST_UNKNOWNS: usize = 8;
 
 pub struct Section {
     pub title: String,
@@ -101,11 +101,11 @@ pub fn sections(whole: &BackendComparison) -> Vec<Section> {
         .conventions
         .iter()
         .filter(|it| it.differences.is_empty() && whole.changes.is_empty())
-        .flat_map(|it| it.doubts.iter().map(move |doubt| format!("{}: {doubt}", it.new)));
-    let mut doubts = whole.doubts.iter().cloned().chain(of_conventions).collect_vec();
-    let hidden = doubts.drain(doubts.len().min(MOST_DOUBTS)..).count();
-    doubts.extend((hidden > 0).then(|| format!("cclint diff --format json lists {hidden} more.")));
-    sections.extend(list("Not shown to be harmless", Verdict::Unknown, doubts));
+        .flat_map(|it| it.doubts.iter().map(move |unknown| format!("{}: {unknown}", it.new)));
+    let mut unknowns = whole.doubts.iter().cloned().chain(of_conventions).collect_vec();
+    let hidden = unknowns.drain(unknowns.len().min(MOST_UNKNOWNS)..).count();
+    unknowns.extend((hidden > 0).then(|| format!("cclint diff --format json lists {hidden} more.")));
+    sections.extend(list("Not shown to be harmless", Verdict::Unknown, unknowns));
     sections
 }
 

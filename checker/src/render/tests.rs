@@ -243,7 +243,7 @@ results of CC_Toy(i128)
     assert_eq!(json(&layout)["machine"], json!({"triple": "toy", "cpu": "", "features": "+a,-b", "abi": ""}));
     assert_eq!(json(&layout)["demoted"], true);
     assert_eq!(layout.when(|_| true), " when --triple toy --features +a,-b");
-    for text in [markdown(&layout, target), layout_at_a_glance(&layout, target), svg(&[layout], target)] {
+    for text in [markdown(&layout, target), layout_for_hover(&layout, target), svg(&[layout], target)] {
         let words = ["results of CC_Toy", "hidden pointer", "--triple toy"];
         assert!(words.iter().all(|word| text.contains(word)) && !text.contains("no known place"), "{text}");
     }

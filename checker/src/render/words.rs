@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::layout::{Layout, Place, PlacedArgument, PlacedPart};
 use crate::types::{Flags, IrType, LocInfo};
 
-pub const TABLE_HEADINGS: [&str; 4] = ["#", "Value", "Place", "Passed as"];
+pub(super) const TABLE_HEADINGS: [&str; 4] = ["#", "Value", "Place", "Passed as"];
 
 pub const HIDDEN_POINTER: &str = "hidden pointer";
 
@@ -16,15 +16,15 @@ pub fn title(layout: &Layout) -> String {
 }
 
 /// People count arguments from 1.
-pub fn argument_number(index: usize) -> String {
+pub(super) fn argument_number(index: usize) -> String {
     format!("#{}", index + 1)
 }
 
-pub fn bytes(count: u64) -> String {
+pub(super) fn bytes(count: u64) -> String {
     format!("{count} {}", if count == 1 { "byte" } else { "bytes" })
 }
 
-pub fn place(part: &PlacedPart) -> String {
+pub(super) fn place(part: &PlacedPart) -> String {
     match part.place {
         Place::Unassigned => "nowhere".into(),
         Place::Unknown(_) => "unknown".into(),
@@ -33,7 +33,7 @@ pub fn place(part: &PlacedPart) -> String {
 }
 
 /// One row for each part, under `TABLE_HEADINGS`.
-pub fn table_rows(layout: &Layout) -> Vec<[String; 4]> {
+pub(super) fn table_rows(layout: &Layout) -> Vec<[String; 4]> {
     let mut rows = Vec::new();
     for (index, placed) in layout.arguments.iter().enumerate() {
         let unnamed = if layout.signature.is_unnamed(index) { "... " } else { "" };

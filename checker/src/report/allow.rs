@@ -26,7 +26,7 @@ pub(super) struct Allows<'a> {
 }
 
 impl<'a> Allows<'a> {
-    pub fn new(sources: &'a Sources) -> Self {
+    pub(super) fn new(sources: &'a Sources) -> Self {
         Self { sources, files: FxHashMap::default(), used: FxHashSet::default() }
     }
 
@@ -41,7 +41,7 @@ impl<'a> Allows<'a> {
     }
 
     /// Whether a comment allows the finding, at its own place or at its convention's.
-    pub fn silence(&mut self, finding: &Finding, convention: Option<Span>) -> bool {
+    pub(super) fn silence(&mut self, finding: &Finding, convention: Option<Span>) -> bool {
         let mut is_allowed = false;
         for place in [finding.span].into_iter().chain(convention) {
             let Some(file) = self.file(place.file) else { continue };
@@ -56,7 +56,7 @@ impl<'a> Allows<'a> {
 
     /// The faulty directives of a file. Unless it `is_sound`, an error may hide what a comment
     /// would have silenced.
-    pub fn unused(&mut self, id: FileId, is_sound: bool) -> Vec<Finding> {
+    pub(super) fn unused(&mut self, id: FileId, is_sound: bool) -> Vec<Finding> {
         let Some(file) = self.file(id) else { return Vec::new() };
         let malformed = file.directives.malformed.iter();
         let mut findings: Vec<_> = malformed.map(|problem| warning(problem.span, &problem.value)).collect();

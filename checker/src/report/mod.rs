@@ -30,7 +30,7 @@ pub struct Checked {
     pub convention_names: Vec<Name>,
     pub is_passed_over: bool,
     findings: Vec<Finding>,
-    /// The front-end errors, which put every other result in doubt.
+    /// The front-end errors, which make every other result unsure.
     faults: Vec<Finding>,
 }
 

@@ -6,7 +6,7 @@ use crate::span::Span;
 use crate::spelling::{nearest, suggestion_in};
 
 /// It replaces the word, in the finding's place, that the suggestion is nearest to.
-pub fn fix(sources: &Sources, finding: &Finding) -> Option<Fix> {
+pub(super) fn fix(sources: &Sources, finding: &Finding) -> Option<Fix> {
     let meant = suggestion_in(&finding.message).filter(|_| finding.fixes.is_empty())?;
     let (meant, file) = (meant.trim_start_matches('!'), sources.read(finding.span.file).ok()?);
     let text = file.text.get(finding.span.range())?;

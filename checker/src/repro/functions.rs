@@ -11,7 +11,7 @@ const RESULT_ATTRIBUTES: Flags = Flags::IN_REG.union(Flags::SEXT).union(Flags::Z
 /// A call cannot take these from just any pointer.
 const NEEDS_SPECIAL_OPERAND: Flags = Flags::SWIFT_ERROR.union(Flags::PREALLOCATED);
 
-pub struct Functions<'a> {
+pub(super) struct Functions<'a> {
     calling_conv: &'a str,
     values: Vec<Argument>,
     /// How many stand before the `...`, if there is one.
@@ -22,7 +22,7 @@ pub struct Functions<'a> {
 }
 
 impl<'a> Functions<'a> {
-    pub fn new(layout: &Layout, calling_conv: &'a str, backend: &Backend) -> Self {
+    pub(super) fn new(layout: &Layout, calling_conv: &'a str, backend: &Backend) -> Self {
         Self {
             calling_conv,
             values: layout.signature.arguments.iter().map(valid_in_ir).collect(),
@@ -32,7 +32,7 @@ impl<'a> Functions<'a> {
         }
     }
 
-    pub fn module(&self) -> String {
+    pub(super) fn module(&self) -> String {
         let functions = if self.are_results { self.results() } else { self.callee() + &self.caller() };
         format!("@memory = external global [256 x i8], align 64\n{functions}")
     }

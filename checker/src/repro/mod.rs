@@ -9,7 +9,7 @@ use itertools::Itertools;
 use crate::assignment::Vocabulary;
 use crate::backend::Backend;
 use crate::call::Condition;
-use crate::exploration::World;
+use crate::exploration::CallSet;
 use crate::finding::Finding;
 use crate::layout::Layout;
 use crate::render::{one_line, table};
@@ -50,13 +50,13 @@ pub fn reproducer(finding: &Finding, backend: &Backend) -> Option<String> {
 /// `ARM_APCS` does `CC_ARM_APCS`. That spares guessing the options which would make a C call do so.
 fn selecting_id(layout: &Layout, backend: &Backend) -> Option<Name> {
     let convention = backend.target.convention_named(&layout.convention)?;
-    let scope = &backend.roots.iter().find(|root| root.convention == convention)?.scope;
+    let scope = &backend.entries.iter().find(|entry| entry.convention == convention)?.scope;
     let mut named = Vocabulary::default();
     named.add_condition(scope);
     let selects = |&id: &Name| {
-        let world = World::default().satisfying(&Condition::CallingConv(id), Flags::empty());
+        let call_set = CallSet::default().satisfying(&Condition::CallingConv(id), Flags::empty());
         layout.convention.ends_with(&*id)
-            && world.is_some_and(|it| it.evaluate(scope, Flags::empty()) == Some(true))
+            && call_set.is_some_and(|it| it.evaluate(scope, Flags::empty()) == Some(true))
     };
     let is_free = backend.choices(layout.convention).ok()?.calling_convs.len() == 1;
     named.calling_convs.into_iter().find(selects).filter(|_| is_free)

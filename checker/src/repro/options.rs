@@ -7,7 +7,7 @@ use crate::call::Assumption;
 use crate::layout::Layout;
 use crate::sources::Sources;
 
-pub fn of(layout: &Layout, backend: &Backend, disk: &Sources) -> Vec<String> {
+pub(super) fn of(layout: &Layout, backend: &Backend, disk: &Sources) -> Vec<String> {
     let Some(machine) = layout.machine.as_ref().filter(|machine| !machine.is_empty()) else {
         return guess(layout, backend, disk);
     };

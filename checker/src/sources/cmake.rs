@@ -13,7 +13,7 @@ static DEFINITIONS: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Those of the folder that `file` is in. Empty if any is named in a way that cannot be read.
-pub fn built_roots(sources: &Sources, file: FileId) -> Vec<FileId> {
+pub(super) fn built_roots(sources: &Sources, file: FileId) -> Vec<FileId> {
     let list = file.path().with_file_name("CMakeLists.txt");
     let Some(list) = sources.exists(&list).then(|| sources.read(sources.id(&list)).ok()).flatten() else {
         return Vec::new();

@@ -43,13 +43,13 @@ fn enclosing_tree(file: FileId) -> Option<PathBuf> {
 
 /// One run of llvm-tblgen, as LLVM's CMake records it.
 #[derive(Debug, PartialEq)]
-pub struct CompileCommand {
+pub(super) struct CompileCommand {
     pub file: PathBuf,
     pub includes: Vec<PathBuf>,
 }
 
 /// The commands of the nearest list in a folder above `file`, or in the `build` folder of one.
-pub fn compile_commands(sources: &Sources, file: FileId) -> Vec<CompileCommand> {
+pub(super) fn compile_commands(sources: &Sources, file: FileId) -> Vec<CompileCommand> {
     let folders =
         file.path().ancestors().skip(1).flat_map(|folder| [folder.to_owned(), folder.join("build")]);
     let read = |folder: PathBuf| {

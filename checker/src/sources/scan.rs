@@ -6,7 +6,7 @@ use aho_corasick::AhoCorasick;
 use memchr::{memchr2, memchr3, memmem};
 
 /// The paths that the file includes, whatever the preprocessor would make of them.
-pub fn includes(text: &str) -> Vec<String> {
+pub(super) fn includes(text: &str) -> Vec<String> {
     let mut code = Code::new(text);
     let path = |at: usize| {
         let rest = skip_trivia(&text[at + "include".len()..]).strip_prefix('"')?;
@@ -42,7 +42,7 @@ pub fn uses_backend_classes(text: &str) -> bool {
     })
 }
 
-pub fn defines_class(text: &str, class: &str) -> bool {
+pub(super) fn defines_class(text: &str, class: &str) -> bool {
     let mut code = Code::new(text);
     memmem::find_iter(text.as_bytes(), class).any(|at| {
         text[..at].trim_end().ends_with("class") && split_word(&text[at..]).0 == class && code.starts_word(at)

@@ -23,7 +23,7 @@ struct Spot {
 }
 
 /// What it takes to read one machine's MIR.
-pub struct Judge<'a> {
+pub(super) struct Judge<'a> {
     target: &'a Target,
     by_mir_name: FxHashMap<String, RegisterId>,
     /// Such as the stack pointer, which an address may come from.
@@ -35,20 +35,20 @@ pub struct Judge<'a> {
 }
 
 /// What is wrong, and with which value.
-pub struct Verdict {
+pub(super) struct Verdict {
     pub kind: FaultKind,
     pub index: usize,
     pub message: String,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(target: &'a Target, reserved: FxHashSet<RegisterId>) -> Self {
+    pub(super) fn new(target: &'a Target, reserved: FxHashSet<RegisterId>) -> Self {
         let by_mir_name = target.register_ids().map(|id| (target[id].name.to_lowercase(), id)).collect();
         Self { target, by_mir_name, reserved, window: FxHashMap::default(), biases: [0; 2] }
     }
 
     /// From a call of plain words: if no register has one name on both sides, there are windows.
-    pub fn find_window(&mut self, count: usize, writer: &Function<'_>, reader: &Function<'_>) {
+    pub(super) fn find_window(&mut self, count: usize, writer: &Function<'_>, reader: &Function<'_>) {
         let only = |seen: Seen| seen.registers.into_iter().exactly_one().ok();
         let pairs = (0..count)
             .filter_map(|index| only(writer.written(index)).zip(only(reader.read(index))))
@@ -108,7 +108,7 @@ impl<'a> Judge<'a> {
 
     /// `Err` if nothing could be read. `moved` gives the offset from which the callee takes a value
     /// that has a slot, since a lowering may add an amount to the one that the convention assigns.
-    pub fn judge(
+    pub(super) fn judge(
         &self,
         layout: &Layout,
         writer: &Function<'_>,

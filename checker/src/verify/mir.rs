@@ -26,7 +26,7 @@ static ACCESS: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Where a value is. The registers are named as MIR names them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Seen {
+pub(super) struct Seen {
     pub registers: BTreeSet<String>,
     pub slots: Vec<Range<i64>>,
     /// It goes through memory at an address that cannot be followed.
@@ -53,7 +53,7 @@ struct Instruction<'a> {
     global: Option<usize>,
 }
 
-pub struct Function<'a> {
+pub(super) struct Function<'a> {
     instructions: Vec<Instruction<'a>>,
     fixed_objects: FxHashMap<String, Range<i64>>,
     by_input: FxHashMap<&'a str, Vec<usize>>,
@@ -61,7 +61,7 @@ pub struct Function<'a> {
 }
 
 /// The text of each function, by its name.
-pub fn functions(mir: &str) -> FxHashMap<&str, &str> {
+pub(super) fn functions(mir: &str) -> FxHashMap<&str, &str> {
     mir.split("\nname:").skip(1).filter_map(|text| Some((text.split_whitespace().next()?, text))).collect()
 }
 
@@ -136,7 +136,7 @@ fn physical(text: &str) -> impl Iterator<Item = &str> {
 }
 
 impl<'a> Function<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub(super) fn new(text: &'a str) -> Self {
         let (header, body) = text.split_once("\nbody:").unwrap_or((text, ""));
         let fixed = header
             .split_once("\nfixedStack:")
@@ -184,7 +184,7 @@ impl<'a> Function<'a> {
     }
 
     /// Where what is stored to a global has come from.
-    pub fn read(&self, global: usize) -> Seen {
+    pub(super) fn read(&self, global: usize) -> Seen {
         let stores = self.instructions.iter().positions(|it| it.is_store() && it.global == Some(global));
         // Any further call is of a helper that converts the value, and its result is not the place.
         let own_calls = usize::from(self.instructions.iter().any(|it| it.operands.contains("@callee")));
@@ -222,7 +222,7 @@ impl<'a> Function<'a> {
     }
 
     /// Where what is loaded from a global is at the call, or at the end of a function that makes none.
-    pub fn written(&self, global: usize) -> Seen {
+    pub(super) fn written(&self, global: usize) -> Seen {
         let call = self.instructions.iter().rposition(|it| it.operands.contains("@callee") || it.has_mask());
         let end = call.or(self.instructions.len().checked_sub(1)).unwrap_or(0);
         let has_callee = self.instructions.iter().any(|it| it.operands.contains("@callee"));

@@ -7,14 +7,14 @@ use crate::layout::Layout;
 use crate::types::{Argument, Flags, IrType};
 
 /// More than any signature has values.
-pub const MAX_VALUES: usize = 96;
+pub(super) const MAX_VALUES: usize = 96;
 
-pub fn globals(count: usize) -> String {
+pub(super) fn globals(count: usize) -> String {
     (0..count).map(|index| format!("@value{index} = external global [4096 x i8], align 64\n")).collect()
 }
 
 /// Loads and stores a type, which shows whether llc can do even that.
-pub fn control(argument: &Argument, id: usize) -> String {
+pub(super) fn control(argument: &Argument, id: usize) -> String {
     let ty = argument.ty.to_ir();
     function(
         &format!("void @control{id}()"),
@@ -23,7 +23,7 @@ pub fn control(argument: &Argument, id: usize) -> String {
 }
 
 /// `writer{id}` and `reader{id}`.
-pub fn functions(layout: &Layout, calling_conv: &str, id: usize) -> String {
+pub(super) fn functions(layout: &Layout, calling_conv: &str, id: usize) -> String {
     let values = &layout.signature.arguments;
     if layout.is_results {
         of_results(values, calling_conv, id)

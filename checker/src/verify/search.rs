@@ -13,7 +13,7 @@ use super::{Compiled, Fault, FaultKind, Report, Verifier, mir, module};
 use crate::assignment::{Request, Sides};
 use crate::backend::{QueryError, Setup, Wish};
 use crate::call::Role;
-use crate::exploration::{Fork, GENERAL_CALLING_CONVS, World};
+use crate::exploration::{CallSet, Fork, GENERAL_CALLING_CONVS};
 use crate::layout::{Layout, Place};
 use crate::machine::Site;
 use crate::repro::spelling_of;
@@ -29,7 +29,7 @@ const MAX_HANGS: usize = 8;
 /// Enough to reach the stack on any machine.
 const WORDS: usize = 40;
 
-type Outcome<T> = Result<T, QueryError>;
+type Answered<T> = Result<T, QueryError>;
 
 /// What llc made of one signature.
 enum Trial {
@@ -48,7 +48,7 @@ struct Run<'a> {
 }
 
 impl Verifier<'_> {
-    pub fn run(&self) -> Outcome<Report> {
+    pub fn run(&self) -> Answered<Report> {
         let (mut run, mut report) = (Run::new(self)?, Report::default());
         let types = run.usable_types(&mut report.notes)?;
         run.calibrate()?;
@@ -86,7 +86,7 @@ fn is_meant(layout: &Layout) -> bool {
 }
 
 impl<'a> Run<'a> {
-    fn new(verifier: &'a Verifier<'a>) -> Outcome<Self> {
+    fn new(verifier: &'a Verifier<'a>) -> Answered<Self> {
         let Verifier { backend, machine, plan, .. } = *verifier;
         // The machine is still llc's where the settings describe the subtarget to cclint.
         let is_described =
@@ -96,7 +96,7 @@ impl<'a> Run<'a> {
         let typical =
             plan.convention.and_then(|name| backend.typical_settings(name, &Default::default()).ok());
         let calling_conv = typical.and_then(|it| it.calling_conv).map(|id| Name::from(id.as_str()));
-        let setup = |is_results| -> Outcome<Setup<'a>> {
+        let setup = |is_results| -> Answered<Setup<'a>> {
             let wish = Wish { convention: plan.convention, is_results, ..Wish::default() };
             let mut setup = backend.setup_on(own, &wish)?;
             setup.calling_conv = calling_conv.unwrap_or(setup.calling_conv);
@@ -111,7 +111,7 @@ impl<'a> Run<'a> {
         let word = ValueType::integer(first.request().legalizer().data_layout.pointer_bits(0)).into();
         let (target, reserved) = (
             &*backend.target,
-            first.instance().and_then(|it| it.reserved(&mut Fork::new(&World::default()))),
+            first.instance().and_then(|it| it.reserved(&mut Fork::new(&CallSet::default()))),
         );
         let is_reserved = |&id: &RegisterId| {
             target[id].is_constant || reserved.iter().flat_map(|it| it.iter()).any(|it| it.covers(target, id))
@@ -120,7 +120,7 @@ impl<'a> Run<'a> {
         Ok(Self { verifier, setups, judge, word, hangs: AtomicUsize::new(0) })
     }
 
-    fn try_given(&self, report: &mut Report) -> Outcome<Vec<Layout>> {
+    fn try_given(&self, report: &mut Report) -> Answered<Vec<Layout>> {
         let plan = self.verifier.plan;
         let setup = self.setups[usize::from(plan.are_results)].as_ref();
         let setup =
@@ -132,7 +132,7 @@ impl<'a> Run<'a> {
     }
 
     /// Makes signatures for each calling convention and role.
-    fn try_own(&self, types: &[Argument], report: &mut Report) -> Outcome<Vec<Layout>> {
+    fn try_own(&self, types: &[Argument], report: &mut Report) -> Answered<Vec<Layout>> {
         let (mut compared, mut reached, mut refused) = (Vec::new(), FxHashSet::default(), Vec::new());
         let mut rng = Rng::with_seed(self.verifier.plan.seed);
         let roles = [Role::Arguments, Role::Results, Role::Variadic];
@@ -178,7 +178,7 @@ impl<'a> Run<'a> {
     }
 
     /// The MIR, or why there is none.
-    fn compile(&self, module: &str) -> Outcome<Result<String, String>> {
+    fn compile(&self, module: &str) -> Answered<Result<String, String>> {
         Ok(match (self.verifier.compile)(module).map_err(QueryError)? {
             Compiled::Mir(mir) => Ok(mir),
             Compiled::Stopped(message) => Err(message),
@@ -201,12 +201,12 @@ impl<'a> Run<'a> {
             + &functions.collect::<String>()
     }
 
-    fn compiles(&self, layout: &Layout) -> Outcome<bool> {
+    fn compiles(&self, layout: &Layout) -> Answered<bool> {
         Ok(!self.has_given_up() && self.compile(&self.module(std::slice::from_ref(layout)))?.is_ok())
     }
 
     /// Those that llc can load and store, so that a failure is one of the call.
-    fn usable_types(&self, notes: &mut Vec<String>) -> Outcome<Vec<Argument>> {
+    fn usable_types(&self, notes: &mut Vec<String>) -> Answered<Vec<Argument>> {
         let controls = |types: &[Argument]| {
             self.compile(
                 &(module::globals(2)
@@ -226,7 +226,7 @@ impl<'a> Run<'a> {
             return Ok(all);
         }
         let works = |ty: &Argument| Ok(!self.has_given_up() && controls(std::slice::from_ref(ty))?.is_ok());
-        let works: Vec<bool> = all.par_iter().map(works).collect::<Outcome<_>>()?;
+        let works: Vec<bool> = all.par_iter().map(works).collect::<Answered<_>>()?;
         let (usable, others): (Vec<_>, Vec<_>) = all.into_iter().zip(works).partition(|it| it.1);
         notes.extend((!others.is_empty()).then(|| {
             format!(
@@ -238,7 +238,7 @@ impl<'a> Run<'a> {
     }
 
     /// A lowering may add to each offset of its convention, and a callee may see registers through a window.
-    fn calibrate(&mut self) -> Outcome<()> {
+    fn calibrate(&mut self) -> Answered<()> {
         let Some(setup) = &self.setups[0] else { return Ok(()) };
         let words = |count| Signature { arguments: vec![self.word.clone(); count], named: None };
         let assigned = setup.lay_out(&words(WORDS))?.arguments.last().and_then(|it| it.stack_offset());
@@ -280,7 +280,7 @@ impl<'a> Run<'a> {
     }
 
     /// A batch that stops llc is halved until the signatures at fault stand alone.
-    fn try_all(&self, layouts: &[Layout]) -> Outcome<Vec<Trial>> {
+    fn try_all(&self, layouts: &[Layout]) -> Answered<Vec<Trial>> {
         if self.has_given_up() {
             return Ok(layouts.iter().map(|_| Trial::Unread).collect());
         }
@@ -313,13 +313,13 @@ impl<'a> Run<'a> {
     }
 
     /// Returns those that could be compared.
-    fn compare(&self, mut layouts: Vec<Layout>, report: &mut Report) -> Outcome<Vec<Layout>> {
+    fn compare(&self, mut layouts: Vec<Layout>, report: &mut Report) -> Answered<Vec<Layout>> {
         report.unknown += layouts.iter().filter(|it| is_unknown(it)).count();
         layouts.retain(is_meant);
         (self.verifier.progress)(0, layouts.len() as u64);
         let try_batch =
             |batch| self.try_all(batch).inspect(|trials| (self.verifier.progress)(trials.len() as u64, 0));
-        let trials: Vec<Vec<Trial>> = layouts.par_chunks(BATCH).map(try_batch).collect::<Outcome<_>>()?;
+        let trials: Vec<Vec<Trial>> = layouts.par_chunks(BATCH).map(try_batch).collect::<Answered<_>>()?;
         let mut failures: FxHashMap<_, (usize, &Layout, Verdict)> = FxHashMap::default();
         for (order, (trial, layout)) in trials.into_iter().flatten().zip(&layouts).enumerate() {
             report.compared += usize::from(!matches!(trial, Trial::Unread));
@@ -338,13 +338,13 @@ impl<'a> Run<'a> {
         let faults: Vec<Fault> = first
             .into_par_iter()
             .map(|(_, layout, verdict)| self.shrunk(layout.clone(), verdict))
-            .collect::<Outcome<_>>()?;
+            .collect::<Answered<_>>()?;
         report.faults.extend(faults);
         Ok(layouts)
     }
 
     /// With no value that the fault can do without.
-    fn shrunk(&self, mut layout: Layout, mut verdict: Verdict) -> Outcome<Fault> {
+    fn shrunk(&self, mut layout: Layout, mut verdict: Verdict) -> Answered<Fault> {
         let setup = self.setups[usize::from(layout.is_results)].as_ref();
         let kept = layout.signature.named.unwrap_or(0);
         for size in [16, 4, 1] {

@@ -25,7 +25,7 @@ fn listed(text: &str) -> Vec<Argument> {
 }
 
 /// The common types, and the machine's own.
-pub fn types(setup: &Setup<'_>) -> Vec<Argument> {
+pub(super) fn types(setup: &Setup<'_>) -> Vec<Argument> {
     let legal = setup.request().legalizer().legal.into_iter().filter(|ty| !ty.is_opaque());
     let in_register = listed("i32 inreg, i64 inreg, float inreg, double inreg")
         .into_iter()
@@ -34,7 +34,7 @@ pub fn types(setup: &Setup<'_>) -> Vec<Argument> {
 }
 
 /// Makes the signatures of one role under one calling convention.
-pub struct Maker<'a> {
+pub(super) struct Maker<'a> {
     pub setup: &'a Setup<'a>,
     pub calling_conv: Name,
     pub role: Role,
@@ -42,7 +42,7 @@ pub struct Maker<'a> {
 }
 
 impl Maker<'_> {
-    pub fn lay_out(&self, values: Vec<Argument>) -> Option<Layout> {
+    pub(super) fn lay_out(&self, values: Vec<Argument>) -> Option<Layout> {
         let signature = match self.role {
             Role::Variadic => {
                 Signature { arguments: [vec![self.word.clone()], values].concat(), named: Some(1) }
@@ -104,7 +104,7 @@ impl Maker<'_> {
     }
 
     /// An aimed signature is left out if `reached` has all that it shows. Random ones are tried as they are.
-    pub fn layouts(
+    pub(super) fn layouts(
         &self,
         types: &[Argument],
         reached: &FxHashSet<String>,
@@ -147,7 +147,7 @@ impl Maker<'_> {
 }
 
 /// What a layout shows: for each part its value's type, the rules on its way and its register.
-pub fn facets(layout: &Layout) -> impl Iterator<Item = String> {
+pub(super) fn facets(layout: &Layout) -> impl Iterator<Item = String> {
     let role = (layout.is_results, layout.signature.named.is_some(), layout.is_demoted);
     layout.arguments.iter().map(move |placed| {
         let parts = placed.parts.iter().map(|part| {

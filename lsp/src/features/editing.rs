@@ -36,15 +36,15 @@ fn annotated(request: &Request, renaming: &Renaming) -> Option<WorkspaceEdit> {
     let (mut annotations, mut documents) = (HashMap::new(), Vec::new());
     for (file, edits) in &renaming.edits.iter().chunk_by(|edit| edit.span.file) {
         let annotate = |edit: &Edit| {
-            let is_doubtful = renaming.doubtful.contains(&edit.span);
+            let is_unsure = renaming.unsure.contains(&edit.span);
             let label = match is_tablegen(file.path()) {
-                _ if is_doubtful => "C++ where a macro or a local name may mean something else",
+                _ if is_unsure => "C++ where a macro or a local name may mean something else",
                 true => "TableGen",
                 false => "C++",
             };
             let annotation = ChangeAnnotation {
                 label: label.into(),
-                needs_confirmation: Some(is_doubtful),
+                needs_confirmation: Some(is_unsure),
                 description: None,
             };
             annotations.insert(label.to_owned(), annotation);

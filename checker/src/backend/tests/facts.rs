@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::call::VaList;
-use crate::exploration::{Fork, World};
+use crate::exploration::{CallSet, Fork};
 
 fn read(cpp: &str) -> Arc<Facts> {
     load(cpp).facts.clone()
@@ -193,9 +193,9 @@ fn reads_save_lists_and_reserved_registers() {
     );
     let (facts, target) = (&backend.facts, &*backend.target);
     let list = |id: &str| {
-        let mut world = World::default();
-        world.calling_conv = Some(id.into());
-        facts.save_list(world.machines(), &mut Fork::new(&world)).unwrap().name().unwrap().to_string()
+        let mut call_set = CallSet::default();
+        call_set.calling_conv = Some(id.into());
+        facts.save_list(call_set.machines(), &mut Fork::new(&call_set)).unwrap().name().unwrap().to_string()
     };
     assert_eq!([list("C"), list("GHC")], ["CSR_Usual", "CSR_None"]);
     let mut reserved = ["SP", "LR", "PC", "FP"]

@@ -13,10 +13,10 @@ use crate::state::{CallState, Parked};
 use crate::types::{Flags, LocInfo, Part};
 
 /// A convention takes at least a number, a type, flags and a state.
-pub const LEAST_PARAMETERS: usize = 4;
+pub(crate) const LEAST_PARAMETERS: usize = 4;
 
 /// Runs the conventions that llvm-tblgen generates.
-pub trait Conventions {
+pub(crate) trait Conventions {
     /// Gives whether the convention gave up.
     fn assign(
         &self,
@@ -28,7 +28,7 @@ pub trait Conventions {
 }
 
 /// Whether a function has the parameters of a convention or a handler.
-pub fn is_convention(library: &Library, function: &Function) -> bool {
+pub(crate) fn is_convention(library: &Library, function: &Function) -> bool {
     let has = |name: &str| function.parameters.iter().any(|it| it.ty.name() == name);
     let takes_state =
         || function.parameters.iter().any(|it| library.derives(it.ty.path.name, "CCState".into()));
@@ -39,7 +39,7 @@ pub fn is_convention(library: &Library, function: &Function) -> bool {
 }
 
 /// Whether a convention has no parameter but those of a generated one.
-pub fn takes_only_a_part(library: &Library, function: FunctionId) -> bool {
+pub(crate) fn takes_only_a_part(library: &Library, function: FunctionId) -> bool {
     let is_known = |ty: &str| {
         matches!(ty, "unsigned int" | "MVT" | "EVT" | "LocInfo" | "ArgFlagsTy" | "Type" | "CCState")
     };
@@ -47,7 +47,7 @@ pub fn takes_only_a_part(library: &Library, function: FunctionId) -> bool {
 }
 
 /// What a generated convention is called with, the IR type before the state.
-pub fn values_of(part: &Part, state: Value) -> [Value; 7] {
+pub(crate) fn values_of(part: &Part, state: Value) -> [Value; 7] {
     let (info, flags) = (info_value(part.info), Item::Flags(part.flags).into());
     [
         part_number(part.number),
@@ -61,14 +61,14 @@ pub fn values_of(part: &Part, state: Value) -> [Value; 7] {
 }
 
 /// Calls a convention of either kind with the arguments of a generated one.
-pub fn run_any(run: &mut Eval, callee: Value, arguments: &[Arg]) -> Run<Value> {
+pub(crate) fn run_any(run: &mut Eval, callee: Value, arguments: &[Arg]) -> Run<Value> {
     let (mut part, state) = part_among(run, arguments)?;
     call_with_part(run, callee, &mut part, state)
 }
 
 /// Calls a convention or a handler with what each parameter's type asks for, since those that are
 /// written by hand add and drop parameters. What it takes by reference writes through to `part`.
-pub fn call_with_part(run: &mut Eval, callee: Value, part: &mut Part, state: Value) -> Run<Value> {
+pub(crate) fn call_with_part(run: &mut Eval, callee: Value, part: &mut Part, state: Value) -> Run<Value> {
     let [values @ .., original, _] = values_of(part, state);
     let mut given = values.map(|value| Some(Operand { value, place: Some(run.heap.push(value)) }));
     let places = given.map(|it| it.and_then(|it| it.place));
@@ -105,7 +105,7 @@ pub fn call_with_part(run: &mut Eval, callee: Value, part: &mut Part, state: Val
 }
 
 /// The part and the state among a convention's arguments, found by their types.
-pub fn part_among(run: &mut Eval, arguments: &[Arg]) -> Run<(Part, Value)> {
+pub(crate) fn part_among(run: &mut Eval, arguments: &[Arg]) -> Run<(Part, Value)> {
     let values = || arguments.iter().map(|argument| argument.value);
     let missing = run.needs(super::unknown_from(run, arguments));
     let first_type = values().position(|value| type_of(value).is_some()).ok_or(missing)?;
@@ -175,7 +175,7 @@ fn hand_over(
 }
 
 /// A lowering's call of a convention that is written in C++.
-pub fn enters(run: &mut Eval, id: FunctionId, arguments: &[Arg]) -> Found {
+pub(crate) fn enters(run: &mut Eval, id: FunctionId, arguments: &[Arg]) -> Found {
     let (session, function) = (&run.host.session, &run.library[id]);
     let is_static = || !run.library.is_method(function) || run.this().is_none();
     if session.is_in_convention
@@ -209,14 +209,14 @@ fn takes_the_same(run: &Eval, callee: Value, function: &Function) -> bool {
 }
 
 /// A call of a generated convention by its name.
-pub fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
+pub(crate) fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
     let is_generated = arguments.len() >= 6 && run.host.state.target.convention_named(&path.name).is_some();
     is_generated
         .then(|| run_generated(run, Item::Convention(path.name, run.site).into(), arguments))
         .transpose()
 }
 
-pub fn run_generated(run: &mut Eval, callee: Value, arguments: &[Arg]) -> Run<Value> {
+pub(crate) fn run_generated(run: &mut Eval, callee: Value, arguments: &[Arg]) -> Run<Value> {
     let (mut part, state) = part_among(run, arguments)?;
     let chosen = run.host.session.forced.filter(|_| !run.host.session.is_in_convention).unwrap_or(callee);
     let Value::Host(Item::Convention(name, span)) = chosen else {
@@ -255,7 +255,7 @@ pub fn run_generated(run: &mut Eval, callee: Value, arguments: &[Arg]) -> Run<Va
 
 /// The methods that hand a list of parts to a convention. A part that finds no place stays without
 /// one, and the rest go on.
-pub fn analyze(run: &mut Eval, state: Value, name: &str, arguments: &[Arg]) -> Found {
+pub(crate) fn analyze(run: &mut Eval, state: Value, name: &str, arguments: &[Arg]) -> Found {
     let is_analysis = matches!(
         name,
         "AnalyzeFormalArguments"

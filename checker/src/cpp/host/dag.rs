@@ -15,10 +15,10 @@ use crate::span::{Span, Spanned};
 use crate::target::RegisterId;
 use crate::types::{Direction, ValueType};
 
-pub const FIRST_VIRTUAL: i64 = 1 << 31;
+pub(crate) const FIRST_VIRTUAL: i64 = 1 << 31;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum HandPlace {
+pub(crate) enum HandPlace {
     Register(RegisterId),
     Stack { offset: i64, size: u64 },
     Unknown(Span),
@@ -26,7 +26,7 @@ pub enum HandPlace {
 
 /// What a node is to a `va_arg` that walks one pointer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum VaRead {
+pub(crate) enum VaRead {
     /// The address of the `va_list`.
     List,
     /// The pointer that it holds, plus so many bytes.
@@ -54,7 +54,7 @@ struct Node {
 }
 
 #[derive(Debug, Default)]
-pub struct Dag {
+pub(crate) struct Dag {
     nodes: Vec<Node>,
     /// What each virtual register is live in from.
     virtuals: Vec<Option<RegisterId>>,
@@ -80,19 +80,19 @@ impl Dag {
         Item::Node(Some(self.nodes.len() as u32 - 1)).into()
     }
 
-    pub fn add_operation(&mut self, opcode: &'static str) -> Value {
+    pub(crate) fn add_operation(&mut self, opcode: &'static str) -> Value {
         self.add(Node { opcode: Some(opcode), ..Node::default() })
     }
 
-    pub fn add_va_arg(&mut self, ty: ValueType) -> Value {
+    pub(crate) fn add_va_arg(&mut self, ty: ValueType) -> Value {
         self.add(Node { opcode: Some("VAARG"), ty: Some(ty), ..Node::default() })
     }
 
-    pub fn va_read(&self, value: Value) -> Option<VaRead> {
+    pub(crate) fn va_read(&self, value: Value) -> Option<VaRead> {
         self.node(value)?.va_read
     }
 
-    pub fn add_part(&mut self, number: u32, ty: ValueType) -> Value {
+    pub(crate) fn add_part(&mut self, number: u32, ty: ValueType) -> Value {
         self.add(Node {
             opcode: Some("LOAD"),
             ty: Some(ty),
@@ -106,7 +106,7 @@ impl Dag {
     }
 
     /// The start of a byval object may come in registers, which the callee then stores there.
-    pub fn with_homed(&self, places: Vec<(HandPlace, Span)>) -> Vec<(HandPlace, Span)> {
+    pub(crate) fn with_homed(&self, places: Vec<(HandPlace, Span)>) -> Vec<(HandPlace, Span)> {
         let [(HandPlace::Stack { offset, size }, span)] = places[..] else { return places };
         let end = offset.wrapping_add(size as i64);
         let own = self.homed.iter().filter(|it| (offset..end).contains(&it.0.start));
@@ -117,7 +117,7 @@ impl Dag {
     }
 
     /// Where an incoming value comes from.
-    pub fn places(&self, value: Value) -> Vec<(HandPlace, Span)> {
+    pub(crate) fn places(&self, value: Value) -> Vec<(HandPlace, Span)> {
         match value.cause() {
             Some(cause) => vec![(HandPlace::Unknown(cause), cause)],
             None => self.node(value).map_or_else(Vec::new, |node| node.places.to_vec()),
@@ -125,12 +125,12 @@ impl Dag {
     }
 }
 
-pub fn is_instance(dag: &Dag, node: Option<u32>, class: &str) -> Option<bool> {
+pub(crate) fn is_instance(dag: &Dag, node: Option<u32>, class: &str) -> Option<bool> {
     let opcode = node.map_or(Some(""), |index| dag.nodes[index as usize].opcode)?;
     Some(class.strip_suffix("SDNode")?.eq_ignore_ascii_case(opcode))
 }
 
-pub fn node_method(run: &mut Eval, index: Option<u32>, name: &str, arguments: &[Arg]) -> Found {
+pub(crate) fn node_method(run: &mut Eval, index: Option<u32>, name: &str, arguments: &[Arg]) -> Found {
     let own = Value::from(Item::Node(index));
     let node = run.host.session.dag.node(own).cloned().unwrap_or_default();
     Ok(match name {
@@ -167,7 +167,7 @@ fn start_moving(run: &mut Eval) -> Run<()> {
     if is_done && session.extent != Extent::End { Err(Halt::Finished) } else { Ok(()) }
 }
 
-pub fn method(run: &mut Eval, receiver: Value, name: &str, arguments: &[Arg]) -> Found {
+pub(crate) fn method(run: &mut Eval, receiver: Value, name: &str, arguments: &[Arg]) -> Found {
     if run.host.session.parts.is_none() {
         return Ok(None);
     }
@@ -243,7 +243,7 @@ pub fn method(run: &mut Eval, receiver: Value, name: &str, arguments: &[Arg]) ->
 
 fn make_node(run: &mut Eval, name: &str, arguments: &[Arg]) -> Node {
     let (site, target, function) = (run.site, run.host.state.target, run.own_function());
-    let doubt =
+    let uncertainty =
         run.be_certain().err().map(|halt| if let Halt::NeedsValue(cause) = halt { cause } else { site });
     let value = |index: usize| arguments.get(index).map_or(Value::Void, |it| it.value);
     let listed = arguments.iter().flat_map(|it| match it.value {
@@ -291,7 +291,7 @@ fn make_node(run: &mut Eval, name: &str, arguments: &[Arg]) -> Node {
         }
         "getCopyToReg" => {
             let register = value(2).number().and_then(|number| register_of(target, number));
-            let is_other = doubt.is_none() && dag.node(value(3)).is_some_and(|it| it.parts.is_empty());
+            let is_other = uncertainty.is_none() && dag.node(value(3)).is_some_and(|it| it.parts.is_empty());
             moves
                 .other_copies
                 .extend(register.filter(|_| is_other).map(|value| Spanned { value, span: site }));
@@ -302,15 +302,15 @@ fn make_node(run: &mut Eval, name: &str, arguments: &[Arg]) -> Node {
             let address = target_node.address;
             let size = ty.or(stored.ty).map_or(1, ValueType::store_size);
             let is_list = node(value(3)).va_read == Some(VaRead::List);
-            let written = Spanned { value: stored.va_read.filter(|_| doubt.is_none()), span: site };
+            let written = Spanned { value: stored.va_read.filter(|_| uncertainty.is_none()), span: site };
             dag.va_list_writes.extend(is_list.then_some(written));
             if let (&[(HandPlace::Register(register), span)], &[(HandPlace::Stack { offset, .. }, _)], None) =
-                (&stored.places[..], &target_node.places[..], doubt)
+                (&stored.places[..], &target_node.places[..], uncertainty)
             {
                 let start = offset.wrapping_add(target_node.shift);
                 dag.homed.push((start..start.wrapping_add(size as i64), register, span));
             }
-            dag.stores.push((function, doubt.is_some()));
+            dag.stores.push((function, uncertainty.is_some()));
             (stored, address.map_or(unknown(value(3)), |offset| HandPlace::Stack { offset, size }))
         }
         "getLoad" | "getExtLoad" => {
@@ -331,7 +331,7 @@ fn make_node(run: &mut Eval, name: &str, arguments: &[Arg]) -> Node {
         "getCALLSEQ_START" | "getCALLSEQ_END" | "getTokenFactor" | "getMemcpy" => return plain,
         _ => return combine(dag, name, &listed, plain),
     };
-    let place = doubt.map_or(place, HandPlace::Unknown);
+    let place = uncertainty.map_or(place, HandPlace::Unknown);
     dag.sent.extend(sent.parts.iter().map(|&part| (part, place, site)));
     Node::default()
 }

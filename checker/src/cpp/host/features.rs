@@ -12,7 +12,7 @@ use crate::span::Name;
 use crate::target::Subtargets;
 
 #[derive(Debug)]
-pub struct FeatureTable {
+pub(crate) struct FeatureTable {
     pub records: Arc<Subtargets>,
     by_record: FxHashMap<Name, usize>,
     by_key: FxHashMap<Name, usize>,
@@ -23,7 +23,7 @@ pub struct FeatureTable {
 }
 
 impl FeatureTable {
-    pub fn new(records: Arc<Subtargets>) -> Self {
+    pub(crate) fn new(records: Arc<Subtargets>) -> Self {
         let (mut by_field, mut fields_by_getter) =
             (FxHashMap::<Name, Vec<usize>>::default(), FxHashMap::default());
         let features = || records.features.iter().enumerate();
@@ -45,16 +45,12 @@ impl FeatureTable {
         }
     }
 
-    pub fn with_key(&self, key: &str) -> Option<usize> {
+    pub(crate) fn with_key(&self, key: &str) -> Option<usize> {
         self.by_key.get(&Name::from(key)).copied()
     }
 
-    pub fn getters(&self) -> impl Iterator<Item = Name> {
+    pub(crate) fn getters(&self) -> impl Iterator<Item = Name> {
         self.fields_by_getter.keys().copied()
-    }
-
-    pub fn has_getter(&self, name: Name) -> bool {
-        self.fields_by_getter.contains_key(&name)
     }
 
     /// Turning one on turns on what it implies, and turning it off turns off what implies it.
@@ -89,7 +85,7 @@ impl FeatureTable {
 }
 
 /// An enumerator of the features, or their table.
-pub fn name(run: &mut Eval, name: Name) -> Option<Value> {
+pub(crate) fn name(run: &mut Eval, name: Name) -> Option<Value> {
     let table = run.host.environment.features?;
     if let Some(&index) = table.by_record.get(&name) {
         return Some(Value::Enumerator(name, Integer::new(index as i64, 32, false)));
@@ -107,7 +103,7 @@ pub fn name(run: &mut Eval, name: Name) -> Option<Value> {
 }
 
 /// The value of a generated field that no feature has set.
-pub fn field(run: &mut Eval, object: CellId, name: Name) -> Option<Value> {
+pub(crate) fn field(run: &mut Eval, object: CellId, name: Name) -> Option<Value> {
     let table = run.host.environment.features.filter(|_| is_a(run, object, "TargetSubtargetInfo"))?;
     Some((table.records.features[*table.by_field.get(&name)?.first()?].value == "false").into())
 }
@@ -124,7 +120,7 @@ fn as_bits(run: &mut Eval, table: &FeatureTable, list: Value) -> Run<Vec<bool>> 
     Ok(bits)
 }
 
-pub fn method(run: &mut Eval, object: CellId, name: Name, arguments: &[Arg]) -> Found {
+pub(crate) fn method(run: &mut Eval, object: CellId, name: Name, arguments: &[Arg]) -> Found {
     let Some(table) = run.host.environment.features else { return Ok(None) };
     let text = |run: &Eval, argument: &Arg| argument.value.text().ok_or(run.needs(argument.value));
     Ok(Some(match (name.as_ref(), arguments) {

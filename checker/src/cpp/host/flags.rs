@@ -33,7 +33,7 @@ const NAMES: [(&str, Flags); 24] = [
 ];
 
 /// The flag that a getter such as `isSExt` tests.
-pub fn flag_named(getter: &str) -> Option<Flags> {
+pub(crate) fn flag_named(getter: &str) -> Option<Flags> {
     named(getter.strip_prefix("is")?)
 }
 
@@ -41,7 +41,7 @@ fn named(name: &str) -> Option<Flags> {
     NAMES.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
 }
 
-pub fn method(run: &mut Eval, receiver: &Arg, name: &str, arguments: &[Arg]) -> Found {
+pub(crate) fn method(run: &mut Eval, receiver: &Arg, name: &str, arguments: &[Arg]) -> Found {
     let Value::Host(Item::Flags(flags)) = receiver.value else {
         return Ok(flag_named(name).map(|flag| run.host.state.call.has_flag(flag).into()));
     };

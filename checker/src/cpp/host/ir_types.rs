@@ -24,7 +24,7 @@ impl Llvm<'_, '_> {
 }
 
 /// The type of the value that a part was cut from.
-pub fn original_of(part: &Part) -> Value {
+pub(crate) fn original_of(part: &Part) -> Value {
     match part.flags.has(Flags::POINTER) {
         true => (&IrType::Pointer { address_space: part.flags.address_space }).into(),
         false => (&IrType::Value(part.original_type)).into(),
@@ -32,7 +32,7 @@ pub fn original_of(part: &Part) -> Value {
 }
 
 /// Whether an IR type is of the subclass of `Type` that has this name.
-pub fn is_instance(ty: Option<&IrType>, class: &str) -> bool {
+pub(crate) fn is_instance(ty: Option<&IrType>, class: &str) -> bool {
     match (class, ty) {
         ("StructType", Some(IrType::Struct { .. })) | ("ArrayType", Some(IrType::Array(..))) => true,
         ("PointerType", Some(IrType::Pointer { .. })) | ("IntegerType", Some(IrType::C(_))) | ("Type", _) => {
@@ -46,7 +46,7 @@ pub fn is_instance(ty: Option<&IrType>, class: &str) -> bool {
     }
 }
 
-pub fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
+pub(crate) fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
     let Some(kind) = path.name.strip_prefix("get").filter(|_| path.qualifier() == "Type") else {
         return Ok(None);
     };
@@ -60,7 +60,7 @@ pub fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
         .map(|ty| (&IrType::Value(ty)).into()))
 }
 
-pub fn method(run: &mut Eval, ty: Option<Intern<IrType>>, name: &str, arguments: &[Arg]) -> Found {
+pub(crate) fn method(run: &mut Eval, ty: Option<Intern<IrType>>, name: &str, arguments: &[Arg]) -> Found {
     // Exploration tells values apart by their parts, of which this says more.
     run.host.state.reads.details = true;
     let (ty, index) = (ty.as_deref(), arguments.first().map(|it| it.value.number()));
@@ -140,7 +140,7 @@ pub fn method(run: &mut Eval, ty: Option<Intern<IrType>>, name: &str, arguments:
     }))
 }
 
-pub fn layout_method(run: &mut Eval, name: &str, arguments: &[Arg]) -> Found {
+pub(crate) fn layout_method(run: &mut Eval, name: &str, arguments: &[Arg]) -> Found {
     if let "isBigEndian" | "isLittleEndian" = name {
         let is_open = run.host.is_open() && run.host.properties().data_layout.is_none();
         let is_big = if is_open {

@@ -7,11 +7,11 @@ use crate::state::{Location, Storage};
 use crate::types::{LocInfo, ValueType};
 
 /// It comes from the stack's size, from `ValNo` or from earlier locations.
-pub const HISTORY: u8 = 1;
+pub(crate) const HISTORY: u8 = 1;
 /// It comes from the part's alignment, byval size or address space.
-pub const DETAILS: u8 = 2;
+pub(crate) const DETAILS: u8 = 2;
 /// It comes from `ValNo`.
-pub const PART_NUMBER: u8 = 4;
+pub(crate) const PART_NUMBER: u8 = 4;
 
 const INFOS: [(&str, LocInfo); 12] = [
     ("Full", LocInfo::Full),
@@ -28,27 +28,27 @@ const INFOS: [(&str, LocInfo); 12] = [
     ("Indirect", LocInfo::Indirect),
 ];
 
-pub fn marked(mut value: Value, marks: u8) -> Value {
+pub(crate) fn marked(mut value: Value, marks: u8) -> Value {
     if let Value::Integer(integer) = &mut value {
         integer.marks |= marks;
     }
     value
 }
 
-pub fn part_number(number: u32) -> Value {
+pub(crate) fn part_number(number: u32) -> Value {
     marked(Value::unsigned(number), HISTORY | PART_NUMBER)
 }
 
-pub fn info_value(info: LocInfo) -> Value {
+pub(crate) fn info_value(info: LocInfo) -> Value {
     Value::Symbol(INFOS[info as usize].0.into())
 }
 
-pub fn info_of(value: Value) -> Option<LocInfo> {
+pub(crate) fn info_of(value: Value) -> Option<LocInfo> {
     let name = value.symbol()?;
     INFOS.iter().find(|entry| entry.0 == &*name).map(|entry| entry.1)
 }
 
-pub fn type_of(value: Value) -> Option<ValueType> {
+pub(crate) fn type_of(value: Value) -> Option<ValueType> {
     if let Value::Host(Item::ValueType(ty)) = value { Some(ty) } else { None }
 }
 
@@ -59,7 +59,7 @@ fn storage(run: &mut Eval, is_register: bool, value: Value) -> Option<(Storage, 
     }
 }
 
-pub fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
+pub(crate) fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
     if path.qualifier() != "CCValAssign" {
         return Ok(None);
     }
@@ -88,7 +88,7 @@ pub fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
     Ok(Some(make().unwrap_or(unknown_from(run, arguments))))
 }
 
-pub fn method(run: &mut Eval, receiver: &Arg, name: &str, arguments: &[Arg]) -> Found {
+pub(crate) fn method(run: &mut Eval, receiver: &Arg, name: &str, arguments: &[Arg]) -> Found {
     use LocInfo::{AExt, AExtUpper, SExt, SExtUpper, ZExt, ZExtUpper};
     let Value::Host(Item::Location(location, marks)) = receiver.value else { return Ok(None) };
     let session = &mut *run.host.session;

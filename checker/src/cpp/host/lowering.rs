@@ -8,7 +8,7 @@ use crate::span::Spanned;
 use crate::types::{IrType, Legalizer, LocInfo, Part, TypeAction, ValueType, VectorAction};
 
 /// Setters of `TargetLowering` that say how to select instructions, and nothing of calls.
-pub fn is_ignored(function: &str, arguments: &[Expression]) -> bool {
+pub(crate) fn is_ignored(function: &str, arguments: &[Expression]) -> bool {
     match function {
         "setOperationAction" | "setOperationPromotedToType" => {
             let is_variable = |it: &Expression| it.path().is_some_and(|path| path.qualifiers.is_empty());
@@ -58,7 +58,7 @@ pub fn is_ignored(function: &str, arguments: &[Expression]) -> bool {
 }
 
 /// What a lowering's constructor may call that does matter.
-pub fn is_tracked(function: &str) -> bool {
+pub(crate) fn is_tracked(function: &str) -> bool {
     matches!(
         function,
         "addRegisterClass"
@@ -72,7 +72,7 @@ pub fn is_tracked(function: &str) -> bool {
 }
 
 /// The scalars and vectors that a type flattens to.
-pub fn leaves_of(ty: &IrType) -> Vec<&IrType> {
+pub(crate) fn leaves_of(ty: &IrType) -> Vec<&IrType> {
     match ty {
         _ if ty.leaf_count() == 0 => Vec::new(),
         IrType::Array(count, element) => leaves_of(element).repeat(*count as usize),
@@ -82,7 +82,7 @@ pub fn leaves_of(ty: &IrType) -> Vec<&IrType> {
 }
 
 /// Reads an `InputArg` or an `OutputArg`.
-pub fn part_of(run: &mut Eval, item: Value, number: u32) -> Run<Part> {
+pub(crate) fn part_of(run: &mut Eval, item: Value, number: u32) -> Run<Part> {
     let mut field = |name: &str| run.field(item, name.into()).map(|field| field.value);
     let (ty, original, flags) = (field("VT")?, field("ArgVT")?, field("Flags")?);
     let value_type = type_of(ty).ok_or(run.needs(ty))?;
@@ -91,7 +91,7 @@ pub fn part_of(run: &mut Eval, item: Value, number: u32) -> Run<Part> {
     Ok(Part { number, value_type, location_type: value_type, info: LocInfo::Full, flags, original_type })
 }
 
-pub fn set_data_layout(run: &mut Eval, text: Value) -> Value {
+pub(crate) fn set_data_layout(run: &mut Eval, text: Value) -> Value {
     let (layout, span) = (text.text().and_then(|text| text.parse().ok()), run.site);
     let made = &mut run.host.session.made;
     made.unknown_layout = layout.is_none().then(|| text.cause().unwrap_or(span));
@@ -99,7 +99,7 @@ pub fn set_data_layout(run: &mut Eval, text: Value) -> Value {
     Item::DataLayout.into()
 }
 
-pub fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
+pub(crate) fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
     let first = arguments.first().map(|argument| argument.value);
     let (target, parameter) = (first.and_then(Value::object), path.arguments.first().map(|ty| ty.path.name));
     Ok(Some(match (path.name.as_ref(), arguments) {
@@ -153,7 +153,7 @@ fn parts_of_values(run: &mut Eval, values: Value) -> Run<Value> {
 
 /// A function with no definition that works on a lowering under construction may make any type legal.
 /// One that the backend does not declare, and that is not handed the lowering, is LLVM's own.
-pub fn missing_function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
+pub(crate) fn missing_function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
     let is_building =
         |&this: &_| run.host.environment.properties.is_none() && super::is_a(run, this, "TargetLowering");
     let Some(this) = run.this().filter(is_building) else { return Ok(None) };
@@ -167,18 +167,18 @@ pub fn missing_function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found
 }
 
 /// Methods whose names are LLVM's alone, so that the receiver need not be known.
-pub fn method(run: &mut Eval, receiver: Value, member: &Path, arguments: &[Arg]) -> Found {
+pub(crate) fn method(run: &mut Eval, receiver: Value, member: &Path, arguments: &[Arg]) -> Found {
     let (name, site) = (member.name.as_ref(), run.site);
     let ty = arguments.iter().find_map(|argument| type_of(argument.value));
     let is_fixed = receiver.object().is_some() || run.host.properties().lowering.is_some();
     Ok(Some(match (name, arguments) {
         ("getDataLayout" | "createDataLayout", []) => Item::DataLayout.into(),
         ("addRegisterClass", [_, class]) => {
-            let doubt = run
+            let uncertainty = run
                 .be_certain()
                 .err()
                 .map(|halt| if let Halt::NeedsValue(cause) = halt { cause } else { site });
-            match (ty, doubt) {
+            match (ty, uncertainty) {
                 (Some(value), None) => {
                     run.host.session.made.legal.push((Spanned { value, span: site }, class.value))
                 }
@@ -187,7 +187,7 @@ pub fn method(run: &mut Eval, receiver: Value, member: &Path, arguments: &[Arg])
                     .session
                     .made
                     .maybe_legal
-                    .push((ty, doubt.or(arguments[0].value.cause()).unwrap_or(site))),
+                    .push((ty, uncertainty.or(arguments[0].value.cause()).unwrap_or(site))),
             }
             Value::Void
         }
@@ -280,10 +280,12 @@ fn type_action(run: &mut Eval, ty: ValueType) -> Run<Result<TypeAction, Value>> 
         }
         None => !legalizer.legal.contains(&ty),
     };
-    let doubt = properties.maybe_legal.iter().find(|it| changes_it(it.0)).map(|it| it.1);
-    let doubt =
-        doubt.or(half_as_integer.err()).or(answers[2].cause()).filter(|_| !legalizer.legal.contains(&ty));
-    match (doubt, action) {
+    let uncertainty = properties.maybe_legal.iter().find(|it| changes_it(it.0)).map(|it| it.1);
+    let uncertainty = uncertainty
+        .or(half_as_integer.err())
+        .or(answers[2].cause())
+        .filter(|_| !legalizer.legal.contains(&ty));
+    match (uncertainty, action) {
         (Some(cause), _) => Ok(Err(Value::Unknown(cause))),
         (None, Some(action)) => Ok(Ok(action)),
         (None, None) => {

@@ -18,18 +18,20 @@ mod value_types;
 
 use internment::Intern;
 
-pub use conventions::{Conventions, call_with_part, is_convention, takes_only_a_part, values_of};
-pub use dag::{Dag, HandPlace, VaRead};
-pub use features::FeatureTable;
-pub use flags::flag_named;
-pub use locations::{DETAILS, HISTORY};
-pub use lowering::{leaves_of, part_of};
-pub use names::register_of;
-pub use queries::{Probe, Queries, open_subtarget, open_variable};
-pub use registers::{DYNAMIC_FRAME, Reservation, SWIFT_ERROR, is_attribute, registers_in_mask};
-pub use session::{Ask, Entered, Extent, Moves, Properties, Registration, Session, StateRecord, Transcript};
-pub use state::{forget_states, handle_by_val, park_states};
-pub use triple::{ARCHITECTURES, Architecture, TriplePart, architecture_of, triples_asked_for};
+pub(crate) use conventions::{Conventions, call_with_part, is_convention, takes_only_a_part, values_of};
+pub(crate) use dag::{Dag, HandPlace, VaRead};
+pub(crate) use features::FeatureTable;
+pub(crate) use flags::flag_named;
+pub(crate) use locations::{DETAILS, HISTORY};
+pub(crate) use lowering::leaves_of;
+pub(crate) use names::register_of;
+pub(crate) use queries::{Probe, Queries, open_subtarget, open_variable};
+pub(crate) use registers::{DYNAMIC_FRAME, Reservation, SWIFT_ERROR, is_attribute, registers_in_mask};
+pub(crate) use session::{
+    Ask, Entered, Extent, Moves, Properties, Registration, Session, StateRecord, Transcript,
+};
+pub(crate) use state::{forget_states, handle_by_val, park_states};
+pub(crate) use triple::{Architecture, TriplePart, architecture_of, triples_asked_for};
 
 use super::CppSources;
 use crate::cxx::eval::{self, CellId, Evaluator, Halt, Heap, Host, Operand, Run};
@@ -40,16 +42,16 @@ use crate::state::{CallState, Location};
 use crate::types::{ArgFlags, IrType, ValueType};
 
 /// The steps of one predicate or handler.
-pub const HANDLER_BUDGET: usize = 100_000;
+pub(crate) const HANDLER_BUDGET: usize = 100_000;
 
-pub type Value = eval::Value<Item>;
-pub type Arg = Operand<Item>;
-pub type Eval<'a, 'h, 's> = Evaluator<'a, Llvm<'h, 's>>;
+pub(crate) type Value = eval::Value<Item>;
+pub(crate) type Arg = Operand<Item>;
+pub(crate) type Eval<'a, 'h, 's> = Evaluator<'a, Llvm<'h, 's>>;
 /// `None` if the table has no such entry.
 type Found = Run<Option<Value>>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Item {
+pub(crate) enum Item {
     /// An `MVT` or an `EVT`.
     ValueType(ValueType),
     /// `None` is `void`.
@@ -86,7 +88,7 @@ pub enum Item {
 
 /// What stays the same for many runs.
 #[derive(Clone, Copy)]
-pub struct Environment<'h> {
+pub(crate) struct Environment<'h> {
     pub cpp: &'h CppSources,
     pub queries: &'h Queries,
     /// Given only where the subtarget is a real one.
@@ -97,7 +99,7 @@ pub struct Environment<'h> {
 }
 
 /// A lowering that is under way, as the convention that it has called sees it.
-pub struct Context<'c> {
+pub(crate) struct Context<'c> {
     pub heap: &'c mut Heap<Item>,
     pub session: &'c mut Session,
     pub environment: Environment<'c>,
@@ -105,14 +107,14 @@ pub struct Context<'c> {
     pub site: Span,
 }
 
-pub struct Llvm<'h, 's> {
+pub(crate) struct Llvm<'h, 's> {
     pub state: &'h mut CallState<'s>,
     pub session: &'h mut Session,
     pub environment: Environment<'h>,
 }
 
 impl<'c> Context<'c> {
-    pub fn evaluate<T>(
+    pub(crate) fn evaluate<T>(
         &mut self,
         state: &mut CallState<'_>,
         budget: usize,
@@ -123,7 +125,7 @@ impl<'c> Context<'c> {
     }
 
     /// Runs code on a state, and adds to the state what the code has read and spent.
-    pub fn run<T>(
+    pub(crate) fn run<T>(
         &mut self,
         state: &mut CallState<'_>,
         budget: usize,
@@ -140,7 +142,7 @@ impl<'c> Context<'c> {
 }
 
 impl Llvm<'_, '_> {
-    pub fn properties(&self) -> &Properties {
+    pub(crate) fn properties(&self) -> &Properties {
         self.environment.properties.unwrap_or(&self.session.made)
     }
 

@@ -7,21 +7,21 @@ use crate::target::{RegisterId, Target};
 use crate::types::ValueType;
 
 /// A register's number in the generated enum, where 0 is none.
-pub fn register_value(register: Option<RegisterId>) -> Value {
+pub(crate) fn register_value(register: Option<RegisterId>) -> Value {
     Value::unsigned(register.map_or(0, |register| register.0 + 1))
 }
 
-pub fn register_of(target: &Target, number: i64) -> Option<RegisterId> {
+pub(crate) fn register_of(target: &Target, number: i64) -> Option<RegisterId> {
     let index = u32::try_from(number).ok()?.checked_sub(1)?;
     ((index as usize) < target.registers.len()).then_some(RegisterId(index))
 }
 
-pub fn value_type_named(target: &Target, name: &str) -> ValueType {
+pub(crate) fn value_type_named(target: &Target, name: &str) -> ValueType {
     let own = || target.opaque_types.iter().copied().find(|ty| ty.to_string() == name);
     ValueType::from_name(name).or_else(own).unwrap_or_else(|| ValueType::from_record(name, 0))
 }
 
-pub fn value_of(run: &mut Eval, path: &Path) -> Option<Value> {
+pub(crate) fn value_of(run: &mut Eval, path: &Path) -> Option<Value> {
     let (target, name) = (run.host.state.target, path.name.as_ref());
     match path.qualifier() {
         "MVT" | "SimpleValueType" => return Some(value_type_named(target, name).into()),

@@ -20,7 +20,7 @@ use crate::types::ValueType;
 const MAX_LINKS: u8 = 16;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Probe {
+pub(crate) struct Probe {
     from: Option<Intern<Probe>>,
     step: Step,
     query: Query,
@@ -59,10 +59,10 @@ enum Constant {
 
 /// The way to each query that has been asked.
 #[derive(Debug, Default)]
-pub struct Queries(RwLock<FxHashMap<Query, Intern<Probe>>>);
+pub(crate) struct Queries(RwLock<FxHashMap<Query, Intern<Probe>>>);
 
 impl Queries {
-    pub fn probe(&self, query: Query) -> Option<Intern<Probe>> {
+    pub(crate) fn probe(&self, query: Query) -> Option<Intern<Probe>> {
         self.0.read().unwrap_or_else(PoisonError::into_inner).get(&query).copied()
     }
 
@@ -73,7 +73,7 @@ impl Queries {
     }
 
     /// The query for a subtarget's method that takes no arguments.
-    pub fn add_getter(&self, name: Name) -> Query {
+    pub(crate) fn add_getter(&self, name: Name) -> Query {
         let probe = Probe::subtarget().then(Step::Call(name, Vec::new()), &format!("{name}()"));
         self.add(probe);
         probe.query
@@ -85,7 +85,7 @@ impl Probe {
         Intern::new(Self { from: None, step, query, class: None, is_about_part: false, links: 0 })
     }
 
-    pub fn subtarget() -> Intern<Self> {
+    pub(crate) fn subtarget() -> Intern<Self> {
         Self::root(Step::MachineFunction, "MF".into())
             .then(Step::Call("getSubtarget".into(), Vec::new()), "getSubtarget()")
     }
@@ -99,20 +99,20 @@ impl Probe {
     }
 
     /// Whether it asks of the function's attributes or of an option, which no machine fixes.
-    pub fn is_free(&self) -> bool {
+    pub(crate) fn is_free(&self) -> bool {
         matches!(self.step, Step::Value(_))
             || matches!(&self.step, Step::Call(name, _) if matches!(&**name, "getFunction" | "getInfo" | "getFrameInfo"))
             || self.from.is_some_and(|from| from.is_free())
     }
 
     /// The method of the subtarget that it calls, if it is such a call.
-    pub fn subtarget_method(&self) -> Option<Name> {
+    pub(crate) fn subtarget_method(&self) -> Option<Name> {
         let is_subtarget = self.from.is_some_and(|it| &*it.query == "getSubtarget()");
         if let Step::Call(name, _) = self.step { is_subtarget.then_some(name) } else { None }
     }
 
     /// Follows the way on a real machine.
-    pub fn follow(&self, run: &mut Eval) -> Run<Value> {
+    pub(crate) fn follow(&self, run: &mut Eval) -> Run<Value> {
         let from = self.from.map_or(Ok(Value::Void), |from| from.follow(run))?;
         Ok(match &self.step {
             Step::MachineFunction => run.host.session.machine_function.unwrap_or(run.unknown()),
@@ -185,51 +185,51 @@ fn open(probe: Intern<Probe>) -> Value {
     Item::Open(probe).into()
 }
 
-pub fn machine_function() -> Value {
+pub(crate) fn machine_function() -> Value {
     open(Probe::root(Step::MachineFunction, "MF".into()))
 }
 
-pub fn open_subtarget() -> Value {
+pub(crate) fn open_subtarget() -> Value {
     open(Probe::subtarget())
 }
 
-pub fn open_variable(name: &str) -> Value {
+pub(crate) fn open_variable(name: &str) -> Value {
     variable(name.into())
 }
 
-pub fn variable(name: Name) -> Value {
+pub(crate) fn variable(name: Name) -> Value {
     open(Probe::root(Step::Free, name))
 }
 
 /// A field of a state's subclass, which may change with each part.
-pub fn state_field(name: Name) -> Value {
+pub(crate) fn state_field(name: Name) -> Value {
     open(Intern::new(Probe { is_about_part: true, ..(*Probe::root(Step::Free, name)).clone() }))
 }
 
-pub fn option(name: Name, initial: Value) -> Value {
+pub(crate) fn option(name: Name, initial: Value) -> Value {
     open(Probe::root(Constant::of(initial).map_or(Step::Free, Step::Value), name))
 }
 
-pub fn big_endian() -> Intern<Probe> {
+pub(crate) fn big_endian() -> Intern<Probe> {
     Probe::root(Step::DataLayout, "DL".into())
         .then(Step::Call("isBigEndian".into(), Vec::new()), "isBigEndian()")
 }
 
-pub fn typed(probe: Intern<Probe>, class: Name) -> Value {
+pub(crate) fn typed(probe: Intern<Probe>, class: Name) -> Value {
     open(Intern::new(Probe { class: Some(class), ..(*probe).clone() }))
 }
 
-pub fn field(of: Intern<Probe>, name: Name) -> Value {
+pub(crate) fn field(of: Intern<Probe>, name: Name) -> Value {
     open(of.then(Step::Field(name), &name))
 }
 
-pub fn ask(run: &mut Eval, probe: Intern<Probe>) -> bool {
+pub(crate) fn ask(run: &mut Eval, probe: Intern<Probe>) -> bool {
     run.host.environment.queries.add(probe);
     run.host.ask(if probe.is_about_part { Ask::PartQuery(probe.query) } else { Ask::Query(probe.query) })
 }
 
 /// `a != b` and `a < b` are asked as their opposites, so that each comparison has one name.
-pub fn compare(run: &mut Eval, operator: Binary, left: Value, right: Value) -> Option<Value> {
+pub(crate) fn compare(run: &mut Eval, operator: Binary, left: Value, right: Value) -> Option<Value> {
     use Binary::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
     let (probe, operator, other) = match (left, right) {
         (Value::Host(Item::Open(probe)), _) => (probe, operator, right),
@@ -268,7 +268,7 @@ pub fn compare(run: &mut Eval, operator: Binary, left: Value, right: Value) -> O
 }
 
 /// A method of an open value, or one that a subclass adds to a state of which nothing more is known.
-pub fn method(run: &mut Eval, receiver: Value, member: &Path, arguments: &[Arg]) -> Found {
+pub(crate) fn method(run: &mut Eval, receiver: Value, member: &Path, arguments: &[Arg]) -> Found {
     if let ("getNumOccurrences" | "getPosition" | "getValue", Value::Host(Item::Open(option))) =
         (&*member.name, receiver)
         && matches!(option.step, Step::Value(_))

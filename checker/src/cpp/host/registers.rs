@@ -10,12 +10,12 @@ use crate::span::{Name, Span, Spanned};
 use crate::target::{RegisterId, Target};
 
 /// Whether a function realigns its stack and has an `alloca` of variable size.
-pub const DYNAMIC_FRAME: &str = "hasVarSizedObjects()";
-pub const SWIFT_ERROR: &str = "hasAttrSomewhere(SwiftError)";
+pub(crate) const DYNAMIC_FRAME: &str = "hasVarSizedObjects()";
+pub(crate) const SWIFT_ERROR: &str = "hasAttrSomewhere(SwiftError)";
 const MASK_WORD_BITS: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Reservation {
+pub(crate) struct Reservation {
     pub register: RegisterId,
     /// The registers that contain it are reserved as well.
     pub has_supers: bool,
@@ -23,18 +23,18 @@ pub struct Reservation {
 }
 
 impl Reservation {
-    pub fn covers(&self, target: &Target, register: RegisterId) -> bool {
+    pub(crate) fn covers(&self, target: &Target, register: RegisterId) -> bool {
         self.register == register
             || self.has_supers && target[register].sub_registers.contains(&self.register)
     }
 }
 
 /// Whether a query is about a function's attributes.
-pub fn is_attribute(query: &str) -> bool {
+pub(crate) fn is_attribute(query: &str) -> bool {
     query.starts_with("hasFnAttribute(") || query.starts_with("hasAttrSomewhere(")
 }
 
-pub fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
+pub(crate) fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
     let register = |index: usize| register_of(run.host.state.target, arguments.get(index)?.value.number()?);
     Ok(Some(match (path.name.as_ref(), arguments) {
         ("functionHas" | "functionHasSomewhere", _) if !run.host.session.asks_of_function => false.into(),
@@ -72,7 +72,7 @@ fn relatives(run: &mut Eval, register: RegisterId, kind: &str, with_self: bool) 
     run.new_list(all.map(|it| register_value(Some(it))).collect())
 }
 
-pub fn method(run: &mut Eval, receiver: Value, name: &str, arguments: &[Arg]) -> Found {
+pub(crate) fn method(run: &mut Eval, receiver: Value, name: &str, arguments: &[Arg]) -> Found {
     let (target, span) = (run.host.state.target, run.site);
     let mut register = |index: usize| register_of(target, run.decide(arguments.get(index)?.value)?);
     let (first, second) = (register(0), register(1));
@@ -147,7 +147,7 @@ fn mask_words(target: &Target) -> usize {
 }
 
 /// The array that llvm-tblgen generates for a mask, with a bit for each register's number.
-pub fn words_of_mask(run: &mut Eval, list: Name) -> Option<Value> {
+pub(crate) fn words_of_mask(run: &mut Eval, list: Name) -> Option<Value> {
     let target = run.host.state.target;
     let mut words = vec![0; mask_words(target)];
     for number in target.save_list(list)?.preserved.iter().map(|it| it.0 as usize + 1) {
@@ -157,7 +157,7 @@ pub fn words_of_mask(run: &mut Eval, list: Name) -> Option<Value> {
 }
 
 /// The registers whose bits are set.
-pub fn registers_in_mask(run: &mut Eval, mask: Value) -> Run<Vec<RegisterId>> {
+pub(crate) fn registers_in_mask(run: &mut Eval, mask: Value) -> Run<Vec<RegisterId>> {
     let words = run.items(mask)?.into_iter().map(|it| it.number().ok_or(run.needs(it)));
     let words: Vec<i64> = words.try_collect()?;
     let is_set = |number: usize| {

@@ -14,7 +14,7 @@ use crate::target::RegisterId;
 use crate::types::{DataLayout, ValueType};
 
 #[derive(Default)]
-pub struct Session {
+pub(crate) struct Session {
     pub transcript: Transcript,
     /// The run ends as soon as it looks at more than the call and the flags.
     pub only_asks: bool,
@@ -59,7 +59,7 @@ pub struct Session {
 
 /// What a lowering does around the values that it has placed.
 #[derive(Clone, Debug, Default)]
-pub struct Moves {
+pub(crate) struct Moves {
     /// Every register that may be made live on entry.
     pub live_ins: Vec<Spanned<RegisterId>>,
     /// The registers that get something which is no argument or result.
@@ -78,7 +78,7 @@ pub struct Moves {
 
 /// How far a lowering is run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Extent {
+pub(crate) enum Extent {
     /// As `Places` for the C calling convention, and for others until a convention has had every part.
     Choice,
     /// Until it starts to move the values that it has placed.
@@ -90,7 +90,7 @@ pub enum Extent {
 
 /// What a machine's constructors leave behind.
 #[derive(Clone, Debug, Default)]
-pub struct Properties {
+pub(crate) struct Properties {
     pub machine: Option<Value>,
     pub subtarget: Option<Value>,
     pub lowering: Option<Value>,
@@ -107,14 +107,14 @@ pub struct Properties {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Registration {
+pub(crate) enum Registration {
     Architecture { target: CellId, name: Name },
     MachineClass { target: CellId, class: Name },
 }
 
 /// One `CCState` of a lowering.
 #[derive(Clone, Debug)]
-pub struct StateRecord {
+pub(crate) struct StateRecord {
     pub object: CellId,
     pub contents: Parked,
     pub calling_conv: Value,
@@ -139,7 +139,7 @@ pub struct StateRecord {
 
 /// A convention that a lowering has run.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Entered {
+pub(crate) struct Entered {
     pub convention: Spanned<Name>,
     /// Another convention, written in C++, called it.
     pub is_nested: bool,
@@ -150,7 +150,7 @@ pub struct Entered {
 
 /// What a run asked about the call.
 #[derive(Default)]
-pub struct Transcript {
+pub(crate) struct Transcript {
     /// Each question once, in order.
     pub answers: SmallVec<[(Ask, bool); 4]>,
     /// The run also used earlier locations or pending parts, or it changed flags.
@@ -158,7 +158,7 @@ pub struct Transcript {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ask {
+pub(crate) enum Ask {
     CallingConv(Name),
     Variadic,
     Query(Query),
@@ -166,7 +166,7 @@ pub enum Ask {
 }
 
 impl Ask {
-    pub fn put_to(self, call: &mut dyn Call) -> bool {
+    pub(crate) fn put_to(self, call: &mut dyn Call) -> bool {
         match self {
             Self::CallingConv(id) => call.has_calling_conv(id),
             Self::Variadic => call.is_variadic(),
@@ -177,7 +177,7 @@ impl Ask {
 }
 
 impl Llvm<'_, '_> {
-    pub fn ask(&mut self, ask: Ask) -> bool {
+    pub(crate) fn ask(&mut self, ask: Ask) -> bool {
         let answer = ask.put_to(self.state.call);
         if !self.session.transcript.answers.contains(&(ask, answer)) {
             self.session.transcript.answers.push((ask, answer));
@@ -187,17 +187,17 @@ impl Llvm<'_, '_> {
 }
 
 impl Session {
-    pub fn record(&mut self) -> Option<&mut StateRecord> {
+    pub(crate) fn record(&mut self) -> Option<&mut StateRecord> {
         self.states.get_mut(self.active?)
     }
 
-    pub fn wants_only_the_choice(&self) -> bool {
+    pub(crate) fn wants_only_the_choice(&self) -> bool {
         let is_other = |answer: &(Ask, bool)| matches!(answer, (Ask::CallingConv(id), true) if &**id != "C");
         self.extent == Extent::Choice && self.transcript.answers.iter().any(is_other)
     }
 
     /// Whether a part has both a register and a slot, of which the callee may read only one.
-    pub fn has_copies(&self, locations: &[Location]) -> bool {
+    pub(crate) fn has_copies(&self, locations: &[Location]) -> bool {
         let is_copy = |it: &&Location| it.is_custom && matches!(it.storage, Storage::Stack(_));
         let has_register =
             |part| locations.iter().any(|it| it.part == part && matches!(it.storage, Storage::Register(_)));
@@ -205,7 +205,7 @@ impl Session {
     }
 
     /// The first state that has been handed every part.
-    pub fn complete_state(&self) -> Option<usize> {
+    pub(crate) fn complete_state(&self) -> Option<usize> {
         let (_, count) = self.parts?;
         self.states.iter().position(|state| state.handed >= count.max(1))
     }

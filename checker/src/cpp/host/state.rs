@@ -10,7 +10,7 @@ use crate::target::RegisterId;
 use crate::types::Part;
 
 /// Takes the arguments of any version's constructor.
-pub fn construct(run: &mut Eval, object: CellId, arguments: &[Arg]) {
+pub(crate) fn construct(run: &mut Eval, object: CellId, arguments: &[Arg]) {
     let given = |index: usize, default: Item| {
         let value = arguments.get(index).map(|argument| argument.value);
         value
@@ -38,7 +38,7 @@ pub fn construct(run: &mut Eval, object: CellId, arguments: &[Arg]) {
 }
 
 /// Brings a state's contents into the `CallState`.
-pub fn activate(run: &mut Eval, state: Value) -> Run<()> {
+pub(crate) fn activate(run: &mut Eval, state: Value) -> Run<()> {
     let Some(object) = state.object() else {
         return if state == Item::State.into() { Ok(()) } else { Err(run.needs(state)) };
     };
@@ -55,7 +55,7 @@ pub fn activate(run: &mut Eval, state: Value) -> Run<()> {
 }
 
 /// Puts the active state's contents back into its record.
-pub fn park_states(run: &mut Eval) {
+pub(crate) fn park_states(run: &mut Eval) {
     // What cannot be read of the pending parts leaves them without a place.
     let _ = write_back_pending(run);
     let host = &mut run.host;
@@ -66,13 +66,13 @@ pub fn park_states(run: &mut Eval) {
         .for_each(|index| host.state.swap(&mut host.session.states[index].contents));
 }
 
-pub fn forget_states(run: &mut Eval) {
+pub(crate) fn forget_states(run: &mut Eval) {
     park_states(run);
     run.host.session.states.clear();
 }
 
 /// Lets the lowering put the start of a byval argument in registers, and gives the size that is left.
-pub fn handle_by_val(run: &mut Eval, state: Value, size: u64, align: u64) -> Run<u64> {
+pub(crate) fn handle_by_val(run: &mut Eval, state: Value, size: u64, align: u64) -> Run<u64> {
     let Some(lowering) = run.host.properties().lowering.and_then(Value::object) else { return Ok(size) };
     let (value, address) = (Value::unsigned(size as u32), state.object().map_or(state, Value::Address));
     let place = run.heap.push(value);
@@ -93,15 +93,15 @@ pub fn handle_by_val(run: &mut Eval, state: Value, size: u64, align: u64) -> Run
 }
 
 /// Halts if the active state is about to change in code that may not run.
-pub fn be_certain(run: &mut Eval) -> Run<()> {
+pub(crate) fn be_certain(run: &mut Eval) -> Run<()> {
     run.host.look_at_state()?;
     match run.host.session.record().map(|record| record.object) {
-        Some(object) => run.doubt_about(object).map_or(Ok(()), |cause| Err(Halt::NeedsValue(cause))),
+        Some(object) => run.uncertainty_of(object).map_or(Ok(()), |cause| Err(Halt::NeedsValue(cause))),
         None => run.be_certain(),
     }
 }
 
-pub fn write_back_pending(run: &mut Eval) -> Run<()> {
+pub(crate) fn write_back_pending(run: &mut Eval) -> Run<()> {
     let [locations, flags] = std::mem::take(&mut run.host.session.pending);
     if let Some(list) = locations {
         let items = run.items(Value::List(list))?;
@@ -117,7 +117,7 @@ pub fn write_back_pending(run: &mut Eval) -> Run<()> {
 }
 
 /// Code that cannot be run may place parts, unless all have been placed: then it only moves them.
-pub fn escapes(run: &mut Eval, value: Value, cause: Span) -> Run<()> {
+pub(crate) fn escapes(run: &mut Eval, value: Value, cause: Span) -> Run<()> {
     let session = &run.host.session;
     let is_state = value == Item::State.into() || value.object().is_some_and(|it| is_a(run, it, "CCState"));
     let is_list = session.states.iter().any(|state| state.list.map(Value::List) == Some(value));
@@ -135,7 +135,7 @@ fn location_of(run: &Eval, value: Value) -> Run<Location> {
 }
 
 /// Shows the lowering the locations that have been added since there were `before`.
-pub fn publish(run: &mut Eval, before: usize) {
+pub(crate) fn publish(run: &mut Eval, before: usize) {
     let Some(list) = run.host.session.record().and_then(|record| record.list) else { return };
     let added = run.host.state.locations[before..]
         .iter()
@@ -143,7 +143,7 @@ pub fn publish(run: &mut Eval, before: usize) {
     run.heap.list_mut(list).items.extend(added);
 }
 
-pub fn method(run: &mut Eval, state: Value, name: &str, arguments: &[Arg]) -> Found {
+pub(crate) fn method(run: &mut Eval, state: Value, name: &str, arguments: &[Arg]) -> Found {
     if let ("StateOfHost", Some(object)) = (name, state.object()) {
         construct(run, object, arguments);
         return Ok(Some(Value::Void));
@@ -281,7 +281,7 @@ fn pending(run: &mut Eval, are_flags: bool) -> Run<Value> {
     if let Some(list) = run.host.session.pending[usize::from(are_flags)] {
         return Ok(Value::List(list));
     }
-    // A list that is made in doubt would take changes that may not happen.
+    // A list that is made by code that may not run would take changes that may not happen.
     be_certain(run)?;
     let items = match are_flags {
         true => run.host.state.pending_flags.iter().map(|&flags| Item::Flags(flags).into()).collect(),
@@ -294,7 +294,7 @@ fn pending(run: &mut Eval, are_flags: bool) -> Run<Value> {
     Ok(list)
 }
 
-pub fn register(run: &mut Eval, value: Value) -> Run<RegisterId> {
+pub(crate) fn register(run: &mut Eval, value: Value) -> Run<RegisterId> {
     run.host.look_at_state()?;
     register_of(run.host.state.target, number(run, value)?).ok_or(run.needs(value))
 }

@@ -6,7 +6,7 @@ use crate::cxx::eval::Place;
 use crate::cxx::tree::{Binary, Path, Type};
 use crate::types::ArgFlags;
 
-pub fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
+pub(crate) fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
     let first = arguments.first().map(|argument| argument.value);
     Ok(Some(match (path.name.as_ref(), first) {
         (
@@ -97,7 +97,7 @@ fn is_instance(run: &Eval, value: Value, cast: &Path) -> Option<bool> {
 /// Labels on a number that say which kind of `TypeSize` it is, until arithmetic drops them.
 const SIZE_KINDS: [&str; 2] = ["TypeSize::Fixed", "TypeSize::Scalable"];
 
-pub fn type_size(least: u64, is_scalable: bool) -> Value {
+pub(crate) fn type_size(least: u64, is_scalable: bool) -> Value {
     match Value::size(least) {
         Value::Integer(integer) => Value::Enumerator(SIZE_KINDS[usize::from(is_scalable)].into(), integer),
         other => other,
@@ -105,7 +105,7 @@ pub fn type_size(least: u64, is_scalable: bool) -> Value {
 }
 
 /// The methods of the classes that the evaluator takes for plain numbers.
-pub fn number_method(run: &mut Eval, value: Value, name: &str) -> Option<Value> {
+pub(crate) fn number_method(run: &mut Eval, value: Value, name: &str) -> Option<Value> {
     Some(match (name, value) {
         ("valueOrOne", Value::Optional(None)) => Value::size(1),
         ("valueOrOne", Value::Optional(Some(cell))) => run.heap.get(Place::Element(cell, 0))?,
@@ -127,7 +127,7 @@ pub fn number_method(run: &mut Eval, value: Value, name: &str) -> Option<Value> 
     })
 }
 
-pub fn binary(run: &mut Eval, operator: Binary, left: Value, right: Value) -> Option<Value> {
+pub(crate) fn binary(run: &mut Eval, operator: Binary, left: Value, right: Value) -> Option<Value> {
     let is_equal = match (left, right) {
         (Value::Host(Item::Errors), _) => {
             run.host.session.warnings +=
@@ -173,7 +173,7 @@ fn as_number(run: &mut Eval, value: Value, is_logical: bool) -> Option<Value> {
     }
 }
 
-pub fn convert(run: &mut Eval, value: Value, ty: &Type) -> Option<Value> {
+pub(crate) fn convert(run: &mut Eval, value: Value, ty: &Type) -> Option<Value> {
     match (value, ty.name()) {
         (_, "MaybeAlign") => Some(maybe_align(run, value)),
         (Value::Optional(Some(cell)), "Align") => run.heap.get(Place::Element(cell, 0)),

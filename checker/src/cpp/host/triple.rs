@@ -7,14 +7,14 @@ use crate::cxx::tree::Path;
 use crate::span::Name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum TriplePart {
+pub(crate) enum TriplePart {
     SubArchitecture,
     System,
     Environment,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Architecture {
+pub(crate) struct Architecture {
     /// As `Triple::ArchType` has it.
     pub name: &'static str,
     /// The usual one first. One that ends in `*` may go on with a version.
@@ -32,7 +32,7 @@ const fn big(name: &'static str, bits: u32, spellings: &'static [&'static str]) 
 }
 
 /// Any other is spelled as it is named, and its width and byte order are unknown.
-pub const ARCHITECTURES: [Architecture; 50] = [
+pub(crate) const ARCHITECTURES: [Architecture; 50] = [
     little("aarch64", 64, &["aarch64", "arm64", "arm64e", "arm64ec"]),
     big("aarch64_be", 64, &[]),
     little("aarch64_32", 32, &["arm64_32"]),
@@ -158,16 +158,16 @@ const VENDORS: [&str; 8] = ["Apple", "PC", "SCEI", "IBM", "NVIDIA", "AMD", "Mesa
 const FORMATS: [&str; 6] = ["XCOFF", "COFF", "ELF", "GOFF", "MachO", "Wasm"];
 
 impl Architecture {
-    pub fn named(name: &'static str) -> Self {
+    pub(crate) fn named(name: &'static str) -> Self {
         ARCHITECTURES.into_iter().find(|it| it.name == name).unwrap_or(little(name, 0, &[]))
     }
 
-    pub fn spelling(self) -> &'static str {
+    pub(crate) fn spelling(self) -> &'static str {
         self.spellings.first().unwrap_or(&self.name)
     }
 }
 
-pub fn architecture_of(triple: &str) -> Architecture {
+pub(crate) fn architecture_of(triple: &str) -> Architecture {
     let word = triple.split('-').next().unwrap_or_default();
     let is_spelling = |it: &&str| it.strip_suffix('*').map_or(*it == word, |start| word.starts_with(start));
     let known = ARCHITECTURES.into_iter().find(|it| it.name == word || it.spellings.iter().any(is_spelling));
@@ -233,7 +233,7 @@ fn split(run: &Eval, triple: &str) -> Vec<Value> {
     ]
 }
 
-pub fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
+pub(crate) fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
     Ok(match (path.name.as_ref(), arguments) {
         ("splitTriple", [text]) => {
             text.value.text().map(|text| split(run, text)).map(|fields| run.new_list(fields))
@@ -255,14 +255,14 @@ fn note(run: &mut Eval, part: TriplePart, name: Name) {
     }
 }
 
-pub fn is_equal(run: &mut Eval, part: TriplePart, own: Name, other: Value) -> Option<bool> {
+pub(crate) fn is_equal(run: &mut Eval, part: TriplePart, own: Name, other: Value) -> Option<bool> {
     let other = if let Value::Host(Item::TriplePart(_, other)) = other { other } else { other.symbol()? };
     note(run, part, other);
     Some(own == other)
 }
 
 /// A triple for each system and environment that code for this architecture has asked about.
-pub fn triples_asked_for(architecture: &str, asked: &[(TriplePart, Name)]) -> Vec<String> {
+pub(crate) fn triples_asked_for(architecture: &str, asked: &[(TriplePart, Name)]) -> Vec<String> {
     let was_asked = |part, name: &str| asked.contains(&(part, name.into()));
     let systems = SYSTEMS.into_iter().filter(|it| was_asked(TriplePart::System, it.0));
     let systems = systems.map(|(_, system, vendor)| match system {

@@ -5,7 +5,7 @@ use super::{Arg, Eval, Found, Item, Value, unknown_from};
 use crate::cxx::tree::Path;
 use crate::types::{IrType, Scalar, Shape, ValueType};
 
-pub fn invalid() -> ValueType {
+pub(crate) fn invalid() -> ValueType {
     ValueType::from_record("INVALID_SIMPLE_VALUE_TYPE", 0)
 }
 
@@ -25,7 +25,7 @@ fn element_count(run: &mut Eval, value: Value) -> Option<(u32, bool)> {
     Some((u32::try_from(lanes).ok().filter(|&lanes| lanes > 0)?, scalable != 0))
 }
 
-pub fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
+pub(crate) fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
     let (name, is_simple) = (path.name.as_ref(), path.qualifier() == "MVT");
     match (name, arguments) {
         ("MVT" | "EVT" | "SimpleValueType", []) => return Ok(Some(invalid().into())),
@@ -77,7 +77,7 @@ fn is_in_range(range: &str, ty: ValueType) -> bool {
     range.split('_').all(is_of_kind) && (range == "all_" || range.contains("vector") == ty.is_vector())
 }
 
-pub fn method(run: &mut Eval, ty: ValueType, name: &str, arguments: &[Arg]) -> Found {
+pub(crate) fn method(run: &mut Eval, ty: ValueType, name: &str, arguments: &[Arg]) -> Found {
     let other = arguments.last().and_then(|argument| type_of(argument.value));
     let with_lanes = |lanes| Value::from(vector(ty, lanes, ty.is_scalable()));
     let compare =

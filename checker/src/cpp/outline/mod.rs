@@ -8,7 +8,7 @@ use super::CppSources;
 use crate::span::{Name, Spanned};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Word {
+pub(crate) enum Word {
     /// Syntax, a string or a type.
     Text(Name),
     Number(i64),
@@ -23,7 +23,7 @@ pub enum Word {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum PieceKind {
+pub(crate) enum PieceKind {
     /// An expression, a global, or functions that are no members.
     Free,
     /// Methods and classes. A call may mean any method of its name.
@@ -32,7 +32,7 @@ pub enum PieceKind {
 }
 
 #[derive(Clone, Debug)]
-pub struct Piece {
+pub(crate) struct Piece {
     pub name: Name,
     pub kind: PieceKind,
     pub words: Vec<Spanned<Word>>,
@@ -40,25 +40,25 @@ pub struct Piece {
 
 /// The pieces are in the order in which they are first named.
 #[derive(Clone, Debug, Default)]
-pub struct Outline {
+pub(crate) struct Outline {
     pub pieces: Vec<Piece>,
 }
 
 impl Outline {
-    pub fn of_functions(cpp: &CppSources, names: impl IntoIterator<Item = Name>) -> Self {
+    pub(crate) fn of_functions(cpp: &CppSources, names: impl IntoIterator<Item = Name>) -> Self {
         write(cpp, names.into_iter().map(Source::Named).collect())
     }
 
-    pub fn of_predicate(cpp: &CppSources, text: Name) -> Self {
+    pub(crate) fn of_predicate(cpp: &CppSources, text: Name) -> Self {
         write(cpp, [Source::Predicate(text)].into())
     }
 
-    pub fn words(&self) -> impl Iterator<Item = &Spanned<Word>> {
+    pub(crate) fn words(&self) -> impl Iterator<Item = &Spanned<Word>> {
         self.pieces.iter().flat_map(|piece| &piece.words)
     }
 
     /// Equal for two outlines that differ at most in what they call their pieces.
-    pub fn shape(&self) -> impl Iterator<Item = Word> {
+    pub(crate) fn shape(&self) -> impl Iterator<Item = Word> {
         self.words().map(|word| match word.value {
             Word::Piece(_, index) => Word::Piece(Name::default(), index),
             other => other,

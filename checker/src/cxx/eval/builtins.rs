@@ -25,7 +25,7 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     /// Ends the program, with the first string among the arguments as the reason.
-    pub fn abort(&self, arguments: &[Arg<H>]) -> Halt {
+    pub(crate) fn abort(&self, arguments: &[Arg<H>]) -> Halt {
         let message = arguments.iter().find_map(|argument| argument.value.text()).unwrap_or_default();
         Halt::Abort { message: message.into(), span: self.site }
     }

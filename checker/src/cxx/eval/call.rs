@@ -118,7 +118,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
     }
 
     /// Calls a function pointer, a closure or the like.
-    pub fn invoke(&mut self, callee: Val<H>, arguments: &[Arg<H>]) -> Run<Val<H>> {
+    pub(crate) fn invoke(&mut self, callee: Val<H>, arguments: &[Arg<H>]) -> Run<Val<H>> {
         let result = match callee {
             Value::Function(id) if self.library[id].parameters.len() >= arguments.len() => {
                 Some(self.call_function(id, arguments)?)
@@ -132,13 +132,18 @@ impl<'a, H: Host> Evaluator<'a, H> {
     }
 
     /// `None` if the object has no such method with a body.
-    pub fn call_method(&mut self, object: CellId, name: &str, arguments: &[Val<H>]) -> Run<Option<Val<H>>> {
+    pub(crate) fn call_method(
+        &mut self,
+        object: CellId,
+        name: &str,
+        arguments: &[Val<H>],
+    ) -> Run<Option<Val<H>>> {
         let arguments: Vec<Arg<H>> = arguments.iter().map(|&value| value.into()).collect();
         self.dispatch(object, name.into(), &arguments, &[])
     }
 
     /// Calls the method of the object's own class, or else of its nearest base.
-    pub fn dispatch(
+    pub(crate) fn dispatch(
         &mut self,
         object: CellId,
         name: Name,
@@ -182,12 +187,12 @@ impl<'a, H: Host> Evaluator<'a, H> {
     }
 
     /// Calls a function that stands outside any class, or a static method.
-    pub fn call_function(&mut self, id: FunctionId, arguments: &[Arg<H>]) -> Run<Val<H>> {
+    pub(crate) fn call_function(&mut self, id: FunctionId, arguments: &[Arg<H>]) -> Run<Val<H>> {
         self.run_function(id, &[], None, arguments, &[]).map(|result| result.value)
     }
 
     /// Calls one particular method, whatever overrides it.
-    pub fn call_on(&mut self, object: CellId, id: FunctionId, arguments: &[Arg<H>]) -> Run<Val<H>> {
+    pub(crate) fn call_on(&mut self, object: CellId, id: FunctionId, arguments: &[Arg<H>]) -> Run<Val<H>> {
         self.run_method(object, id, arguments, &[]).map(|result| result.value)
     }
 
@@ -230,7 +235,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
         self.call_unknown(arguments, None).map(Operand::from)
     }
 
-    pub fn call_member(
+    pub(crate) fn call_member(
         &mut self,
         receiver: &Arg<H>,
         member: &Path,
@@ -279,7 +284,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
     }
 
     /// A call of something that has no definition.
-    pub fn call_unknown(&mut self, arguments: &[Arg<H>], cause: Option<Span>) -> Run<Val<H>> {
+    pub(crate) fn call_unknown(&mut self, arguments: &[Arg<H>], cause: Option<Span>) -> Run<Val<H>> {
         let cause = cause.unwrap_or(self.site);
         arguments.iter().try_for_each(|argument| self.spoil(argument.value, cause))?;
         Ok(Value::Unknown(cause))
@@ -318,7 +323,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
     }
 
     /// The value of a template's argument, which is unknown if it is a type.
-    pub fn template_argument(&mut self, ty: &Type) -> Run<Val<H>> {
+    pub(crate) fn template_argument(&mut self, ty: &Type) -> Run<Val<H>> {
         match &ty.size {
             Some(size) if !ty.is_array => self.value(size),
             _ if self.family(ty) != Family::Foreign || ty.is_reference => Ok(self.unknown()),

@@ -39,7 +39,7 @@ impl<H: Host> Evaluator<'_, H> {
         }
     }
 
-    pub fn convert(&mut self, value: Val<H>, written: &Type) -> Run<Val<H>> {
+    pub(crate) fn convert(&mut self, value: Val<H>, written: &Type) -> Run<Val<H>> {
         let ty = self.library.unaliased(written);
         let family = self.family(ty);
         Ok(match (family, value) {
@@ -192,7 +192,7 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     /// `T(arguments)`.
-    pub fn construct(&mut self, written: &Type, arguments: &[Arg<H>], defers: bool) -> Run<Val<H>> {
+    pub(crate) fn construct(&mut self, written: &Type, arguments: &[Arg<H>], defers: bool) -> Run<Val<H>> {
         let ty = self.library.unaliased(written);
         Ok(match (self.family(ty), arguments) {
             (Family::Class, _) => self.construct_object(ty.path.name, arguments, defers)?,

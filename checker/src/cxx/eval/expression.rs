@@ -11,7 +11,7 @@ use crate::span::Span;
 
 impl<H: Host> Evaluator<'_, H> {
     #[inline]
-    pub fn value(&mut self, expression: &Expression) -> Run<Val<H>> {
+    pub(crate) fn value(&mut self, expression: &Expression) -> Run<Val<H>> {
         borrow!(operand = self.operand(expression));
         Ok(operand.value)
     }
@@ -250,7 +250,7 @@ impl<H: Host> Evaluator<'_, H> {
         }
         // An initializer that reads its own variable finds it unknown.
         let place = self.heap.add_static(key, Value::Unknown(variable.span), is_constant);
-        let value = self.without_doubt(initial)?;
+        let value = self.for_certain(initial)?;
         self.heap.set(place, value);
         Ok(place)
     }
@@ -321,7 +321,7 @@ impl<H: Host> Evaluator<'_, H> {
             Ok(holds) if holds == decisive => Ok(Ok(decisive)),
             Ok(_) => self.test(right),
             Err(cause) => {
-                let right = self.in_doubt(cause, |run| run.test(right))?;
+                let right = self.speculate(cause, |run| run.test(right))?;
                 Ok(right.filter(|it| *it == Ok(decisive)).unwrap_or(Err(cause)))
             }
         }
@@ -333,8 +333,8 @@ impl<H: Host> Evaluator<'_, H> {
             Ok(holds) => return self.operand(if holds { then } else { otherwise }),
             Err(cause) => cause,
         };
-        let first = self.in_doubt(cause, |run| run.value(then))?;
-        let second = self.in_doubt(cause, |run| run.value(otherwise))?;
+        let first = self.speculate(cause, |run| run.value(then))?;
+        let second = self.speculate(cause, |run| run.value(otherwise))?;
         Ok(first.filter(|_| first == second).unwrap_or(Value::Unknown(cause)).into())
     }
 

@@ -10,10 +10,10 @@ use crate::cxx::tree::{Function, Type};
 use crate::span::{Name, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct CellId(pub(super) u32);
+pub(crate) struct CellId(pub(super) u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Place {
+pub(crate) enum Place {
     Local(u32),
     Field(CellId, Name),
     Element(CellId, i64),
@@ -40,7 +40,7 @@ pub(super) struct Object<T> {
 }
 
 #[derive(Clone, Debug)]
-pub struct List<T> {
+pub(crate) struct List<T> {
     pub items: Vec<Value<T>>,
     /// Why it is unknown whether more items follow.
     pub open_end: Option<Span>,
@@ -63,10 +63,10 @@ pub(super) struct Closure {
 type Static = (Span, Name);
 
 #[derive(Debug)]
-pub struct Frozen<T>(Heap<T>);
+pub(crate) struct Frozen<T>(Heap<T>);
 
 #[derive(Debug)]
-pub struct Heap<T> {
+pub(crate) struct Heap<T> {
     base: Option<Arc<Frozen<T>>>,
     base_size: usize,
     /// Copies of the frozen cells that have been written.
@@ -80,19 +80,19 @@ pub struct Heap<T> {
 }
 
 impl<T: Copy> Frozen<T> {
-    pub fn get(&self, place: Place) -> Option<Value<T>> {
+    pub(crate) fn get(&self, place: Place) -> Option<Value<T>> {
         self.0.get(place)
     }
 }
 
 impl<T> List<T> {
-    pub fn of(items: Vec<Value<T>>) -> Self {
+    pub(crate) fn of(items: Vec<Value<T>>) -> Self {
         Self { items, open_end: None, is_const: false, element: None, keys: None }
     }
 }
 
 impl<T: Copy> Heap<T> {
-    pub fn new(base: Option<Arc<Frozen<T>>>) -> Self {
+    pub(crate) fn new(base: Option<Arc<Frozen<T>>>) -> Self {
         let base_size = base.as_ref().map_or(0, |base| base.0.sizes().1);
         let (changed, statics) = Default::default();
         Self {
@@ -107,11 +107,11 @@ impl<T: Copy> Heap<T> {
     }
 
     /// A fresh heap that need not evaluate again the constants of an earlier one.
-    pub fn sharing_constants(earlier: Option<Arc<Frozen<T>>>) -> Self {
+    pub(crate) fn sharing_constants(earlier: Option<Arc<Frozen<T>>>) -> Self {
         Self { shares_only_constants: true, ..Self::new(earlier) }
     }
 
-    pub fn freeze(mut self) -> Arc<Frozen<T>> {
+    pub(crate) fn freeze(mut self) -> Arc<Frozen<T>> {
         self.stack = Vec::new();
         self.cells.shrink_to_fit();
         Frozen(self).into()
@@ -124,7 +124,7 @@ impl<T: Copy> Heap<T> {
 
     /// A variable that lasts until the function that is running returns.
     #[inline]
-    pub fn push(&mut self, value: Value<T>) -> Place {
+    pub(crate) fn push(&mut self, value: Value<T>) -> Place {
         self.stack.push(value);
         Place::Local(self.stack.len() as u32 - 1)
     }
@@ -143,28 +143,28 @@ impl<T: Copy> Heap<T> {
         CellId((self.base_size + self.cells.len() - 1) as u32)
     }
 
-    pub fn add_list(&mut self, list: List<T>) -> CellId {
+    pub(crate) fn add_list(&mut self, list: List<T>) -> CellId {
         self.add(Cell::List(list))
     }
 
     /// An object on which no constructor runs.
-    pub fn add_object(&mut self, class: Name, fields: Vec<(Name, Value<T>)>) -> CellId {
+    pub(crate) fn add_object(&mut self, class: Name, fields: Vec<(Name, Value<T>)>) -> CellId {
         self.add(Cell::Object(Object { class, fields, deferred: None, spoiled: None, stands_for: None }))
     }
 
     /// An object on which methods can run, while the host answers whatever they ask of it.
-    pub fn add_stand_in(&mut self, class: Name, item: T) -> CellId {
+    pub(crate) fn add_stand_in(&mut self, class: Name, item: T) -> CellId {
         let object = self.add_object(class, Vec::new());
         self.object_mut(object).stands_for = Some(item);
         object
     }
 
-    pub fn stands_for(&self, object: CellId) -> Option<T> {
+    pub(crate) fn stands_for(&self, object: CellId) -> Option<T> {
         self.object(object).stands_for
     }
 
     /// A variable that lasts as long as the heap.
-    pub fn boxed(&mut self, value: Value<T>) -> CellId {
+    pub(crate) fn boxed(&mut self, value: Value<T>) -> CellId {
         self.add_list(List::of(vec![value]))
     }
 
@@ -189,12 +189,12 @@ impl<T: Copy> Heap<T> {
         }
     }
 
-    pub fn list(&self, id: CellId) -> &List<T> {
+    pub(crate) fn list(&self, id: CellId) -> &List<T> {
         let Cell::List(list) = self.cell(id) else { unreachable!("only a list's value holds this id") };
         list
     }
 
-    pub fn list_mut(&mut self, id: CellId) -> &mut List<T> {
+    pub(crate) fn list_mut(&mut self, id: CellId) -> &mut List<T> {
         let Cell::List(list) = self.cell_mut(id) else { unreachable!("only a list's value holds this id") };
         list
     }
@@ -214,13 +214,13 @@ impl<T: Copy> Heap<T> {
         object
     }
 
-    pub fn class_of(&self, object: CellId) -> Name {
+    pub(crate) fn class_of(&self, object: CellId) -> Name {
         self.object(object).class
     }
 
     /// `None` outside a list, and for a field that has not been touched.
     #[inline]
-    pub fn get(&self, place: Place) -> Option<Value<T>> {
+    pub(crate) fn get(&self, place: Place) -> Option<Value<T>> {
         match place {
             Place::Local(index) => self.stack.get(index as usize).copied(),
             Place::Field(id, name) => self.object(id).fields.iter().rfind(|it| it.0 == name).map(|it| it.1),
@@ -228,7 +228,7 @@ impl<T: Copy> Heap<T> {
         }
     }
 
-    pub fn set(&mut self, place: Place, value: Value<T>) {
+    pub(crate) fn set(&mut self, place: Place, value: Value<T>) {
         let slot = match place {
             Place::Local(index) => self.stack.get_mut(index as usize),
             Place::Element(id, index) => self.list_mut(id).items.get_mut(index as usize),

@@ -3,7 +3,7 @@
 use crate::cxx::tree::Binary;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Integer {
+pub(crate) struct Integer {
     /// Extended from `bits` as its sign says.
     pub value: i64,
     /// 1 for `bool`.
@@ -15,7 +15,7 @@ pub struct Integer {
 
 impl Integer {
     #[inline]
-    pub fn new(value: i64, bits: u8, is_signed: bool) -> Self {
+    pub(crate) fn new(value: i64, bits: u8, is_signed: bool) -> Self {
         let unused = 64 - u32::from(bits);
         let value = match (bits, is_signed) {
             (1, _) => (value != 0).into(),
@@ -25,12 +25,12 @@ impl Integer {
         Self { value, bits, is_signed, marks: 0 }
     }
 
-    pub fn character(byte: u8) -> Self {
+    pub(crate) fn character(byte: u8) -> Self {
         Self::new(byte.into(), 8, true)
     }
 
     /// The 0 of the type that has this name, on a machine with 64-bit `long`.
-    pub fn zero_of(name: &str) -> Option<Self> {
+    pub(crate) fn zero_of(name: &str) -> Option<Self> {
         let (bits, is_signed) = match name {
             "bool" => (1, false),
             "char" | "int8_t" => (8, true),
@@ -47,30 +47,30 @@ impl Integer {
     }
 
     /// Another value in this one's type.
-    pub fn with(self, value: i64) -> Self {
+    pub(crate) fn with(self, value: i64) -> Self {
         Self::new(value, self.bits, self.is_signed)
     }
 
     /// Another integer in this one's type.
-    pub fn taking(self, other: Self) -> Self {
+    pub(crate) fn taking(self, other: Self) -> Self {
         Self { marks: other.marks, ..self.with(other.value) }
     }
 
-    pub fn bits(self) -> u8 {
+    pub(crate) fn bits(self) -> u8 {
         self.bits
     }
 
-    pub fn is_signed(self) -> bool {
+    pub(crate) fn is_signed(self) -> bool {
         self.is_signed
     }
 
-    pub fn promoted(self) -> Self {
+    pub(crate) fn promoted(self) -> Self {
         if self.bits < 32 { Self { bits: 32, is_signed: true, ..self } } else { self }
     }
 
     /// `None` where C++ leaves the result undefined.
     #[inline]
-    pub fn apply(self, operator: Binary, other: Self) -> Option<Self> {
+    pub(crate) fn apply(self, operator: Binary, other: Self) -> Option<Self> {
         self.compute(operator, other).map(|result| Self { marks: self.marks | other.marks, ..result })
     }
 

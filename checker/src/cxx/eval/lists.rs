@@ -25,7 +25,7 @@ fn any_type() -> Arc<Type> {
 
 impl<H: Host> Evaluator<'_, H> {
     /// A list itself, or the rest of one from a pointer on.
-    pub fn as_list(&mut self, value: Val<H>) -> Option<CellId> {
+    pub(crate) fn as_list(&mut self, value: Val<H>) -> Option<CellId> {
         match value {
             Value::List(list) | Value::Pointer(Place::Element(list, 0)) => Some(list),
             Value::Pointer(Place::Element(list, at)) => Some(self.sublist(list, at, i64::MAX)),
@@ -35,13 +35,13 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     /// Halts unless they are all there.
-    pub fn items(&mut self, value: Val<H>) -> Run<Vec<Val<H>>> {
+    pub(crate) fn items(&mut self, value: Val<H>) -> Run<Vec<Val<H>>> {
         let list = self.as_list(value).ok_or(self.needs(value))?;
         let list = self.heap.list(list);
         list.open_end.map_or_else(|| Ok(list.items.clone()), |cause| Err(Halt::NeedsValue(cause)))
     }
 
-    pub fn new_list(&mut self, items: Vec<Val<H>>) -> Val<H> {
+    pub(crate) fn new_list(&mut self, items: Vec<Val<H>>) -> Val<H> {
         Value::List(self.heap.add_list(List { element: Some(any_type()), ..List::of(items) }))
     }
 
@@ -123,9 +123,9 @@ impl<H: Host> Evaluator<'_, H> {
         }
     }
 
-    /// A change that is in doubt leaves the list's end open, or spoils all of it.
+    /// A change that may not happen leaves the list's end open, or spoils all of it.
     fn edit(&mut self, list: CellId, only_appends: bool, change: impl FnOnce(&mut Vec<Val<H>>)) -> Run<()> {
-        match self.doubt_about(list).or(self.heap.list(list).open_end) {
+        match self.uncertainty_of(list).or(self.heap.list(list).open_end) {
             Some(cause) if only_appends => self.heap.list_mut(list).open_end = Some(cause),
             Some(cause) => self.spoil(Value::List(list), cause)?,
             None => change(&mut self.heap.list_mut(list).items),
@@ -153,11 +153,11 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     pub(super) fn overwrite_list(&mut self, list: CellId, value: Val<H>) -> Run<()> {
-        let source = self.as_list(value).filter(|_| self.doubt_about(list).is_none());
+        let source = self.as_list(value).filter(|_| self.uncertainty_of(list).is_none());
         let Some(source) = source else {
             self.heap.list_mut(list).is_const = false;
             return self
-                .spoil(Value::List(list), self.doubt_about(list).or(value.cause()).unwrap_or(self.site));
+                .spoil(Value::List(list), self.uncertainty_of(list).or(value.cause()).unwrap_or(self.site));
         };
         let List { items, open_end, keys, .. } = self.heap.list(source).clone();
         let items = items.into_iter().map(|item| self.new_item(list, &[item.into()])).collect::<Run<_>>()?;
@@ -205,17 +205,17 @@ impl<H: Host> Evaluator<'_, H> {
     /// The inner error is the unknown value that leaves it open.
     fn search(&mut self, list: CellId, wanted: Val<H>) -> Run<Result<Option<i64>, Val<H>>> {
         let List { items, keys, open_end, .. } = self.heap.list(list);
-        let mut doubt = *open_end;
+        let mut uncertainty = *open_end;
         for (item, at) in keys.as_ref().unwrap_or(items).clone().into_iter().zip(0..) {
             self.step()?;
             let is_equal = self.binary(Binary::Equal, item, wanted)?;
             match self.truth(is_equal)? {
                 Ok(true) => return Ok(Ok(Some(at))),
                 Ok(false) => {}
-                Err(cause) => doubt = Some(cause),
+                Err(cause) => uncertainty = Some(cause),
             }
         }
-        Ok(doubt.map_or(Ok(None), |cause| Err(Value::Unknown(cause))))
+        Ok(uncertainty.map_or(Ok(None), |cause| Err(Value::Unknown(cause))))
     }
 
     pub(super) fn list_method(
@@ -275,7 +275,7 @@ impl<H: Host> Evaluator<'_, H> {
                 self.edit(list, false, |items| last = items.pop())?;
                 return Ok(Some(last.unwrap_or(self.unknown())));
             }
-            ("clear", _) if self.doubt_about(list).is_none() => {
+            ("clear", _) if self.uncertainty_of(list).is_none() => {
                 let list = self.heap.list_mut(list);
                 (list.items, list.open_end) = (Vec::new(), None);
                 list.keys.iter_mut().for_each(Vec::clear);

@@ -17,7 +17,6 @@ macro_rules! borrow {
 mod builtins;
 mod call;
 mod convert;
-mod doubt;
 mod expression;
 mod heap;
 mod idle;
@@ -26,17 +25,18 @@ mod lists;
 mod objects;
 mod operators;
 mod overloads;
+mod speculation;
 mod statement;
 mod text;
 mod value;
 
 use std::fmt::Debug;
 
-use doubt::Doubt;
-pub use heap::{CellId, Frozen, Heap, List, Place};
-pub use integer::Integer;
+pub(crate) use heap::{CellId, Frozen, Heap, List, Place};
+pub(crate) use integer::Integer;
 use rustc_hash::FxHashMap;
-pub use value::{Operand, Value};
+use speculation::Speculation;
+pub(crate) use value::{Operand, Value};
 
 use super::library::{FunctionId, Library, Surroundings};
 use super::tree::{Binary, Expression, Function, Path, Type};
@@ -49,7 +49,7 @@ const NEW_STACK: usize = 1 << 21;
 
 /// Why a run ended before its function returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Halt {
+pub(crate) enum Halt {
     /// The program ends itself.
     Abort {
         message: Name,
@@ -65,12 +65,12 @@ pub enum Halt {
     Finished,
 }
 
-pub type Run<T> = Result<T, Halt>;
-pub type Val<H> = Value<<H as Host>::Item>;
-pub type Arg<H> = Operand<<H as Host>::Item>;
+pub(crate) type Run<T> = Result<T, Halt>;
+pub(crate) type Val<H> = Value<<H as Host>::Item>;
+pub(crate) type Arg<H> = Operand<<H as Host>::Item>;
 
 /// Supplies what no file defines. `None` means that the host does not know it either.
-pub trait Host: Sized {
+pub(crate) trait Host: Sized {
     /// A value of one of the host's own types.
     type Item: Copy + PartialEq + Debug;
 
@@ -171,7 +171,7 @@ pub trait Host: Sized {
 
 /// What a run's result rests on.
 #[derive(Debug, Default)]
-pub struct Reads {
+pub(crate) struct Reads {
     /// The marks of every integer that chose a branch or an item.
     pub marks: u8,
     /// The objects whose fields are noted, by their index here.
@@ -181,7 +181,7 @@ pub struct Reads {
     pub texts: Option<(Name, Vec<Name>)>,
 }
 
-pub struct Evaluator<'a, H: Host> {
+pub(crate) struct Evaluator<'a, H: Host> {
     pub library: &'a Library,
     pub heap: &'a mut Heap<H::Item>,
     pub host: H,
@@ -197,10 +197,10 @@ pub struct Evaluator<'a, H: Host> {
     pub reads: Reads,
     locals: Vec<(Name, Place)>,
     frame: Frame<'a>,
-    doubt: Option<Doubt>,
+    speculation: Option<Speculation>,
     /// An assertion is being checked. A release build has none, so it is trusted to change nothing.
     is_asserting: bool,
-    /// Cells that were made during a doubt, for things that in truth are older.
+    /// Cells that were made during a speculation, for things that in truth are older.
     late_cells: Vec<std::ops::Range<usize>>,
     depth: usize,
     /// The address below which the stack is low.
@@ -235,7 +235,7 @@ fn stack_floor() -> usize {
 }
 
 impl<'a, H: Host> Evaluator<'a, H> {
-    pub fn new(
+    pub(crate) fn new(
         library: &'a Library,
         heap: &'a mut Heap<H::Item>,
         host: H,
@@ -254,7 +254,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
             reads,
             locals,
             frame,
-            doubt: None,
+            speculation: None,
             is_asserting: false,
             late_cells: Vec::new(),
             depth: 0,
@@ -265,26 +265,30 @@ impl<'a, H: Host> Evaluator<'a, H> {
     }
 
     /// The object whose method is running.
-    pub fn this(&self) -> Option<CellId> {
+    pub(crate) fn this(&self) -> Option<CellId> {
         self.frame.this
     }
 
     /// The function that is running, or the last one that is not built in.
-    pub fn own_function(&self) -> Option<FunctionId> {
+    pub(crate) fn own_function(&self) -> Option<FunctionId> {
         self.frame.own_function
     }
 
-    pub fn unknown(&self) -> Val<H> {
+    pub(crate) fn unknown(&self) -> Val<H> {
         Value::Unknown(self.site)
     }
 
     /// The halt for a value that must be known and is not.
-    pub fn needs(&self, value: Val<H>) -> Halt {
+    pub(crate) fn needs(&self, value: Val<H>) -> Halt {
         Halt::NeedsValue(value.cause().unwrap_or(self.site))
     }
 
     /// Evaluates an expression that stands in no function, with these variables.
-    pub fn evaluate_with(&mut self, expression: &Expression, variables: &[(Name, Val<H>)]) -> Run<Val<H>> {
+    pub(crate) fn evaluate_with(
+        &mut self,
+        expression: &Expression,
+        variables: &[(Name, Val<H>)],
+    ) -> Run<Val<H>> {
         self.in_frame(None, &[], None, |run| {
             variables.iter().for_each(|&(name, value)| run.bind_value(name, value));
             run.value(expression)
@@ -292,7 +296,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
     }
 
     /// Evaluates an expression as if it stood in a method of the object.
-    pub fn evaluate_on(&mut self, object: CellId, expression: &Expression) -> Run<Val<H>> {
+    pub(crate) fn evaluate_on(&mut self, object: CellId, expression: &Expression) -> Run<Val<H>> {
         let scope = self.library.class(self.heap.class_of(object)).map_or(&[][..], |class| &class.scope);
         self.in_frame(None, scope, Some(object), |run| run.value(expression))
     }
@@ -361,13 +365,13 @@ impl<'a, H: Host> Evaluator<'a, H> {
         let own_function = function.filter(is_own).or(self.frame.own_function);
         let frame =
             Frame { function, own_function, scope, this, first_local, floors, may_have_returned: None };
-        let outer = (std::mem::replace(&mut self.frame, frame), self.doubt, self.site);
+        let outer = (std::mem::replace(&mut self.frame, frame), self.speculation, self.site);
         self.depth += 1;
         let result = body(self);
         self.depth -= 1;
         self.locals.truncate(first_local);
         self.heap.pop_to(floors.0);
-        (self.frame, self.doubt, self.site) = outer;
+        (self.frame, self.speculation, self.site) = outer;
         result
     }
 }

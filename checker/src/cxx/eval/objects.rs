@@ -8,7 +8,12 @@ use crate::cxx::tree::{Function, Path, Type};
 use crate::span::Name;
 
 impl<H: Host> Evaluator<'_, H> {
-    pub fn construct_object(&mut self, class: Name, arguments: &[Arg<H>], defers: bool) -> Run<Val<H>> {
+    pub(crate) fn construct_object(
+        &mut self,
+        class: Name,
+        arguments: &[Arg<H>],
+        defers: bool,
+    ) -> Run<Val<H>> {
         if let [Operand { value: original @ Value::Object(object), .. }] = *arguments
             && self.library.derives(self.heap.class_of(object), class)
         {
@@ -34,7 +39,7 @@ impl<H: Host> Evaluator<'_, H> {
 
     /// Runs the constructor that was put off, if there is one.
     #[inline]
-    pub fn finish(&mut self, object: CellId) -> Run<()> {
+    pub(crate) fn finish(&mut self, object: CellId) -> Run<()> {
         if self.heap.object(object).deferred.is_none() { Ok(()) } else { self.run_deferred(object) }
     }
 
@@ -43,7 +48,7 @@ impl<H: Host> Evaluator<'_, H> {
         let arguments: Vec<Arg<H>> = deferred.into_iter().flatten().map(Operand::from).collect();
         let skipped_idle = std::mem::replace(&mut self.skips_idle, true);
         let result =
-            self.without_doubt(|run| run.run_constructor(object, run.heap.class_of(object), &arguments));
+            self.for_certain(|run| run.run_constructor(object, run.heap.class_of(object), &arguments));
         self.skips_idle = skipped_idle;
         result
     }
@@ -123,7 +128,7 @@ impl<H: Host> Evaluator<'_, H> {
         }
     }
 
-    pub fn load(&mut self, place: Place) -> Run<Arg<H>> {
+    pub(crate) fn load(&mut self, place: Place) -> Run<Arg<H>> {
         if let Place::Field(object, name) = place {
             self.finish(object)?;
             if let Some(index) = self.reads.watched.iter().position(|&it| it == Some(object))
@@ -157,12 +162,12 @@ impl<H: Host> Evaluator<'_, H> {
             return Ok(H::field(self, Value::Object(object), name).unwrap_or(self.unknown()));
         };
         let initial = |run: &mut Self| run.initial(field, true).map(|initial| initial.value);
-        let value = self.without_doubt(|run| run.in_frame(None, &class.scope, Some(object), initial))?;
+        let value = self.for_certain(|run| run.in_frame(None, &class.scope, Some(object), initial))?;
         self.heap.set(Place::Field(object, name), value);
         Ok(value)
     }
 
-    pub fn field(&mut self, object: Val<H>, name: Name) -> Run<Arg<H>> {
+    pub(crate) fn field(&mut self, object: Val<H>, name: Name) -> Run<Arg<H>> {
         match object {
             Value::Object(object) | Value::Address(object) => self.load(Place::Field(object, name)),
             Value::Unknown(_) => Ok(object.into()),
@@ -188,13 +193,13 @@ impl<H: Host> Evaluator<'_, H> {
     pub(super) fn overwrite_object(&mut self, object: CellId, value: Val<H>) -> Run<()> {
         let ty = Type::from(Path::plain(self.heap.class_of(object)));
         let source = if self.family(&ty) == Family::Class { self.convert(value, &ty)? } else { value };
-        match (source, self.doubt_about(object)) {
+        match (source, self.uncertainty_of(object)) {
             (Value::Object(source), None) => {
                 let (class, copy) = (self.heap.class_of(object), self.heap.object(source).clone());
                 *self.heap.object_mut(object) = super::heap::Object { class, ..copy };
             }
-            (_, doubt) => {
-                let cause = doubt.or(source.cause()).unwrap_or(self.site);
+            (_, uncertainty) => {
+                let cause = uncertainty.or(source.cause()).unwrap_or(self.site);
                 let target = self.heap.object_mut(object);
                 (target.fields, target.deferred, target.spoiled) = (Vec::new(), None, Some(cause));
             }

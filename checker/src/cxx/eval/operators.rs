@@ -6,7 +6,7 @@ use crate::span::Span;
 
 impl<H: Host> Evaluator<'_, H> {
     /// The inner error is why it is unknown.
-    pub fn truth(&mut self, value: Val<H>) -> Run<Result<bool, Span>> {
+    pub(crate) fn truth(&mut self, value: Val<H>) -> Run<Result<bool, Span>> {
         Ok(match value {
             Value::Integer(integer) | Value::Enumerator(_, integer) => Ok(self.is_nonzero(&integer)),
             Value::Null | Value::Optional(None) => Ok(false),
@@ -28,14 +28,14 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     /// The number of an integer on which the run's course now rests.
-    pub fn decide(&mut self, value: Val<H>) -> Option<i64> {
+    pub(crate) fn decide(&mut self, value: Val<H>) -> Option<i64> {
         let integer = value.integer()?;
         self.reads.marks |= integer.marks;
         Some(integer.value)
     }
 
     /// Halts if it is unknown.
-    pub fn certain_truth(&mut self, value: Val<H>) -> Run<bool> {
+    pub(crate) fn certain_truth(&mut self, value: Val<H>) -> Run<bool> {
         self.truth(value)?.map_err(super::Halt::NeedsValue)
     }
 
@@ -72,7 +72,7 @@ impl<H: Host> Evaluator<'_, H> {
         methods.any(|&id| self.library[id].parameters.is_empty())
     }
 
-    pub fn binary(&mut self, operator: Binary, left: Val<H>, right: Val<H>) -> Run<Val<H>> {
+    pub(crate) fn binary(&mut self, operator: Binary, left: Val<H>, right: Val<H>) -> Run<Val<H>> {
         let result = match (left, right) {
             _ if operator == Binary::Comma => Some(right),
             (Value::Integer(a) | Value::Enumerator(_, a), Value::Integer(b) | Value::Enumerator(_, b)) => {

@@ -7,7 +7,7 @@ use crate::span::Span;
 
 /// How often the body of a loop runs when its condition is unknown: once to spoil what it writes,
 /// and once more for what that feeds.
-const DOUBTFUL_TURNS: usize = 2;
+const SPECULATIVE_TURNS: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Flow {
@@ -45,12 +45,12 @@ impl<H: Host> Evaluator<'_, H> {
         flow
     }
 
-    /// For a statement that `break` leaves, and with it any doubt about a `break`.
+    /// For a statement that `break` leaves, and with it any speculation about a `break`.
     fn breakable(&mut self, body: impl FnOnce(&mut Self) -> Run<Flow>) -> Run<Flow> {
-        let outer = self.doubt;
+        let outer = self.speculation;
         let flow = self.scoped(body);
-        let inner = self.doubt;
-        self.end_doubt(outer);
+        let inner = self.speculation;
+        self.end_speculation(outer);
         Ok(match (flow?, inner.is_some() && outer.is_none()) {
             (Flow::Break, _) => Flow::Next,
             (left @ (Flow::Return | Flow::Continue), true) => {
@@ -66,7 +66,7 @@ impl<H: Host> Evaluator<'_, H> {
         cause: Span,
         body: impl FnOnce(&mut Self) -> Run<Flow>,
     ) -> Run<Option<Arm<H::Item>>> {
-        let flow = self.in_doubt(cause, body)?;
+        let flow = self.speculate(cause, body)?;
         Ok(flow.map(|flow| (flow, (flow == Flow::Return).then_some(self.returned))))
     }
 
@@ -181,7 +181,7 @@ impl<H: Host> Evaluator<'_, H> {
             Ok(holds) => arm(self, if holds { Some(then) } else { otherwise }),
             Err(cause) => {
                 let first = self.possible_arm(cause, |run| arm(run, Some(then)))?;
-                // An arm that aborts leaves no doubt about the other.
+                // An arm that aborts makes the other certain.
                 let Some(first) = first else { return arm(self, otherwise) };
                 let second = self.possible_arm(cause, |run| arm(run, otherwise))?;
                 Ok(self.join(cause, &[first, second.unwrap_or(first)]))
@@ -248,7 +248,7 @@ impl<H: Host> Evaluator<'_, H> {
             match holds {
                 Ok(true) => {}
                 Ok(false) => return Ok(Flow::Next),
-                Err(cause) => return self.repeat_in_doubt(cause, turn),
+                Err(cause) => return self.repeat_speculatively(cause, turn),
             }
             match turn(self)? {
                 Flow::Next => {}
@@ -257,9 +257,9 @@ impl<H: Host> Evaluator<'_, H> {
         }
     }
 
-    fn repeat_in_doubt(&mut self, cause: Span, turn: impl Fn(&mut Self) -> Run<Flow>) -> Run<Flow> {
+    fn repeat_speculatively(&mut self, cause: Span, turn: impl Fn(&mut Self) -> Run<Flow>) -> Run<Flow> {
         let mut flows = vec![(Flow::Next, None)];
-        for _ in 0..DOUBTFUL_TURNS {
+        for _ in 0..SPECULATIVE_TURNS {
             flows.extend(self.possible_arm(cause, &turn)?.filter(|arm| arm.0 == Flow::Return));
         }
         Ok(self.join(cause, &flows))
@@ -287,7 +287,7 @@ impl<H: Host> Evaluator<'_, H> {
             None => Some(range.cause().unwrap_or(self.site)),
         };
         open_end.map_or(Ok(Flow::Next), |cause| {
-            self.repeat_in_doubt(cause, |run| turn(run, Operand::from(Value::Unknown(cause))))
+            self.repeat_speculatively(cause, |run| turn(run, Operand::from(Value::Unknown(cause))))
         })
     }
 }

@@ -8,7 +8,7 @@ use crate::span::{Name, Span};
 const MAX_TEXT: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Value<T> {
+pub(crate) enum Value<T> {
     Void,
     Integer(Integer),
     Enumerator(Name, Integer),
@@ -36,61 +36,61 @@ pub enum Value<T> {
 
 /// A value, and where it is kept if it can be written.
 #[derive(Clone, Copy, Debug)]
-pub struct Operand<T> {
+pub(crate) struct Operand<T> {
     pub value: Value<T>,
     pub place: Option<Place>,
 }
 
 impl<T: Copy> Value<T> {
-    pub fn int(value: i64) -> Self {
+    pub(crate) fn int(value: i64) -> Self {
         Self::Integer(Integer::new(value, 32, true))
     }
 
-    pub fn unsigned(value: u32) -> Self {
+    pub(crate) fn unsigned(value: u32) -> Self {
         Self::Integer(Integer::new(value.into(), 32, false))
     }
 
     /// A `size_t` or a `uint64_t`.
-    pub fn size(value: u64) -> Self {
+    pub(crate) fn size(value: u64) -> Self {
         Self::Integer(Integer::new(value as i64, 64, false))
     }
 
     /// `None` if it is too long.
-    pub fn checked_text(text: &str) -> Option<Self> {
+    pub(crate) fn checked_text(text: &str) -> Option<Self> {
         (text.len() <= MAX_TEXT).then(|| text.into())
     }
 
-    pub fn integer(self) -> Option<Integer> {
+    pub(crate) fn integer(self) -> Option<Integer> {
         match self {
             Self::Integer(integer) | Self::Enumerator(_, integer) => Some(integer),
             _ => None,
         }
     }
 
-    pub fn number(self) -> Option<i64> {
+    pub(crate) fn number(self) -> Option<i64> {
         self.integer().map(|integer| integer.value)
     }
 
-    pub fn text(self) -> Option<&'static str> {
+    pub(crate) fn text(self) -> Option<&'static str> {
         if let Self::Text(text) = self { Some(text.as_ref()) } else { None }
     }
 
     /// The name of an enumerator, defined or not.
-    pub fn symbol(self) -> Option<Name> {
+    pub(crate) fn symbol(self) -> Option<Name> {
         if let Self::Enumerator(name, _) | Self::Symbol(name) = self { Some(name) } else { None }
     }
 
     /// The object that it is or points to.
-    pub fn object(self) -> Option<CellId> {
+    pub(crate) fn object(self) -> Option<CellId> {
         if let Self::Object(cell) | Self::Address(cell) = self { Some(cell) } else { None }
     }
 
-    pub fn item(self) -> Option<T> {
+    pub(crate) fn item(self) -> Option<T> {
         if let Self::Host(item) = self { Some(item) } else { None }
     }
 
     /// Why it is unknown, if it is.
-    pub fn cause(self) -> Option<Span> {
+    pub(crate) fn cause(self) -> Option<Span> {
         if let Self::Unknown(cause) = self { Some(cause) } else { None }
     }
 }

@@ -269,9 +269,8 @@ impl Parser<'_> {
                 (Some(self.indirections(base)), self.function_name()?)
             }
         };
-        let (name_span, open) = (self.span_from(self.at - 1), self.at);
+        let name_span = self.span_from(self.at - 1);
         let parameters = self.parameters()?;
-        let parameters_span = self.span_from(open);
         loop {
             self.skip_attributes();
             match self.peek() {
@@ -316,7 +315,6 @@ impl Parser<'_> {
             body,
             is_virtual: found.is_virtual,
             name_span,
-            parameters_span,
             span: self.span_from(start),
         })
     }

@@ -258,7 +258,6 @@ impl Parser<'_> {
             is_virtual: false,
             is_private: true,
             name_span: span,
-            parameters_span: span,
             span,
         };
         Some(Form::Lambda { function: function.into(), copies, captures })

@@ -3,7 +3,7 @@
 use crate::cxx::eval::Integer;
 
 /// `None` for a floating-point number.
-pub fn number(text: &str) -> Option<Integer> {
+pub(crate) fn number(text: &str) -> Option<Integer> {
     let text = text.replace('\'', "").to_ascii_lowercase();
     let digits = text.trim_end_matches(['u', 'l', 'z']);
     let suffix = &text[digits.len()..];
@@ -21,7 +21,7 @@ pub fn number(text: &str) -> Option<Integer> {
 }
 
 /// What stands between the quotes.
-pub fn unquoted(literal: &str) -> String {
+pub(crate) fn unquoted(literal: &str) -> String {
     let mut characters = literal.chars();
     characters.next();
     characters.next_back();

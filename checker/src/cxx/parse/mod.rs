@@ -21,7 +21,7 @@ const MAX_NESTING: usize = 200;
 const TRIES_PER_TOKEN: usize = 64;
 
 /// Whatever cannot be read is left out.
-pub fn parse_file(text: &Excerpt) -> Unit {
+pub(crate) fn parse_file(text: &Excerpt) -> Unit {
     let (tokens, mut unit) = (text.tokens(), Unit::default());
     let mut parser = Parser::new(&tokens.list, &tokens.blocks);
     while !parser.is_at_end() {
@@ -31,7 +31,7 @@ pub fn parse_file(text: &Excerpt) -> Unit {
 }
 
 /// `None` unless all of the text is one expression.
-pub fn parse_expression(text: &Excerpt) -> Option<Expression> {
+pub(crate) fn parse_expression(text: &Excerpt) -> Option<Expression> {
     let tokens = text.tokens();
     let mut parser = Parser::new(&tokens.list, &tokens.blocks);
     parser.expression().filter(|_| parser.is_at_end())
@@ -64,7 +64,7 @@ fn exact<T>(items: Items<T>) -> Vec<T> {
 
 impl Block {
     /// Parsed on first use.
-    pub fn statements(&self) -> &[Statement] {
+    pub(crate) fn statements(&self) -> &[Statement] {
         self.statements.get_or_init(|| {
             let Some(text) = &self.text else { return Vec::new() };
             let tokens = text.tokens();

@@ -7,14 +7,14 @@ use crate::span::Name;
 
 /// The words before a type that say something of the thing declared.
 #[derive(Clone, Copy, Default)]
-pub struct Specifiers {
+pub(crate) struct Specifiers {
     pub is_static: bool,
     pub is_virtual: bool,
     pub is_extern: bool,
     pub is_const: bool,
 }
 
-pub fn is_built_in(word: &str) -> bool {
+pub(crate) fn is_built_in(word: &str) -> bool {
     matches!(
         word,
         "unsigned"
@@ -31,7 +31,7 @@ pub fn is_built_in(word: &str) -> bool {
     )
 }
 
-pub fn is_keyword(word: &str) -> bool {
+pub(crate) fn is_keyword(word: &str) -> bool {
     is_built_in(word)
         || matches!(
             word,

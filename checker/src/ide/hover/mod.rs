@@ -96,7 +96,7 @@ impl OpenFile {
         let wish = Wish { is_results, ..self.wish(backend, convention) };
         let mut summary = backend.summary_for(&wish, &Settings::default()).ok()?;
         summary.notes.extend(convention.and_then(|name| self.other_machine_note(backend, name)));
-        Some(render::summary_at_a_glance(&summary, &backend.target))
+        Some(render::summary_for_hover(&summary, &backend.target))
     }
 
     /// The name in a `def` or `defm`, by the conventions or registers that it makes.
@@ -166,7 +166,7 @@ fn expected_layout(backend: &Backend, expectation: &Expectation) -> Result<Layou
 }
 
 fn laid_out(backend: &Backend, layout: &Layout) -> String {
-    render::layout_at_a_glance(layout, &backend.target)
+    render::layout_for_hover(layout, &backend.target)
 }
 
 fn paragraphs(texts: impl IntoIterator<Item = String>) -> String {

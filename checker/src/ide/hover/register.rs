@@ -15,7 +15,7 @@ use crate::target::{RegisterId, Test};
 const MAX_USES: usize = 8;
 const MAX_MEMBERS: usize = 48;
 
-pub fn register(backend: &Backend, name: &str, hw_mode: Option<Name>) -> Option<String> {
+pub(super) fn register(backend: &Backend, name: &str, hw_mode: Option<Name>) -> Option<String> {
     let target = &backend.target;
     let id = *target.register_ids.get(&name.into())?;
     let register = &target[id];
@@ -43,7 +43,7 @@ pub fn register(backend: &Backend, name: &str, hw_mode: Option<Name>) -> Option<
     ]))
 }
 
-pub fn set(backend: &Backend, name: &str) -> Option<String> {
+pub(super) fn set(backend: &Backend, name: &str) -> Option<String> {
     let target = &backend.target;
     let members = |ids: Vec<RegisterId>| {
         let names = listed_up_to(MAX_MEMBERS, ids.iter().map(|&id| target[id].name));

@@ -5,13 +5,13 @@ use itertools::Itertools;
 use super::{few, listed, paragraphs};
 use crate::backend::{Backend, Wish};
 use crate::config::Settings;
-use crate::exploration::World;
+use crate::exploration::CallSet;
 use crate::render::code_span;
 use crate::span::Name;
 use crate::types::{Flags, Signature, TypeAction, ValueType};
 
 /// As in an everyday call to the convention that is wished for.
-pub fn describe(backend: &Backend, name: &str, wish: &Wish) -> Option<String> {
+pub(super) fn describe(backend: &Backend, name: &str, wish: &Wish) -> Option<String> {
     let convention = wish.convention?;
     let opaque = || backend.target.opaque_types.iter().copied().find(|ty| ty.to_string() == name);
     let ty = ValueType::from_name(name).or_else(opaque)?;
@@ -91,7 +91,7 @@ fn enabling_queries(
         .get(ty)
         .filter(|_| backend.config.settings_for(&convention).legal.is_none())?
         .condition;
-    let world = World::of(everyday).satisfying(condition, Flags::empty())?;
-    let needed = world.assumptions().iter().filter(|it| it.holds && !everyday.assume.contains(it));
+    let call_set = CallSet::of(everyday).satisfying(condition, Flags::empty())?;
+    let needed = call_set.assumptions().iter().filter(|it| it.holds && !everyday.assume.contains(it));
     Some(listed(needed)).filter(|queries| !queries.is_empty())
 }

@@ -1,14 +1,14 @@
 use super::toy::{callee, caller, tablegen};
-use super::{declared_surveys, plainest_world};
+use super::{declared_analyses, plainest_call_set};
+use crate::analysis::Analysis;
 use crate::backend::Backend;
 use crate::finding::{Finding, Level};
 use crate::layout::Place;
 use crate::lints::{Group, Lint};
 use crate::machine::Site;
-use crate::survey::Survey;
 use crate::types::{Argument, Flags, IrType, Signature, ValueType};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "byval-not-copied",
     group: Group::Contract,
     level: Level::Note,
@@ -28,17 +28,17 @@ caller's own struct, and its writes show through. A front end that never emits `
         )
     ),
     // The lowering is the one cause for every convention.
-    check: |backend| Vec::from_iter(declared_surveys(backend).find_map(|survey| check(backend, survey))),
+    check: |backend| Vec::from_iter(declared_analyses(backend).find_map(|analysis| check(backend, analysis))),
 };
 
 /// Larger than any pointer, so that a slot for the copy is told from one for the pointer.
 const BYTES: u64 = 64;
 
-fn check(backend: &Backend, survey: &Survey) -> Option<Finding> {
-    let call = survey.root.uses.iter().find(|used| used.site == Site::CallOperands)?;
-    let world = plainest_world(survey)
-        .filter(|it| it.is_general() && !survey.vocabulary.flags.contains(Flags::BY_VAL))?;
-    let sides = backend.sides(survey, &world)?;
+fn check(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
+    let call = analysis.entry.uses.iter().find(|used| used.site == Site::CallOperands)?;
+    let call_set = plainest_call_set(analysis)
+        .filter(|it| it.is_general() && !analysis.vocabulary.flags.contains(Flags::BY_VAL))?;
+    let sides = backend.sides(analysis, &call_set)?;
     let pointee = Some(IrType::Array(BYTES, IrType::Value(ValueType::integer(8)).into()));
     let argument =
         Argument { attributes: Flags::BY_VAL, pointee, ..IrType::Pointer { address_space: 0 }.into() };

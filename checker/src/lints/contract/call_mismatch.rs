@@ -3,10 +3,11 @@ use itertools::Itertools;
 use super::comparison::{Arity, Disagreement, first_overflow, shortest_difference};
 use super::toy::{callee, caller, tablegen};
 use super::unexplored;
-use super::{declared_surveys, plainest_world, sides};
+use super::{declared_analyses, plainest_call_set, sides};
+use crate::analysis::Analysis;
 use crate::backend::Backend;
 use crate::call::Condition;
-use crate::exploration::World;
+use crate::exploration::CallSet;
 use crate::finding::{Finding, Level};
 use crate::layout::Place;
 use crate::lints::support::phrases::under_calling_conv;
@@ -14,10 +15,9 @@ use crate::lints::{Group, Lint};
 use crate::machine::Site;
 use crate::machine::facts::ConventionUse;
 use crate::span::{Name, Span};
-use crate::survey::Survey;
 use crate::types::Flags;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "call-mismatch",
     group: Group::Contract,
     level: Level::Error,
@@ -36,9 +36,9 @@ the loads and stores decide; where the conventions differ and the two sides also
         caller!("  State.AllocateStack(8, Align(4));\n", "")
     ),
     check: |backend| {
-        let of_root = |survey| check(backend, survey).into_iter().chain(accepted_in_vain(backend, survey));
+        let of_entry = |analysis| check(backend, analysis).into_iter().chain(accepted_in_vain(backend, analysis));
         let by_hand = unexplored::mismatches(&LINT, backend, Arity::Fixed);
-        declared_surveys(backend).flat_map(of_root).chain(by_hand).chain(unexplored::accepted_and_refused(&LINT, backend)).collect()
+        declared_analyses(backend).flat_map(of_entry).chain(by_hand).chain(unexplored::accepted_and_refused(&LINT, backend)).collect()
     },
 };
 
@@ -50,23 +50,23 @@ struct Start {
     span: Span,
 }
 
-fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
-    let [callee, caller] = sides(survey);
+fn check(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
+    let [callee, caller] = sides(analysis);
     let at = |site| backend.facts.uses.iter().filter(move |used| used.site == site && !used.is_partial);
-    let pairs = at(callee).filter(|used| used.convention == survey.name()).cartesian_product(at(caller));
+    let pairs = at(callee).filter(|used| used.convention == analysis.name()).cartesian_product(at(caller));
     let mismatch = |(own, other): (&ConventionUse, &ConventionUse)| {
         let both = Condition::All(vec![!Condition::Variadic, own.condition.clone(), other.condition.clone()]);
         let amounts = |used: &ConventionUse| used.stack_start.iter().map(|it| it.0.clone()).collect_vec();
         let cases = [vec![Condition::ALWAYS], amounts(own), amounts(other)].concat();
-        let worlds = cases.into_iter().unique().filter_map(|case| {
+        let call_sets = cases.into_iter().unique().filter_map(|case| {
             let condition = both.clone().and(case);
-            World::default().satisfying(&condition, Flags::empty())?;
-            survey.narrow(&World::default(), &condition, Flags::empty())
+            CallSet::default().satisfying(&condition, Flags::empty())?;
+            analysis.narrow(&CallSet::default(), &condition, Flags::empty())
         });
-        worlds.into_iter().find_map(|world| {
-            let starts = [own, other].map(|used| start(used, &world));
+        call_sets.into_iter().find_map(|call_set| {
+            let starts = [own, other].map(|used| start(used, &call_set));
             let is_suspect = !starts.iter().map(|it| (it.convention, it.reserved)).all_equal();
-            let sides = backend.sides(survey, &world).filter(|_| is_suspect)?;
+            let sides = backend.sides(analysis, &call_set).filter(|_| is_suspect)?;
             Some(report(starts, shortest_difference(sides, [callee.into(), caller.into()], Arity::Fixed)?))
         })
     };
@@ -76,16 +76,16 @@ fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
     pairs.filter(may_differ).filter_map(mismatch).collect()
 }
 
-fn start(used: &ConventionUse, world: &World) -> Start {
-    let reserved = used.stack_start.iter().find(|it| world.holds_by_default(&it.0)).map(|it| it.1);
+fn start(used: &ConventionUse, call_set: &CallSet) -> Start {
+    let reserved = used.stack_start.iter().find(|it| call_set.holds_by_default(&it.0)).map(|it| it.1);
     Start { convention: used.convention, reserved: reserved.map_or(0, |it| it.value), span: used.span }
 }
 
 /// A result that `CanLowerReturn` lets through, and that `LowerReturn` then has no place for.
-fn accepted_in_vain(backend: &Backend, survey: &Survey) -> Option<Finding> {
-    let check = backend.facts.can_lower_return.filter(|_| !survey.is_for_arguments())?;
-    let world = plainest_world(survey).filter(World::is_general)?;
-    let layout = first_overflow(backend.sides(survey, &world)?, Site::Return.into())?;
+fn accepted_in_vain(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
+    let check = backend.facts.can_lower_return.filter(|_| !analysis.is_for_arguments())?;
+    let call_set = plainest_call_set(analysis).filter(CallSet::is_general)?;
+    let layout = first_overflow(backend.sides(analysis, &call_set)?, Site::Return.into())?;
     let step = layout
         .parts()
         .find(|it| it.place == Place::Unassigned)

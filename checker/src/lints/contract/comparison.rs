@@ -12,14 +12,14 @@ use crate::machine::{Side, Site};
 use crate::types::{Direction, Signature, ValueType};
 
 /// Enough values of one type to use up its registers and go on to the stack.
-pub const RUN: usize = 34;
+pub(super) const RUN: usize = 34;
 /// Enough on most machines, and so tried first.
 const SHORT_RUN: usize = 10;
 const MAX_TYPES: usize = 8;
 
 /// Which of a call's values have names.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Arity {
+pub(super) enum Arity {
     Fixed,
     OneNamed,
     /// It is variadic, and nothing follows the `...`.
@@ -27,7 +27,7 @@ pub enum Arity {
 }
 
 /// Two layouts of one signature, which differ in their last value.
-pub struct Disagreement {
+pub(super) struct Disagreement {
     pub layouts: [Layout; 2],
     /// If not, they are two stack slots, and it is a guess that both sides count from one place.
     pub is_proved: bool,
@@ -35,7 +35,7 @@ pub struct Disagreement {
 
 impl Disagreement {
     /// For a callee's layout and a caller's.
-    pub fn report(self, lint: &Lint, span: Span) -> Finding {
+    pub(super) fn report(self, lint: &Lint, span: Span) -> Finding {
         let [callee, caller] = self.layouts;
         let number = callee.arguments.len();
         let [here, there] = [&callee, &caller].map(|layout| layout.arguments[number - 1].places());
@@ -59,7 +59,7 @@ impl Disagreement {
 }
 
 impl Arity {
-    pub fn run_of(self, ty: ValueType, count: usize) -> Signature {
+    pub(super) fn run_of(self, ty: ValueType, count: usize) -> Signature {
         let named = match self {
             Self::Fixed => None,
             Self::OneNamed => Some(1),
@@ -69,13 +69,13 @@ impl Arity {
     }
 }
 
-pub fn shortest_difference(sides: Sides<'_>, pair: [Side; 2], arity: Arity) -> Option<Disagreement> {
+pub(super) fn shortest_difference(sides: Sides<'_>, pair: [Side; 2], arity: Arity) -> Option<Disagreement> {
     let legal = sides.request.legalizer().legal;
     let types = legal.iter().copied().filter(|ty| !ty.is_opaque()).sorted_by_key(|ty| ty.is_vector());
     difference_among(sides, pair, arity, types.take(MAX_TYPES))
 }
 
-pub fn difference_among(
+pub(super) fn difference_among(
     sides: Sides<'_>,
     pair: [Side; 2],
     arity: Arity,
@@ -161,7 +161,7 @@ fn are_slots_apart(sides: Sides<'_>, pair: [Side; 2], layouts: &[Layout; 2]) -> 
 }
 
 /// Runs of words as results, from one on, up to the first that is demoted or has no place.
-pub fn first_overflow(sides: Sides<'_>, side: Side) -> Option<Layout> {
+pub(super) fn first_overflow(sides: Sides<'_>, side: Side) -> Option<Layout> {
     let lay_out = |count: usize| {
         sides.lay_out(side, &Signature { arguments: vec![sides.word().into(); count], named: None })
     };

@@ -1,25 +1,25 @@
 //! Parts of a backend that must agree, run side by side.
 
-pub mod byval_not_copied;
-pub mod call_mismatch;
+pub(super) mod byval_not_copied;
+pub(super) mod call_mismatch;
 mod comparison;
-pub mod save_list_coverage;
-pub mod save_mask_mismatch;
-pub mod selector_mismatch;
+pub(super) mod save_list_coverage;
+pub(super) mod save_mask_mismatch;
+pub(super) mod selector_mismatch;
 #[cfg(test)]
 mod tests;
 mod toy;
 mod unexplored;
-pub mod unhandled_location;
+pub(super) mod unhandled_location;
 
 use super::Lint;
-use super::support::answerable_surveys;
+use super::support::answerable_analyses;
+use crate::analysis::{Analysis, Standing};
 use crate::backend::Backend;
 use crate::call::Condition;
-use crate::exploration::World;
+use crate::exploration::CallSet;
 use crate::finding::Finding;
 use crate::machine::Site;
-use crate::survey::{Standing, Survey};
 use crate::types::Flags;
 
 /// Where a variadic callee looks for a named argument that its caller has put elsewhere.
@@ -27,22 +27,22 @@ pub(super) fn named_mismatches(lint: &Lint, backend: &Backend) -> Vec<Finding> {
     unexplored::mismatches(lint, backend, comparison::Arity::AllNamed)
 }
 
-/// The roots that the lowering is seen to run.
-fn declared_surveys(backend: &Backend) -> impl Iterator<Item = &Survey> {
-    answerable_surveys(backend)
-        .filter(|it| it.root.standing == Standing::Declared && !it.root.uses.is_empty())
+/// The entry conventions that the lowering is seen to run.
+fn declared_analyses(backend: &Backend) -> impl Iterator<Item = &Analysis> {
+    answerable_analyses(backend)
+        .filter(|it| it.entry.standing == Standing::Declared && !it.entry.uses.is_empty())
 }
 
-/// A call that a root serves, with no `...` if it can be.
-fn plainest_world(survey: &Survey) -> Option<World> {
+/// A call that an entry convention serves, with no `...` if it can be.
+fn plainest_call_set(analysis: &Analysis) -> Option<CallSet> {
     [!Condition::Variadic, Condition::Variadic]
         .iter()
-        .find_map(|it| survey.narrow(&World::default(), it, Flags::empty()))
+        .find_map(|it| analysis.narrow(&CallSet::default(), it, Flags::empty()))
 }
 
-/// The callee's side of a root's calls, and the caller's.
-pub(super) fn sides(survey: &Survey) -> [Site; 2] {
-    match survey.is_for_arguments() {
+/// The callee's side of an entry convention's calls, and the caller's.
+pub(super) fn sides(analysis: &Analysis) -> [Site; 2] {
+    match analysis.is_for_arguments() {
         true => [Site::FormalArguments, Site::CallOperands],
         false => [Site::Return, Site::CallResult],
     }

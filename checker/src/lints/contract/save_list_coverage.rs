@@ -2,9 +2,9 @@ use itertools::Itertools;
 
 use super::toy::tablegen;
 use crate::backend::Backend;
-use crate::exploration::{GENERAL_CALLING_CONVS, World};
+use crate::exploration::{CallSet, GENERAL_CALLING_CONVS};
 use crate::finding::{Finding, Level};
-use crate::lints::support::banks::{Bank, Reserved, banks, is_lowered, world_of};
+use crate::lints::support::banks::{Bank, Reserved, banks, call_set_of, is_lowered};
 use crate::lints::support::phrases::{in_case, list_name, listed};
 use crate::lints::{Group, Lint};
 use crate::machine::facts::{Case, Kept, Saves};
@@ -31,7 +31,7 @@ const MCPhysReg *ToyRegisterInfo::getCalleeSavedRegs(const MachineFunction *MF) 
     };
 }
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "save-list-coverage",
     group: Group::Contract,
     level: Level::Warning,
@@ -67,10 +67,10 @@ fn check(backend: &Backend) -> Vec<Finding> {
     let is_plain = |it: &&Case<Saves>| &*it.calling_conv == "C" && it.trait_of_function.is_none();
     let plain = cases.iter().filter(is_plain).collect_vec();
     let saver = |case: &'_ Case<Saves>| {
-        let world = world_of(backend, case);
+        let call_set = call_set_of(backend, case);
         let agrees = |it: &&&Case<Saves>| {
             it.machine == case.machine
-                && it.assumed.iter().all(|it| world.answer(it.query) != Some(!it.holds))
+                && it.assumed.iter().all(|it| call_set.answer(it.query) != Some(!it.holds))
         };
         let saved_in_c = plain.iter().find(agrees)?.value.list.as_ref()?.preserved(target)?;
         Some((case.value.list.as_ref()?.preserved(target)?, saved_in_c))
@@ -136,9 +136,9 @@ impl Saver<'_> {
     }
 
     fn misfits(&self) -> Vec<(Cause, Finding)> {
-        let world = world_of(self.backend, self.case);
-        let of_way = |reserved: Reserved<'_>| {
-            let banks = banks(self.backend, &reserved.world);
+        let call_set = call_set_of(self.backend, self.case);
+        let of_case = |reserved: Reserved<'_>| {
+            let banks = banks(self.backend, &reserved.call_set);
             let is_handler = self.is_handler(&banks, &reserved);
             let is_everyday = GENERAL_CALLING_CONVS.contains(&&*self.case.calling_conv);
             let left_out = is_handler.then(|| self.bank_left_out(&banks, &reserved)).flatten();
@@ -146,7 +146,7 @@ impl Saver<'_> {
                 (is_handler || is_everyday).then(|| self.absent(&reserved).or_else(|| self.too_wide(&banks)));
             left_out.into_iter().chain(absent.flatten())
         };
-        Reserved::in_world(self.backend, &world, false).into_iter().flat_map(of_way).collect()
+        Reserved::in_call_set(self.backend, &call_set, false).into_iter().flat_map(of_case).collect()
     }
 
     /// AnyReg is for calls of patch points, and no function is compiled with it.
@@ -208,8 +208,8 @@ impl Saver<'_> {
         let elsewhere =
             backend.facts.legal_types.iter().filter_map(|it| Some((&target.classes[it.class?], it)));
         let is_absent =
-            |condition| world_of(backend, self.case).satisfying(condition, Flags::empty()).is_none();
-        let is_possible = |condition| World::default().satisfying(condition, Flags::empty()).is_some();
+            |condition| call_set_of(backend, self.case).satisfying(condition, Flags::empty()).is_none();
+        let is_possible = |condition| CallSet::default().satisfying(condition, Flags::empty()).is_some();
         let lacking = elsewhere
             .filter(|(_, it)| {
                 it.ty.is_float()

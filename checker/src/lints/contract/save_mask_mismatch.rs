@@ -1,16 +1,16 @@
 use itertools::Itertools;
 
 use super::toy::tablegen;
-use super::{declared_surveys, sides};
+use super::{declared_analyses, sides};
+use crate::analysis::{Analysis, SaveConflict};
 use crate::backend::Backend;
 use crate::cpp::host::SWIFT_ERROR;
 use crate::finding::{Finding, Level};
 use crate::lints::registers::callee_saved_conflict::conflicts;
-use crate::lints::support::banks::{Reserved, banks, is_lowered, world_of};
+use crate::lints::support::banks::{Reserved, banks, call_set_of, is_lowered};
 use crate::lints::support::phrases::{in_case, list_name, listed, under_calling_conv};
 use crate::lints::{Group, Lint};
 use crate::machine::facts::{Case, Kept, Saves};
-use crate::survey::{SaveConflict, Survey};
 use crate::target::RegisterId;
 
 macro_rules! example {
@@ -31,7 +31,7 @@ const MCPhysReg *ToyRegisterInfo::getCalleeSavedRegs(const MachineFunction *MF) 
     };
 }
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "save-mask-mismatch",
     group: Group::Contract,
     level: Level::Warning,
@@ -87,8 +87,8 @@ fn usable(backend: &Backend, case: &Case<Saves>, mut registers: Vec<RegisterId>)
     if registers.is_empty() {
         return registers;
     }
-    let (target, world) = (&backend.target, world_of(backend, case));
-    let (banks, reserved) = (banks(backend, &world), Reserved::in_world(backend, &world, false));
+    let (target, call_set) = (&backend.target, call_set_of(backend, case));
+    let (banks, reserved) = (banks(backend, &call_set), Reserved::in_call_set(backend, &call_set, false));
     let is_allocatable = |register: RegisterId| match backend.facts.legal_types.is_empty() {
         true => target[register].classes.iter().any(|&class| target.classes[class].is_allocatable),
         false => target[register]
@@ -105,16 +105,16 @@ fn wide_views(backend: &Backend) -> Vec<Finding> {
     if !backend.adjusts_save_lists() {
         return Vec::new();
     }
-    let of_survey =
-        |survey| conflicts(backend, survey).iter().filter_map(move |it| wide_view(backend, survey, it));
-    declared_surveys(backend).flat_map(of_survey).collect()
+    let of_analysis =
+        |analysis| conflicts(backend, analysis).iter().filter_map(move |it| wide_view(backend, analysis, it));
+    declared_analyses(backend).flat_map(of_analysis).collect()
 }
 
-fn wide_view(backend: &Backend, survey: &Survey, conflict: &SaveConflict) -> Option<Finding> {
+fn wide_view(backend: &Backend, analysis: &Analysis, conflict: &SaveConflict) -> Option<Finding> {
     let (target, register, dropped) = (&backend.target, conflict.register, conflict.dropped_at?);
     let mask = backend
-        .sides(survey, &conflict.world)?
-        .run(sides(survey)[1], &conflict.layout.signature)
+        .sides(analysis, &conflict.call_set)?
+        .run(sides(analysis)[1], &conflict.layout.signature)
         .own_mask
         .clone()?;
     let kept = mask
@@ -125,13 +125,13 @@ fn wide_view(backend: &Backend, survey: &Survey, conflict: &SaveConflict) -> Opt
     let message = format!(
         "{} carries {}{}, so the callee no longer saves {}, which the caller's mask still promises",
         target[register].name,
-        if survey.is_for_arguments() { "an argument" } else { "a result" },
+        if analysis.is_for_arguments() { "an argument" } else { "a result" },
         under_calling_conv(&conflict.layout),
         target[*kept].name
     );
     let finding = LINT
         .at(mask.span, message)
-        .within(survey.name())
+        .within(analysis.name())
         .label(dropped, "this drops every register that overlaps it");
     Some(
         finding

@@ -2,19 +2,19 @@ use itertools::Itertools;
 
 use super::comparison::{Arity, first_overflow, shortest_difference};
 use super::toy::{callee, tablegen};
-use super::{declared_surveys, party, plainest_world, sides};
+use super::{declared_analyses, party, plainest_call_set, sides};
+use crate::analysis::{Analysis, SaveConflict};
 use crate::assignment::Sides;
 use crate::backend::Backend;
 use crate::call::Condition;
 use crate::call::Selector::{FastIsel, GlobalIsel};
-use crate::exploration::World;
+use crate::exploration::CallSet;
 use crate::finding::{Finding, Level};
 use crate::layout::{Layout, Place};
 use crate::lints::registers::callee_saved_conflict::conflicts;
 use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::{Group, Lint};
 use crate::machine::{Lowered, SharedRuns, Side, Site};
-use crate::survey::{SaveConflict, Survey};
 use crate::types::{Flags, Signature};
 
 macro_rules! example {
@@ -38,7 +38,7 @@ bool ToyCallLowering::lowerFormalArguments(MachineIRBuilder &Builder, const Func
     };
 }
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "selector-mismatch",
     group: Group::Contract,
     level: Level::Warning,
@@ -63,26 +63,28 @@ Returning false before the convention runs falls back on SelectionDAG, and is no
 fn check(backend: &Backend) -> Vec<Finding> {
     let defines = |name| !backend.cpp.functions(name).is_empty();
     let has_global = backend.facts.has_global_isel && defines("LowerFormalArguments");
-    let of_survey = |survey| {
-        let Some(world) = plainest_world(survey).filter(World::is_general) else { return Vec::new() };
-        let call = Call { backend, survey, world };
-        let fast = (defines("fastLowerCall") && survey.is_for_arguments()).then(|| call.in_fast_isel());
+    let of_analysis = |analysis| {
+        let Some(call_set) = plainest_call_set(analysis).filter(CallSet::is_general) else {
+            return Vec::new();
+        };
+        let call = Call { backend, analysis, call_set };
+        let fast = (defines("fastLowerCall") && analysis.is_for_arguments()).then(|| call.in_fast_isel());
         let global = has_global.then(|| call.in_global_isel());
         fast.into_iter().chain(global).flatten().collect()
     };
-    declared_surveys(backend).flat_map(of_survey).collect()
+    declared_analyses(backend).flat_map(of_analysis).collect()
 }
 
-/// The plainest call that a root serves.
+/// The plainest call that an entry convention serves.
 struct Call<'b> {
     backend: &'b Backend,
-    survey: &'b Survey,
-    world: World,
+    analysis: &'b Analysis,
+    call_set: CallSet,
 }
 
 impl Call<'_> {
     fn sides(&self) -> Option<Sides<'_>> {
-        self.backend.sides(self.survey, &self.world)
+        self.backend.sides(self.analysis, &self.call_set)
     }
 
     fn finding(
@@ -91,23 +93,23 @@ impl Call<'_> {
         message: String,
         layout: Layout,
     ) -> Option<Finding> {
-        let finding = LINT.at(other.entry?, message).within(self.survey.name());
+        let finding = LINT.at(other.entry?, message).within(self.analysis.name());
         Some(finding.label(own.entry?, "SelectionDAG's lowering").shown_by(layout))
     }
 
     fn in_global_isel(&self) -> Vec<Finding> {
-        let (survey, is_variadic) = (self.survey, self.world.is_variadic == Some(true));
-        let mut findings = match survey.is_for_arguments() {
+        let (analysis, is_variadic) = (self.analysis, self.call_set.is_variadic == Some(true));
+        let mut findings = match analysis.is_for_arguments() {
             true => {
-                let both = sides(survey).map(|site| self.other_place(site.by(GlobalIsel), is_variadic));
+                let both = sides(analysis).map(|site| self.other_place(site.by(GlobalIsel), is_variadic));
                 let variadic =
                     (!is_variadic).then(|| self.other_place(Site::CallOperands.by(GlobalIsel), true));
                 both.into_iter().chain(variadic).chain([self.no_spill()]).collect_vec()
             }
             false => vec![self.other_place(Site::Return.by(GlobalIsel), false), self.no_demotion()],
         };
-        if !survey.is_for_arguments() && self.backend.adjusts_save_lists() {
-            findings.extend(conflicts(self.backend, survey).iter().map(|it| self.result_restored(it)));
+        if !analysis.is_for_arguments() && self.backend.adjusts_save_lists() {
+            findings.extend(conflicts(self.backend, analysis).iter().map(|it| self.result_restored(it)));
         }
         findings.into_iter().flatten().map(|it| it.under(GlobalIsel)).collect()
     }
@@ -163,12 +165,12 @@ impl Call<'_> {
     /// A selector may fall back on some machines and not on others, so each is tried.
     fn no_spill(&self) -> Option<Finding> {
         self.backend.facts.variadics.spills?;
-        let machines = self.survey.on_each_machine(&World::default());
+        let machines = self.analysis.on_each_machine(&CallSet::default());
         let mut calls =
-            machines.filter_map(|it| self.survey.narrow(&it, &Condition::Variadic, Flags::empty()));
+            machines.filter_map(|it| self.analysis.narrow(&it, &Condition::Variadic, Flags::empty()));
         let mut runs = SharedRuns::default();
-        let on_machine = |world: World| {
-            runs.on(self.backend.facts.instance(world.machines())?, || self.no_spill_in(&world))
+        let on_machine = |call_set: CallSet| {
+            runs.on(self.backend.facts.instance(call_set.machines())?, || self.no_spill_in(&call_set))
         };
         calls.find_map(on_machine).filter(|_| !self.legalizer_refuses_va_start())
     }
@@ -179,8 +181,8 @@ impl Call<'_> {
         (names("getActionDefinitionsBuilder") || names("computeTables")) && !names("G_VASTART")
     }
 
-    fn no_spill_in(&self, world: &World) -> Option<Finding> {
-        let sides = self.backend.sides(self.survey, world)?;
+    fn no_spill_in(&self, call_set: &CallSet) -> Option<Finding> {
+        let sides = self.backend.sides(self.analysis, call_set)?;
         let (target, signature) =
             (&self.backend.target, Signature { arguments: vec![sides.word().into(); 2], named: Some(1) });
         let named = Signature { arguments: vec![sides.word().into()], named: Some(1) };
@@ -202,7 +204,7 @@ impl Call<'_> {
 
     fn result_restored(&self, conflict: &SaveConflict) -> Option<Finding> {
         let dropped = conflict.dropped_at?;
-        let sides = self.backend.sides(self.survey, &conflict.world)?;
+        let sides = self.backend.sides(self.analysis, &conflict.call_set)?;
         let other = Some(sides.run(Site::Return.by(GlobalIsel), &conflict.layout.signature))
             .filter(|it| it.is_taken && it.moves.unsaved.is_empty())?;
         let (name, under) =
@@ -213,7 +215,7 @@ impl Call<'_> {
                 "GlobalISel leaves {name} in the save list{under}, so the epilogue overwrites the result"
             ),
         );
-        let finding = finding.within(self.survey.name()).label(dropped, "SelectionDAG takes it out here");
+        let finding = finding.within(self.analysis.name()).label(dropped, "SelectionDAG takes it out here");
         Some(
             finding
                 .help("call `disableCalleeSavedRegister` for the result's registers")
@@ -229,13 +231,15 @@ impl Call<'_> {
 
     /// A legal type that the rules never see from SelectionDAG, since a hook recasts it.
     fn unplaced_type(&self, side: Side) -> Option<Finding> {
-        let legal = self.survey.lowering.legal.iter().filter(|_| self.backend.facts.recasts_parts);
-        legal.filter(|(ty, _)| !self.survey.vocabulary.types.contains(ty)).find_map(|(ty, legality)| {
+        let legal = self.analysis.lowering.legal.iter().filter(|_| self.backend.facts.recasts_parts);
+        legal.filter(|(ty, _)| !self.analysis.vocabulary.types.contains(ty)).find_map(|(ty, legality)| {
             let call = Condition::All(vec![!Condition::Variadic, legality.condition.clone()]);
-            let world =
-                self.survey.narrow(&World::default(), &call, Flags::empty()).filter(World::is_general)?;
+            let call_set = self
+                .analysis
+                .narrow(&CallSet::default(), &call, Flags::empty())
+                .filter(CallSet::is_general)?;
             let (sides, signature) = (
-                self.backend.sides(self.survey, &world)?,
+                self.backend.sides(self.analysis, &call_set)?,
                 Signature { arguments: vec![ty.into()], named: None },
             );
             let own = sides.lay_out(side.site, &signature).filter(|it| it.arguments[0].is_placed())?;

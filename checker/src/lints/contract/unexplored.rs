@@ -8,7 +8,7 @@ use crate::backend::{Backend, Wish};
 use crate::call::Condition;
 use crate::config::Settings;
 use crate::cpp::Stop;
-use crate::exploration::World;
+use crate::exploration::CallSet;
 use crate::finding::Finding;
 use crate::lints::Lint;
 use crate::machine::Site;
@@ -18,10 +18,10 @@ use crate::types::Flags;
 const SITES: [Site; 2] = [Site::FormalArguments, Site::CallOperands];
 
 /// Of variadic calls, only what other calls do not show.
-pub fn mismatches(lint: &Lint, backend: &Backend, arity: Arity) -> Vec<Finding> {
-    let uses_in = |world: &World| {
+pub(super) fn mismatches(lint: &Lint, backend: &Backend, arity: Arity) -> Vec<Finding> {
+    let uses_in = |call_set: &CallSet| {
         let holds =
-            |used: &&ConventionUse| SITES.contains(&used.site) && world.holds_by_default(&used.condition);
+            |used: &&ConventionUse| SITES.contains(&used.site) && call_set.holds_by_default(&used.condition);
         backend.facts.uses.iter().positions(|used| holds(&used)).collect_vec()
     };
     let is_explored = |uses: &[usize]| {
@@ -34,20 +34,20 @@ pub fn mismatches(lint: &Lint, backend: &Backend, arity: Arity) -> Vec<Finding> 
     let calls = backend.machines.list.iter().enumerate().filter_map(|(index, instance)| {
         let call = |arity: Condition| {
             let terms = vec![backend.machines.only(index).into(), Condition::CallingConv("C".into()), arity];
-            World::default().satisfying(&Condition::All(terms), Flags::empty())
+            CallSet::default().satisfying(&Condition::All(terms), Flags::empty())
         };
         let fixed = call(!Condition::Variadic)?;
-        let world = if arity == Arity::Fixed { fixed.clone() } else { call(Condition::Variadic)? };
-        let uses = uses_in(&world);
+        let call_set = if arity == Arity::Fixed { fixed.clone() } else { call(Condition::Variadic)? };
+        let uses = uses_in(&call_set);
         let is_new = !is_explored(&uses) || uses != uses_in(&fixed);
-        is_new.then(|| (uses, instance.data_layout().pointer_bits(0), world))
+        is_new.then(|| (uses, instance.data_layout().pointer_bits(0), call_set))
     });
     let calls = calls.unique_by(|(uses, bits, _)| (uses.clone(), *bits));
-    calls.filter_map(|(_, _, world)| mismatch(lint, backend, &world, arity)).collect()
+    calls.filter_map(|(_, _, call_set)| mismatch(lint, backend, &call_set, arity)).collect()
 }
 
-fn mismatch(lint: &Lint, backend: &Backend, world: &World, arity: Arity) -> Option<Finding> {
-    let setup = backend.setup_in(world, false).ok()?;
+fn mismatch(lint: &Lint, backend: &Backend, call_set: &CallSet, arity: Arity) -> Option<Finding> {
+    let setup = backend.setup_in(call_set, false).ok()?;
     let sides = Sides { request: setup.request(), instance: setup.instance()? };
     let compare = |arity| difference_among(sides, SITES.map(Into::into), arity, [sides.word()].into_iter());
     let found = compare(arity).filter(|_| arity == Arity::Fixed || compare(Arity::Fixed).is_none())?;
@@ -57,7 +57,7 @@ fn mismatch(lint: &Lint, backend: &Backend, world: &World, arity: Arity) -> Opti
 }
 
 /// A result that `CanLowerReturn` lets through, and at which `LowerReturn` aborts though no rule gives up on it.
-pub fn accepted_and_refused(lint: &Lint, backend: &Backend) -> Option<Finding> {
+pub(super) fn accepted_and_refused(lint: &Lint, backend: &Backend) -> Option<Finding> {
     let check = backend.facts.can_lower_return?;
     let setup =
         backend.setup_for(&Wish { is_results: true, ..Wish::default() }, &Settings::default()).ok()?;

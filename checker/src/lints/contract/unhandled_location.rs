@@ -2,7 +2,8 @@ use crate::types::Flags;
 use itertools::Itertools;
 
 use super::toy::{callee, tablegen};
-use super::{declared_surveys, party, sides};
+use super::{declared_analyses, party, sides};
+use crate::analysis::Witness;
 use crate::assignment::Effect;
 use crate::backend::Backend;
 use crate::cpp::host::HandPlace;
@@ -13,11 +14,10 @@ use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::{Group, Lint};
 use crate::machine::Lowered;
 use crate::span::Span;
-use crate::survey::Witness;
 use crate::target::{Action, RuleId};
 use crate::types::Signature;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "unhandled-location",
     group: Group::Contract,
     level: Level::Error,
@@ -33,7 +33,7 @@ It is a warning if the code moves the other values, and never asks for the offse
     check,
 };
 
-/// Roots that are named in one function share the code that moves their values.
+/// Entry conventions that are named in one function share the code that moves their values.
 fn check(backend: &Backend) -> Vec<Finding> {
     let kind = |trace: &Trace, input: &Input| {
         (input.parts.len() == 1 && trace.is_assigned()).then_some(())?;
@@ -44,14 +44,14 @@ fn check(backend: &Backend) -> Vec<Finding> {
         let is_telling = input.is_plain() || conversion.is_some() && !input.flags().contains(Flags::BY_VAL);
         is_telling.then_some(conversion)
     };
-    let witnesses = declared_surveys(backend).flat_map(|it| it.witnesses_by(Kind::Legal, kind));
+    let witnesses = declared_analyses(backend).flat_map(|it| it.witnesses_by(Kind::Legal, kind));
     let lowering = |witness: &Witness<'_>| {
-        let root = &witness.occurrence.survey.root;
-        let chooser = backend.factory.cpp().library.enclosing(root.uses[0].span).map(|it| it.span);
-        (chooser, witness.occurrence.survey.is_for_arguments(), witness.layout.signature.named.is_some())
+        let entry = &witness.occurrence.analysis.entry;
+        let chooser = backend.factory.cpp().library.enclosing(entry.uses[0].span).map(|it| it.span);
+        (chooser, witness.occurrence.analysis.is_for_arguments(), witness.layout.signature.named.is_some())
     };
     // A special calling convention is often meant for some machines only, and aborts on the others.
-    let general = witnesses.filter(|(_, witness)| witness.world.is_general());
+    let general = witnesses.filter(|(_, witness)| witness.call_set.is_general());
     let distinct = general.unique_by(|(kind, witness)| (*kind, lowering(witness)));
     distinct.filter_map(|(_, witness)| judge(backend, witness)).unique_by(|it| it.related[0].span).collect()
 }
@@ -63,18 +63,18 @@ fn culprit(trace: &Trace) -> Option<RuleId> {
 }
 
 fn judge(backend: &Backend, witness: Witness<'_>) -> Option<Finding> {
-    let (survey, signature) = (witness.occurrence.survey, &witness.layout.signature);
-    let both = backend.sides(survey, &witness.world)?;
+    let (analysis, signature) = (witness.occurrence.analysis, &witness.layout.signature);
+    let both = backend.sides(analysis, &witness.call_set)?;
     let before = signature.arguments.len() - 1;
     let shorter = Signature {
         arguments: signature.arguments[..before].to_vec(),
         named: signature.named.map(|it| it.min(before)),
     };
-    let is_used = |site: &_| survey.root.uses.iter().any(|used| used.site == *site);
-    let (site, abort, place) = sides(survey).into_iter().filter(is_used).find_map(|site| {
+    let is_used = |site: &_| analysis.entry.uses.iter().any(|used| used.site == *site);
+    let (site, abort, place) = sides(analysis).into_iter().filter(is_used).find_map(|site| {
         let run = both.run(site, signature);
         // In a variadic call one side may run another convention.
-        run.state.as_ref()?.entered.iter().find(|it| it.convention.value == survey.name())?;
+        run.state.as_ref()?.entered.iter().find(|it| it.convention.value == analysis.name())?;
         match run.abort() {
             Some(abort) => {
                 both.run(site, &shorter).abort().is_none().then_some((site, Some(abort.value), abort.span))
@@ -88,7 +88,7 @@ fn judge(backend: &Backend, witness: Witness<'_>) -> Option<Finding> {
             format!("gets the LocInfo {:?}", last.parts.first()?.info),
             "handle that `LocInfo` in the lowering, or convert the value another way",
         ),
-        _ if survey.is_for_arguments() => {
+        _ if analysis.is_for_arguments() => {
             ("goes on the stack".into(), "lower locations for which `isMemLoc()` holds")
         }
         _ => (

@@ -1,14 +1,14 @@
+use crate::analysis::{Analysis, Witness};
 use crate::assignment::Effect;
 use crate::backend::Backend;
 use crate::exploration::{Input, Kind, Trace};
 use crate::finding::{Finding, Level};
 use crate::lints::support::phrases::under_calling_conv;
-use crate::lints::support::{answerable_surveys, chooses_abi};
+use crate::lints::support::{answerable_analyses, chooses_abi};
 use crate::lints::{Group, Lint};
-use crate::survey::{Survey, Witness};
 use crate::target::{Action, Rule, RuleId};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "delegation-fallthrough",
     group: Group::Coverage,
     level: Level::Note,
@@ -32,18 +32,18 @@ def CC_Toy : CallingConv<[
   CCIfType<[i32], CCAssignToReg<[R0, R1]>>,
   CCAssignToStack<4, 4>
 ]>;",
-    check: |backend| answerable_surveys(backend).flat_map(|survey| check(backend, survey)).collect(),
+    check: |backend| answerable_analyses(backend).flat_map(|analysis| check(backend, analysis)).collect(),
 };
 
-fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
-    let choices = survey.rules().filter(|&rule| chooses_abi(&backend.program, rule)).collect::<Vec<_>>();
+fn check(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
+    let choices = analysis.rules().filter(|&rule| chooses_abi(&backend.program, rule)).collect::<Vec<_>>();
     let failed_choice = |trace: &Trace, input: &Input| {
         let mut events = (input.is_plain() && trace.is_assigned()).then(|| trace.events())?;
         events
             .find(|event| event.effect == Effect::Returned && choices.contains(&event.rule))
             .map(|event| event.rule)
     };
-    let witnesses = survey.witnesses_by(Kind::Legal, failed_choice);
+    let witnesses = analysis.witnesses_by(Kind::Legal, failed_choice);
     witnesses.into_iter().filter_map(|(rule, witness)| report(backend, rule, witness)).collect()
 }
 
@@ -64,7 +64,7 @@ fn report(backend: &Backend, rule: RuleId, witness: Witness<'_>) -> Option<Findi
         .help(format!("if that is not meant, give `{callee}` a rule for it"));
     let keeps_shadows = |rule: &Rule| matches!(rule.action, Action::Register { shadows: Some(_), .. });
     let shadowing = target[target[rule].delegate()?].rules.iter().find(|it| keeps_shadows(it));
-    let skips = witness.world.is_general()
+    let skips = witness.call_set.is_general()
         && !target[placing].registers().is_empty()
         && !keeps_shadows(&target[placing]);
     let finding = match shadowing.filter(|_| skips) {

@@ -7,7 +7,7 @@ use crate::lints::{Group, Lint};
 use crate::span::Span;
 use crate::types::Signature;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "expectation",
     group: Group::Coverage,
     level: Level::Error,

@@ -1,9 +1,9 @@
 //! Values that get no place, or not the one that was meant.
 
-pub mod delegation_fallthrough;
-pub mod expectation;
+pub(super) mod delegation_fallthrough;
+pub(super) mod expectation;
 mod gaps;
-pub mod no_location;
+pub(super) mod no_location;
 mod recasts;
-pub mod return_overflow;
-pub mod stack_before_registers;
+pub(super) mod return_overflow;
+pub(super) mod stack_before_registers;

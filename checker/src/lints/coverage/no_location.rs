@@ -2,18 +2,18 @@ use itertools::Itertools;
 
 use super::gaps::{Gap, gaps};
 use super::recasts;
+use crate::analysis::Analysis;
 use crate::assignment::Effect;
 use crate::backend::Backend;
 use crate::call::Condition;
 use crate::finding::{Finding, Fix, Level};
 use crate::layout::{Layout, Place};
 use crate::lints::support::phrases::{listed, under_calling_conv};
-use crate::lints::support::{argument_surveys, edits};
+use crate::lints::support::{argument_analyses, edits};
 use crate::lints::{Group, Lint};
-use crate::survey::Survey;
 use crate::types::ValueType;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "no-location",
     group: Group::Coverage,
     level: Level::Error,
@@ -42,34 +42,41 @@ serves. Results, register-only conventions such as GHC's, and types that exist o
 };
 
 fn check(backend: &Backend) -> Vec<Finding> {
-    let of_survey = |survey| {
-        let by_cause = gaps(backend, survey).into_iter().into_group_map_by(|gap| (gap.exhausted, gap.level));
-        by_cause.into_values().map(move |gaps| report(backend, survey, &gaps))
+    let of_analysis = |analysis| {
+        let by_cause =
+            gaps(backend, analysis).into_iter().into_group_map_by(|gap| (gap.exhausted, gap.level));
+        by_cause.into_values().map(move |gaps| report(backend, analysis, &gaps))
     };
-    let recast = |survey| {
-        recasts::unplaced(backend, survey).into_iter().map(move |it| report_recast(backend, survey, it))
+    let recast = |analysis| {
+        recasts::unplaced(backend, analysis).into_iter().map(move |it| report_recast(backend, analysis, it))
     };
-    argument_surveys(backend).flat_map(|it| of_survey(it).chain(recast(it))).chain(in_cpp(backend)).collect()
+    argument_analyses(backend)
+        .flat_map(|it| of_analysis(it).chain(recast(it)))
+        .chain(in_cpp(backend))
+        .collect()
 }
 
-fn report_recast(backend: &Backend, survey: &Survey, layout: Layout) -> Finding {
-    let (root, argument) = (&backend.target[survey.root.convention], &layout.arguments[0]);
+fn report_recast(backend: &Backend, analysis: &Analysis, layout: Layout) -> Finding {
+    let (entry, argument) = (&backend.target[analysis.entry.convention], &layout.arguments[0]);
     let part = argument.parts[0].value_type;
     let hook = backend
         .cpp
         .function_span("getRegisterTypeForCallingConv")
-        .filter(|_| survey.lowering.legal.get(part).is_none_or(|it| it.condition != Condition::ALWAYS));
+        .filter(|_| analysis.lowering.legal.get(part).is_none_or(|it| it.condition != Condition::ALWAYS));
     let message = format!(
         "{} reaches `{}` as {part}, and no rule places it{}",
         argument.argument,
-        root.name,
+        entry.name,
         under_calling_conv(&layout)
     );
-    let finding =
-        LINT.at(hook.unwrap_or(root.span), message).within(root.name).level(Level::Warning).shown_by(layout);
+    let finding = LINT
+        .at(hook.unwrap_or(entry.span), message)
+        .within(entry.name)
+        .level(Level::Warning)
+        .shown_by(layout);
     match hook {
         Some(_) => finding
-            .label(root.span, "this gives up on it")
+            .label(entry.span, "this gives up on it")
             .help(format!("recast it only where the rules take {part}, or add a rule")),
         None => finding.help("a test of the original type leaves it out; add a rule for it"),
     }
@@ -95,9 +102,9 @@ fn in_cpp(backend: &Backend) -> impl Iterator<Item = Finding> {
 }
 
 /// The gaps have one cause and one level.
-fn report(backend: &Backend, survey: &Survey, gaps: &[Gap<'_>]) -> Finding {
+fn report(backend: &Backend, analysis: &Analysis, gaps: &[Gap<'_>]) -> Finding {
     let first = gaps.iter().min_by_key(|gap| gap.witness.layout.arguments.len()).unwrap_or(&gaps[0]);
-    let (root, layout) = (&backend.target[survey.root.convention], &first.witness.layout);
+    let (entry, layout) = (&backend.target[analysis.entry.convention], &first.witness.layout);
     let types = listed(gaps.iter().map(|gap| gap.ty));
     let when = under_calling_conv(layout)
         + if layout.signature.named.is_some() { " in a variadic call" } else { "" }
@@ -105,38 +112,42 @@ fn report(backend: &Backend, survey: &Survey, gaps: &[Gap<'_>]) -> Finding {
     let mut finding = match first.exhausted {
         Some(rule) => LINT
             .at_rule(backend, rule, format!("once these registers run out, no rule places {types}{when}"))
-            .label(root.span, format!("`{}` gives up on argument {}", root.name, layout.arguments.len())),
-        None => {
-            LINT.at(root.span, format!("no rule of `{}` places {types}{when}", root.name)).within(root.name)
-        }
+            .label(entry.span, format!("`{}` gives up on argument {}", entry.name, layout.arguments.len())),
+        None => LINT
+            .at(entry.span, format!("no rule of `{}` places {types}{when}", entry.name))
+            .within(entry.name),
     };
-    if let Some(span) = survey.lowering.legal.get(first.ty).and_then(|legality| legality.span) {
+    if let Some(span) = analysis.lowering.legal.get(first.ty).and_then(|legality| legality.span) {
         finding = finding.label(span, format!("{} is a legal type because of this", first.ty));
     }
-    let rules = stack_rules(survey, gaps);
+    let rules = stack_rules(analysis, gaps);
     finding
         .level(first.level)
         .help(format!(
             "llc would stop with \"unable to allocate function argument\"; add a rule such as `{}`",
-            stack_rules(survey, std::slice::from_ref(first))[0]
+            stack_rules(analysis, std::slice::from_ref(first))[0]
         ))
         .shown_by(layout.clone())
         .fix(Fix::changing_abi(
             format!("Add a stack rule for {types}"),
-            edits::append(backend, survey.root.convention, &rules),
+            edits::append(backend, analysis.entry.convention, &rules),
         ))
 }
 
-/// Rules for the end of the root, where they change only what had no place.
-fn stack_rules(survey: &Survey, gaps: &[Gap<'_>]) -> Vec<String> {
+/// Rules for the end of the entry convention, where they change only what had no place.
+fn stack_rules(analysis: &Analysis, gaps: &[Gap<'_>]) -> Vec<String> {
     let slot = |gap: &Gap<'_>| {
         let found = gap.witness.occurrence;
-        let of_root =
-            found.trace.last().events.iter().filter(|event| event.rule.convention == survey.root.convention);
-        let mut converted = of_root
+        let of_entry = found
+            .trace
+            .last()
+            .events
+            .iter()
+            .filter(|event| event.rule.convention == analysis.entry.convention);
+        let mut converted = of_entry
             .filter_map(|event| if let Effect::Converted(ty) = event.effect { Some(ty) } else { None });
         let ty: ValueType = converted.next_back().unwrap_or(gap.ty);
-        let data_layout = &survey.exploration.graph.inputs.data_layouts[found.input.data_layout];
+        let data_layout = &analysis.exploration.graph.inputs.data_layouts[found.input.data_layout];
         ((data_layout.size_of(ty), data_layout.align_of(ty)), ty)
     };
     let by_slot = gaps.iter().map(slot).unique().into_group_map().into_iter().sorted();

@@ -1,12 +1,12 @@
+use crate::analysis::{Analysis, Standing};
 use crate::assignment::Effect;
 use crate::backend::Backend;
 use crate::exploration::{Ending, Input, Kind, Trace};
 use crate::finding::{Finding, Level};
 use crate::lints::{Group, Lint};
 use crate::machine::Site;
-use crate::survey::{Standing, Survey};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "return-overflow",
     group: Group::Coverage,
     level: Level::Warning,
@@ -43,33 +43,33 @@ fn check(backend: &Backend) -> Vec<Finding> {
         return Vec::new();
     }
     let results = backend
-        .surveys()
+        .analyses()
         .iter()
-        .filter(|survey| !survey.is_for_arguments() && survey.root.standing == Standing::Declared);
+        .filter(|analysis| !analysis.is_for_arguments() && analysis.entry.standing == Standing::Declared);
     // The one missing function is the cause for every convention.
-    let findings = results.filter_map(|survey| overflow(backend, survey));
+    let findings = results.filter_map(|analysis| overflow(backend, analysis));
     findings
         .min_by_key(|finding| finding.witness.as_ref().map(|layout| layout.arguments.len()))
         .into_iter()
         .collect()
 }
 
-fn overflow(backend: &Backend, survey: &Survey) -> Option<Finding> {
+fn overflow(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
     let exhausted = |trace: &Trace| {
         trace.last().events.iter().rfind(|event| event.effect == Effect::Exhausted).map(|event| event.rule)
     };
     let overflows =
         |trace: &Trace, _: &Input| trace.last().ending == Ending::GaveUp && exhausted(trace).is_some();
-    let witness = survey.witness(Kind::Compound, overflows)?;
+    let witness = analysis.witness(Kind::Compound, overflows)?;
     let message = format!(
         "a result of ({}) does not fit these registers, and there is no `CanLowerReturn`",
         witness.layout.signature
     );
     let finding = LINT.at_rule(backend, exhausted(witness.occurrence.trace)?, message).help(format!(
         "override `CanLowerReturn` with `return CCInfo.CheckReturn(Outs, {});`, so that such a result goes through memory",
-        survey.name()
+        analysis.name()
     ));
-    let lowering = survey.root.uses.first().map(|used| used.span);
+    let lowering = analysis.entry.uses.first().map(|used| used.span);
     Some(
         lowering
             .into_iter()

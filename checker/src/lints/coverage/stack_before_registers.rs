@@ -1,15 +1,15 @@
+use crate::analysis::{Analysis, Witness};
 use crate::backend::Backend;
 use crate::exploration::{Input, Kind, Trace};
 use crate::finding::{Finding, Level};
-use crate::lints::support::argument_surveys;
+use crate::lints::support::argument_analyses;
 use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::{Group, Lint};
-use crate::survey::{Survey, Witness};
 use crate::target::RuleId;
 use crate::types::{Argument, Flags, Signature, ValueType};
 use itertools::Itertools;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "stack-before-registers",
     group: Group::Coverage,
     level: Level::Warning,
@@ -31,22 +31,25 @@ legal = [\"i32\", \"i64\"]",
 ]>;
 // cclint.toml
 legal = [\"i32\", \"i64\"]",
-    check: |backend| argument_surveys(backend).flat_map(|survey| check(backend, survey)).collect(),
+    check: |backend| argument_analyses(backend).flat_map(|analysis| check(backend, analysis)).collect(),
 };
 
-fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
+fn check(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
     let is_integer = |ty: ValueType| ty.is_scalar_integer() && ty.bits() >= 8;
     let is_suspect = |trace: &Trace, input: &Input| {
         let (ty, rule) = (input.value_type(), trace.last().placing_rule());
         input.is_plain()
             && trace.uses_stack()
             && trace.registers().next().is_none()
-            && (is_integer(ty) || rule.is_some_and(|it| hidden_rule(backend, survey, it, ty).is_some()))
+            && (is_integer(ty) || rule.is_some_and(|it| hidden_rule(backend, analysis, it, ty).is_some()))
     };
-    let first =
-        survey.first_occurrences(Kind::Legal, is_suspect).into_iter().take_while(|found| found.length() == 1);
-    let possible =
-        first.filter(|found| survey.routes(found.input, found.world).any(|route| route == found.trace));
+    let first = analysis
+        .first_occurrences(Kind::Legal, is_suspect)
+        .into_iter()
+        .take_while(|found| found.length() == 1);
+    let possible = first.filter(|found| {
+        analysis.rule_paths(found.input, found.call_set).any(|rule_path| rule_path == found.trace)
+    });
     let witnesses = possible.filter_map(|found| found.replay());
     witnesses
         .filter_map(|witness| report_hidden(backend, &witness).or_else(|| report(backend, witness)))
@@ -54,27 +57,27 @@ fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
 }
 
 /// A later register rule for the same type, which is not dead only since other values reach it.
-fn hidden_rule(backend: &Backend, survey: &Survey, rule: RuleId, ty: ValueType) -> Option<RuleId> {
+fn hidden_rule(backend: &Backend, analysis: &Analysis, rule: RuleId, ty: ValueType) -> Option<RuleId> {
     let names_type = |rule: RuleId| backend.program.compiled(rule).types.iter().flatten().contains(&ty);
     let is_hidden = |&later: &RuleId| {
-        let mut acts = survey.exploration.reach.acts_of(later).iter();
+        let mut acts = analysis.exploration.reach.acts_of(later).iter();
         names_type(later)
             && !backend.target[later].registers().is_empty()
             && acts.any(|act| {
                 act.is_effective()
-                    && (act.location_type == ty || survey.lowering.legal.get(act.location_type).is_some())
+                    && (act.location_type == ty || analysis.lowering.legal.get(act.location_type).is_some())
             })
     };
     let takes_all = names_type(rule) && backend.program.compiled(rule).is_unconditional();
-    (takes_all && !survey.lowering.legal.source.is_guess()).then_some(())?;
+    (takes_all && !analysis.lowering.legal.source.is_guess()).then_some(())?;
     let indices = rule.index + 1..backend.target[rule.convention].rules.len() as u32;
     indices.map(|index| RuleId { index, ..rule }).find(is_hidden)
 }
 
 fn report_hidden(backend: &Backend, witness: &Witness<'_>) -> Option<Finding> {
-    let (survey, ty) = (witness.occurrence.survey, witness.occurrence.input.value_type());
+    let (analysis, ty) = (witness.occurrence.analysis, witness.occurrence.input.value_type());
     let rule = witness.occurrence.trace.last().placing_rule()?;
-    let later = hidden_rule(backend, survey, rule, ty)?;
+    let later = hidden_rule(backend, analysis, rule, ty)?;
     let message =
         format!("{ty} goes to the stack with every register free{}", under_calling_conv(&witness.layout));
     let finding =
@@ -83,22 +86,22 @@ fn report_hidden(backend: &Backend, witness: &Witness<'_>) -> Option<Finding> {
 }
 
 fn report(backend: &Backend, witness: Witness<'_>) -> Option<Finding> {
-    let (survey, ty) = (witness.occurrence.survey, witness.occurrence.input.value_type());
+    let (analysis, ty) = (witness.occurrence.analysis, witness.occurrence.input.value_type());
     let rule = witness.occurrence.trace.last().placing_rule()?;
     let extended = [Flags::SEXT, Flags::ZEXT].map(|attributes| Argument { attributes, ..ty.into() });
     // A catch-all says nothing about a type that may not even be legal.
-    let is_expected = witness.world.is_general()
-        && (!survey.lowering.legal.source.is_guess() || backend.program.compiled(rule).types.is_some());
-    let wider = survey
+    let is_expected = witness.call_set.is_general()
+        && (!analysis.lowering.legal.source.is_guess() || backend.program.compiled(rule).types.is_some());
+    let wider = analysis
         .lowering
         .legal
         .iter()
         .map(|(wider, _)| wider)
         .filter(|&wider| is_expected && wider.is_scalar_integer() && wider > ty);
     let (other, layout) = extended.into_iter().chain(wider.map(Argument::from)).find_map(|other| {
-        let layout = survey.lay_out(
+        let layout = analysis.lay_out(
             &Signature { arguments: vec![other.clone()], ..witness.layout.signature.clone() },
-            &witness.world,
+            &witness.call_set,
         )?;
         let placed = &layout.arguments[0];
         (placed.parts.len() == 1 && placed.registers().next().is_some() && !placed.parts[0].is_indirect())

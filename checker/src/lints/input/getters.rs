@@ -9,7 +9,7 @@ use crate::finding::Finding;
 use crate::spelling::nearest;
 
 /// The headers of the subtarget's bases are not read, so only a name that is nearly one of its own counts.
-pub fn misspelt(backend: &Backend) -> Vec<Finding> {
+pub(super) fn misspelt(backend: &Backend) -> Vec<Finding> {
     let (Some(machine), library) = (backend.machines.list.first(), &backend.cpp.library) else {
         return Vec::new();
     };

@@ -8,7 +8,7 @@ use crate::lints::support::phrases::listed;
 use crate::lints::{Group, Lint};
 use crate::target::Action;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "incomplete-analysis",
     group: Group::Input,
     level: Level::Note,
@@ -28,8 +28,8 @@ still hold.",
 };
 
 fn out_of_budget(backend: &Backend) -> Option<Finding> {
-    let unfinished = backend.surveys().iter().filter(|survey| !survey.exploration.graph.is_complete);
-    let conventions = unfinished.map(|survey| &backend.target[survey.root.convention]).collect_vec();
+    let unfinished = backend.analyses().iter().filter(|analysis| !analysis.exploration.graph.is_complete);
+    let conventions = unfinished.map(|analysis| &backend.target[analysis.entry.convention]).collect_vec();
     let names = listed(conventions.iter().map(|convention| format!("`{}`", convention.name)));
     let message = format!("exploring {names} passed the limit on work, so findings may be missing");
     Some(
@@ -39,7 +39,7 @@ fn out_of_budget(backend: &Backend) -> Option<Finding> {
 }
 
 fn unreadable(backend: &Backend) -> Option<Finding> {
-    let traces = backend.surveys().iter().flat_map(|survey| &survey.exploration.traces);
+    let traces = backend.analyses().iter().flat_map(|analysis| &analysis.exploration.traces);
     let stops = traces.filter_map(|trace| match &trace.last().ending {
         Ending::Stopped(stop) => match &**stop {
             Stop::Unknown { reason, .. } => Some((&backend.target[trace.last().events.last()?.rule], reason)),

@@ -1,7 +1,7 @@
 //! What is said about the input itself. Most of these are raised while it is read.
 
 mod getters;
-pub mod incomplete_analysis;
+pub(super) mod incomplete_analysis;
 
 use super::{Group, Lint};
 use crate::finding::Level;
@@ -11,7 +11,7 @@ const MENDED: &str = "def CC_Toy : CallingConv<[
   CCAssignToStack<4, 4>
 ]>;";
 
-pub static SYNTAX: Lint = Lint {
+pub(super) static SYNTAX: Lint = Lint {
     name: "syntax",
     group: Group::Input,
     level: Level::Error,
@@ -26,7 +26,7 @@ draws no conclusion that the broken rule could overturn.",
     check: |_| Vec::new(),
 };
 
-pub static UNDEFINED_NAME: Lint = Lint {
+pub(super) static UNDEFINED_NAME: Lint = Lint {
     name: "undefined-name",
     group: Group::Input,
     level: Level::Error,
@@ -46,7 +46,7 @@ supports them where a tree defines them; elsewhere, pass split values with a `CC
     check: getters::misspelt,
 };
 
-pub static INVALID_DEFINITION: Lint = Lint {
+pub(super) static INVALID_DEFINITION: Lint = Lint {
     name: "invalid-definition",
     group: Group::Input,
     level: Level::Error,
@@ -62,7 +62,7 @@ statements that registers and conventions depend on are evaluated.",
     check: |_| Vec::new(),
 };
 
-pub static MISSING_INCLUDE: Lint = Lint {
+pub(super) static MISSING_INCLUDE: Lint = Lint {
     name: "missing-include",
     group: Group::Input,
     level: Level::Error,
@@ -82,7 +82,7 @@ def R0 : Register<\"r0\">;",
     check: |_| Vec::new(),
 };
 
-pub static SNIPPET: Lint = Lint {
+pub(super) static SNIPPET: Lint = Lint {
     name: "snippet",
     group: Group::Input,
     level: Level::Note,
@@ -96,7 +96,7 @@ def CC_Toy : CallingConv<[CCAssignToReg<[R0]>, CCAssignToStack<4, 4>]>;",
     check: |_| Vec::new(),
 };
 
-pub static UNUSED_ALLOW: Lint = Lint {
+pub(super) static UNUSED_ALLOW: Lint = Lint {
     name: "unused-allow",
     group: Group::Comments,
     level: Level::Warning,

@@ -10,31 +10,33 @@ use crate::lints::support::phrases::listed;
 use crate::target::RuleId;
 use crate::types::{Part, ValueType};
 
-pub const MAX_LABELS: usize = 6;
+pub(super) const MAX_LABELS: usize = 6;
 
 /// Each rule that places or converts such values first, with their types and what it makes of them.
-pub struct Hiders(BTreeMap<RuleId, (BTreeSet<ValueType>, Option<ValueType>)>);
+pub(super) struct Hiders(BTreeMap<RuleId, (BTreeSet<ValueType>, Option<ValueType>)>);
 
 impl Hiders {
-    pub fn of(backend: &Backend, rule: RuleId, is_wanted: impl Fn(ValueType) -> bool) -> Self {
+    pub(super) fn of(backend: &Backend, rule: RuleId, is_wanted: impl Fn(ValueType) -> bool) -> Self {
         let (mut inside, mut outside) = (BTreeMap::new(), BTreeMap::new());
         let condition = &backend.program.compiled(rule).condition;
-        for survey in backend.surveys_of(rule) {
-            let graph = &survey.exploration.graph;
-            for (route, input) in graph
-                .routes
+        for analysis in backend.analyses_of(rule) {
+            let graph = &analysis.exploration.graph;
+            for (rule_path, input) in graph
+                .rule_paths
                 .iter()
-                .flat_map(|route| route.inputs.iter().map(move |&input| (route, input as usize)))
+                .flat_map(|rule_path| rule_path.inputs.iter().map(move |&input| (rule_path, input as usize)))
             {
-                let parts =
-                    graph.inputs.list[input].parts.iter().zip(&survey.exploration.traces[route.trace].parts);
+                let parts = graph.inputs.list[input]
+                    .parts
+                    .iter()
+                    .zip(&analysis.exploration.traces[rule_path.trace].parts);
                 for (part, trace) in parts.filter(|(part, _)| {
-                    graph.worlds[route.world].evaluate(condition, part.flags.set) != Some(false)
+                    graph.call_sets[rule_path.call_set].evaluate(condition, part.flags.set) != Some(false)
                 }) {
                     let enters =
                         |event: &Event| backend.target[event.rule].delegate() == Some(rule.convention);
                     let is_inside =
-                        survey.root.convention == rule.convention || trace.events.iter().any(enters);
+                        analysis.entry.convention == rule.convention || trace.events.iter().any(enters);
                     let Some(event) = trace.events.iter().find(|event| hides(event, part, &is_wanted)) else {
                         continue;
                     };
@@ -55,15 +57,15 @@ impl Hiders {
         })
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub fn only_convert(&self) -> bool {
+    pub(super) fn only_convert(&self) -> bool {
         !self.0.is_empty() && self.0.values().all(|(_, into)| into.is_some())
     }
 
-    pub fn label(&self, backend: &Backend, finding: Finding) -> Finding {
+    pub(super) fn label(&self, backend: &Backend, finding: Finding) -> Finding {
         self.0.iter().take(MAX_LABELS).fold(finding, |finding, (&rule, (types, into))| {
             let message = match (into, &backend.program.compiled(rule).types) {
                 (Some(into), _) => format!("this turns {} into {into} first", listed(types)),

@@ -14,10 +14,10 @@ use crate::types::{Flags, ValueType};
 const MAX_RULES: usize = 256;
 /// The most flags, and the most ways to answer the other tests, that one implication may involve.
 const MAX_FLAGS: usize = 6;
-const MAX_WAYS: usize = 256;
+const MAX_RUNS: usize = 256;
 
 /// The earlier rules that leave this one nothing to do, if there provably are such.
-pub fn forestallers(program: &Program, rule: RuleId) -> Option<BTreeSet<RuleId>> {
+pub(crate) fn forestallers(program: &Program, rule: RuleId) -> Option<BTreeSet<RuleId>> {
     let above = (0..rule.index).rev().take(MAX_RULES).map(|index| RuleId { index, ..rule });
     let above = above.take_while(|&earlier| !may_run_code(program, earlier)).collect_vec();
     let types = match &program.compiled(rule).types {
@@ -100,8 +100,8 @@ fn is_impossible(condition: &Condition) -> bool {
         }
     });
     let fails = |flags: Flags| {
-        let ways = Decisions::of(MAX_WAYS, |call| condition.holds(flags, call));
-        ways.is_complete && !ways.results().any(|&holds| holds)
+        let runs = Decisions::of(MAX_RUNS, |call| condition.holds(flags, call));
+        runs.is_complete && !runs.results().any(|&holds| holds)
     };
     flags.iter().count() <= MAX_FLAGS && flags.iter().powerset().map(Flags::from_iter).all(fails)
 }

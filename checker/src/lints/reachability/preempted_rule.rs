@@ -1,17 +1,17 @@
 use itertools::Itertools;
 
+use crate::analysis::{Analysis, Occurrence, Witness};
 use crate::assignment::Effect;
 use crate::backend::Backend;
 use crate::exploration::{Act, Kind, Trace};
 use crate::finding::{Finding, Fix, Level};
 use crate::lints::support::phrases::under_calling_conv;
-use crate::lints::support::{argument_surveys, chooses_abi, edits};
+use crate::lints::support::{argument_analyses, chooses_abi, edits};
 use crate::lints::{Group, Lint};
-use crate::survey::{Occurrence, Survey, Witness};
 use crate::target::RuleId;
 use crate::types::Flags;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "preempted-rule",
     group: Group::Reachability,
     level: Level::Warning,
@@ -45,11 +45,11 @@ const ATTRIBUTES: [(Flags, &str); 6] = [
 
 fn check(backend: &Backend) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for survey in argument_surveys(backend) {
+    for analysis in argument_analyses(backend) {
         for (flag, attribute) in
-            ATTRIBUTES.into_iter().filter(|&(flag, _)| survey.vocabulary.flags.contains(flag))
+            ATTRIBUTES.into_iter().filter(|&(flag, _)| analysis.vocabulary.flags.contains(flag))
         {
-            let cases = preemptions(survey, flag);
+            let cases = preemptions(analysis, flag);
             findings.extend(
                 cases
                     .into_iter()
@@ -61,17 +61,17 @@ fn check(backend: &Backend) -> Vec<Finding> {
 }
 
 /// Each plain rule, the rule for `flag` that it beats, and the proof.
-fn preemptions(survey: &Survey, flag: Flags) -> Vec<(RuleId, RuleId, Witness<'_>)> {
-    let wants = |rule: RuleId| survey.program.compiled(rule).wanted_flags().contains(flag);
+fn preemptions(analysis: &Analysis, flag: Flags) -> Vec<(RuleId, RuleId, Witness<'_>)> {
+    let wants = |rule: RuleId| analysis.program.compiled(rule).wanted_flags().contains(flag);
     let is_plainly_placed = |trace: &Trace| {
         matches!(trace.last().events.last().map(|event| event.effect), Some(Effect::Took(_)))
             && !trace.events().any(|event| wants(event.rule))
     };
     let beaten = |found: &Occurrence<'_>, plain: RuleId| {
-        survey.routes(found.input, found.world).find_map(|route| {
+        analysis.rule_paths(found.input, found.call_set).find_map(|rule_path| {
             // What a chosen convention leaves to its caller's later rules belongs to another ABI.
-            let later = route.events().skip_while(|event| event.rule != plain).take_while(|event| {
-                event.effect != Effect::Returned || !chooses_abi(&survey.program, event.rule)
+            let later = rule_path.events().skip_while(|event| event.rule != plain).take_while(|event| {
+                event.effect != Effect::Returned || !chooses_abi(&analysis.program, event.rule)
             });
             later.map(|event| event.rule).find(|&rule| wants(rule))
         })
@@ -79,16 +79,16 @@ fn preemptions(survey: &Survey, flag: Flags) -> Vec<(RuleId, RuleId, Witness<'_>
     // A stack rule in between keeps every pointer away. If it kept all values away, the rule would be dead.
     let cut_off = |found: &Occurrence<'_>, plain: RuleId| {
         let is_special = |&rule: &RuleId| {
-            let compiled = survey.program.compiled(rule);
+            let compiled = analysis.program.compiled(rule);
             wants(rule)
                 && compiled.admits(found.input.value_type())
-                && found.world.evaluate(&compiled.condition, found.input.flags()) == Some(true)
-                && survey.exploration.reach.acts_of(rule).iter().any(Act::is_effective)
+                && found.call_set.evaluate(&compiled.condition, found.input.flags()) == Some(true)
+                && analysis.exploration.reach.acts_of(rule).iter().any(Act::is_effective)
         };
-        survey.program.rules(plain.convention).skip(plain.index as usize).find(is_special)
+        analysis.program.rules(plain.convention).skip(plain.index as usize).find(is_special)
     };
     let mut cases: Vec<(RuleId, RuleId, Witness<'_>)> = Vec::new();
-    for found in survey.first_occurrences(Kind::Legal, |trace, input| {
+    for found in analysis.first_occurrences(Kind::Legal, |trace, input| {
         input.flags().contains(flag) && is_plainly_placed(trace)
     }) {
         let plain =
@@ -126,7 +126,7 @@ fn report(
         .fix(Fix::changing_abi(format!("Move the {attribute} rule up"), moved))
     } else {
         let callee = target[special.convention].name;
-        let is_deliberate = !witness.world.is_general() && target[plain].registers().len() == 1;
+        let is_deliberate = !witness.call_set.is_general() && target[plain].registers().len() == 1;
         LINT.at_rule(
             backend,
             plain,

@@ -8,15 +8,15 @@ use super::precedence::forestallers;
 use crate::assignment::Effect;
 use crate::backend::Backend;
 use crate::call::Condition;
+use crate::exploration::CallSet;
 use crate::exploration::POINTER_ATTRIBUTES;
-use crate::exploration::World;
 use crate::finding::{Finding, Fix, Level};
 use crate::lints::support::edits;
 use crate::lints::{Group, Lint};
 use crate::target::{Action, RuleId};
 use crate::types::Flags;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "unreachable-rule",
     group: Group::Reachability,
     level: Level::Warning,
@@ -103,13 +103,13 @@ fn always_taken(backend: &Backend, rule: RuleId) -> Finding {
     if own.is_empty() {
         return dead(backend, rule, "its register list is empty");
     }
-    let earlier = backend.surveys_of(rule).filter_map(|survey| {
-        let mut parts = survey
+    let earlier = backend.analyses_of(rule).filter_map(|analysis| {
+        let mut parts = analysis
             .exploration
             .graph
-            .routes
+            .rule_paths
             .iter()
-            .flat_map(|route| &survey.exploration.traces[route.trace].parts);
+            .flat_map(|rule_path| &analysis.exploration.traces[rule_path.trace].parts);
         parts.find_map(|part| Some(&part.events[..part.events.iter().position(|event| event.rule == rule)?]))
     });
     let overlaps = |other: &RuleId| {
@@ -127,11 +127,12 @@ fn never_met(backend: &Backend, rule: RuleId) -> Finding {
     if compiled.types.as_ref().is_some_and(Vec::is_empty) {
         return dead(backend, rule, "no type passes its type tests");
     }
-    if flag_sets.into_iter().all(|flags| World::default().satisfying(&compiled.condition, flags).is_none()) {
+    if flag_sets.into_iter().all(|flags| CallSet::default().satisfying(&compiled.condition, flags).is_none())
+    {
         return dead(backend, rule, "its tests contradict each other");
     }
     if wanted.intersects(Flags::SPLIT | Flags::SPLIT_END)
-        && backend.surveys_of(rule).all(|survey| !survey.is_for_arguments())
+        && backend.analyses_of(rule).all(|analysis| !analysis.is_for_arguments())
     {
         return dead(backend, rule, "SelectionDAG never sets the Split flags on a result")
             .help("the parts of a split result arrive as plain values, one after another");

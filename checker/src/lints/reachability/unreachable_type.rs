@@ -13,7 +13,7 @@ use crate::span::Span;
 use crate::target::RuleId;
 use crate::types::ValueType;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "unreachable-type",
     group: Group::Reachability,
     level: Level::Note,
@@ -66,8 +66,8 @@ fn report(backend: &Backend, rule: RuleId, needed: &FxHashSet<Span>) -> Option<F
 
 fn loses_all_legal_types(backend: &Backend, rule: RuleId) -> bool {
     let compiled = backend.program.compiled(rule);
-    backend.surveys_of(rule).all(|survey| {
-        let (legal, mut acts) = (&survey.lowering.legal, survey.exploration.reach.acts_of(rule).iter());
+    backend.analyses_of(rule).all(|analysis| {
+        let (legal, mut acts) = (&analysis.lowering.legal, analysis.exploration.reach.acts_of(rule).iter());
         let is_legal = |ty: ValueType| legal.get(ty).is_some();
         !legal.source.is_guess()
             && compiled.types.iter().flatten().any(|&ty| is_legal(ty))

@@ -5,7 +5,7 @@ use crate::finding::{Finding, Level};
 use crate::lints::{Group, Lint};
 use crate::span::Name;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "unused-convention",
     group: Group::Reachability,
     level: Level::Note,

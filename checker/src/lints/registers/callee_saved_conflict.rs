@@ -3,24 +3,24 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::grants;
+use crate::analysis::names::words;
+use crate::analysis::{Analysis, SaveConflict};
 use crate::backend::Backend;
 use crate::cpp::host::SWIFT_ERROR;
-use crate::exploration::{Fork, Input, Kind, Trace, World};
+use crate::exploration::{CallSet, Fork, Input, Kind, Trace};
 use crate::finding::{Finding, Level};
 use crate::layout::Place;
 use crate::lints::contract::sides;
-use crate::lints::support::banks::world_of;
+use crate::lints::support::banks::call_set_of;
 use crate::lints::support::phrases::{in_case, list_name, under_calling_conv};
-use crate::lints::support::{answerable_surveys, argument_surveys, is_special};
+use crate::lints::support::{answerable_analyses, argument_analyses, is_special};
 use crate::lints::{Group, Lint};
 use crate::machine::facts::{Case, Kept, Saves};
 use crate::span::{Name, Spanned};
-use crate::survey::names::words;
-use crate::survey::{SaveConflict, Survey};
 use crate::target::{ConventionId, RegisterId, SaveList};
 use crate::types::Flags;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "callee-saved-conflict",
     group: Group::Registers,
     level: Level::Warning,
@@ -52,41 +52,42 @@ const HANDED_ON: [(Flags, &str, &str); 3] = [
 ];
 
 fn check(backend: &Backend) -> Vec<Finding> {
-    let plain = answerable_surveys(backend).flat_map(|survey| {
-        let kept = conflicts(backend, survey).iter().filter(|it| it.dropped_at.is_none());
-        kept.map(move |it| report(backend, survey, it))
+    let plain = answerable_analyses(backend).flat_map(|analysis| {
+        let kept = conflicts(backend, analysis).iter().filter(|it| it.dropped_at.is_none());
+        kept.map(move |it| report(backend, analysis, it))
     });
-    let handed_on = argument_surveys(backend)
-        .flat_map(|survey| HANDED_ON.into_iter().flat_map(|it| restored(backend, survey, it)));
+    let handed_on = argument_analyses(backend)
+        .flat_map(|analysis| HANDED_ON.into_iter().flat_map(|it| restored(backend, analysis, it)));
     plain.chain(handed_on).chain(in_cpp(backend)).chain(in_array(backend)).collect()
 }
 
-pub fn conflicts<'s>(backend: &Backend, survey: &'s Survey) -> &'s [SaveConflict] {
-    survey.save_conflicts.get_or_init(|| find_conflicts(backend, survey))
+pub(crate) fn conflicts<'s>(backend: &Backend, analysis: &'s Analysis) -> &'s [SaveConflict] {
+    analysis.save_conflicts.get_or_init(|| find_conflicts(backend, analysis))
 }
 
-fn find_conflicts(backend: &Backend, survey: &Survey) -> Vec<SaveConflict> {
+fn find_conflicts(backend: &Backend, analysis: &Analysis) -> Vec<SaveConflict> {
     let (mut conflicts, mut reported, mut lists) = (Vec::new(), Vec::new(), FxHashMap::default());
     let is_saved_anywhere = |&register: &RegisterId| {
         backend.target.save_lists.iter().any(|list| saved_alias(backend, list, register).is_some())
     };
-    let saved = survey.vocabulary.registers.iter().copied().filter(is_saved_anywhere).collect_vec();
+    let saved = analysis.vocabulary.registers.iter().copied().filter(is_saved_anywhere).collect_vec();
     let takes_saved = |trace: &Trace, input: &Input| {
         !is_special(input) && grants(trace, input).any(|grant| saved.binary_search(&grant.register).is_ok())
     };
-    for found in survey.first_occurrences(Kind::Legal, takes_saved) {
+    for found in analysis.first_occurrences(Kind::Legal, takes_saved) {
         let Some(grant) = grants(found.trace, found.input).next() else { continue };
-        let key = (grant.rule, found.world.allows_calling_conv("C".into()));
+        let key = (grant.rule, found.call_set.allows_calling_conv("C".into()));
         let conflict = || {
             let (list, is_guess) = (*lists
-                .entry((std::ptr::from_ref(found.world), grant.rule.convention))
+                .entry((std::ptr::from_ref(found.call_set), grant.rule.convention))
                 .or_insert_with(|| {
-                    let world = survey.narrow(found.world, &found.input.condition, found.input.flags())?;
-                    save_list(backend, survey, grant.rule.convention, &world)
+                    let call_set =
+                        analysis.narrow(found.call_set, &found.input.condition, found.input.flags())?;
+                    save_list(backend, analysis, grant.rule.convention, &call_set)
                 }))?;
             let (saved, witness) = (saved_alias(backend, list, grant.register)?, found.replay()?);
-            let callee = backend.sides(survey, &witness.world).filter(|_| backend.adjusts_save_lists());
-            let run = callee.map(|it| it.run(sides(survey)[0], &witness.layout.signature));
+            let callee = backend.sides(analysis, &witness.call_set).filter(|_| backend.adjusts_save_lists());
+            let run = callee.map(|it| it.run(sides(analysis)[0], &witness.layout.signature));
             let dropped = run
                 .iter()
                 .flat_map(|it| &it.moves.unsaved)
@@ -105,7 +106,7 @@ fn find_conflicts(backend: &Backend, survey: &Survey) -> Vec<SaveConflict> {
                 saved,
                 dropped_at: dropped.map(|it| it.span),
                 is_lowering_known,
-                world: witness.world,
+                call_set: witness.call_set,
                 layout: witness.layout,
             })
         };
@@ -129,7 +130,7 @@ fn may_skip_saves(backend: &Backend) -> bool {
 
 fn restored(
     backend: &Backend,
-    survey: &Survey,
+    analysis: &Analysis,
     (flag, calling_conv, what): (Flags, &str, &str),
 ) -> Vec<Finding> {
     let (target, cases) = (&backend.target, &backend.facts.registers().saves);
@@ -146,19 +147,20 @@ fn restored(
         input.flags().contains(flag)
             && grants(trace, input).any(|it| backend.program.compiled(it.rule).wanted_flags().contains(flag))
     };
-    let found = if survey.vocabulary.flags.contains(flag) {
-        survey.first_occurrences(Kind::Legal, has_own_rule)
+    let found = if analysis.vocabulary.flags.contains(flag) {
+        analysis.first_occurrences(Kind::Legal, has_own_rule)
     } else {
         return Vec::new();
     };
     let of_case = |case: &Case<Saves>| {
-        let (world, kept) = (world_of(backend, case), case.value.list.as_ref()?);
+        let (call_set, kept) = (call_set_of(backend, case), case.value.list.as_ref()?);
         let list = target.save_list(kept.name()?)?;
         found.iter().find_map(|found| {
             let grant = grants(found.trace, found.input).next()?;
-            let (saved, world) = (saved_alias(backend, list, grant.register)?, found.world.meet(&world)?);
-            let instance = backend.facts.instance(world.machines())?;
-            (attribute.is_none() || instance.supports_swift_error(&mut Fork::new(&world))).then_some(())?;
+            let (saved, call_set) =
+                (saved_alias(backend, list, grant.register)?, found.call_set.meet(&call_set)?);
+            let instance = backend.facts.instance(call_set.machines())?;
+            (attribute.is_none() || instance.supports_swift_error(&mut Fork::new(&call_set))).then_some(())?;
             let message = format!(
                 "{} carries {what}, but `{}` restores it{}",
                 target[grant.register].name,
@@ -167,13 +169,13 @@ fn restored(
             );
             let finding = LINT
                 .at(kept.span(), message)
-                .within(survey.name())
+                .within(analysis.name())
                 .label(target[grant.rule].span, "this gives it the register")
                 .label(saved.span, "saved here");
             Some(
                 finding
                     .help("give such functions a list, and their callers a mask, without the register")
-                    .shown_by(found.replay_in(&world)?.layout),
+                    .shown_by(found.replay_in(&call_set)?.layout),
             )
         })
     };
@@ -186,8 +188,9 @@ fn in_cpp(backend: &Backend) -> impl Iterator<Item = Finding> {
         .filter(|it| it.run.layout.is_results && !backend.adjusts_save_lists())
         .filter_map(|placing| {
             let (target, Place::Register(name)) = (&backend.target, &placing.part.place) else { return None };
-            let kept =
-                backend.facts.save_list(placing.run.world.machines(), &mut Fork::new(&placing.run.world))?;
+            let kept = backend
+                .facts
+                .save_list(placing.run.call_set.machines(), &mut Fork::new(&placing.run.call_set))?;
             kept.listed(target)?.into_iter().find(|&it| target.alias(it, target.register_ids[name]))?;
             let finding = LINT
                 .at_placing(placing, format!("{name} carries a result, but {} saves it", list_name(&kept)));
@@ -198,11 +201,12 @@ fn in_cpp(backend: &Backend) -> impl Iterator<Item = Finding> {
 /// For a save list that the C++ spells out.
 fn in_array(backend: &Backend) -> impl Iterator<Item = Finding> {
     let results =
-        answerable_surveys(backend).filter(|it| !it.is_for_arguments() && !backend.adjusts_save_lists());
-    results.filter_map(|survey| {
+        answerable_analyses(backend).filter(|it| !it.is_for_arguments() && !backend.adjusts_save_lists());
+    results.filter_map(|analysis| {
         let (target, call) = (&backend.target, Condition::CallingConv("C".into()));
-        let world = survey.narrow(&World::default(), &call, Flags::empty())?;
-        let Kept::Listed(list) = backend.facts.save_list(world.machines(), &mut Fork::new(&world))? else {
+        let call_set = analysis.narrow(&CallSet::default(), &call, Flags::empty())?;
+        let Kept::Listed(list) = backend.facts.save_list(call_set.machines(), &mut Fork::new(&call_set))?
+        else {
             return None;
         };
         let saved = |trace: &Trace, input: &Input| {
@@ -210,8 +214,8 @@ fn in_array(backend: &Backend) -> impl Iterator<Item = Finding> {
                 !is_special(input) && list.value.iter().any(|&it| target.alias(it, grant.register))
             })
         };
-        let found = survey.first_occurrences(Kind::Legal, |trace, input| saved(trace, input).is_some());
-        let witness = found.iter().find_map(|it| it.replay_in(&it.world.meet(&world)?))?;
+        let found = analysis.first_occurrences(Kind::Legal, |trace, input| saved(trace, input).is_some());
+        let witness = found.iter().find_map(|it| it.replay_in(&it.call_set.meet(&call_set)?))?;
         let grant = saved(witness.occurrence.trace, witness.occurrence.input)?;
         let message =
             format!("{} carries a result, but `getCalleeSavedRegs` saves it", target[grant.register].name);
@@ -230,9 +234,9 @@ fn saved_alias(backend: &Backend, list: &SaveList, register: RegisterId) -> Opti
 /// With whether it is a guess.
 fn save_list<'b>(
     backend: &'b Backend,
-    survey: &Survey,
+    analysis: &Analysis,
     placing: ConventionId,
-    world: &World,
+    call_set: &CallSet,
 ) -> Option<(&'b SaveList, bool)> {
     let (target, lists) = (&backend.target, &backend.target.save_lists);
     let named = |name: &str| Some((target.save_list(name.into())?, false));
@@ -241,26 +245,27 @@ fn save_list<'b>(
         .conventions
         .get(&*target[placing].name)
         .and_then(|settings| settings.callee_saved.as_ref());
-    if let Some(name) = own_setting.or(survey.settings.callee_saved.as_ref()) {
+    if let Some(name) = own_setting.or(analysis.settings.callee_saved.as_ref()) {
         return named(name);
     }
-    let of_cpp = |world: &World| backend.facts.save_list(world.machines(), &mut Fork::new(world));
-    match of_cpp(world) {
+    let of_cpp = |call_set: &CallSet| backend.facts.save_list(call_set.machines(), &mut Fork::new(call_set));
+    match of_cpp(call_set) {
         Some(list) => return named(&list.name()?),
-        None if of_cpp(&World::default()).is_some() => return None,
+        None if of_cpp(&CallSet::default()).is_some() => return None,
         None => {}
     }
     let namesake =
         |convention: Name| lists.iter().find(|list| abi_words(&list.name).eq(abi_words(&convention)));
-    let is_only_root =
-        answerable_surveys(backend).filter(|other| other.root.role == survey.root.role).count() == 1;
+    let is_only_entry =
+        answerable_analyses(backend).filter(|other| other.entry.role == analysis.entry.role).count() == 1;
     // One that saves nothing is for calls that never return.
     let saving = || lists.iter().filter(|list| !list.registers.is_empty());
     let general =
         || saving().exactly_one().ok().or(saving().find(|list| abi_words(&list.name).next().is_none()));
-    let of_root = || namesake(survey.name()).or(general().filter(|_| is_only_root));
-    let is_c = world.allows_calling_conv("C".into());
-    let list = namesake(target[placing].name).or_else(|| of_root().filter(|_| is_c || saving().count() == 1));
+    let of_entry = || namesake(analysis.name()).or(general().filter(|_| is_only_entry));
+    let is_c = call_set.allows_calling_conv("C".into());
+    let list =
+        namesake(target[placing].name).or_else(|| of_entry().filter(|_| is_c || saving().count() == 1));
     Some((list?, true))
 }
 
@@ -268,7 +273,7 @@ fn abi_words(name: &str) -> impl Iterator<Item = String> {
     words(name).map(str::to_lowercase).filter(|word| !KIND_WORDS.contains(&word.as_str()))
 }
 
-fn report(backend: &Backend, survey: &Survey, conflict: &SaveConflict) -> Finding {
+fn report(backend: &Backend, analysis: &Analysis, conflict: &SaveConflict) -> Finding {
     let SaveConflict { rule, register, list, saved, ref layout, .. } = *conflict;
     let target = &backend.target;
     let (name, under) = (target[register].name, under_calling_conv(layout));
@@ -277,7 +282,7 @@ fn report(backend: &Backend, survey: &Survey, conflict: &SaveConflict) -> Findin
     } else {
         format!("its alias {}", target[saved.value].name)
     };
-    let (what, help) = match survey.is_for_arguments() {
+    let (what, help) = match analysis.is_for_arguments() {
         true => (
             "an argument",
             "the callee must then keep the argument's register intact; if that is not meant, take it out of the list",
@@ -293,7 +298,7 @@ fn report(backend: &Backend, survey: &Survey, conflict: &SaveConflict) -> Findin
             register,
             format!("{name} carries {what}{under}, but `{list}` saves {which}"),
         )
-        .level(if survey.is_for_arguments() || is_adjusted && !conflict.is_lowering_known {
+        .level(if analysis.is_for_arguments() || is_adjusted && !conflict.is_lowering_known {
             Level::Note
         } else {
             Level::Warning

@@ -8,7 +8,7 @@ use crate::span::Span;
 use crate::target::RegisterId;
 
 /// Adds `Aliases` to the definition of each wide register. The pairs have the narrow one first.
-pub fn declare(backend: &Backend, pairs: &[(RegisterId, RegisterId)]) -> Option<Vec<Edit>> {
+pub(super) fn declare(backend: &Backend, pairs: &[(RegisterId, RegisterId)]) -> Option<Vec<Edit>> {
     let target = &backend.target;
     let is_earlier = |&(narrow, wide): &(RegisterId, RegisterId)| {
         let [narrow, wide] = [narrow, wide].map(|it| &target[it]);

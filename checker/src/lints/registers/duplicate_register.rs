@@ -7,7 +7,7 @@ use crate::lints::support::edits;
 use crate::lints::{Group, Lint};
 use crate::target::{Action, RuleId};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "duplicate-register",
     group: Group::Registers,
     level: Level::Warning,

@@ -1,16 +1,16 @@
 use itertools::Itertools;
 
 use super::{Grant, grants};
+use crate::analysis::Analysis;
 use crate::backend::Backend;
 use crate::exploration::{Input, Kind, Trace};
 use crate::finding::{Finding, Level};
-use crate::lints::support::argument_surveys;
+use crate::lints::support::argument_analyses;
 use crate::lints::support::phrases::listed;
 use crate::lints::{Group, Lint};
-use crate::survey::Survey;
 use crate::target::{RegisterClass, RegisterId, UnitSet};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "isolated-register-class",
     group: Group::Registers,
     level: Level::Note,
@@ -26,12 +26,12 @@ def CC_Toy : CallingConv<[CCAssignToReg<[P0, P1]>, CCAssignToStack<4, 4>]>;",
 foreach i = 0...1 in { def P#i : Register<\"p\"#i>; def R#i : Register<\"r\"#i>; }
 def Ints : RegisterClass<\"Toy\", [i32], 32, (add R0, R1, P0, P1)>;
 def CC_Toy : CallingConv<[CCAssignToReg<[P0, P1]>, CCAssignToStack<4, 4>]>;",
-    check: |backend| argument_surveys(backend).filter_map(|survey| check(backend, survey)).collect(),
+    check: |backend| argument_analyses(backend).filter_map(|analysis| check(backend, analysis)).collect(),
 };
 
-fn check(backend: &Backend, survey: &Survey) -> Option<Finding> {
+fn check(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
     let plain_grant = |trace: &Trace, input: &Input| grants(trace, input).next().filter(|_| input.is_plain());
-    let first = survey.first_occurrences(Kind::Legal, |trace, input| {
+    let first = analysis.first_occurrences(Kind::Legal, |trace, input| {
         input.value_type().is_scalar_integer() && plain_grant(trace, input).is_some()
     });
     let first = first
@@ -39,7 +39,7 @@ fn check(backend: &Backend, survey: &Survey) -> Option<Finding> {
         .take_while(|found| found.length() == 1)
         .filter_map(|found| Some((plain_grant(found.trace, found.input)?, found)));
     first.unique_by(|(grant, _)| grant.register).find_map(|(grant, found)| {
-        let (bank, others) = isolation(backend, survey, grant)?;
+        let (bank, others) = isolation(backend, analysis, grant)?;
         let (ty, others) =
             (grant.location_type, listed(others.iter().map(|class| format!("`{}`", class.name))));
         let finding = LINT
@@ -60,7 +60,7 @@ fn check(backend: &Backend, survey: &Survey) -> Option<Finding> {
 /// The class that the register is confined to, and the other classes of its type.
 fn isolation<'b>(
     backend: &'b Backend,
-    survey: &Survey,
+    analysis: &Analysis,
     grant: Grant,
 ) -> Option<(&'b RegisterClass, Vec<&'b RegisterClass>)> {
     let target = &backend.target;
@@ -80,12 +80,12 @@ fn isolation<'b>(
 
     // The general registers are isolated from a second bank too, but they hold more than arguments.
     let results = backend
-        .surveys()
+        .analyses()
         .iter()
-        .filter(|survey| !survey.is_for_arguments())
-        .flat_map(|survey| &survey.vocabulary.registers)
+        .filter(|analysis| !analysis.is_for_arguments())
+        .flat_map(|analysis| &analysis.vocabulary.registers)
         .collect_vec();
-    let is_for_arguments = bank.members.iter().all(|member| survey.vocabulary.registers.contains(member))
+    let is_for_arguments = bank.members.iter().all(|member| analysis.vocabulary.registers.contains(member))
         || !results.is_empty() && !results.into_iter().any(is_inside);
     (is_isolated && is_for_arguments).then_some((bank, others))
 }

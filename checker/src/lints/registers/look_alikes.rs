@@ -10,7 +10,7 @@ use crate::target::{Register, RegisterId, RegisterName, Target};
 const MAX_VIEWS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Evidence<'t> {
+pub(super) enum Evidence<'t> {
     Name {
         stem: &'t str,
         number: u32,
@@ -29,7 +29,7 @@ pub enum Evidence<'t> {
 }
 
 /// What seem to be the views of one register, the narrowest first.
-pub struct Views<'t> {
+pub(super) struct Views<'t> {
     pub evidence: Evidence<'t>,
     pub registers: Vec<RegisterId>,
     /// The pairs of them that LLVM has not been told about.
@@ -37,7 +37,7 @@ pub struct Views<'t> {
 }
 
 /// Groups the views among `registers` into families, such as all the bytes, words and doubles of one bank.
-pub fn families(target: &Target, registers: BTreeSet<RegisterId>) -> Vec<Vec<Views<'_>>> {
+pub(super) fn families(target: &Target, registers: BTreeSet<RegisterId>) -> Vec<Vec<Views<'_>>> {
     let mut by_evidence: BTreeMap<Evidence<'_>, Vec<RegisterId>> = BTreeMap::new();
     by_evidence.extend(
         upper_parts(target, &registers)

@@ -1,15 +1,15 @@
 //! The registers that rules hand out.
 
-pub mod callee_saved_conflict;
+pub(super) mod callee_saved_conflict;
 mod declared_aliases;
-pub mod duplicate_register;
-pub mod isolated_register_class;
+pub(super) mod duplicate_register;
+pub(super) mod isolated_register_class;
 mod look_alikes;
-pub mod register_aliasing;
-pub mod register_overlap;
-pub mod register_type_mismatch;
-pub mod reserved_register;
-pub mod shadow_list;
+pub(super) mod register_aliasing;
+pub(super) mod register_overlap;
+pub(super) mod register_type_mismatch;
+pub(super) mod reserved_register;
+pub(super) mod shadow_list;
 
 use crate::assignment::Effect;
 use crate::backend::Backend;
@@ -21,7 +21,7 @@ use crate::types::ValueType;
 
 /// A rule's giving a register to a part.
 #[derive(Clone, Copy)]
-pub struct Grant {
+pub(super) struct Grant {
     rule: RuleId,
     pub register: RegisterId,
     location_type: ValueType,

@@ -3,16 +3,16 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 
 use super::grants;
+use crate::analysis::{Analysis, Occurrence};
 use crate::backend::Backend;
 use crate::exploration::Kind;
 use crate::finding::{Finding, Level};
-use crate::lints::support::argument_surveys;
+use crate::lints::support::argument_analyses;
 use crate::lints::{Group, Lint};
 use crate::span::Name;
-use crate::survey::{Occurrence, Survey};
 use crate::target::{RegisterId, RuleId};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "register-aliasing",
     group: Group::Registers,
     level: Level::Note,
@@ -47,7 +47,7 @@ def CC_Toy : CallingConv<[
   CCAssignToStack<8, 8>
 ]>;",
     check: |backend| {
-        let findings = argument_surveys(backend).filter_map(|survey| check(backend, survey));
+        let findings = argument_analyses(backend).filter_map(|analysis| check(backend, analysis));
         findings.map(|it| it.pedantic_if(backend.is_mature())).collect()
     },
 };
@@ -62,8 +62,8 @@ struct Hole {
     free: RegisterId,
 }
 
-fn check(backend: &Backend, survey: &Survey) -> Option<Finding> {
-    let (target, used) = (&backend.target, &survey.vocabulary.registers);
+fn check(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
+    let (target, used) = (&backend.target, &analysis.vocabulary.registers);
     let parts_of =
         |id: RegisterId| target[id].sub_registers.iter().copied().filter(|part| used.contains(part));
     let is_divided = |id: RegisterId| {
@@ -86,7 +86,8 @@ fn check(backend: &Backend, survey: &Survey) -> Option<Finding> {
             Some(Hole { rule, skipped, free })
         })
     };
-    let occurrences = survey.occurrences(Kind::Legal, |trace, input| input.is_plain() && trace.is_assigned());
+    let occurrences =
+        analysis.occurrences(Kind::Legal, |trace, input| input.is_plain() && trace.is_assigned());
     let by_length = occurrences.iter().chunk_by(|found| found.length());
     let (hole, witness) = by_length.into_iter().find_map(|(_, of_length)| {
         let holes = of_length.filter_map(|found| Some((hole(found)?, found)));

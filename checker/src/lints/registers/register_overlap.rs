@@ -2,17 +2,17 @@ use itertools::{Itertools, iproduct};
 
 use super::look_alikes::{Evidence, Views, families};
 use super::{declared_aliases, grants};
+use crate::analysis::Analysis;
 use crate::backend::Backend;
 use crate::exploration::Kind;
 use crate::finding::{Finding, Fix, Level};
 use crate::layout::{Layout, Place, PlacedArgument};
 use crate::lints::support::phrases::listed;
 use crate::lints::{Group, Lint};
-use crate::survey::Survey;
 use crate::target::{RegisterId, RuleId};
 use crate::types::{Argument, Signature};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "register-overlap",
     group: Group::Registers,
     level: Level::Warning,
@@ -48,7 +48,8 @@ def CC_Toy : CallingConv<[
 const MAX_TRIED_PAIRS: usize = 24;
 
 fn check(backend: &Backend) -> Vec<Finding> {
-    let used = backend.surveys().iter().flat_map(|survey| &survey.vocabulary.registers).copied().collect();
+    let used =
+        backend.analyses().iter().flat_map(|analysis| &analysis.vocabulary.registers).copied().collect();
     let families = families(&backend.target, used);
     families.iter().filter_map(|family| report(backend, family)).chain(in_cpp(backend)).collect()
 }
@@ -73,14 +74,14 @@ fn report(backend: &Backend, family: &[Views<'_>]) -> Option<Finding> {
     let position = |id| backend.register_uses(id).iter().map(|used| used.position).min();
     let pairs = pairs
         .sorted_by_cached_key(|&(_, (a, b))| position(a).zip(position(b)).map_or(usize::MAX, |(a, b)| a + b));
-    let tries = pairs.take(MAX_TRIED_PAIRS).cartesian_product(backend.surveys());
+    let tries = pairs.take(MAX_TRIED_PAIRS).cartesian_product(backend.analyses());
     let clashes =
-        tries.filter_map(|((views, pair), survey)| Some((views, pair, survey, clash(survey, pair)?)));
+        tries.filter_map(|((views, pair), analysis)| Some((views, pair, analysis, clash(analysis, pair)?)));
     let (views, (narrow, wide), _, (rule, layout)) =
-        clashes.min_by_key(|(_, (_, wide), survey, (_, layout))| {
+        clashes.min_by_key(|(_, (_, wide), analysis, (_, layout))| {
             (
                 !is_placed(layout),
-                !survey.is_for_arguments(),
+                !analysis.is_for_arguments(),
                 layout.arguments.len(),
                 std::cmp::Reverse(target[*wide].bits),
             )
@@ -119,23 +120,24 @@ fn is_placed(layout: &Layout) -> bool {
 }
 
 /// The rule that hands out the second register, and a layout that needs both.
-fn clash(survey: &Survey, (a, b): (RegisterId, RegisterId)) -> Option<(RuleId, Layout)> {
-    if ![a, b].iter().all(|id| survey.vocabulary.registers.contains(id)) {
+fn clash(analysis: &Analysis, (a, b): (RegisterId, RegisterId)) -> Option<(RuleId, Layout)> {
+    if ![a, b].iter().all(|id| analysis.vocabulary.registers.contains(id)) {
         return None;
     }
     // Registers that do not alias are explored apart, so two witnesses are joined.
     let taking = |id| {
-        survey.witness(Kind::Compound, |trace, input| grants(trace, input).any(|grant| grant.register == id))
+        analysis
+            .witness(Kind::Compound, |trace, input| grants(trace, input).any(|grant| grant.register == id))
     };
     let (first, second) = (taking(a)?, taking(b)?);
     let rule = second.occurrence.trace.last().placing_rule()?;
     // Each witness has its plainest machine, and one of the two may serve both.
     let is_on_machines = first.layout.machine.is_some();
-    let worlds = first.world.meet(&second.world).map_or_else(
-        || if is_on_machines { vec![second.world.clone(), first.world.clone()] } else { Vec::new() },
+    let call_sets = first.call_set.meet(&second.call_set).map_or_else(
+        || if is_on_machines { vec![second.call_set.clone(), first.call_set.clone()] } else { Vec::new() },
         |it| vec![it],
     );
-    let target = &survey.program.target;
+    let target = &analysis.program.target;
     let [first, second] = [&first, &second].map(|witness| &witness.layout.signature.arguments[..]);
     // What fills the registers before one of them may block the other, so both orders are tried.
     // It may also lead up to the other already, and then one more value is enough.
@@ -153,10 +155,10 @@ fn clash(survey: &Survey, (a, b): (RegisterId, RegisterId)) -> Option<(RuleId, L
                 || target.alias(a, b) && layout.arguments.len() == orders[0].len())
     };
     let prefixes = orders.iter().flat_map(|order| (2..=order.len()).map(|length| &order[..length]));
-    iproduct!(&worlds, prefixes)
-        .filter_map(|(world, prefix)| {
-            let named = (world.is_variadic == Some(true)).then_some(prefix.len());
-            survey.lay_out(&Signature { arguments: prefix.to_vec(), named }, world)
+    iproduct!(&call_sets, prefixes)
+        .filter_map(|(call_set, prefix)| {
+            let named = (call_set.is_variadic == Some(true)).then_some(prefix.len());
+            analysis.lay_out(&Signature { arguments: prefix.to_vec(), named }, call_set)
         })
         .filter(has_both)
         .find_or_first(is_placed)

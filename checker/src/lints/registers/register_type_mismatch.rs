@@ -1,4 +1,5 @@
 use super::{Grant, grants};
+use crate::analysis::{Analysis, Standing, Witness};
 use crate::assignment::Effect;
 use crate::backend::{Backend, Placing};
 use crate::exploration::{Act, Input, Kind};
@@ -7,12 +8,11 @@ use crate::layout::{Layout, Place};
 use crate::lints::support::blends_subtargets;
 use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::{Group, Lint};
-use crate::survey::{Standing, Survey, Witness};
 use crate::target::{RegisterClass, RegisterId, RuleId, Target};
 use crate::types::{Flags, ValueType};
 use itertools::Itertools;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "register-type-mismatch",
     group: Group::Registers,
     level: Level::Warning,
@@ -41,18 +41,18 @@ def CC_Toy : CallingConv<[
 ]>;",
     check: |backend| {
         let in_cpp = backend.native_placings().filter_map(|placing| in_cpp(&backend.target, placing));
-        backend.surveys().iter().flat_map(|survey| check(backend, survey)).chain(in_cpp).collect()
+        backend.analyses().iter().flat_map(|analysis| check(backend, analysis)).chain(in_cpp).collect()
     },
 };
 
-fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
+fn check(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
     // Where subtargets differ in their widest integer, a pointer's width is only our guess.
-    let is_blend = blends_subtargets(backend, survey);
-    let is_width_open = survey.lowering.data_layout.is_none()
-        && (is_blend || survey.exploration.graph.inputs.data_layouts.len() > 1);
+    let is_blend = blends_subtargets(backend, analysis);
+    let is_width_open = analysis.lowering.data_layout.is_none()
+        && (is_blend || analysis.exploration.graph.inputs.data_layouts.len() > 1);
     let is_guess = |input: &Input, grant: Grant| {
         input.flags().contains(Flags::POINTER) && is_width_open
-            || (is_blend || survey.root.standing == Standing::Auxiliary)
+            || (is_blend || analysis.entry.standing == Standing::Auxiliary)
                 && backend.program.compiled(grant.rule).types.is_none()
     };
     let misfit = |trace: &_, input: &_| {
@@ -61,19 +61,19 @@ fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
         })
     };
     let witnesses =
-        survey.witnesses_by(Kind::Legal, |trace, input| misfit(trace, input).map(|grant| grant.rule));
-    let unshown = survey.rules().filter(|rule| !witnesses.contains_key(rule));
-    let odd = unshown.filter_map(|rule| odd_one_out(backend, survey, rule)).collect_vec();
+        analysis.witnesses_by(Kind::Legal, |trace, input| misfit(trace, input).map(|grant| grant.rule));
+    let unshown = analysis.rules().filter(|rule| !witnesses.contains_key(rule));
+    let odd = unshown.filter_map(|rule| odd_one_out(backend, analysis, rule)).collect_vec();
     let report = |(_, witness): (_, Witness<'_>)| {
         report(backend, misfit(witness.occurrence.trace, witness.occurrence.input)?, Some(witness.layout))
     };
-    witnesses.into_iter().filter_map(report).chain(odd).chain(too_narrow_in_mode(backend, survey)).collect()
+    witnesses.into_iter().filter_map(report).chain(odd).chain(too_narrow_in_mode(backend, analysis)).collect()
 }
 
 /// A rule that only rare values reach has no witness, but the rest of its list shows what was meant.
-fn odd_one_out(backend: &Backend, survey: &Survey, rule: RuleId) -> Option<Finding> {
+fn odd_one_out(backend: &Backend, analysis: &Analysis, rule: RuleId) -> Option<Finding> {
     let (target, listed) = (&backend.target, backend.target[rule].registers());
-    let mut acts = survey.exploration.reach.acts_of(rule).iter().filter(|it| it.kind != Kind::Hypothetical);
+    let mut acts = analysis.exploration.reach.acts_of(rule).iter().filter(|it| it.kind != Kind::Hypothetical);
     let grant = acts.find_map(|&Act { effect, location_type, .. }| {
         let Effect::Took(register) = effect else { return None };
         let mut others = listed.iter().map(|it| it.value).filter(|&it| it != register).peekable();
@@ -86,9 +86,9 @@ fn odd_one_out(backend: &Backend, survey: &Survey, rule: RuleId) -> Option<Findi
 }
 
 /// A register whose width depends on the hardware mode may hold the type on other machines only.
-fn too_narrow_in_mode(backend: &Backend, survey: &Survey) -> Vec<Finding> {
+fn too_narrow_in_mode(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
     let target = &backend.target;
-    let doubtful = |trace: &_, input: &_| {
+    let unsure = |trace: &_, input: &_| {
         // The registers of one list are alike, so its first stands for it.
         let is_first = |grant: &Grant| {
             target[grant.rule].registers().first().is_some_and(|it| it.value == grant.register)
@@ -113,11 +113,10 @@ fn too_narrow_in_mode(backend: &Backend, survey: &Survey) -> Vec<Finding> {
         );
         Some(finding.help("list registers that hold it in this hardware mode").shown_by(witness.layout))
     };
-    let key =
-        |trace: &_, input: &_| doubtful(trace, input).map(|it| (it.rule, it.register, it.location_type));
+    let key = |trace: &_, input: &_| unsure(trace, input).map(|it| (it.rule, it.register, it.location_type));
     let has_modes = target.classes.iter().any(|class| class.sizes.len() > 1);
     has_modes
-        .then(|| survey.witnesses_by(Kind::Legal, key))
+        .then(|| analysis.witnesses_by(Kind::Legal, key))
         .into_iter()
         .flatten()
         .filter_map(report)

@@ -1,23 +1,23 @@
 use itertools::Itertools;
 
 use super::{Grant, grants};
+use crate::analysis::{Analysis, Occurrence};
 use crate::backend::Backend;
 use crate::call::Condition;
-use crate::exploration::{Input, Kind, Trace, World};
+use crate::exploration::{CallSet, Input, Kind, Trace};
 use crate::finding::{Finding, Label, Level};
 use crate::layout::Place;
 use crate::lints::support::banks::Reserved;
 use crate::lints::support::phrases::under_calling_conv;
-use crate::lints::support::{argument_surveys, is_special};
+use crate::lints::support::{argument_analyses, is_special};
 use crate::lints::variadic::can_be_variadic;
 use crate::lints::{Group, Lint};
 use crate::machine::Site;
 use crate::span::Spanned;
-use crate::survey::{Occurrence, Survey};
 use crate::target::RegisterId;
 use crate::types::{Flags, Signature};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "reserved-register",
     group: Group::Registers,
     level: Level::Warning,
@@ -39,8 +39,8 @@ def Ints : RegisterClass<\"Toy\", [i32], 32, (add R0, R1, R2)>;
 def CC_Toy : CallingConv<[CCAssignToReg<[R0, R1, R2]>, CCAssignToStack<4, 4>]>;",
     check: |backend| {
         let claims = claims(backend);
-        let of_root = |survey| check(backend, survey).into_iter().chain(claims.iter().flat_map(move |it| claimed(backend, survey, it)));
-        argument_surveys(backend).flat_map(of_root).chain(in_cpp(backend)).collect()
+        let of_entry = |analysis| check(backend, analysis).into_iter().chain(claims.iter().flat_map(move |it| claimed(backend, analysis, it)));
+        argument_analyses(backend).flat_map(of_entry).chain(in_cpp(backend)).collect()
     },
 };
 
@@ -49,7 +49,7 @@ const PINNING: [&str; 2] = ["GHC", "HiPE"];
 /// A register that some calls need for another purpose.
 struct Claim {
     register: Spanned<RegisterId>,
-    world: World,
+    call_set: CallSet,
     /// Otherwise a function with a dynamic frame reserves it.
     is_overwritten: bool,
 }
@@ -58,38 +58,40 @@ struct Claim {
 fn claims(backend: &Backend) -> Vec<Claim> {
     let width = |&index: &usize| backend.machines.list.get(index).map(|it| it.data_layout().pointer_bits(0));
     let machines = (0..backend.machines.list.len().max(1)).unique_by(width);
-    let worlds = machines.filter_map(|index| {
-        World::default().satisfying(&backend.machines.only(index).into(), Flags::empty())
+    let call_sets = machines.filter_map(|index| {
+        CallSet::default().satisfying(&backend.machines.only(index).into(), Flags::empty())
     });
-    worlds
-        .flat_map(|world| frame_claims(backend, &world).into_iter().chain(call_claims(backend, &world)))
+    call_sets
+        .flat_map(|call_set| {
+            frame_claims(backend, &call_set).into_iter().chain(call_claims(backend, &call_set))
+        })
         .collect()
 }
 
-fn frame_claims(backend: &Backend, world: &World) -> Vec<Claim> {
-    let of_way = |dynamic: Reserved<'_>| {
-        let plain = Reserved::in_world(backend, &dynamic.world, false);
+fn frame_claims(backend: &Backend, call_set: &CallSet) -> Vec<Claim> {
+    let of_case = |dynamic: Reserved<'_>| {
+        let plain = Reserved::in_call_set(backend, &dynamic.call_set, false);
         let is_new = |&register: &RegisterId| plain.iter().any(|it| !it.has(register));
         let claim = |value| {
             Some(Claim {
                 register: Spanned { value, span: dynamic.find(value)?.span },
-                world: dynamic.world.clone(),
+                call_set: dynamic.call_set.clone(),
                 is_overwritten: false,
             })
         };
         dynamic.named().filter(is_new).unique().filter_map(claim).collect_vec()
     };
-    Reserved::in_world(backend, world, true).into_iter().flat_map(of_way).collect()
+    Reserved::in_call_set(backend, call_set, true).into_iter().flat_map(of_case).collect()
 }
 
-fn call_claims(backend: &Backend, world: &World) -> Vec<Claim> {
+fn call_claims(backend: &Backend, call_set: &CallSet) -> Vec<Claim> {
     let of_call = |call: Condition| {
-        let world = world.satisfying(&call, Flags::empty())?;
-        let calls = |it: &&Survey| it.root.uses.iter().any(|used| used.site == Site::CallOperands);
-        let (survey, in_c) = argument_surveys(backend)
-            .filter(calls)
-            .find_map(|it| Some((it, it.narrow(&world, &call, Flags::empty()).filter(World::is_general)?)))?;
-        let sides = backend.sides(survey, &in_c)?;
+        let call_set = call_set.satisfying(&call, Flags::empty())?;
+        let calls = |it: &&Analysis| it.entry.uses.iter().any(|used| used.site == Site::CallOperands);
+        let (analysis, in_c) = argument_analyses(backend).filter(calls).find_map(|it| {
+            Some((it, it.narrow(&call_set, &call, Flags::empty()).filter(CallSet::is_general)?))
+        })?;
+        let sides = backend.sides(analysis, &in_c)?;
         let signature = Signature {
             arguments: vec![sides.word().into()],
             named: (call == Condition::Variadic).then_some(1),
@@ -97,17 +99,17 @@ fn call_claims(backend: &Backend, world: &World) -> Vec<Claim> {
         let copies = sides.run(Site::CallOperands, &signature).moves.other_copies.clone();
         Some(copies.into_iter().map(move |register| Claim {
             register,
-            world: world.clone(),
+            call_set: call_set.clone(),
             is_overwritten: true,
         }))
     };
     [!Condition::Variadic, Condition::Variadic].into_iter().filter_map(of_call).flatten().collect()
 }
 
-fn claimed(backend: &Backend, survey: &Survey, claim: &Claim) -> Vec<Finding> {
+fn claimed(backend: &Backend, analysis: &Analysis, claim: &Claim) -> Vec<Finding> {
     let target = &backend.target;
     let overlaps = |register: RegisterId| target.alias(register, claim.register.value);
-    if !survey.vocabulary.registers.iter().any(|&it| overlaps(it)) {
+    if !analysis.vocabulary.registers.iter().any(|&it| overlaps(it)) {
         return Vec::new();
     }
     let grant = |trace: &Trace, input: &Input| {
@@ -116,11 +118,12 @@ fn claimed(backend: &Backend, survey: &Survey, claim: &Claim) -> Vec<Finding> {
     let report = |found: Occurrence<'_>| {
         let Grant { rule, register, .. } = grant(found.trace, found.input)?;
         let witness = found
-            .replay_in(&found.world.meet(&claim.world)?)
+            .replay_in(&found.call_set.meet(&claim.call_set)?)
             .filter(|it| !PINNING.contains(&&*it.layout.calling_conv))?;
         if claim.is_overwritten {
-            let run =
-                backend.sides(survey, &witness.world)?.run(Site::CallOperands, &witness.layout.signature);
+            let run = backend
+                .sides(analysis, &witness.call_set)?
+                .run(Site::CallOperands, &witness.layout.signature);
             run.moves.other_copies.iter().find(|it| {
                 overlaps(it.value)
                     && (witness.layout.signature.named.is_none()
@@ -150,12 +153,12 @@ fn claimed(backend: &Backend, survey: &Survey, claim: &Claim) -> Vec<Finding> {
                 .shown_by(witness.layout),
         )
     };
-    let found = survey
+    let found = analysis
         .first_occurrences(Kind::Legal, |trace, input| input.is_plain() && grant(trace, input).is_some())
         .into_iter();
-    let fitting = found.filter(|it| it.world.is_compatible(&claim.world));
+    let fitting = found.filter(|it| it.call_set.is_compatible(&claim.call_set));
     fitting
-        .unique_by(|it| (grant(it.trace, it.input).map(|it| it.rule), it.world.calling_conv))
+        .unique_by(|it| (grant(it.trace, it.input).map(|it| it.rule), it.call_set.calling_conv))
         .filter_map(report)
         // The rules for the views of one register have one cause.
         .unique_by(|it| (it.convention, it.witness.as_ref().map(|layout| layout.calling_conv)))
@@ -175,9 +178,14 @@ fn in_cpp(backend: &Backend) -> impl Iterator<Item = Finding> {
     })
 }
 
-fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
-    let reserved: Vec<RegisterId> =
-        survey.vocabulary.registers.iter().copied().filter(|&id| objection(backend, id).is_some()).collect();
+fn check(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
+    let reserved: Vec<RegisterId> = analysis
+        .vocabulary
+        .registers
+        .iter()
+        .copied()
+        .filter(|&id| objection(backend, id).is_some())
+        .collect();
     if reserved.is_empty() {
         return Vec::new();
     }
@@ -188,9 +196,9 @@ fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
         grants(trace, input).find(|grant| reserved.contains(&grant.register) && is_live_in(grant.register))
     };
     let witnesses =
-        survey.witnesses_by(Kind::Legal, |trace, input| grant(trace, input).map(|grant| grant.rule));
-    let findings =
-        witnesses.into_iter().filter(|(_, witness)| witness.world.is_general()).filter_map(|(_, witness)| {
+        analysis.witnesses_by(Kind::Legal, |trace, input| grant(trace, input).map(|grant| grant.rule));
+    let findings = witnesses.into_iter().filter(|(_, witness)| witness.call_set.is_general()).filter_map(
+        |(_, witness)| {
             let Grant { rule, register, .. } = grant(witness.occurrence.trace, witness.occurrence.input)?;
             let Label { span, message } = objection(backend, register)?;
             let name = backend.target[register].name;
@@ -206,7 +214,8 @@ fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
                     .help("pass the argument in another register, or make this one allocatable")
                     .shown_by(witness.layout),
             )
-        });
+        },
+    );
     findings.collect()
 }
 

@@ -4,7 +4,7 @@ use crate::lints::support::phrases::counted;
 use crate::lints::{Group, Lint};
 use crate::target::{Action, RuleId};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "shadow-list",
     group: Group::Registers,
     level: Level::Error,

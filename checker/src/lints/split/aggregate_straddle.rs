@@ -1,15 +1,15 @@
 use super::straddling_rules;
+use crate::analysis::{Analysis, Witness};
 use crate::backend::Backend;
 use crate::exploration::{Input, Kind, Trace};
 use crate::finding::{Finding, Level};
-use crate::lints::support::argument_surveys;
+use crate::lints::support::argument_analyses;
 use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::{Group, Lint};
-use crate::survey::{Survey, Witness};
 use crate::target::RegisterId;
 use crate::types::{Flags, IrType};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "aggregate-straddle",
     group: Group::SplitValues,
     level: Level::Note,
@@ -34,13 +34,13 @@ It is a warning if the rules test those flags and it still happens.",
   CCAssignToStack<4, 4>
 ]>;",
     check: |backend| {
-        let of_root = |survey| {
-            let straddles = straddles(backend, survey);
-            let back_fill = straddles.is_empty().then(|| back_fill(backend, survey)).flatten();
-            let is_chosen = backend.is_mature() && !survey.vocabulary.flags.contains(Flags::CONSECUTIVE);
+        let of_entry = |analysis| {
+            let straddles = straddles(backend, analysis);
+            let back_fill = straddles.is_empty().then(|| back_fill(backend, analysis)).flatten();
+            let is_chosen = backend.is_mature() && !analysis.vocabulary.flags.contains(Flags::CONSECUTIVE);
             straddles.into_iter().chain(back_fill).map(move |it| it.pedantic_if(is_chosen))
         };
-        argument_surveys(backend).flat_map(of_root).collect()
+        argument_analyses(backend).flat_map(of_entry).collect()
     },
 };
 
@@ -53,11 +53,11 @@ fn level(witness: &Witness<'_>) -> Level {
         .occurrence
         .input
         .flags()
-        .intersects(witness.occurrence.survey.vocabulary.flags & Flags::CONSECUTIVE);
-    if is_tested && witness.world.is_general() { Level::Warning } else { Level::Note }
+        .intersects(witness.occurrence.analysis.vocabulary.flags & Flags::CONSECUTIVE);
+    if is_tested && witness.call_set.is_general() { Level::Warning } else { Level::Note }
 }
 
-fn straddles(backend: &Backend, survey: &Survey) -> Vec<Finding> {
+fn straddles(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
     let target = &backend.target;
     // Floats that travel in the integer registers are plain words to the ABI.
     let is_float_register = |id: RegisterId| {
@@ -72,7 +72,7 @@ fn straddles(backend: &Backend, survey: &Survey) -> Vec<Finding> {
             (rule.convention, target[rule].registers().first().map(|it| target[it.value].units.iter().next()))
         })
     };
-    survey
+    analysis
         .witnesses_by(Kind::Compound, straddles)
         .into_values()
         .filter_map(|it| straddle(backend, it))
@@ -96,12 +96,12 @@ fn straddle(backend: &Backend, witness: Witness<'_>) -> Option<Finding> {
     Some(finding.shown_by(witness.layout))
 }
 
-fn back_fill(backend: &Backend, survey: &Survey) -> Option<Finding> {
+fn back_fill(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
     let is_spilled = |trace: &Trace, input: &Input| {
         is_float_array(input) && input.flags().contains(Flags::CONSECUTIVE) && trace.uses_stack()
     };
     // An ABI that never puts aggregates in registers has not spilled this one.
-    let spills = survey.occurrences(Kind::Compound, is_spilled).into_iter().filter(|found| {
+    let spills = analysis.occurrences(Kind::Compound, is_spilled).into_iter().filter(|found| {
         let registers = found.before.state.used.len();
         registers > 0 || found.trace.runs_code()
     });
@@ -110,7 +110,7 @@ fn back_fill(backend: &Backend, survey: &Survey) -> Option<Finding> {
         let member = found.input.value_type();
         let layout = witness.with_inserted(witness.layout.arguments.len(), [member.into()])?;
         let register = layout.arguments.last()?.registers().next()?;
-        survey.witness(Kind::Compound, |trace, input| is_float_array(input) && input.value_type() == member && trace.registers().next().is_some())?;
+        analysis.witness(Kind::Compound, |trace, input| is_float_array(input) && input.value_type() == member && trace.registers().next().is_some())?;
         let message = format!("after {} has gone to the stack, a later {member} still gets {register}", found.input.argument);
         let finding = LINT.at_rule(backend, found.trace.last().placing_rule()?, message).level(level(&witness));
         Some(finding.help("if the ABI forbids back-filling, mark the remaining registers as used when the aggregate spills").shown_by(layout))

@@ -1,16 +1,16 @@
 use itertools::Itertools;
 
+use crate::analysis::{Analysis, Standing};
 use crate::assignment::LegalSource;
 use crate::backend::Backend;
-use crate::exploration::{Kind, World};
+use crate::exploration::{CallSet, Kind};
 use crate::finding::{Finding, Level};
 use crate::lints::support::phrases::listed;
 use crate::lints::{Group, Lint};
-use crate::survey::{Standing, Survey};
 use crate::target::{Action, Conversion, RuleId};
 use crate::types::{Signature, TypeAction, ValueType};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "illegal-type-rule",
     group: Group::SplitValues,
     level: Level::Warning,
@@ -49,22 +49,22 @@ fn check(backend: &Backend) -> Vec<Finding> {
 
 fn check_rule(backend: &Backend, rule: RuleId) -> Option<Finding> {
     let listed = backend.program.compiled(rule).types.as_ref()?;
-    let surveys = backend.surveys_of(rule).collect_vec();
+    let analyses = backend.analyses_of(rule).collect_vec();
     let illegal = listed
         .iter()
         .copied()
-        .filter(|&ty| !ty.is_opaque() && surveys.iter().all(|survey| never_arrives(survey, rule, ty)));
+        .filter(|&ty| !ty.is_opaque() && analyses.iter().all(|analysis| never_arrives(analysis, rule, ty)));
     let illegal = illegal.collect_vec();
-    let survey = surveys
+    let analysis = analyses
         .iter()
-        .filter(|survey| survey.root.standing != Standing::Auxiliary)
-        .min_by_key(|survey| survey.root.standing)?;
+        .filter(|analysis| analysis.entry.standing != Standing::Auxiliary)
+        .min_by_key(|analysis| analysis.entry.standing)?;
     let is_live =
-        |survey: &&Survey| survey.exploration.reach.acts_of(rule).iter().any(|act| act.is_effective());
-    if illegal.is_empty() || !surveys.iter().any(is_live) {
+        |analysis: &&Analysis| analysis.exploration.reach.acts_of(rule).iter().any(|act| act.is_effective());
+    if illegal.is_empty() || !analyses.iter().any(is_live) {
         return None;
     }
-    let legalizer = survey.lowering.richest_legalizer();
+    let legalizer = analysis.lowering.richest_legalizer();
     let actions = illegal.iter().filter_map(|&ty| Some((ty, legalizer.action(ty)?)));
     let (ty, action) = actions.rev().max_by_key(|(_, action)| action.count > 1)?;
     let is_whole_rule = illegal.len() == listed.len();
@@ -75,35 +75,38 @@ fn check_rule(backend: &Backend, rule: RuleId) -> Option<Finding> {
     if action.count == 1 && (!is_whole_rule || is_promotion) {
         return None;
     }
-    let is_sure = match survey.lowering.legal.source {
+    let is_sure = match analysis.lowering.legal.source {
         LegalSource::Settings => true,
         LegalSource::Rules => ty.bits() > 64 && !ty.is_vector(),
         _ => !backend.facts.recasts_parts && !backend.facts.legal_types_incomplete,
     };
     let level = if is_sure && is_whole_rule && action.count > 1 { Level::Warning } else { Level::Note };
-    Some(report(backend, survey, rule, &illegal, (ty, action)).level(level))
+    Some(report(backend, analysis, rule, &illegal, (ty, action)).level(level))
 }
 
 /// Whether neither the legalizer, nor a conversion, nor C++ can bring a type to a rule.
-fn never_arrives(survey: &Survey, rule: RuleId, ty: ValueType) -> bool {
+fn never_arrives(analysis: &Analysis, rule: RuleId, ty: ValueType) -> bool {
     let makes_it = |other: RuleId| match (
-        &survey.program.target[other].action,
-        &survey.program.compiled(other).function,
+        &analysis.program.target[other].action,
+        &analysis.program.compiled(other).function,
     ) {
         (Action::Convert(_, made), _) => made.value == ty,
-        (Action::Custom(_), Some(Ok(_))) => survey.exploration.reach.undecided.contains(&rule),
+        (Action::Custom(_), Some(Ok(_))) => analysis.exploration.reach.undecided.contains(&rule),
         (Action::Custom(_) | Action::Broken, _) => true,
         _ => false,
     };
-    let acts = survey.exploration.reach.acts_of(rule);
-    survey.lowering.legal.get(ty).is_none()
+    let acts = analysis.exploration.reach.acts_of(rule);
+    analysis.lowering.legal.get(ty).is_none()
         && !acts.iter().any(|act| act.location_type == ty && act.kind != Kind::Hypothetical)
-        && !survey.rules().filter(|other| other.convention != rule.convention || *other < rule).any(makes_it)
+        && !analysis
+            .rules()
+            .filter(|other| other.convention != rule.convention || *other < rule)
+            .any(makes_it)
 }
 
 fn report(
     backend: &Backend,
-    survey: &Survey,
+    analysis: &Analysis,
     rule: RuleId,
     illegal: &[ValueType],
     (ty, action): (ValueType, TypeAction),
@@ -121,7 +124,7 @@ fn report(
     };
     let help = match count {
         1 => format!("the value arrives as {part}, so the rules for {part} decide its place"),
-        _ if survey.is_for_arguments() => format!(
+        _ if analysis.is_for_arguments() => format!(
             "{libcalls}match the first part with `CCIfType<[{part}], CCIfSplit<…>>`, or collect all the parts in a \
              `CCCustom` handler"
         ),
@@ -129,9 +132,10 @@ fn report(
             "{libcalls}the parts of a result carry no Split flag, so the rules for {part} place them one by one"
         ),
     };
-    let world = survey.narrow(&World::default(), &crate::call::Condition::ALWAYS, Default::default());
-    let layout = world
-        .and_then(|world| survey.lay_out(&Signature { arguments: vec![ty.into()], named: None }, &world));
+    let call_set = analysis.narrow(&CallSet::default(), &crate::call::Condition::ALWAYS, Default::default());
+    let layout = call_set.and_then(|call_set| {
+        analysis.lay_out(&Signature { arguments: vec![ty.into()], named: None }, &call_set)
+    });
     LINT.at_rule(
         backend,
         rule,

@@ -1,10 +1,10 @@
 //! Values that reach a convention as several parts.
 
-pub mod aggregate_straddle;
-pub mod illegal_type_rule;
-pub mod split_alignment;
-pub mod split_indirect;
-pub mod split_straddle;
+pub(super) mod aggregate_straddle;
+pub(super) mod illegal_type_rule;
+pub(super) mod split_alignment;
+pub(super) mod split_indirect;
+pub(super) mod split_straddle;
 
 use crate::exploration::Trace;
 use crate::target::RuleId;

@@ -1,12 +1,12 @@
+use crate::analysis::Analysis;
 use crate::assignment::Effect;
 use crate::backend::Backend;
 use crate::exploration::{Input, Kind, Trace};
 use crate::finding::{Finding, Level};
-use crate::lints::support::argument_surveys;
+use crate::lints::support::argument_analyses;
 use crate::lints::{Group, Lint};
-use crate::survey::Survey;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "split-alignment",
     group: Group::SplitValues,
     level: Level::Note,
@@ -21,13 +21,13 @@ size.",
   CCIfType<[i32], CCIfSplit<CCAssignToStack<4, 8>>>,
   CCIfType<[i32], CCAssignToStack<4, 4>>
 ]>;",
-    check: |backend| argument_surveys(backend).filter_map(|survey| check(backend, survey)).collect(),
+    check: |backend| argument_analyses(backend).filter_map(|analysis| check(backend, analysis)).collect(),
 };
 
 /// How many plain arguments are put in front, at most, to move the value off its alignment.
 const MAX_FILLERS: usize = 3;
 
-fn check(backend: &Backend, survey: &Survey) -> Option<Finding> {
+fn check(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
     let wanted = |input: &Input| u64::from(input.parts[0].flags.original_align);
     let is_underaligned = |trace: &Trace, input: &Input| {
         let effect =
@@ -36,14 +36,14 @@ fn check(backend: &Backend, survey: &Survey) -> Option<Finding> {
             && input.parts.len() == 2
             && matches!(effect, Some(Effect::Reserved { align, .. }) if align < wanted(input))
     };
-    let witness = survey.witness(Kind::Compound, is_underaligned)?;
+    let witness = analysis.witness(Kind::Compound, is_underaligned)?;
     let (input, last) = (witness.occurrence.input, witness.layout.arguments.len() - 1);
     let (align, part) = (wanted(input), input.value_type());
     let (offset, layout) = (0..=MAX_FILLERS).find_map(|fillers| {
         let layout = witness.with_inserted(last, std::iter::repeat_n(part.into(), fillers))?;
         Some((layout.arguments.last()?.stack_offset().filter(|offset| offset % align != 0)?, layout))
     })?;
-    let source = if survey.lowering.data_layout.is_some() { "its" } else { "its natural" };
+    let source = if analysis.lowering.data_layout.is_some() { "its" } else { "its natural" };
     let message =
         format!("{} can start at stack+{offset}, below {source} alignment of {align}", input.argument);
     let finding = LINT.at_rule(backend, witness.occurrence.trace.parts[0].placing_rule()?, message).help(format!(

@@ -1,13 +1,13 @@
+use crate::analysis::Analysis;
 use crate::assignment::Effect;
 use crate::backend::Backend;
 use crate::exploration::{Input, Kind, PartTrace, Trace};
 use crate::finding::{Finding, Level};
-use crate::lints::support::argument_surveys;
+use crate::lints::support::argument_analyses;
 use crate::lints::{Group, Lint};
-use crate::survey::Survey;
 use crate::target::{Action, Conversion};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "split-indirect",
     group: Group::SplitValues,
     level: Level::Warning,
@@ -32,8 +32,8 @@ any other value the previous argument's place.",
 };
 
 fn check(backend: &Backend) -> Vec<Finding> {
-    let findings = argument_surveys(backend)
-        .flat_map(|survey| [torn_apart(backend, survey), unsplit_shares(backend, survey)]);
+    let findings = argument_analyses(backend)
+        .flat_map(|analysis| [torn_apart(backend, analysis), unsplit_shares(backend, analysis)]);
     findings.flatten().collect()
 }
 
@@ -41,7 +41,7 @@ fn shares_pointer(part: &PartTrace) -> bool {
     part.events.last().is_some_and(|event| event.effect == Effect::SharedPointer)
 }
 
-fn torn_apart(backend: &Backend, survey: &Survey) -> Option<Finding> {
+fn torn_apart(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
     let indirecting_rule = |trace: &Trace| {
         let rules = trace.events().map(|event| event.rule);
         rules
@@ -54,7 +54,7 @@ fn torn_apart(backend: &Backend, survey: &Survey) -> Option<Finding> {
             && indirecting_rule(trace).is_some()
             && !trace.parts[1..].iter().all(shares_pointer)
     };
-    let witness = survey.witness(Kind::Compound, is_torn)?;
+    let witness = analysis.witness(Kind::Compound, is_torn)?;
     let (trace, placed) = (witness.occurrence.trace, witness.last());
     let fault = match trace.parts.iter().all(|part| part.is_indirect) {
         true => format!("each part of {} gets a pointer of its own", placed.argument),
@@ -66,8 +66,8 @@ fn torn_apart(backend: &Backend, survey: &Survey) -> Option<Finding> {
     Some(finding.shown_by(witness.layout))
 }
 
-fn unsplit_shares(backend: &Backend, survey: &Survey) -> Option<Finding> {
-    let witness = survey.witness(Kind::Legal, |trace, _| shares_pointer(&trace.parts[0]))?;
+fn unsplit_shares(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
+    let witness = analysis.witness(Kind::Legal, |trace, _| shares_pointer(&trace.parts[0]))?;
     let message = format!(
         "{} is not split, yet reaches this action and takes the previous argument's place",
         witness.last().argument

@@ -1,16 +1,16 @@
 use super::straddling_rules;
+use crate::analysis::{Analysis, Occurrence, Witness};
 use crate::assignment::Effect;
 use crate::backend::Backend;
 use crate::exploration::{Input, Kind, Trace};
 use crate::finding::{Finding, Level};
-use crate::lints::support::argument_surveys;
+use crate::lints::support::argument_analyses;
 use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::{Group, Lint};
-use crate::survey::{Occurrence, Survey, Witness};
 use crate::target::RuleId;
 use crate::types::Flags;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "split-straddle",
     group: Group::SplitValues,
     level: Level::Note,
@@ -28,7 +28,7 @@ the first part passes a `CCIfSplit` rule on the way, which shows that the author
   CCIfType<[i32], CCAssignToReg<[R0, R1, R2]>>,
   CCAssignToStack<4, 4>
 ]>;",
-    check: |backend| argument_surveys(backend).flat_map(|survey| check(backend, survey)).collect(),
+    check: |backend| argument_analyses(backend).flat_map(|analysis| check(backend, analysis)).collect(),
 };
 
 /// The rule that gives the first half its register.
@@ -36,13 +36,13 @@ fn cause(trace: &Trace, input: &Input) -> Option<RuleId> {
     (input.parts.len() == 2 && input.is_split()).then(|| straddling_rules(trace))?.map(|rules| rules.0)
 }
 
-fn check(backend: &Backend, survey: &Survey) -> Vec<Finding> {
-    let witnesses = survey.witnesses_by(Kind::Compound, cause);
+fn check(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
+    let witnesses = analysis.witnesses_by(Kind::Compound, cause);
     let passes_split_rule =
         |trace: &Trace, input: &Input| cause(trace, input).is_some() && split_rule(backend, trace).is_some();
-    let tests_split = !witnesses.is_empty() && survey.vocabulary.flags.contains(Flags::SPLIT);
+    let tests_split = !witnesses.is_empty() && analysis.vocabulary.flags.contains(Flags::SPLIT);
     let unmeant =
-        if tests_split { survey.first_occurrences(Kind::Compound, passes_split_rule) } else { Vec::new() };
+        if tests_split { analysis.first_occurrences(Kind::Compound, passes_split_rule) } else { Vec::new() };
     let plainest = |(rule, shortest)| {
         let own = unmeant.iter().filter(|found| cause(found.trace, found.input) == Some(rule));
         own.filter(|found| is_own_rule(found)).find_map(Occurrence::replay).unwrap_or(shortest)
@@ -57,7 +57,7 @@ fn split_rule(backend: &Backend, trace: &Trace) -> Option<RuleId> {
 
 /// A special calling convention that merely falls back on the rule was not in its author's mind.
 fn is_own_rule(found: &Occurrence<'_>) -> bool {
-    found.world.is_general() || found.trace.events().all(|event| event.effect != Effect::Returned)
+    found.call_set.is_general() || found.trace.events().all(|event| event.effect != Effect::Returned)
 }
 
 fn report(backend: &Backend, witness: Witness<'_>) -> Option<Finding> {

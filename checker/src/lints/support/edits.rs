@@ -9,13 +9,13 @@ use crate::span::Span;
 use crate::target::{ConventionId, RuleId};
 
 /// A rule that stands directly in its convention's `[…]`.
-struct Entry<'a> {
+struct ListedRule<'a> {
     span: Span,
     text: &'a str,
 }
 
-pub fn delete_rule(backend: &Backend, rule: RuleId) -> Option<Vec<Edit>> {
-    let entry = Entry::of(backend, rule)?;
+pub(crate) fn delete_rule(backend: &Backend, rule: RuleId) -> Option<Vec<Edit>> {
+    let entry = ListedRule::of(backend, rule)?;
     let (start, end) = (entry.span.start as usize, entry.span.end as usize);
     if let Some(comma) = entry.comma() {
         let is_adjacent = entry.text[end..comma].trim().is_empty();
@@ -24,22 +24,23 @@ pub fn delete_rule(backend: &Backend, rule: RuleId) -> Option<Vec<Edit>> {
             [rule].into_iter().chain((!is_adjacent).then(|| entry.edit(comma, comma + 1, ""))).collect(),
         );
     }
-    let previous = rule.index.checked_sub(1).and_then(|index| Entry::of(backend, RuleId { index, ..rule }));
+    let previous =
+        rule.index.checked_sub(1).and_then(|index| ListedRule::of(backend, RuleId { index, ..rule }));
     let comma =
         previous.and_then(|it| it.comma()).filter(|&comma| next_token(entry.text, comma + 1) == start);
     let deletion = entry.deletion(start, end);
     Some(comma.map(|comma| entry.edit(comma, comma + 1, "")).into_iter().chain([deletion]).collect())
 }
 
-pub fn insert_before(backend: &Backend, rule: RuleId, rules: &[String]) -> Option<Vec<Edit>> {
-    let entry = Entry::of(backend, rule)?;
+pub(crate) fn insert_before(backend: &Backend, rule: RuleId, rules: &[String]) -> Option<Vec<Edit>> {
+    let entry = ListedRule::of(backend, rule)?;
     let (start, separator) = (entry.span.start as usize, entry.separator());
     let text = rules.iter().map(|rule| format!("{rule},{separator}")).join("");
     Some(vec![entry.edit(start, start, &text)])
 }
 
-pub fn append(backend: &Backend, convention: ConventionId, rules: &[String]) -> Option<Vec<Edit>> {
-    let entry = Entry::of(backend, backend.program.rules(convention).last()?)?;
+pub(crate) fn append(backend: &Backend, convention: ConventionId, rules: &[String]) -> Option<Vec<Edit>> {
+    let entry = ListedRule::of(backend, backend.program.rules(convention).last()?)?;
     let (end, separator) = (entry.span.end as usize, entry.separator());
     let added = rules.iter().map(|rule| format!("{separator}{rule}")).join(",");
     // A comment on the last rule's line stays with that rule.
@@ -55,13 +56,13 @@ pub fn append(backend: &Backend, convention: ConventionId, rules: &[String]) -> 
 }
 
 /// Removes the members of a written-out list that `is_unwanted` accepts, given their indices.
-pub fn delete_members(
+pub(crate) fn delete_members(
     backend: &Backend,
     rule: RuleId,
     members: &[Span],
     is_unwanted: impl Fn(usize) -> bool,
 ) -> Option<Vec<Edit>> {
-    let entry = Entry::of(backend, rule)?;
+    let entry = ListedRule::of(backend, rule)?;
     let is_plain = |(a, b): (&Span, &Span)| {
         entry.text.get(a.end as usize..b.start as usize).is_some_and(|gap| gap.trim() == ",")
     };
@@ -80,13 +81,13 @@ pub fn delete_members(
 }
 
 /// Replaces a number that is written out in the rule.
-pub fn replace_number(backend: &Backend, rule: RuleId, number: Span, value: u64) -> Option<Vec<Edit>> {
+pub(crate) fn replace_number(backend: &Backend, rule: RuleId, number: Span, value: u64) -> Option<Vec<Edit>> {
     let is_literal =
         backend.target[rule].span.contains(number) && backend.text(number).parse::<i64>().is_ok();
     is_literal.then(|| vec![Edit { span: number, text: value.to_string() }])
 }
 
-impl<'a> Entry<'a> {
+impl<'a> ListedRule<'a> {
     fn of(backend: &'a Backend, rule: RuleId) -> Option<Self> {
         let (convention, span) = (&backend.target[rule.convention], backend.target[rule].span);
         let text = &backend.file(span.file).filter(|_| convention.definition.contains(span))?.text;

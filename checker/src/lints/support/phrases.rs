@@ -12,7 +12,7 @@ use crate::machine::facts::{Case, Kept};
 const MAX_LISTED: usize = 6;
 
 /// `a`, `a and b`, `a, b and c`.
-pub fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
+pub(crate) fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
     let mut items = items.into_iter().map(|item| item.to_string()).unique().collect_vec();
     if items.len() > MAX_LISTED + 1 {
         let more = items.drain(MAX_LISTED..).count();
@@ -25,7 +25,7 @@ pub fn listed(items: impl IntoIterator<Item = impl Display>) -> String {
 }
 
 /// ` under CallingConv::Fast`, or nothing for a C call.
-pub fn under_calling_conv(layout: &Layout) -> String {
+pub(crate) fn under_calling_conv(layout: &Layout) -> String {
     match &*layout.calling_conv {
         "C" => String::new(),
         id => format!(" under CallingConv::{id}"),
@@ -33,7 +33,7 @@ pub fn under_calling_conv(layout: &Layout) -> String {
 }
 
 /// ` under CallingConv::Cold on aarch64-pc-windows-msvc`, or nothing for a plain function on an open subtarget.
-pub fn in_case<T>(backend: &Backend, case: &Case<T>) -> String {
+pub(crate) fn in_case<T>(backend: &Backend, case: &Case<T>) -> String {
     let under = (&*case.calling_conv != "C").then(|| format!(" under CallingConv::{}", case.calling_conv));
     let machine = backend.machines.list.get(case.machine).and_then(|it| it.machine.as_ref());
     let on =
@@ -48,12 +48,12 @@ pub fn in_case<T>(backend: &Backend, case: &Case<T>) -> String {
     [under, on, tests].into_iter().flatten().join("")
 }
 
-pub fn list_name(list: &Kept) -> String {
+pub(crate) fn list_name(list: &Kept) -> String {
     list.name().map_or("this list".into(), |name| format!("`{name}`"))
 }
 
 /// `1 byte`, `4 bytes`.
-pub fn counted(count: impl Display, noun: &str) -> String {
+pub(crate) fn counted(count: impl Display, noun: &str) -> String {
     let count = count.to_string();
     let plural = if count == "1" { "" } else { "s" };
     format!("{count} {noun}{plural}")

@@ -2,11 +2,11 @@
 
 mod calls;
 mod own_va_arg;
-pub mod vararg_mismatch;
-pub mod vararg_order;
-pub mod vararg_promotion;
-pub mod vararg_registers;
-pub mod vararg_slot;
+pub(super) mod vararg_mismatch;
+pub(super) mod vararg_order;
+pub(super) mod vararg_promotion;
+pub(super) mod vararg_registers;
+pub(super) mod vararg_slot;
 
 use crate::span::Name;
 use crate::types::{FloatFormat, ValueType};

@@ -6,13 +6,13 @@ use crate::layout::Place;
 use crate::lints::Lint;
 use crate::types::ValueType;
 
-pub fn misread(lint: &Lint, call: &VariadicCall<'_>) -> Option<Finding> {
+pub(super) fn misread(lint: &Lint, call: &VariadicCall<'_>) -> Option<Finding> {
     let types = call.unnamed_types().into_iter().filter(|ty| call.legalizer.legal.contains(ty));
     types.into_iter().find_map(|ty| misread_type(lint, call, ty))
 }
 
 fn misread_type(lint: &Lint, call: &VariadicCall<'_>, ty: ValueType) -> Option<Finding> {
-    let read = call.backend.sides(call.survey, &call.world)?.va_arg(ty)?;
+    let read = call.backend.sides(call.analysis, &call.call_set)?.va_arg(ty)?;
     let named = call.words(call.word_registers().len().max(1));
     let layout = call.lay_out(&named, &[ty.into(), ty.into()])?;
     let [first, second] = [0, 1].map(|index| layout.arguments[named.len() + index].parts.first());

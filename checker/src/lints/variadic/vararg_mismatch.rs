@@ -1,13 +1,13 @@
 use crate::lints::contract::named_mismatches;
 use itertools::Itertools;
 
-use super::calls::{VariadicCall, calls_to, variadic_calls, variadic_surveys};
+use super::calls::{VariadicCall, calls_to, variadic_analyses, variadic_calls};
 use super::can_be_variadic;
 use crate::assignment::Vocabulary;
 use crate::backend::{Backend, Wish};
 use crate::call::{Condition, VaList};
 use crate::config::{MachineChoice, Settings};
-use crate::exploration::World;
+use crate::exploration::CallSet;
 use crate::finding::{Finding, Level};
 use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::{Group, Lint};
@@ -18,7 +18,7 @@ use crate::state::Storage;
 use crate::target::RegisterId;
 use crate::types::{Flags, FloatFormat, Signature, ValueType};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "vararg-mismatch",
     group: Group::Variadic,
     level: Level::Warning,
@@ -71,17 +71,17 @@ fn caller_against_callee(backend: &Backend) -> Option<Finding> {
         let call = Condition::All([&call[..], std::slice::from_ref(&callee.condition)].concat());
         let machines = (0..backend.machines.list.len().max(1)).map(|index| backend.machines.only(index));
         let on_machine =
-            |set| World::default().satisfying(&Condition::from(set).and(call.clone()), Flags::empty());
-        let world = machines.into_iter().find_map(on_machine)?;
-        let runs = |site| at(site).filter(|used| world.holds_by_default(&used.condition)).collect_vec();
+            |set| CallSet::default().satisfying(&Condition::from(set).and(call.clone()), Flags::empty());
+        let call_set = machines.into_iter().find_map(on_machine)?;
+        let runs = |site| at(site).filter(|used| call_set.holds_by_default(&used.condition)).collect_vec();
         let is_sole = |site, used: &ConventionUse| {
             runs(site).iter().all(|other| other.convention == used.convention && !other.is_partial)
         };
-        let both_run = world.holds_by_default(&callee.condition)
+        let both_run = call_set.holds_by_default(&callee.condition)
             && is_sole(Site::CallOperands, caller)
             && is_sole(Site::FormalArguments, callee);
         (both_run && caller.convention != callee.convention)
-            .then(|| disagreement(backend, caller, callee, &world))?
+            .then(|| disagreement(backend, caller, callee, &call_set))?
     })
 }
 
@@ -89,10 +89,10 @@ fn disagreement(
     backend: &Backend,
     caller: &ConventionUse,
     callee: &ConventionUse,
-    world: &World,
+    call_set: &CallSet,
 ) -> Option<Finding> {
-    let settings = Settings { assume: world.assumptions().to_vec(), ..Settings::default() };
-    let instance = backend.machines.list.get(world.machines().0.trailing_zeros() as usize);
+    let settings = Settings { assume: call_set.assumptions().to_vec(), ..Settings::default() };
+    let instance = backend.machines.list.get(call_set.machines().0.trailing_zeros() as usize);
     let machine = MachineChoice {
         given: instance.and_then(|it| it.machine.clone()).unwrap_or_default(),
         ..MachineChoice::default()
@@ -140,12 +140,12 @@ fn disagreement(
 
 fn foreign_registers(backend: &Backend) -> Vec<Finding> {
     let defaults = variadic_calls(backend).map(|call| (all_registers(&call), call)).collect_vec();
-    let others = variadic_surveys(backend).flat_map(|survey| {
+    let others = variadic_analyses(backend).flat_map(|analysis| {
         let mut named =
-            Vocabulary { calling_convs: survey.vocabulary.calling_convs.clone(), ..Vocabulary::default() };
-        named.add_condition(&survey.root.scope);
+            Vocabulary { calling_convs: analysis.vocabulary.calling_convs.clone(), ..Vocabulary::default() };
+        named.add_condition(&analysis.entry.scope);
         let ids = named.calling_convs.into_iter().filter(|id| &**id != "C" && can_be_variadic(*id));
-        calls_to(backend, survey, ids)
+        calls_to(backend, analysis, ids)
     });
     // A register-only convention such as GHC's is not meant for variadic calls.
     let others = others.filter(VariadicCall::has_stack).filter_map(|call| match spilled(&call) {
@@ -157,7 +157,7 @@ fn foreign_registers(backend: &Backend) -> Vec<Finding> {
 
 /// The registers that a callee with one named word reads beyond that. `None` if it is not seen to read any.
 fn spilled(call: &VariadicCall<'_>) -> Option<Vec<Spanned<RegisterId>>> {
-    let (target, sides) = (&call.backend.target, call.backend.sides(call.survey, &call.world)?);
+    let (target, sides) = (&call.backend.target, call.backend.sides(call.analysis, &call.call_set)?);
     call.backend.facts.variadics.spills?;
     let run = sides.run(Site::FormalArguments, &Signature { arguments: call.words(1), named: Some(1) });
     let named = &run.state.as_ref().filter(|_| run.stop.is_none())?.contents.locations;
@@ -202,7 +202,7 @@ fn wrong_spill(call: &VariadicCall<'_>, spilled: &[Spanned<RegisterId>]) -> Opti
     });
     let finding = LINT
         .at(part.trace.last()?.rule, format!("an unnamed argument lands in {part}{under}, {fault}"))
-        .within(call.survey.name());
+        .within(call.analysis.name());
     let finding = finding.label(spare.unwrap_or(&spilled[0]).span, "the callee spills here");
     Some(finding.help("spill the registers that this calling convention uses, or keep variadic calls to those that are spilled").shown_by(layout.clone()))
 }
@@ -239,7 +239,7 @@ fn foreign_register(call: &VariadicCall<'_>, defaults: &[(Vec<Name>, VariadicCal
     let (step, id) = (part.trace.last()?, layout.calling_conv);
     let finding = LINT
         .at(step.rule, format!("under CallingConv::{id} an unnamed argument lands in {part}, which a C call never uses"))
-        .within(call.survey.name())
+        .within(call.analysis.name())
         .level(Level::Note)
         .help("`va_start` usually spills only the C convention's registers; send variadic calls there with `CCIfVarArg<CCDelegateTo<…>>`");
     Some(finding.pedantic_if(call.backend.is_mature()).shown_by(layout.clone()))

@@ -7,7 +7,7 @@ use crate::layout::Layout;
 use crate::lints::{Group, Lint};
 use crate::types::{Argument, ValueType};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "vararg-order",
     group: Group::Variadic,
     level: Level::Warning,

@@ -10,7 +10,7 @@ use crate::lints::{Group, Lint};
 use crate::target::{Action, RuleId};
 use crate::types::{Argument, FloatFormat, IrType, ValueType};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "vararg-promotion",
     group: Group::Variadic,
     level: Level::Note,
@@ -30,7 +30,7 @@ legal = [\"i32\", \"f64\"]",
 // cclint.toml
 legal = [\"i32\", \"f64\"]",
     check: |backend| {
-        let calls = variadic_calls(backend).filter(|call| call.survey.root.role == Role::Variadic);
+        let calls = variadic_calls(backend).filter(|call| call.analysis.entry.role == Role::Variadic);
         calls.flat_map(|call| unhandled(&call).into_iter().chain(small_type_rules(&call))).collect()
     },
 };
@@ -48,10 +48,10 @@ fn unhandled(call: &VariadicCall<'_>) -> Option<Finding> {
             .lay_out(&call.words(1), std::slice::from_ref(&argument))
             .filter(|it| it.arguments[0].is_placed())?;
         let part = layout.arguments[1].parts.iter().find(|part| part.place == Place::Unassigned)?;
-        let root = &call.backend.target[call.survey.root.convention];
+        let entry = &call.backend.target[call.analysis.entry.convention];
         let finding = LINT
-            .at(root.span, format!("`{}` has no place for an unnamed {argument}", root.name))
-            .within(root.name);
+            .at(entry.span, format!("`{}` has no place for an unnamed {argument}", entry.name))
+            .within(entry.name);
         Some(
             finding
                 .level(level)
@@ -62,7 +62,7 @@ fn unhandled(call: &VariadicCall<'_>) -> Option<Finding> {
 }
 
 fn small_type_rules(call: &VariadicCall<'_>) -> Vec<Finding> {
-    let (backend, survey) = (call.backend, call.survey);
+    let (backend, analysis) = (call.backend, call.analysis);
     let is_small = |ty: &ValueType| {
         ty.is_scalar_integer() && ty.bits() < call.word.bits().min(32)
             || *ty == ValueType::float(FloatFormat::Single)
@@ -70,14 +70,14 @@ fn small_type_rules(call: &VariadicCall<'_>) -> Vec<Finding> {
     let finding = |rule: RuleId| {
         let types =
             backend.program.compiled(rule).types.as_ref().filter(|types| types.iter().all(is_small))?;
-        let arriving = types.iter().filter(|&&ty| survey.really_acts_on(rule, ty)).collect_vec();
+        let arriving = types.iter().filter(|&&ty| analysis.really_acts_on(rule, ty)).collect_vec();
         let places = matches!(backend.target[rule].action, Action::Stack { .. } | Action::Register { .. });
         (places && !arriving.is_empty()).then(|| {
             LINT.at_rule(backend, rule, format!("C promotes an unnamed {}, so only named arguments and small structs reach this rule", listed(arriving)))
                 .help("`va_arg` must read the promoted type; promote the named arguments too if all slots should be alike")
         })
     };
-    backend.program.rules(survey.root.convention).filter_map(finding).collect()
+    backend.program.rules(analysis.entry.convention).filter_map(finding).collect()
 }
 
 #[cfg(test)]

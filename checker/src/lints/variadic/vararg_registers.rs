@@ -6,7 +6,7 @@ use crate::lints::{Group, Lint};
 use crate::target::{Action, RuleId};
 use crate::types::Flags;
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "vararg-registers",
     group: Group::Variadic,
     level: Level::Note,
@@ -33,11 +33,11 @@ It is a warning if the C++ lowers `va_start` and spills nothing, and silent if i
 };
 
 fn check(call: &VariadicCall<'_>) -> Option<Finding> {
-    let (survey, facts) = (call.survey, &call.backend.facts.variadics);
+    let (analysis, facts) = (call.analysis, &call.backend.facts.variadics);
     let tells_variadic =
         |test: &Condition| matches!(test, Condition::Variadic | Condition::Flag(Flags::UNNAMED));
-    let is_treated_apart = survey.vocabulary.tests_variadic
-        || survey.vocabulary.flags.contains(Flags::UNNAMED)
+    let is_treated_apart = analysis.vocabulary.tests_variadic
+        || analysis.vocabulary.flags.contains(Flags::UNNAMED)
         || call.backend.facts.uses.iter().any(|used| used.condition.tests(tells_variadic));
     let unspilled_start = facts.va_start.filter(|_| facts.spills.is_none());
     if facts.spills.is_some() || call.va_list() == Some(VaList::Struct) || is_treated_apart {
@@ -64,15 +64,15 @@ fn check(call: &VariadicCall<'_>) -> Option<Finding> {
 
 /// Slots of the types' own size and alignment are the ones that the generic `va_arg` walks.
 fn stack_only_path(call: &VariadicCall<'_>) -> Option<Vec<crate::finding::Edit>> {
-    let (backend, survey) = (call.backend, call.survey);
+    let (backend, analysis) = (call.backend, call.analysis);
     let wanted = |rule: RuleId| backend.program.compiled(rule).wanted_flags();
     let is_special =
         |rule: RuleId| wanted(rule).intersects(Flags::from_iter(crate::exploration::POINTER_ATTRIBUTES));
     let places =
         |&rule: &RuleId| !matches!(backend.target[rule].action, Action::Convert(..)) && !is_special(rule);
-    let first = backend.program.rules(survey.root.convention).find(places)?;
+    let first = backend.program.rules(analysis.entry.convention).find(places)?;
     let mut earlier = backend.program.rules(first.convention).take(first.index as usize);
-    let skips_byval = survey.vocabulary.flags.contains(Flags::BY_VAL)
+    let skips_byval = analysis.vocabulary.flags.contains(Flags::BY_VAL)
         && !earlier.any(|rule| wanted(rule).contains(Flags::BY_VAL));
     let byval =
         skips_byval.then(|| format!("CCIfVarArg<CCIfByVal<CCPassByVal<{0}, {0}>>>", call.word.store_size()));

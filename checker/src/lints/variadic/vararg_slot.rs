@@ -9,7 +9,7 @@ use crate::lints::{Group, Lint};
 use crate::target::Action;
 use crate::types::{Argument, IrType, ValueType};
 
-pub static LINT: Lint = Lint {
+pub(crate) static LINT: Lint = Lint {
     name: "vararg-slot",
     group: Group::Variadic,
     level: Level::Warning,
@@ -110,9 +110,9 @@ fn aligned(call: &VariadicCall<'_>, pointer: u64, ty: ValueType, actual: u64) ->
     let least = call.backend.facts.min_stack_argument_align.map_or(1, |fact| fact.value);
     let read = if align > least { pointer.next_multiple_of(align) } else { pointer };
     let is_guess = || {
-        call.survey.lowering.data_layout.is_none()
+        call.analysis.lowering.data_layout.is_none()
             && call.backend.machines.list.is_empty()
-            && (ty.bits() > call.word.bits() || blends_subtargets(call.backend, call.survey))
+            && (ty.bits() > call.word.bits() || blends_subtargets(call.backend, call.analysis))
     };
     if (pointer..read).contains(&actual) && is_guess() { actual } else { read }
 }
@@ -125,14 +125,14 @@ fn has_spare_bytes(call: &VariadicCall<'_>, part: &PlacedPart) -> bool {
 fn mend(call: &VariadicCall<'_>, part: &PlacedPart, align: u64, is_split: bool) -> Option<Vec<Edit>> {
     let (backend, ty, step) = (call.backend, part.value_type, part.trace.last()?);
     let rule = call
-        .survey
+        .analysis
         .rules()
         .find(|&it| backend.target[it].span == step.rule)
         .filter(|_| part.location_type == ty)?;
     let Action::Stack { slot, shadows: None } = &backend.target[rule].action else { return None };
-    let (size, is_variadic_root) =
-        (call.legalizer.data_layout.size_of(ty), call.survey.root.role == Role::Variadic);
-    if is_variadic_root && !is_split && backend.program.compiled(rule).types.as_deref() == Some(&[ty]) {
+    let (size, is_variadic_entry) =
+        (call.legalizer.data_layout.size_of(ty), call.analysis.entry.role == Role::Variadic);
+    if is_variadic_entry && !is_split && backend.program.compiled(rule).types.as_deref() == Some(&[ty]) {
         let wrong = [(slot.size, size), (slot.align, align)]
             .into_iter()
             .filter(|(old, new)| old.value != *new as i64);
@@ -143,7 +143,7 @@ fn mend(call: &VariadicCall<'_>, part: &PlacedPart, align: u64, is_split: bool) 
                 .concat(),
         );
     }
-    let guards = [(!is_variadic_root).then_some("CCIfVarArg<"), is_split.then_some("CCIfSplit<")]
+    let guards = [(!is_variadic_entry).then_some("CCIfVarArg<"), is_split.then_some("CCIfSplit<")]
         .into_iter()
         .flatten()
         .collect_vec();

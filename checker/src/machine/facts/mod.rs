@@ -9,11 +9,11 @@ use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
 use rayon::prelude::*;
-pub use registers::{Case, Kept, RegisterFacts, Saves, saves_of_both};
+pub(crate) use registers::{Case, Kept, RegisterFacts, Saves, saves_of_both};
 use rustc_hash::FxHashMap;
 pub(super) use uses::OnStack;
-pub use uses::probe;
-pub use variadics::VaArg;
+pub(crate) use uses::probe;
+pub(crate) use variadics::VaArg;
 
 use super::construct::{deferred_by_types, most_derived};
 use super::consulted::SharedRuns;
@@ -28,13 +28,13 @@ use crate::span::{Name, Span, Spanned};
 use crate::types::{DataLayout, IrType, ValueType};
 
 /// The most ways in which one function is run on one machine.
-const MAX_WAYS: usize = 128;
+const MAX_RUNS: usize = 128;
 const MAX_SEARCHES: usize = 1000;
 /// Scalars that a backend may want in a block of registers.
 const WIDE_TYPES: [&str; 6] = ["i64", "i128", "f64", "f80", "f128", "ppcf128"];
 
 #[derive(Clone, Debug, Default)]
-pub struct Facts {
+pub(crate) struct Facts {
     /// Whether there is any call lowering to read. If not, a missing fact proves nothing.
     pub has_lowering: bool,
     pub has_global_isel: bool,
@@ -67,7 +67,7 @@ pub struct Facts {
 }
 
 #[derive(Clone, Debug)]
-pub struct LegalType {
+pub(crate) struct LegalType {
     pub ty: ValueType,
     /// Its register class, on the first machine where it is legal.
     pub class: Option<usize>,
@@ -77,7 +77,7 @@ pub struct LegalType {
 
 /// One way in which SelectionDAG's lowering comes to run a convention, generated or written in C++.
 #[derive(Clone, Debug)]
-pub struct ConventionUse {
+pub(crate) struct ConventionUse {
     pub convention: Name,
     pub site: Site,
     /// Over machines or queries, the calling convention, `isVarArg`, and `Flags::UNNAMED`.
@@ -91,7 +91,7 @@ pub struct ConventionUse {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Variadics {
+pub(crate) struct Variadics {
     /// The function that lowers `va_start`, and whether it fills in a struct or a lone pointer.
     pub va_start: Option<Spanned<VaList>>,
     /// `VAARG` is left to the generic expansion for every type and subtarget.
@@ -106,15 +106,15 @@ pub struct Variadics {
 
 /// Which arguments `functionArgumentNeedsConsecutiveRegisters` accepts.
 #[derive(Clone, Debug, Default)]
-pub struct Consecutive {
+pub(crate) struct Consecutive {
     pub arrays: bool,
     pub types: Vec<ValueType>,
 }
 
 /// Each machine's results, for each way to answer what the machine leaves open.
-struct Survey<T>(Vec<Arc<Decisions<T>>>);
+struct PerMachine<T>(Vec<Arc<Decisions<T>>>);
 
-impl<T: Send + Sync> Survey<T> {
+impl<T: Send + Sync> PerMachine<T> {
     fn of(instances: &[Arc<Instance>], run: impl Fn(&Instance, &mut dyn Call) -> T + Sync) -> Self {
         let by_triple = instances
             .iter()
@@ -123,7 +123,7 @@ impl<T: Send + Sync> Survey<T> {
         let in_turn = |group: Vec<(usize, &Arc<Instance>)>| {
             let mut runs = SharedRuns::default();
             let mut decide = |instance| {
-                runs.on(instance, || Arc::new(Decisions::of(MAX_WAYS, |call| run(instance, call))))
+                runs.on(instance, || Arc::new(Decisions::of(MAX_RUNS, |call| run(instance, call))))
             };
             group.into_iter().map(|(index, instance)| (index, decide(instance))).collect_vec()
         };
@@ -155,12 +155,17 @@ impl<T: Send + Sync> Survey<T> {
 
 impl Facts {
     /// With no machines, the facts are conditions over the queries that an open subtarget is asked.
-    pub fn read(factory: &Factory, machines: &Machines, triple: &str, mentioned: Vec<Spanned<Name>>) -> Self {
+    pub(crate) fn read(
+        factory: &Factory,
+        machines: &Machines,
+        triple: &str,
+        mentioned: Vec<Spanned<Name>>,
+    ) -> Self {
         let cpp = factory.cpp();
         let instances = if machines.list.is_empty() { vec![factory.open()] } else { machines.list.clone() };
         let made_of = |instance: &Instance| (instance.properties.clone(), instance.stop.is_some());
-        let properties = Survey(match machines.list.is_empty() {
-            true => vec![Decisions::of(MAX_WAYS, |call| made_of(&factory.open_for(triple, call))).into()],
+        let properties = PerMachine(match machines.list.is_empty() {
+            true => vec![Decisions::of(MAX_RUNS, |call| made_of(&factory.open_for(triple, call))).into()],
             false => {
                 instances.iter().map(|instance| Decisions::of(1, |_| made_of(instance)).into()).collect()
             }
@@ -208,14 +213,13 @@ impl Facts {
             facts.legal_types.push(LegalType { ty, class: class_of(class), condition, span });
         }
         facts.legal_types_incomplete |= undecided.as_ref().is_some_and(|it| it.stop.is_some());
-        let doubtful =
-            made().chain(undecided.as_ref().map(|it| &it.properties)).flat_map(|it| &it.maybe_legal);
-        doubtful.for_each(|&(ty, span)| facts.add_possible_type(ty, span));
+        let unsure = made().chain(undecided.as_ref().map(|it| &it.properties)).flat_map(|it| &it.maybe_legal);
+        unsure.for_each(|&(ty, span)| facts.add_possible_type(ty, span));
         facts
     }
 
     /// The uses on one machine, and its index in their conditions.
-    pub fn uses_on(&self, instance: &Arc<Instance>) -> (Cow<'_, [ConventionUse]>, usize) {
+    pub(crate) fn uses_on(&self, instance: &Arc<Instance>) -> (Cow<'_, [ConventionUse]>, usize) {
         match self.instances.iter().position(|it| it.machine == instance.machine) {
             Some(index) => (Cow::Borrowed(&self.uses), index),
             None => (uses::read(std::slice::from_ref(instance), &self.mentioned).uses.into(), 0),
@@ -223,7 +227,7 @@ impl Facts {
     }
 
     /// The first of `machines`, or the open subtarget.
-    pub fn instance(&self, machines: MachineSet) -> Option<&Instance> {
+    pub(crate) fn instance(&self, machines: MachineSet) -> Option<&Instance> {
         self.instances.get(machines.0.trailing_zeros() as usize).map(Arc::as_ref)
     }
 
@@ -241,12 +245,12 @@ impl Facts {
 }
 
 /// An index into the target's classes.
-pub fn class_of(value: Value) -> Option<usize> {
+pub(crate) fn class_of(value: Value) -> Option<usize> {
     if let Value::Host(Item::RegisterClass(class)) = value { Some(class) } else { None }
 }
 
 /// Where the C++ names each of these conventions, outside its declaration.
-pub fn mentioned(cpp: &CppSources, conventions: &[Name]) -> Vec<Spanned<Name>> {
+pub(crate) fn mentioned(cpp: &CppSources, conventions: &[Name]) -> Vec<Spanned<Name>> {
     // Most names have a piece such as `CC_` in common, so one search finds them all.
     let mut pieces: Vec<&str> = Vec::new();
     let prefixes = conventions.iter().filter_map(|name| name.split_inclusive('_').next());
@@ -285,7 +289,7 @@ fn halves_are_integers(instance: &Instance) -> bool {
 
 fn consecutive(instances: &[Arc<Instance>]) -> Consecutive {
     let verdicts = |ty: IrType| {
-        Survey::of(instances, |it, call| {
+        PerMachine::of(instances, |it, call| {
             it.run(call, Overrides::default(), None, |run| needs_block(run, &ty).ok())
         })
     };

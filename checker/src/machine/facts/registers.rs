@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Facts, Survey, helper};
+use super::{Facts, PerMachine, helper};
 use crate::call::{Assumption, Call, Condition, MachineSet, Query};
 use crate::cpp::host::{DYNAMIC_FRAME, Eval, Item, Reservation, Value, is_attribute, register_of};
 use crate::cxx::eval::Operand;
@@ -16,7 +16,7 @@ use crate::target::{RegisterId, Target};
 
 /// A save list or a call mask, and where the C++ chooses it.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Kept {
+pub(crate) enum Kept {
     /// By a `CalleeSavedRegs` record, whose members an edit may change.
     Named(Spanned<Name>),
     Listed(Spanned<Arc<[RegisterId]>>),
@@ -24,7 +24,7 @@ pub enum Kept {
 
 /// What one kind of function saves, and what its callers count on.
 #[derive(Clone, Debug, Default)]
-pub struct Saves {
+pub(crate) struct Saves {
     pub list: Option<Kept>,
     pub mask: Option<Kept>,
     pub return_address: Option<RegisterId>,
@@ -32,7 +32,7 @@ pub struct Saves {
 
 /// One kind of function on one machine, and what holds for it.
 #[derive(Clone, Debug)]
-pub struct Case<T> {
+pub(crate) struct Case<T> {
     /// The index of the machine, or 0 for an open subtarget.
     pub machine: usize,
     pub calling_conv: Name,
@@ -44,26 +44,26 @@ pub struct Case<T> {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct RegisterFacts {
+pub(crate) struct RegisterFacts {
     pub saves: Vec<Case<Saves>>,
     /// For C functions, on the machines that name no system. `None` where the code could not be run.
     pub reserved: Vec<Case<Option<Arc<[Reservation]>>>>,
 }
 
 impl Kept {
-    pub fn span(&self) -> Span {
+    pub(crate) fn span(&self) -> Span {
         match self {
             Self::Named(name) => name.span,
             Self::Listed(registers) => registers.span,
         }
     }
 
-    pub fn name(&self) -> Option<Name> {
+    pub(crate) fn name(&self) -> Option<Name> {
         if let Self::Named(name) = self { Some(name.value) } else { None }
     }
 
     /// The registers that it lists.
-    pub fn listed(&self, target: &Target) -> Option<Vec<RegisterId>> {
+    pub(crate) fn listed(&self, target: &Target) -> Option<Vec<RegisterId>> {
         match self {
             Self::Named(name) => {
                 Some(target.save_list(name.value)?.registers.iter().map(|it| it.value).collect())
@@ -73,7 +73,7 @@ impl Kept {
     }
 
     /// Those, and all that are kept with them. Sorted.
-    pub fn preserved(&self, target: &Target) -> Option<Vec<RegisterId>> {
+    pub(crate) fn preserved(&self, target: &Target) -> Option<Vec<RegisterId>> {
         let Self::Named(name) = self else {
             let listed = self.listed(target)?;
             let inner = listed.iter().flat_map(|&it| &target[it].sub_registers);
@@ -159,7 +159,7 @@ impl Instance {
     }
 
     /// `call` is asked for the function's attributes too.
-    pub fn saves(&self, call: &mut dyn Call) -> Saves {
+    pub(crate) fn saves(&self, call: &mut dyn Call) -> Saves {
         self.of_function(call, |run| {
             let (list, mask) = (kept(run, "getCalleeSavedRegs"), kept(run, "getCallPreservedMask"));
             let info = helper(run, "getRegisterInfo", "TargetRegisterInfo").ok().flatten();
@@ -169,7 +169,7 @@ impl Instance {
     }
 
     /// What `getReservedRegs` sets for certain, or `None` if it cannot be run.
-    pub fn reserved(&self, call: &mut dyn Call) -> Option<Arc<[Reservation]>> {
+    pub(crate) fn reserved(&self, call: &mut dyn Call) -> Option<Arc<[Reservation]>> {
         if self.cpp().functions("getReservedRegs").is_empty() {
             return Some(Arc::default());
         }
@@ -179,14 +179,14 @@ impl Instance {
     }
 
     /// The register that a function's frame is addressed by.
-    pub fn frame_register(&self, call: &mut dyn Call) -> Option<RegisterId> {
+    pub(crate) fn frame_register(&self, call: &mut dyn Call) -> Option<RegisterId> {
         self.of_function(call, |run| {
             register_of(run.host.state.target, ask(run, "getFrameRegister")?.value.number()?)
         })
     }
 
     /// Whether a `swifterror` argument comes back in its register.
-    pub fn supports_swift_error(&self, call: &mut dyn Call) -> bool {
+    pub(crate) fn supports_swift_error(&self, call: &mut dyn Call) -> bool {
         self.of_function(call, |run| {
             let lowering = self.properties.lowering.and_then(Value::object);
             let answer = lowering.and_then(|it| run.call_method(it, "supportSwiftError", &[]).ok()?);
@@ -201,8 +201,9 @@ fn cases<T: Clone + Send + Sync>(
     run: impl Fn(&Instance, &mut dyn Call) -> T + Sync,
 ) -> Vec<Case<T>> {
     let (indices, instances): (Vec<_>, Vec<_>) = machines.into_iter().unzip();
-    let survey =
-        Survey::of(&instances, |it, inner| run(it, &mut OneTrait { inner, is_about_frame, chosen: None }));
+    let per_machine = PerMachine::of(&instances, |it, inner| {
+        run(it, &mut OneTrait { inner, is_about_frame, chosen: None })
+    });
     let case = |machine, answers: &[(Condition, bool)], value: &T| {
         let mut case = Case {
             machine,
@@ -223,19 +224,21 @@ fn cases<T: Clone + Send + Sync>(
         }
         case
     };
-    let ways =
-        indices.into_iter().zip(&survey.0).flat_map(|(machine, all)| all.ways().map(move |it| (machine, it)));
-    ways.map(|(machine, (answers, value))| case(machine, answers, value)).collect()
+    let runs = indices
+        .into_iter()
+        .zip(&per_machine.0)
+        .flat_map(|(machine, all)| all.runs().map(move |it| (machine, it)));
+    runs.map(|(machine, (answers, value))| case(machine, answers, value)).collect()
 }
 
 /// What the same kinds of function save on two machines.
-pub fn saves_of_both(old: &Arc<Instance>, new: &Instance) -> Vec<Case<[Saves; 2]>> {
+pub(crate) fn saves_of_both(old: &Arc<Instance>, new: &Instance) -> Vec<Case<[Saves; 2]>> {
     cases(vec![(0, old.clone())], false, |old, call| [old.saves(call), new.saves(call)])
 }
 
 impl Facts {
     /// Found on first use, which must not be from within a task of the thread pool that another waits for.
-    pub fn registers(&self) -> &RegisterFacts {
+    pub(crate) fn registers(&self) -> &RegisterFacts {
         self.registers.get_or_init(|| {
             let all = self.instances.iter().cloned().enumerate().collect_vec();
             let names_no_system =
@@ -251,7 +254,7 @@ impl Facts {
     }
 
     /// Where `getReservedRegs` sets a register, if it does so on every machine and for every frame.
-    pub fn reservation(&self, target: &Target, register: RegisterId) -> Option<Span> {
+    pub(crate) fn reservation(&self, target: &Target, register: RegisterId) -> Option<Span> {
         let find = |case: &Case<Option<Arc<[Reservation]>>>| {
             case.value.as_ref()?.iter().find(|it| it.covers(target, register)).map(|it| it.span)
         };
@@ -259,7 +262,7 @@ impl Facts {
     }
 
     /// The list that a callee saves on the first of `machines`, or else the one that its caller counts on.
-    pub fn save_list(&self, machines: MachineSet, call: &mut dyn Call) -> Option<Kept> {
+    pub(crate) fn save_list(&self, machines: MachineSet, call: &mut dyn Call) -> Option<Kept> {
         let instance = self.instance(machines)?;
         let choose =
             |run: &mut Eval| kept(run, "getCalleeSavedRegs").or_else(|| kept(run, "getCallPreservedMask"));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{ConventionUse, MAX_WAYS, Survey};
+use super::{ConventionUse, MAX_RUNS, PerMachine};
 use crate::call::{Call, Condition, Decisions};
 use crate::cpp::Stop;
 use crate::cpp::host::{Context, Conventions, Entered};
@@ -16,7 +16,7 @@ use crate::state::{CallState, Location, Storage};
 use crate::types::{Flags, Part, Signature, ValueType};
 
 /// Stands for every generated convention, so that facts outlast an edit to the rules.
-pub struct OnStack;
+pub(crate) struct OnStack;
 
 impl Conventions for OnStack {
     fn assign(
@@ -41,7 +41,7 @@ impl Conventions for OnStack {
 }
 
 /// Lowers values of these types. A variadic call has the last one after its `...`.
-pub fn probe(
+pub(crate) fn probe(
     instance: &Instance,
     site: Site,
     types: &[&str],
@@ -96,13 +96,13 @@ impl Seen {
     }
 }
 
-pub struct Uses {
+pub(crate) struct Uses {
     pub uses: Vec<ConventionUse>,
     pub is_complete: bool,
     pub places_by_hand: bool,
 }
 
-pub fn read(instances: &[Arc<Instance>], mentioned: &[Spanned<Name>]) -> Uses {
+pub(crate) fn read(instances: &[Arc<Instance>], mentioned: &[Spanned<Name>]) -> Uses {
     let (mut uses, mut is_complete, mut places_by_hand) = (Vec::<ConventionUse>::new(), true, false);
     let see_at = |site: Site| {
         move |instance: &Instance, call: &mut dyn Call| {
@@ -110,16 +110,16 @@ pub fn read(instances: &[Arc<Instance>], mentioned: &[Spanned<Name>]) -> Uses {
         }
     };
     let sites = [Site::FormalArguments, Site::CallOperands, Site::Return];
-    let surveys: Vec<_> =
-        sites.into_par_iter().map(|site| (site, Some(Survey::of(instances, see_at(site))))).collect();
-    for (site, survey) in surveys.into_iter().chain([(Site::CallResult, None)]) {
+    let by_site: Vec<_> =
+        sites.into_par_iter().map(|site| (site, Some(PerMachine::of(instances, see_at(site))))).collect();
+    for (site, per_machine) in by_site.into_iter().chain([(Site::CallResult, None)]) {
         let see = see_at(site);
         // The results of a call come after all the rest of its lowering, and seldom show anything new.
         let is_new = |name: Name| uses.iter().all(|used| used.convention != name);
         let is_awaited = |it: &Spanned<Name>| is_new(it.value) && instances[0].is_in_lowering(it.span);
         let shows_more = |instance: &Arc<Instance>| {
-            let ways = Decisions::of(MAX_WAYS, |call| see(instance, call));
-            ways.results().flat_map(|seen| &seen.entered).any(|it| is_new(it.convention.value))
+            let runs = Decisions::of(MAX_RUNS, |call| see(instance, call));
+            runs.results().flat_map(|seen| &seen.entered).any(|it| is_new(it.convention.value))
         };
         let mut widths = instances.iter().unique_by(|it| it.data_layout().pointer_bits(0));
         let is_returned =
@@ -136,37 +136,43 @@ pub fn read(instances: &[Arc<Instance>], mentioned: &[Spanned<Name>]) -> Uses {
         {
             break;
         }
-        let survey = survey.unwrap_or_else(|| Survey::of(instances, see));
-        is_complete &=
-            site == Site::CallResult || survey.is_complete() && !survey.results().any(|seen| seen.is_unknown);
-        places_by_hand |= survey.results().any(|seen| seen.is_placed && seen.entered.is_empty());
-        let entered =
-            survey.results().flat_map(|seen| &seen.entered).map(|it| it.convention).unique_by(|it| it.value);
+        let per_machine = per_machine.unwrap_or_else(|| PerMachine::of(instances, see));
+        is_complete &= site == Site::CallResult
+            || per_machine.is_complete() && !per_machine.results().any(|seen| seen.is_unknown);
+        places_by_hand |= per_machine.results().any(|seen| seen.is_placed && seen.entered.is_empty());
+        let entered = per_machine
+            .results()
+            .flat_map(|seen| &seen.entered)
+            .map(|it| it.convention)
+            .unique_by(|it| it.value);
         for (convention, is_partial) in entered.cartesian_product([false, true]) {
-            uses.extend(use_of(&survey, site, convention, is_partial));
+            uses.extend(use_of(&per_machine, site, convention, is_partial));
         }
     }
     Uses { uses, is_complete, places_by_hand }
 }
 
 fn use_of(
-    survey: &Survey<Seen>,
+    per_machine: &PerMachine<Seen>,
     site: Site,
     convention: Spanned<Name>,
     is_partial: bool,
 ) -> Option<ConventionUse> {
     let own = |seen: &Seen| seen.find(convention.value).filter(|it| it.1 == is_partial).map(|it| *it.0);
-    let named = survey.condition(|seen| own(seen).is_some_and(|it| it.saw_named));
-    let unnamed = survey.condition(|seen| own(seen).is_some_and(|it| it.saw_unnamed));
+    let named = per_machine.condition(|seen| own(seen).is_some_and(|it| it.saw_named));
+    let unnamed = per_machine.condition(|seen| own(seen).is_some_and(|it| it.saw_unnamed));
     let is_alike = |seen: &Seen| {
         own(seen).is_none_or(|it| {
             it.saw_named && it.saw_unnamed == seen.entered.iter().any(|other| other.saw_unnamed)
         })
     };
     let flag = Condition::Flag(Flags::UNNAMED);
-    let condition =
-        if survey.results().all(is_alike) { named } else { (!flag.clone()).and(named).or(flag.and(unnamed)) };
-    let amounts = survey
+    let condition = if per_machine.results().all(is_alike) {
+        named
+    } else {
+        (!flag.clone()).and(named).or(flag.and(unnamed))
+    };
+    let amounts = per_machine
         .results()
         .filter(|seen| own(seen).is_some())
         .map(|seen| seen.reserved)
@@ -174,7 +180,7 @@ fn use_of(
     let amounts = amounts.collect_vec();
     let when = |bytes: Spanned<u64>| match amounts.len() {
         1 => Condition::ALWAYS,
-        _ => survey.condition(|seen| seen.reserved.is_some_and(|it| it.value == bytes.value)),
+        _ => per_machine.condition(|seen| seen.reserved.is_some_and(|it| it.value == bytes.value)),
     };
     let stack_start = amounts.iter().flatten().map(|&bytes| (when(bytes), bytes)).collect();
     let Spanned { value: convention, span } = convention;

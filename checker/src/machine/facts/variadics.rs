@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::uses::probe;
-use super::{Survey, Variadics};
+use super::{PerMachine, Variadics};
 use crate::call::{Call, Query, VaList};
 use crate::cpp::Stop;
 use crate::cpp::host::{Eval, VaRead, Value};
@@ -41,7 +41,7 @@ impl Call for InC<'_> {
     }
 }
 
-pub fn read<'a>(
+pub(crate) fn read<'a>(
     instances: &[Arc<Instance>],
     actions: impl Iterator<Item = &'a Spanned<bool>> + Clone,
 ) -> Variadics {
@@ -49,8 +49,8 @@ pub fn read<'a>(
     let plainest =
         instances.iter().unique_by(|it| it.machine.as_ref().map(|it| &it.triple)).cloned().collect_vec();
     let instances = &plainest[..];
-    let callees = Survey::of(instances, callee);
-    let starts = Survey::of(instances, |instance, queries| {
+    let callees = PerMachine::of(instances, callee);
+    let starts = PerMachine::of(instances, |instance, queries| {
         va_start(instance, &mut InC { queries, is_variadic: true })
     });
     Variadics {
@@ -76,14 +76,19 @@ fn callee(instance: &Instance, queries: &mut dyn Call) -> (Option<Span>, Option<
 
 /// What a `va_arg` that is lowered by hand does, if it walks one pointer and does not align it.
 #[derive(Clone, Copy, Debug)]
-pub struct VaArg {
+pub(crate) struct VaArg {
     /// The bytes that it advances by, and where it stores the pointer.
     pub step: Spanned<i64>,
     pub is_indirect: bool,
 }
 
 impl Instance {
-    pub fn va_arg(&self, ty: ValueType, overrides: Overrides<'_>, call: &mut dyn Call) -> Option<VaArg> {
+    pub(crate) fn va_arg(
+        &self,
+        ty: ValueType,
+        overrides: Overrides<'_>,
+        call: &mut dyn Call,
+    ) -> Option<VaArg> {
         self.run(call, overrides, None, |run| {
             let node = run.host.session.dag.add_va_arg(ty);
             let (_, result) = ["LowerOperation", "LowerVAARG", "lowerVAARG"]

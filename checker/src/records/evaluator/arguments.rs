@@ -9,7 +9,7 @@ use crate::span::{Name, Span};
 use crate::spelling::did_you_mean;
 
 /// A use of a class or multiclass.
-pub struct Call<'c> {
+pub(super) struct Call<'c> {
     pub template: (Name, Span),
     pub parameters: &'c [Parameter],
     pub arguments: &'c [Argument],
@@ -19,7 +19,7 @@ pub struct Call<'c> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Attempt {
+pub(super) enum Attempt {
     Sound,
     /// It has asked for a record or a field that is not there yet.
     TooEarly,

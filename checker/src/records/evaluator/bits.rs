@@ -1,7 +1,7 @@
 //! Builds, slices and patches `bits` values.
 
 use super::Evaluator;
-use crate::records::fault::{Fault, Outcome};
+use crate::records::fault::{Evaluated, Fault};
 use crate::records::limits::{BYTES_PER_STEP, MAX_BITS};
 use crate::records::operators::lists;
 use crate::records::scope::Scope;
@@ -11,7 +11,7 @@ use crate::span::Span;
 
 impl Evaluator<'_> {
     /// `{a, b}`
-    pub(super) fn join_bits(&mut self, parts: &[Expr], scope: &Scope, span: Span) -> Outcome<Data> {
+    pub(super) fn join_bits(&mut self, parts: &[Expr], scope: &Scope, span: Span) -> Evaluated<Data> {
         let mut bits = Vec::new();
         for part in parts.iter().rev() {
             let part = self.eval(part, scope, &Type::Bit);
@@ -35,7 +35,7 @@ impl Evaluator<'_> {
         pieces: &[Piece],
         scope: &Scope,
         span: Span,
-    ) -> Outcome<Data> {
+    ) -> Evaluated<Data> {
         let base = self.eval(base, scope, &Type::Int);
         let bit = |index: &Value| match &base.data {
             Data::Bits(bits) => lists::element(bits, index).copied(),
@@ -43,7 +43,7 @@ impl Evaluator<'_> {
             Data::Unset => Ok(None),
             _ => Err(base.is_not("bits or an integer")),
         };
-        self.indices(pieces, scope, span)?.iter().rev().map(bit).collect::<Outcome<_>>().map(Data::Bits)
+        self.indices(pieces, scope, span)?.iter().rev().map(bit).collect::<Evaluated<_>>().map(Data::Bits)
     }
 
     /// `let field{7-0} = value`
@@ -52,7 +52,7 @@ impl Evaluator<'_> {
         field: &Value,
         assignment: &Assignment,
         scope: &Scope,
-    ) -> Outcome<Value> {
+    ) -> Evaluated<Value> {
         let span = assignment.name.span;
         let mut bits = match &field.data {
             Data::Bits(bits) => bits.to_vec(),

@@ -15,7 +15,7 @@ use crate::records::{Data, ExcerptRequest, Origin, Record, Records, Value};
 use crate::span::Name;
 
 impl Evaluator<'_> {
-    pub fn collect(mut self, excerpts: ExcerptRequest, on_parsed: impl FnOnce()) -> Records {
+    pub(crate) fn collect(mut self, excerpts: ExcerptRequest, on_parsed: impl FnOnce()) -> Records {
         let program = self.program;
         let Selection { units, orphans } = program.select(self.request.wanted);
         let excerpted = program.deriving(excerpts.classes);

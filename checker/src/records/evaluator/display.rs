@@ -1,21 +1,21 @@
 //! `!repr`: values as TableGen spells them.
 
 use super::Evaluator;
-use crate::records::fault::{Fault, Outcome, check_string_size};
+use crate::records::fault::{Evaluated, Fault, check_string_size};
 use crate::records::{DagArgument, Data, Value};
 use crate::span::Span;
 
 impl Evaluator<'_> {
     /// A record is shown by its name. llvm-tblgen lists its fields too, in a form that it does not promise.
-    pub(super) fn repr(&self, value: &Value, span: Span) -> Outcome<String> {
-        let join = |parts: &mut dyn Iterator<Item = Outcome<String>>| {
+    pub(super) fn repr(&self, value: &Value, span: Span) -> Evaluated<String> {
+        let join = |parts: &mut dyn Iterator<Item = Evaluated<String>>| {
             let mut text = String::new();
             for part in parts {
                 text += if text.is_empty() { "" } else { ", " };
                 text += &part?;
                 check_string_size(text.len(), span)?;
             }
-            Outcome::Ok(text)
+            Evaluated::Ok(text)
         };
         Ok(match &value.data {
             Data::Error => return Err(Fault::silent(value.span)),

@@ -13,7 +13,7 @@ use super::Evaluator;
 use super::arguments::Call;
 use super::statement::anonymous_name;
 
-use crate::records::fault::{Fault, Outcome};
+use crate::records::fault::{Evaluated, Fault};
 use crate::records::graph::Content;
 use crate::records::limits::STEPS_PER_RECORD;
 use crate::records::scope::{Chain, Layer, Pending, Scope};
@@ -21,7 +21,7 @@ use crate::records::tree::{Argument, Assignment, Body, Check, Class, FieldType, 
 use crate::records::{Data, Origin, Record, RecordId, Value};
 use crate::span::{Name, Span, Spanned};
 
-pub struct Draft {
+pub(super) struct Draft {
     pub pending: Arc<Pending>,
     pub fields: IndexMap<Name, Field, FxBuildHasher>,
     checks: Vec<(Arc<Check>, Scope)>,
@@ -29,7 +29,7 @@ pub struct Draft {
     pub is_filled: bool,
 }
 
-pub struct Field {
+pub(super) struct Field {
     pub declared: FieldType,
     /// The last that replaced all of it, then those that added to it or set some of its bits.
     pub assignments: Assignments,
@@ -38,7 +38,7 @@ pub struct Field {
 
 type Assignments = SmallVec<[(Arc<Assignment>, Scope); 1]>;
 
-pub enum State {
+pub(super) enum State {
     Waiting,
     Evaluating,
     Done(Value),
@@ -76,7 +76,7 @@ impl Evaluator<'_> {
         scope: &Scope,
         span: Span,
         expected: &Type,
-    ) -> Outcome<Data> {
+    ) -> Evaluated<Data> {
         let class = self.find_instance_class(instance, expected).ok_or(Fault::silent(span))?;
         self.charge(STEPS_PER_RECORD, span)?;
         let id = self.graph.add(Content::Empty, self.graph[self.owner].unit, self.now(), span);
@@ -100,7 +100,7 @@ impl Evaluator<'_> {
         scope: &Scope,
         span: Span,
         name: Spanned<Name>,
-    ) -> Outcome<Value> {
+    ) -> Evaluated<Value> {
         let class = self.find_instance_class(instance, &Type::Any).ok_or(Fault::silent(span))?;
         self.charge(STEPS_PER_RECORD / 2, span)?;
         self.with_instance(&class, call(&class, &instance.arguments, span, true), scope, class.name, |this| {

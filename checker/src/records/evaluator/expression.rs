@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::Evaluator;
-use crate::records::fault::{Fault, Outcome, check_length};
+use crate::records::fault::{Evaluated, Fault, check_length};
 use crate::records::limits::{BYTES_PER_STEP, ELEMENTS_PER_STEP, MAX_VALUE_NESTING};
 use crate::records::operators::{lists, numbers, strings};
 use crate::records::scope::{Binding, Scope};
@@ -33,7 +33,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn try_eval(&mut self, expr: &Expr, scope: &Scope, expected: &Type) -> Outcome<Value> {
+    fn try_eval(&mut self, expr: &Expr, scope: &Scope, expected: &Type) -> Evaluated<Value> {
         let span = expr.span;
         let data = match &expr.kind {
             ExprKind::Constant(data) => data.clone(),
@@ -85,7 +85,7 @@ impl Evaluator<'_> {
     }
 
     /// Makes a value of new data, if it is within the limits.
-    pub(super) fn admit(&mut self, data: Data, span: Span) -> Outcome<Value> {
+    pub(super) fn admit(&mut self, data: Data, span: Span) -> Evaluated<Value> {
         let value = Value { data, span };
         match &value.data {
             Data::String(text) => self.charge(text.len() / BYTES_PER_STEP, span)?,
@@ -101,7 +101,7 @@ impl Evaluator<'_> {
         Ok(value)
     }
 
-    fn local(&mut self, name: Name, scope: &Scope, span: Span) -> Outcome<Value> {
+    fn local(&mut self, name: Name, scope: &Scope, span: Span) -> Evaluated<Value> {
         let (distance, (_, binding)) =
             scope.iter().enumerate().find(|(_, (bound, _))| *bound == name).ok_or(Fault::silent(span))?;
         self.work += distance / 16;
@@ -129,7 +129,7 @@ impl Evaluator<'_> {
     }
 
     /// The integers that the pieces of a slice or a loop count through, up or down.
-    pub(super) fn indices(&mut self, pieces: &[Piece], scope: &Scope, span: Span) -> Outcome<Vec<Value>> {
+    pub(super) fn indices(&mut self, pieces: &[Piece], scope: &Scope, span: Span) -> Evaluated<Vec<Value>> {
         let mut indices = Vec::new();
         for piece in pieces {
             let first = self.eval(&piece.first, scope, &Type::Int);
@@ -152,7 +152,7 @@ impl Evaluator<'_> {
     }
 
     /// After a string, a word that is no variable stands for itself.
-    fn paste(&mut self, operands: &[Expr], scope: &Scope, expected: &Type, span: Span) -> Outcome<Data> {
+    fn paste(&mut self, operands: &[Expr], scope: &Scope, expected: &Type, span: Span) -> Evaluated<Data> {
         let first = self.eval(&operands[0], scope, expected);
         if first.as_list().is_some() || first.is_error() && matches!(expected, Type::List(_)) {
             let rest = operands[1..].iter().map(|operand| self.eval(operand, scope, expected));
@@ -180,7 +180,7 @@ impl Evaluator<'_> {
         scope: &Scope,
         expected: &Type,
         span: Span,
-    ) -> Outcome<Value> {
+    ) -> Evaluated<Value> {
         let Iteration { kind, variable, sequence, body } = iteration;
         let sequence = self.eval(sequence, scope, &Type::Any);
         let with = |scope: &Scope, element: &Value| scope.with((*variable, Binding::Value(element.clone())));
@@ -226,12 +226,12 @@ impl Evaluator<'_> {
     }
 }
 
-fn select(list: &Value, indices: &[Value]) -> Outcome<Data> {
+fn select(list: &Value, indices: &[Value]) -> Evaluated<Data> {
     let elements = list.expect_list()?;
     indices
         .iter()
         .map(|index| lists::element(elements, index).cloned())
-        .collect::<Outcome<_>>()
+        .collect::<Evaluated<_>>()
         .map(Data::List)
 }
 
@@ -245,7 +245,7 @@ fn map_dag(value: &Value, map: &mut impl FnMut(&Value) -> Value) -> Value {
 }
 
 /// Counts shared parts each time, so that whoever walks the value later has a bounded task.
-fn measure(value: &Value, depth: usize, size: &mut usize, span: Span) -> Outcome<()> {
+fn measure(value: &Value, depth: usize, size: &mut usize, span: Span) -> Evaluated<()> {
     if depth >= MAX_VALUE_NESTING {
         return Err(Fault::new(
             span,

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::Evaluator;
 use super::draft::{Draft, State};
 use super::unknown::{hint, is_slip};
-use crate::records::fault::{Fault, Outcome, UNDEFINED_NAME, error};
+use crate::records::fault::{Evaluated, Fault, UNDEFINED_NAME, error};
 use crate::records::graph::Content;
 use crate::records::operators::{Operator, compute};
 use crate::records::scope::Scope;
@@ -35,12 +35,12 @@ impl Evaluator<'_> {
     }
 
     /// A field of the record in scope.
-    pub(super) fn own_field(&mut self, name: Name, span: Span) -> Outcome<Value> {
+    pub(super) fn own_field(&mut self, name: Name, span: Span) -> Evaluated<Value> {
         let index = self.drafts[self.draft].fields.get_index_of(&name).ok_or(Fault::silent(span))?;
         self.field_at(index, span)
     }
 
-    pub(super) fn field_at(&mut self, index: usize, span: Span) -> Outcome<Value> {
+    pub(super) fn field_at(&mut self, index: usize, span: Span) -> Evaluated<Value> {
         let (name, field) =
             self.drafts[self.draft].fields.get_index_mut(index).expect("fields are only added");
         match &field.state {
@@ -66,7 +66,7 @@ impl Evaluator<'_> {
     }
 
     /// `let append` or `let prepend`
-    fn extend(&mut self, old: Value, assignment: &Assignment, scope: &Scope, ty: &Type) -> Outcome<Value> {
+    fn extend(&mut self, old: Value, assignment: &Assignment, scope: &Scope, ty: &Type) -> Evaluated<Value> {
         let new = self.eval_as(&assignment.value, scope, ty);
         let span = new.span;
         let operator = match ty {
@@ -106,13 +106,13 @@ impl Evaluator<'_> {
 
     /// llvm-tblgen unrolls a loop by replacing its variable's name throughout the record, even where the
     /// name meant a field, and even in what the record inherits.
-    pub(super) fn field_or_iterator(&mut self, name: Name, span: Span) -> Outcome<Value> {
+    pub(super) fn field_or_iterator(&mut self, name: Name, span: Span) -> Evaluated<Value> {
         let iterator = self.drafts[self.draft].pending.iterators.iter().find(|(own, _)| *own == name);
         iterator.map(|(_, value)| value.clone()).map_or_else(|| self.own_field(name, span), Ok)
     }
 
     /// `base.name`
-    pub(super) fn member(&mut self, base: &Value, name: Spanned<Name>) -> Outcome<Value> {
+    pub(super) fn member(&mut self, base: &Value, name: Spanned<Name>) -> Evaluated<Value> {
         if base.is_unset() {
             return Ok(base.clone());
         }
@@ -134,7 +134,7 @@ impl Evaluator<'_> {
         }
     }
 
-    pub(super) fn member_of_draft(&mut self, draft: usize, name: Spanned<Name>) -> Outcome<Value> {
+    pub(super) fn member_of_draft(&mut self, draft: usize, name: Spanned<Name>) -> Evaluated<Value> {
         if !self.drafts[draft].is_filled {
             self.try_later();
             return Err(Fault::new(name.span, format!("`{}` has no value yet", name.value)));

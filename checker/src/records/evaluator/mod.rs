@@ -20,7 +20,7 @@ use std::sync::Arc;
 use cclint_syntax::EntryKind;
 use rustc_hash::FxHashMap;
 
-use super::fault::{Fault, INVALID_DEFINITION, Outcome, Problem, error};
+use super::fault::{Evaluated, Fault, INVALID_DEFINITION, Problem, error};
 use super::graph::{Content, Graph, NodeId};
 use super::limits::{
     MAX_FINDINGS_PER_STATEMENT, MAX_RECURSION, MAX_STATEMENT_WORK, MAX_TOTAL_WORK, STEPS_PER_RECORD,
@@ -36,11 +36,11 @@ use arguments::Attempt;
 use draft::Draft;
 
 /// Runs `work` on a new piece of stack if this one is nearly full, so that any thread will do.
-pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+pub(super) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(256 << 10, 4 << 20, work)
 }
 
-pub struct Evaluator<'a> {
+pub(super) struct Evaluator<'a> {
     pub program: &'a Program,
     request: &'a Request,
     graph: &'a mut Graph,
@@ -67,7 +67,7 @@ pub struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(
+    pub(super) fn new(
         program: &'a Program,
         request: &'a Request,
         graph: &'a mut Graph,
@@ -101,7 +101,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Whether evaluation may go on.
-    pub fn spend(&mut self, steps: usize, span: Span) -> bool {
+    pub(super) fn spend(&mut self, steps: usize, span: Span) -> bool {
         self.work += steps;
         if self.work > self.work_limit && !self.is_halted {
             self.halt(
@@ -117,7 +117,7 @@ impl<'a> Evaluator<'a> {
         !self.is_halted
     }
 
-    fn charge(&mut self, steps: usize, span: Span) -> Outcome<()> {
+    fn charge(&mut self, steps: usize, span: Span) -> Evaluated<()> {
         if self.spend(steps, span) { Ok(()) } else { Err(Fault::silent(span)) }
     }
 
@@ -127,7 +127,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Does `work` one level deeper, within the limits.
-    fn nested<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> T) -> Outcome<T> {
+    fn nested<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> T) -> Evaluated<T> {
         if self.depth >= MAX_RECURSION {
             self.halt(span, format!("evaluation is nested more than {MAX_RECURSION} deep here, the limit"));
         }
@@ -155,7 +155,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub fn report(&mut self, problem: impl Into<Problem>) {
+    pub(super) fn report(&mut self, problem: impl Into<Problem>) {
         let Problem { mut finding, unknown } = problem.into();
         let owner = &mut self.graph[self.owner];
         // The mistake is in how the user's statement uses LLVM's class.
@@ -172,7 +172,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub fn invalid(&mut self, span: Span, message: impl Into<String>) {
+    pub(super) fn invalid(&mut self, span: Span, message: impl Into<String>) {
         self.report(error(INVALID_DEFINITION, span, message));
     }
 
@@ -193,7 +193,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn or_raise<T>(&mut self, outcome: Outcome<T>) -> Option<T> {
+    fn or_raise<T>(&mut self, outcome: Evaluated<T>) -> Option<T> {
         outcome.map_err(|fault| self.raise(fault)).ok()
     }
 
@@ -226,7 +226,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The bindings of the top-level `let`s around a unit, the outermost first.
-    pub fn enclosing_lets(&mut self, unit: Unit) -> Vec<Arc<Assignment>> {
+    pub(super) fn enclosing_lets(&mut self, unit: Unit) -> Vec<Arc<Assignment>> {
         let program = self.program;
         let groups = std::iter::successors(program.group(unit), |&group| program.group(group));
         let mut lets = Vec::new();

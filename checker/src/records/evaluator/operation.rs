@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cclint_syntax::EntryKind;
 
 use super::Evaluator;
-use crate::records::fault::{Fault, Outcome};
+use crate::records::fault::{Evaluated, Fault};
 use crate::records::graph::Content;
 use crate::records::limits::{BYTES_PER_STEP, STEPS_PER_PATTERN};
 use crate::records::operators::{Operator, compute, dags, lists, posix, strings};
@@ -24,7 +24,7 @@ impl Evaluator<'_> {
         scope: &Scope,
         expected: &Type,
         span: Span,
-    ) -> Outcome<Value> {
+    ) -> Evaluated<Value> {
         match operator {
             Operator::If => {
                 let holds = self.eval(&operands[0], scope, &Type::Int).expect_int()? != 0;
@@ -69,7 +69,7 @@ impl Evaluator<'_> {
         operands: &[Expr],
         scope: &Scope,
         span: Span,
-    ) -> Outcome<Value> {
+    ) -> Evaluated<Value> {
         let mut result = !settled;
         for operand in operands {
             if result != settled {
@@ -79,7 +79,7 @@ impl Evaluator<'_> {
         Ok(Value { data: Data::Int(result), span })
     }
 
-    fn apply(&mut self, operator: Operator, ty: &Type, operands: &[Value], span: Span) -> Outcome<Value> {
+    fn apply(&mut self, operator: Operator, ty: &Type, operands: &[Value], span: Span) -> Evaluated<Value> {
         let flag = |holds: bool| Data::Int(holds.into());
         let data = match (operator, operands) {
             (Operator::Eq, [left, right]) => flag(self.equals(left, right)?),
@@ -139,7 +139,7 @@ impl Evaluator<'_> {
         self.program.kind(unit) != EntryKind::Defm || self.graph.units.get(&unit) != Some(&self.owner)
     }
 
-    fn cast(&mut self, value: &Value, ty: &Type, span: Span) -> Outcome<Value> {
+    fn cast(&mut self, value: &Value, ty: &Type, span: Span) -> Evaluated<Value> {
         let value = match (&value.data, ty) {
             (Data::Unset, _) => return Ok(value.clone()),
             (_, Type::String) => return Ok(Value { data: Data::String(self.text_of(value)?), span }),
@@ -156,7 +156,7 @@ impl Evaluator<'_> {
         }
         if let (Data::List(elements), Type::List(ty)) = (&value.data, ty) {
             let elements =
-                elements.iter().map(|element| self.cast(element, ty, span)).collect::<Outcome<_>>()?;
+                elements.iter().map(|element| self.cast(element, ty, span)).collect::<Evaluated<_>>()?;
             return self.admit(Data::List(elements), span);
         }
         let data = self.coerce(&value, ty);
@@ -165,7 +165,7 @@ impl Evaluator<'_> {
     }
 
     /// What a value pastes as.
-    pub(super) fn text_of(&self, value: &Value) -> Outcome<Arc<str>> {
+    pub(super) fn text_of(&self, value: &Value) -> Evaluated<Arc<str>> {
         match (&value.data, value.as_int()) {
             (Data::String(text), _) => Ok(text.clone()),
             (&Data::Record(id), _) => Ok(Arc::from(&*self.identity(id).0)),
@@ -174,7 +174,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn equals(&mut self, left: &Value, right: &Value) -> Outcome<bool> {
+    fn equals(&mut self, left: &Value, right: &Value) -> Evaluated<bool> {
         match (&left.data, &right.data) {
             (Data::String(text), _) => Ok(text == right.expect_string()?),
             (Data::Record(_), Data::Record(_)) => Ok(self.is_same(left, right)),
@@ -217,7 +217,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn remove(&mut self, list: &Value, unwanted: &Value, span: Span) -> Outcome<Data> {
+    fn remove(&mut self, list: &Value, unwanted: &Value, span: Span) -> Evaluated<Data> {
         let (list, unwanted) = (list.expect_list()?, unwanted.expect_list()?);
         self.charge(list.len() * unwanted.len() / 4, span)?;
         let is_kept =
@@ -226,7 +226,7 @@ impl Evaluator<'_> {
     }
 
     /// The records of a class that are defined by now, by name.
-    fn instances(&mut self, ty: &Type, pattern: Option<&Value>, span: Span) -> Outcome<Data> {
+    fn instances(&mut self, ty: &Type, pattern: Option<&Value>, span: Span) -> Evaluated<Data> {
         let &Type::Class(class) = ty else { return Err(Fault::new(span, "`!instances` needs a class")) };
         self.charge(STEPS_PER_PATTERN + self.program.generator_count(), span)?;
         let pattern = pattern.map(posix::compile).transpose()?;

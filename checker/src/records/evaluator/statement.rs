@@ -6,7 +6,7 @@ use cclint_syntax::EntryKind;
 
 use super::arguments::Call;
 use super::{Evaluator, already_defined};
-use crate::records::fault::{Fault, Outcome};
+use crate::records::fault::{Evaluated, Fault};
 use crate::records::graph::Content;
 use crate::records::limits::{BYTES_PER_STEP, STEPS_PER_RECORD};
 use crate::records::program::{Namespace, Unit};
@@ -118,7 +118,7 @@ impl Evaluator<'_> {
         statement: &Statement,
         context: &mut Context,
         defs: &mut Vec<RecordId>,
-    ) -> Outcome<()> {
+    ) -> Evaluated<()> {
         match statement {
             Statement::Def(heading, body) => self.def(heading, body, context, defs)?,
             Statement::Defm(heading, multiclasses, classes) => {
@@ -163,7 +163,7 @@ impl Evaluator<'_> {
         body: &[Statement],
         context: &Context,
         defs: &mut Vec<RecordId>,
-    ) -> Outcome<()> {
+    ) -> Evaluated<()> {
         let values = self.eval(values, &context.scope, &Type::Any);
         let elements =
             if values.as_int().is_some() { std::slice::from_ref(&values) } else { values.expect_list()? };
@@ -182,7 +182,7 @@ impl Evaluator<'_> {
         body: &Arc<Body>,
         context: &Context,
         defs: &mut Vec<RecordId>,
-    ) -> Outcome<()> {
+    ) -> Evaluated<()> {
         let name = self.record_name(heading, context)?;
         self.charge(STEPS_PER_RECORD + name.as_deref().map_or(0, str::len) / BYTES_PER_STEP, heading.span)?;
         let (span, definition) = context.site_of(heading);
@@ -202,7 +202,7 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    fn record_name(&mut self, heading: &Heading, context: &Context) -> Outcome<Option<Arc<str>>> {
+    fn record_name(&mut self, heading: &Heading, context: &Context) -> Evaluated<Option<Arc<str>>> {
         let Some(name) = &heading.name else { return Ok(None) };
         let name = self.eval(name, &context.scope, &Type::String);
         let text = name.expect_string()?;
@@ -221,7 +221,7 @@ impl Evaluator<'_> {
         parent: &Parent<Multiclass>,
         context: &Context,
         defs: &mut Vec<RecordId>,
-    ) -> Outcome<()> {
+    ) -> Evaluated<()> {
         let multiclass = &*parent.template;
         let name =
             Value { data: context.prefix.clone().map_or(Data::Error, Data::String), span: parent.span };
@@ -244,7 +244,7 @@ impl Evaluator<'_> {
     }
 
     /// A `dump` prints nothing, since the output is not llvm-tblgen's, but its errors count.
-    pub(super) fn check(&mut self, check: &Check, scope: &Scope) -> Outcome<()> {
+    pub(super) fn check(&mut self, check: &Check, scope: &Scope) -> Evaluated<()> {
         match check {
             Check::Dump(message) => {
                 let message = self.eval(message, scope, &Type::Any);
@@ -264,6 +264,6 @@ impl Evaluator<'_> {
     }
 }
 
-pub fn anonymous_name(id: RecordId) -> Name {
+pub(super) fn anonymous_name(id: RecordId) -> Name {
     Name::from(&*format!("anonymous_{}", id.0))
 }

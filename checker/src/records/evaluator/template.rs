@@ -45,7 +45,7 @@ impl Evaluator<'_> {
         })
     }
 
-    pub fn find_parent(&mut self, name: Spanned<Name>, position: Position) -> Option<Arc<Class>> {
+    pub(crate) fn find_parent(&mut self, name: Spanned<Name>, position: Position) -> Option<Arc<Class>> {
         self.class(name.value, position).unwrap_or_else(|| {
             self.unknown_template(Namespace::Class, name, false);
             None
@@ -63,7 +63,11 @@ impl Evaluator<'_> {
         })
     }
 
-    pub fn find_multiclass(&mut self, name: Spanned<Name>, position: Position) -> Option<Arc<Multiclass>> {
+    pub(crate) fn find_multiclass(
+        &mut self,
+        name: Spanned<Name>,
+        position: Position,
+    ) -> Option<Arc<Multiclass>> {
         match self.template(Namespace::Multiclass, name.value, position) {
             Some(Content::Multiclass(multiclass)) => return Some(multiclass.clone()),
             Some(_) => {}
@@ -73,11 +77,11 @@ impl Evaluator<'_> {
     }
 
     /// Whether a class is declared before or at `position`. It is not evaluated.
-    pub fn has_class(&mut self, name: Name, position: Position) -> bool {
+    pub(crate) fn has_class(&mut self, name: Name, position: Position) -> bool {
         self.definitions(Namespace::Class, name).first().is_some_and(|&(first, _)| first <= position)
     }
 
-    pub fn find_type(&mut self, name: Spanned<Name>, position: Position) -> Type {
+    pub(crate) fn find_type(&mut self, name: Spanned<Name>, position: Position) -> Type {
         if name.span.file.is_builtin() && &*name.value == ANY_VALUE {
             return Type::Any;
         }

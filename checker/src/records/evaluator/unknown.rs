@@ -6,7 +6,7 @@ use cclint_syntax::EntryKind;
 
 use super::Evaluator;
 use crate::finding::Finding;
-use crate::records::fault::{Outcome, Problem, UNDEFINED_NAME, error};
+use crate::records::fault::{Evaluated, Problem, UNDEFINED_NAME, error};
 use crate::records::graph::Content;
 use crate::records::limits::MAX_SUGGESTION_WORK;
 use crate::records::program::{Namespace, Position, Unit};
@@ -53,7 +53,7 @@ impl Evaluator<'_> {
         self.report(finding);
     }
 
-    pub(super) fn unknown_value(&mut self, name: Name, span: Span, expected: &Type) -> Outcome<Value> {
+    pub(super) fn unknown_value(&mut self, name: Name, span: Span, expected: &Type) -> Evaluated<Value> {
         let class = if let Type::Class(class) = expected { Some(*class) } else { None };
         let may_be_register = *expected == Type::Any || class.as_deref() == Some(REGISTER);
         let is_spelled = |namespace| !self.program.defining(namespace, &name).is_empty();
@@ -136,18 +136,18 @@ impl Evaluator<'_> {
 }
 
 /// Whether the suggestion is so near that the name cannot be another one that we have not seen.
-pub fn is_slip(name: &str, suggestion: Option<Name>) -> bool {
+pub(super) fn is_slip(name: &str, suggestion: Option<Name>) -> bool {
     let letters = |name: &str| name.replace(char::is_numeric, "");
     suggestion.is_some_and(|near| {
         name.len() > 5 && strsim::osa_distance(name, &near) == 1 && letters(&near) != letters(name)
     })
 }
 
-pub fn hint(suggestion: Option<Name>) -> String {
+pub(super) fn hint(suggestion: Option<Name>) -> String {
     suggestion.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
 }
 
-pub fn used_too_early(name: Name, span: Span, definition: Span) -> Finding {
+pub(super) fn used_too_early(name: Name, span: Span, definition: Span) -> Finding {
     error(UNDEFINED_NAME, span, format!("`{name}` is used before it is defined"))
         .label(definition, "defined here")
         .help("TableGen reads from top to bottom, so move the definition above this use")

@@ -20,7 +20,7 @@ use super::tree::{Assignment, Check, Statement, Type};
 use crate::span::{FileId, Name, Span, Spanned};
 
 /// What a unit comes to.
-pub enum Lowered {
+pub(super) enum Lowered {
     /// A class, a multiclass, a type or the bindings of a `let`.
     Finished(Content),
     Defset(Name, Type),
@@ -44,7 +44,7 @@ struct RecordScope {
     is_incomplete: bool,
 }
 
-pub struct Lowerer<'e, 'a> {
+pub(super) struct Lowerer<'e, 'a> {
     evaluator: &'e mut Evaluator<'a>,
     unit: Unit,
     position: Position,
@@ -62,7 +62,7 @@ pub struct Lowerer<'e, 'a> {
 }
 
 impl<'e, 'a> Lowerer<'e, 'a> {
-    pub fn lower(evaluator: &'e mut Evaluator<'a>, unit: Unit, parsed: &Parsed) -> Lowered {
+    pub(super) fn lower(evaluator: &'e mut Evaluator<'a>, unit: Unit, parsed: &Parsed) -> Lowered {
         let program = evaluator.program;
         let mut lowerer = Self {
             evaluator,

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::lists;
-use crate::records::fault::{Fault, Outcome, check_length};
+use crate::records::fault::{Evaluated, Fault, check_length};
 use crate::records::{Dag, DagArgument, Data, Value};
 use crate::span::Span;
 
-pub fn concatenate(dags: &[Value], span: Span) -> Outcome<Data> {
+pub(crate) fn concatenate(dags: &[Value], span: Span) -> Evaluated<Data> {
     let mut joined = dags[0].expect_dag()?.clone();
     for value in &dags[1..] {
         let dag = value.expect_dag()?;
@@ -25,7 +25,7 @@ pub fn concatenate(dags: &[Value], span: Span) -> Outcome<Data> {
     Ok(Data::Dag(Arc::new(joined)))
 }
 
-pub fn build(operator: &Value, values: &Value, names: &Value, span: Span) -> Outcome<Data> {
+pub(crate) fn build(operator: &Value, values: &Value, names: &Value, span: Span) -> Evaluated<Data> {
     let length = if values.is_unset() { names } else { values }.expect_list()?.len();
     let filled = |list: &Value| match &list.data {
         Data::Unset => Ok(vec![list.clone(); length]),
@@ -38,11 +38,11 @@ pub fn build(operator: &Value, values: &Value, names: &Value, span: Span) -> Out
     let arguments =
         values.into_iter().zip(&names).map(|(value, name)| Ok(DagArgument { value, name: label(name)? }));
     let operator = DagArgument { value: operator.clone(), name: None };
-    Ok(Data::Dag(Arc::new(Dag { operator, arguments: arguments.collect::<Outcome<_>>()? })))
+    Ok(Data::Dag(Arc::new(Dag { operator, arguments: arguments.collect::<Evaluated<_>>()? })))
 }
 
 /// The argument with this index or name; without a key, the operator.
-pub fn node<'a>(dag: &'a Value, key: Option<&Value>) -> Outcome<&'a DagArgument> {
+pub(crate) fn node<'a>(dag: &'a Value, key: Option<&Value>) -> Evaluated<&'a DagArgument> {
     let dag = dag.expect_dag()?;
     Ok(match key {
         Some(key) => &dag.arguments[position(dag, key)?],
@@ -50,24 +50,24 @@ pub fn node<'a>(dag: &'a Value, key: Option<&Value>) -> Outcome<&'a DagArgument>
     })
 }
 
-pub fn name_of(node: &DagArgument) -> Data {
+pub(crate) fn name_of(node: &DagArgument) -> Data {
     node.name.clone().map_or(Data::Unset, Data::String)
 }
 
-pub fn set_operator(dag: &Value, operator: &Value) -> Outcome<Data> {
+pub(crate) fn set_operator(dag: &Value, operator: &Value) -> Evaluated<Data> {
     change(dag, None, |node| *node = DagArgument { value: operator.clone(), name: None })
 }
 
-pub fn set_argument(dag: &Value, key: &Value, value: &Value) -> Outcome<Data> {
+pub(crate) fn set_argument(dag: &Value, key: &Value, value: &Value) -> Evaluated<Data> {
     change(dag, Some(key), |node| node.value = value.clone())
 }
 
-pub fn set_name(dag: &Value, key: Option<&Value>, name: &Value) -> Outcome<Data> {
+pub(crate) fn set_name(dag: &Value, key: Option<&Value>, name: &Value) -> Evaluated<Data> {
     let name = label(name)?;
     change(dag, key, |node| node.name = name)
 }
 
-fn change(dag: &Value, key: Option<&Value>, edit: impl FnOnce(&mut DagArgument)) -> Outcome<Data> {
+fn change(dag: &Value, key: Option<&Value>, edit: impl FnOnce(&mut DagArgument)) -> Evaluated<Data> {
     let mut dag = dag.expect_dag()?.clone();
     match key.map(|key| position(&dag, key)).transpose()? {
         Some(position) => edit(&mut dag.arguments[position]),
@@ -76,12 +76,12 @@ fn change(dag: &Value, key: Option<&Value>, edit: impl FnOnce(&mut DagArgument))
     Ok(Data::Dag(Arc::new(dag)))
 }
 
-fn position(dag: &Dag, key: &Value) -> Outcome<usize> {
+fn position(dag: &Dag, key: &Value) -> Evaluated<usize> {
     let Some(name) = key.as_str() else { return lists::position(dag.arguments.len(), key) };
     let position = dag.arguments.iter().position(|argument| argument.name.as_deref() == Some(name));
     position.ok_or_else(|| Fault::new(key.span, format!("the dag has no argument named `{name}`")))
 }
 
-fn label(name: &Value) -> Outcome<Option<Arc<str>>> {
+fn label(name: &Value) -> Evaluated<Option<Arc<str>>> {
     if name.is_unset() { Ok(None) } else { name.expect_string().cloned().map(Some) }
 }

@@ -1,11 +1,11 @@
 //! Operators on lists. Elements keep their spans.
 
-use crate::records::fault::{Fault, Outcome, check_length};
+use crate::records::fault::{Evaluated, Fault, check_length};
 use crate::records::{Data, Value};
 use crate::span::Span;
 
 /// A list that is an error gives one element that is, so that the others survive.
-pub fn concatenate(lists: &[Value], span: Span) -> Outcome<Data> {
+pub(crate) fn concatenate(lists: &[Value], span: Span) -> Evaluated<Data> {
     let mut elements = Vec::new();
     for list in lists {
         elements.extend_from_slice(if list.is_error() {
@@ -18,7 +18,7 @@ pub fn concatenate(lists: &[Value], span: Span) -> Outcome<Data> {
     Ok(Data::List(elements.into()))
 }
 
-pub fn flatten(list: &Value, span: Span) -> Outcome<Data> {
+pub(crate) fn flatten(list: &Value, span: Span) -> Evaluated<Data> {
     let elements = list.expect_list()?;
     if elements.iter().any(|element| element.as_list().is_some()) {
         concatenate(elements, span)
@@ -27,18 +27,18 @@ pub fn flatten(list: &Value, span: Span) -> Outcome<Data> {
     }
 }
 
-pub fn splat(element: &Value, count: &Value, span: Span) -> Outcome<Data> {
+pub(crate) fn splat(element: &Value, count: &Value, span: Span) -> Evaluated<Data> {
     let length = usize::try_from(count.expect_int()?)
         .map_err(|_| Fault::new(count.span, "the count must not be negative"))?;
     check_length(length, span)?;
     Ok(Data::List(std::iter::repeat_n(element.clone(), length).collect()))
 }
 
-pub fn split_first(list: &Value) -> Outcome<(&Value, &[Value])> {
+pub(crate) fn split_first(list: &Value) -> Evaluated<(&Value, &[Value])> {
     list.expect_list()?.split_first().ok_or_else(|| Fault::new(list.span, "this list is empty"))
 }
 
-pub fn range(operands: &[Value], span: Span) -> Outcome<Data> {
+pub(crate) fn range(operands: &[Value], span: Span) -> Evaluated<Data> {
     let (start, end) = match operands {
         [Value { data: Data::List(list), .. }] => (0, list.len() as i64),
         [end] => (0, end.expect_int()?),
@@ -55,18 +55,18 @@ pub fn range(operands: &[Value], span: Span) -> Outcome<Data> {
     Ok(Data::List((0..length as i64).map(element).collect()))
 }
 
-pub fn element<'a, T>(elements: &'a [T], index: &Value) -> Outcome<&'a T> {
+pub(crate) fn element<'a, T>(elements: &'a [T], index: &Value) -> Evaluated<&'a T> {
     Ok(&elements[position(elements.len(), index)?])
 }
 
-pub fn position(length: usize, index: &Value) -> Outcome<usize> {
+pub(crate) fn position(length: usize, index: &Value) -> Evaluated<usize> {
     let int = index.expect_int()?;
     let position = usize::try_from(int).ok().filter(|&position| position < length);
     position
         .ok_or_else(|| Fault::new(index.span, format!("index {int} is out of range: the size is {length}")))
 }
 
-pub fn size(value: &Value) -> Outcome<usize> {
+pub(crate) fn size(value: &Value) -> Evaluated<usize> {
     match &value.data {
         Data::List(elements) => Ok(elements.len()),
         Data::String(text) => Ok(text.len()),

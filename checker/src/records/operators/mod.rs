@@ -1,18 +1,18 @@
 //! The bang operators of LLVM 10 to 23: their names and operands, and those that need nothing but values.
 
-pub mod dags;
-pub mod lists;
-pub mod numbers;
-pub mod posix;
-pub mod strings;
+pub(super) mod dags;
+pub(super) mod lists;
+pub(super) mod numbers;
+pub(super) mod posix;
+pub(super) mod strings;
 
-use super::fault::Outcome;
+use super::fault::Evaluated;
 use super::{Data, Value};
 use crate::span::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[rustfmt::skip]
-pub enum Operator {
+pub(super) enum Operator {
     Add, Sub, Mul, Div, And, Or, Xor, Not, Shl, Sra, Srl, LogTwo,
     Eq, Ne, Lt, Le, Gt, Ge, If, Cond, Switch,
     StrConcat, Interleave, Subst, Substr, Find, ToLower, ToUpper, Match, Repr,
@@ -22,7 +22,7 @@ pub enum Operator {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub(super) enum Form {
     Plain(Operator),
     // These bind variables.
     Map,
@@ -32,14 +32,14 @@ pub enum Form {
 }
 
 #[derive(Clone, Copy)]
-pub enum TypeArgument {
+pub(super) enum TypeArgument {
     None,
     Optional,
     Required,
 }
 
 #[derive(Clone, Copy)]
-pub struct Signature {
+pub(super) struct Signature {
     name: &'static str,
     pub form: Form,
     fewest: usize,
@@ -124,17 +124,17 @@ const SIGNATURES: &[Signature] = &[
     plain("xor", Operator::Xor, 2, MANY),
 ];
 
-pub fn signature(name: &str) -> Option<Signature> {
+pub(super) fn signature(name: &str) -> Option<Signature> {
     SIGNATURES.iter().find(|signature| signature.name == name).copied()
 }
 
-pub fn names() -> impl Iterator<Item = &'static str> {
+pub(super) fn names() -> impl Iterator<Item = &'static str> {
     SIGNATURES.iter().map(|signature| signature.name)
 }
 
 impl Signature {
     /// How many operands it takes, if that is not `count`.
-    pub fn check_count(self, count: usize) -> Option<String> {
+    pub(super) fn check_count(self, count: usize) -> Option<String> {
         (!(self.fewest..=self.most).contains(&count)).then(|| match (self.fewest, self.most) {
             (1, 1) => "one operand".to_owned(),
             (fewest, MANY) => format!("at least {fewest} operands"),
@@ -145,7 +145,7 @@ impl Signature {
 }
 
 /// The result of an operator that needs no records and makes a new value. `operands` fit its signature.
-pub fn compute(operator: Operator, operands: &[Value], span: Span) -> Outcome<Data> {
+pub(super) fn compute(operator: Operator, operands: &[Value], span: Span) -> Evaluated<Data> {
     use Operator as Op;
     let (first, second, third) = (&operands[0], operands.get(1), operands.get(2));
     let flag = |holds: bool| Data::Int(holds.into());

@@ -3,12 +3,12 @@
 use regex::bytes::{Regex, RegexBuilder};
 
 use crate::records::Value;
-use crate::records::fault::{Fault, Outcome};
+use crate::records::fault::{Evaluated, Fault};
 use crate::records::limits::MAX_PATTERN_BYTES;
 
 const INVALID: &str = "this regular expression is invalid, or too large";
 
-pub fn compile(source: &Value) -> Outcome<Regex> {
+pub(crate) fn compile(source: &Value) -> Evaluated<Regex> {
     build(source.expect_string()?).map_err(|problem| Fault::new(source.span, problem))
 }
 

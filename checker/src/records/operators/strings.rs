@@ -1,14 +1,14 @@
 //! Operators on strings.
 
-use crate::records::fault::{Fault, Outcome, check_string_size};
+use crate::records::fault::{Evaluated, Fault, check_string_size};
 use crate::records::{Data, Value};
 use crate::span::Span;
 
-pub fn join<S: AsRef<str>>(
-    pieces: impl Iterator<Item = Outcome<S>>,
+pub(crate) fn join<S: AsRef<str>>(
+    pieces: impl Iterator<Item = Evaluated<S>>,
     separator: &str,
     span: Span,
-) -> Outcome<Data> {
+) -> Evaluated<Data> {
     let mut text = String::new();
     for (index, piece) in pieces.enumerate() {
         text.push_str(if index == 0 { "" } else { separator });
@@ -18,7 +18,7 @@ pub fn join<S: AsRef<str>>(
     Ok(Data::String(text.into()))
 }
 
-pub fn interleave(list: &Value, separator: &Value, span: Span) -> Outcome<Data> {
+pub(crate) fn interleave(list: &Value, separator: &Value, span: Span) -> Evaluated<Data> {
     let piece = |element: &Value| match element.as_int() {
         Some(int) => Ok(int.to_string().into()),
         None => element.expect_string().cloned(),
@@ -26,14 +26,14 @@ pub fn interleave(list: &Value, separator: &Value, span: Span) -> Outcome<Data> 
     join(list.expect_list()?.iter().map(piece), separator.expect_string()?, span)
 }
 
-pub fn replace(old: &Value, new: &Value, text: &str, span: Span) -> Outcome<Data> {
+pub(crate) fn replace(old: &Value, new: &Value, text: &str, span: Span) -> Evaluated<Data> {
     match &**old.expect_string()? {
         "" => Err(Fault::new(old.span, "`!subst` cannot replace the empty string")),
         old => join(text.split(old).map(Ok), new.expect_string()?, span),
     }
 }
 
-pub fn substring(text: &Value, start: &Value, length: Option<&Value>) -> Outcome<Data> {
+pub(crate) fn substring(text: &Value, start: &Value, length: Option<&Value>) -> Evaluated<Data> {
     let text = text.expect_string()?.as_bytes();
     let rest = &text[offset(text, start)?..];
     let length = match length {
@@ -44,14 +44,14 @@ pub fn substring(text: &Value, start: &Value, length: Option<&Value>) -> Outcome
     Ok(Data::String(String::from_utf8_lossy(&rest[..length.min(rest.len())]).into()))
 }
 
-pub fn find(text: &Value, needle: &Value, start: Option<&Value>) -> Outcome<Data> {
+pub(crate) fn find(text: &Value, needle: &Value, start: Option<&Value>) -> Evaluated<Data> {
     let text = text.expect_string()?.as_bytes();
     let start = start.map_or(Ok(0), |start| offset(text, start))?;
     let found = memchr::memmem::find(&text[start..], needle.expect_string()?.as_bytes());
     Ok(Data::Int(found.map_or(-1, |index| (start + index) as i64)))
 }
 
-fn offset(text: &[u8], position: &Value) -> Outcome<usize> {
+fn offset(text: &[u8], position: &Value) -> Evaluated<usize> {
     let int = position.expect_int()?;
     usize::try_from(int).ok().filter(|&offset| offset <= text.len()).ok_or_else(|| {
         Fault::new(position.span, format!("position {int} is outside a string of {} bytes", text.len()))

@@ -17,13 +17,13 @@ use crate::sources::Sources;
 use crate::span::{FileId, Span};
 use crate::spelling::did_you_mean;
 
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The indexes that some program still uses, so that backends share those of LLVM's headers.
 #[derive(Debug, Default)]
-pub struct IndexCache(Mutex<FxHashMap<FileId, Weak<IndexedFile>>>);
+pub(crate) struct IndexCache(Mutex<FxHashMap<FileId, Weak<IndexedFile>>>);
 
 impl IndexCache {
     fn get(&self, sources: &Sources, id: FileId) -> io::Result<Arc<IndexedFile>> {
@@ -38,9 +38,9 @@ impl IndexCache {
 }
 
 /// The files that includes name, by the including file and the path. It saves asking the disk again.
-pub type Resolutions = FxHashMap<(FileId, Box<str>), FileId>;
+pub(crate) type Resolutions = FxHashMap<(FileId, Box<str>), FileId>;
 
-pub struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     pub sources: &'a Sources,
     pub request: &'a Request,
     pub cache: &'a IndexCache,
@@ -48,7 +48,7 @@ pub struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    pub fn read(self) -> io::Result<Program> {
+    pub(crate) fn read(self) -> io::Result<Program> {
         let root = self.cache.get(self.sources, self.request.root)?;
         let prelude = self.request.snippet_prelude.map(|id| self.cache.get(self.sources, id)).transpose()?;
         let prefetched = Prefetched::default();

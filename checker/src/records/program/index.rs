@@ -13,15 +13,15 @@ use crate::sources::SourceFile;
 use crate::span::Span;
 
 /// Names are indexed by their hash, which saves copying them.
-pub type Key = u64;
+pub(super) type Key = u64;
 
-pub fn key(name: &str) -> Key {
+pub(crate) fn key(name: &str) -> Key {
     FxBuildHasher.hash_one(name)
 }
 
 /// The places where a name may be defined, each apart from the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Namespace {
+pub(crate) enum Namespace {
     /// Records and global variables.
     Value,
 
@@ -38,7 +38,7 @@ impl Namespace {
 
 /// A statement that can be evaluated alone: one that only `let` and `defset` enclose.
 #[derive(Debug)]
-pub struct Head {
+pub(crate) struct Head {
     pub kind: EntryKind,
     /// The enclosing `let` or `defset`.
     pub group: Option<u32>,
@@ -51,7 +51,7 @@ pub struct Head {
 }
 
 #[derive(Debug)]
-pub struct Include {
+pub(crate) struct Include {
     pub head: u32,
     pub path: cclint_syntax::Range,
     /// It is inside a loop, a condition or a multiclass, so its statements are not heads.
@@ -59,7 +59,7 @@ pub struct Include {
 }
 
 #[derive(Debug)]
-pub struct IndexedFile {
+pub(crate) struct IndexedFile {
     pub source: Arc<SourceFile>,
     pub skim: Skim,
     pub index: Index,
@@ -67,7 +67,7 @@ pub struct IndexedFile {
 }
 
 #[derive(Debug, Default)]
-pub struct Index {
+pub(crate) struct Index {
     pub heads: Vec<Head>,
     pub includes: Vec<Include>,
     /// The heads whose content the skim cannot tell.
@@ -82,7 +82,7 @@ pub struct Index {
 }
 
 impl IndexedFile {
-    pub fn new(source: Arc<SourceFile>) -> Self {
+    pub(crate) fn new(source: Arc<SourceFile>) -> Self {
         let mut skim = Skim::new(&source.text);
         skim.entries.shrink_to_fit();
         let mut index = Index::default();
@@ -94,45 +94,45 @@ impl IndexedFile {
         Self { source, skim, index, patterns: OnceLock::new() }
     }
 
-    pub fn entry(&self, head: u32) -> &Entry {
+    pub(crate) fn entry(&self, head: u32) -> &Entry {
         let Head { group, child, .. } = self.index.heads[head as usize];
         &group.map_or(&self.skim.entries, |group| &self.entry(group).children)[child as usize]
     }
 
-    pub fn name(&self, head: u32) -> &str {
+    pub(crate) fn name(&self, head: u32) -> &str {
         self.text(self.entry(head).name)
     }
 
-    pub fn text(&self, range: cclint_syntax::Range) -> &str {
+    pub(crate) fn text(&self, range: cclint_syntax::Range) -> &str {
         range.of(&self.source.text)
     }
 
-    pub fn span(&self, range: cclint_syntax::Range) -> Span {
+    pub(crate) fn span(&self, range: cclint_syntax::Range) -> Span {
         Span::new(self.source.id, range.bytes())
     }
 
-    pub fn heads(&self) -> Range<u32> {
+    pub(crate) fn heads(&self) -> Range<u32> {
         0..self.index.heads.len() as u32
     }
 
     /// The last first.
-    pub fn defining(&self, namespace: Namespace, name: Key) -> impl Iterator<Item = u32> {
+    pub(crate) fn defining(&self, namespace: Namespace, name: Key) -> impl Iterator<Item = u32> {
         let last = self.index.defining.get(&namespace.slot(name)).copied();
         std::iter::successors(last, |&head| self.index.heads[head as usize].namesake)
     }
 
     /// The heads in which something derives directly from this class or multiclass.
-    pub fn deriving(&self, parent: Key) -> &[u32] {
+    pub(crate) fn deriving(&self, parent: Key) -> &[u32] {
         self.index.deriving.get(&parent).map_or(&[], |heads| heads)
     }
 
     /// Every class and multiclass that something here derives from directly, with the heads that do.
-    pub fn parents(&self) -> impl Iterator<Item = (Key, &[u32])> {
+    pub(crate) fn parents(&self) -> impl Iterator<Item = (Key, &[u32])> {
         self.index.deriving.iter().map(|(&parent, heads)| (parent, &heads[..]))
     }
 
     /// The heads that may define a record of this name without spelling it out, each with its fit.
-    pub fn generating(&self, name: &str) -> impl Iterator<Item = (u32, usize)> {
+    pub(crate) fn generating(&self, name: &str) -> impl Iterator<Item = (u32, usize)> {
         let patterns = self.patterns.get_or_init(|| {
             let patterns_of = |&head: &u32| {
                 let is_variable = |word: &str| !self.index.scoped(word).is_empty();
@@ -184,12 +184,12 @@ impl Index {
         self.heads[head as usize].namesake = self.defining.insert(namespace.slot(key(name)), head);
     }
 
-    pub fn scoped(&self, name: &str) -> &[u32] {
+    pub(crate) fn scoped(&self, name: &str) -> &[u32] {
         if self.scoped.is_empty() { &[] } else { self.scoped.get(&key(name)).map_or(&[], |heads| heads) }
     }
 
     /// The innermost `let` around a head.
-    pub fn scope_of(&self, head: u32) -> Option<u32> {
+    pub(crate) fn scope_of(&self, head: u32) -> Option<u32> {
         let group = |&head: &u32| self.heads[head as usize].group;
         std::iter::successors(group(&head), group)
             .find(|&group| self.heads[group as usize].kind == EntryKind::Let)

@@ -10,9 +10,9 @@ use std::sync::Arc;
 
 use cclint_syntax::{Entry, EntryKind, Range, identifiers};
 
-pub use includes::{IndexCache, Reader, Resolutions, lock};
-pub use index::{IndexedFile, Namespace, key};
-pub use selection::Selection;
+pub(super) use includes::{IndexCache, Reader, Resolutions, lock};
+pub(super) use index::{IndexedFile, Namespace, key};
+pub(super) use selection::Selection;
 
 use crate::finding::Finding;
 use crate::sources::SourceFile;
@@ -20,26 +20,26 @@ use crate::span::{FileId, Span};
 
 /// A statement that can be evaluated alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Unit {
+pub(super) struct Unit {
     pub inclusion: u32,
     pub head: u32,
 }
 
 /// The order in which llvm-tblgen meets units. An edit to one file does not move those of another.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Position {
+pub(super) struct Position {
     /// A stretch of a file between two includes.
     segment: u32,
     head: u32,
 }
 
 impl Position {
-    pub const END: Self = Self { segment: u32::MAX, head: 0 };
+    pub(super) const END: Self = Self { segment: u32::MAX, head: 0 };
 }
 
 /// One reading of a file.
 #[derive(Debug)]
-pub struct Inclusion {
+pub(super) struct Inclusion {
     pub file: Arc<IndexedFile>,
     pub inactive: Vec<Range>,
     /// The statement that includes it, and the string there.
@@ -62,7 +62,7 @@ impl Inclusion {
 }
 
 #[derive(Debug, Default)]
-pub struct Program {
+pub(super) struct Program {
     pub inclusions: Vec<Inclusion>,
     pub files: Vec<Arc<SourceFile>>,
     pub includes: Vec<(Span, FileId)>,
@@ -76,43 +76,43 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn inclusion(&self, unit: Unit) -> &Inclusion {
+    pub(super) fn inclusion(&self, unit: Unit) -> &Inclusion {
         &self.inclusions[unit.inclusion as usize]
     }
 
-    pub fn file(&self, unit: Unit) -> &IndexedFile {
+    pub(super) fn file(&self, unit: Unit) -> &IndexedFile {
         &self.inclusion(unit).file
     }
 
-    pub fn entry(&self, unit: Unit) -> &Entry {
+    pub(super) fn entry(&self, unit: Unit) -> &Entry {
         self.file(unit).entry(unit.head)
     }
 
-    pub fn kind(&self, unit: Unit) -> EntryKind {
+    pub(super) fn kind(&self, unit: Unit) -> EntryKind {
         self.file(unit).index.heads[unit.head as usize].kind
     }
 
     /// Whether it is only `class Name;`, which a definition may follow.
-    pub fn is_declaration(&self, unit: Unit) -> bool {
+    pub(super) fn is_declaration(&self, unit: Unit) -> bool {
         let entry = self.entry(unit);
         let rest = Range { start: entry.name.end, end: entry.range.end.max(entry.name.end) };
         entry.kind == EntryKind::Class && identifiers(&self.file(unit).source.text, rest).next().is_none()
     }
 
     /// Its name, or else its start.
-    pub fn span(&self, unit: Unit) -> Span {
+    pub(super) fn span(&self, unit: Unit) -> Span {
         let entry = self.entry(unit);
         self.file(unit).span(if entry.name.is_empty() { entry.header() } else { entry.name })
     }
 
-    pub fn position(&self, unit: Unit) -> Position {
+    pub(super) fn position(&self, unit: Unit) -> Position {
         let segments = &self.inclusion(unit).segments;
         let (_, segment) = segments[segments.partition_point(|&(first, _)| first <= unit.head) - 1];
         Position { segment, head: unit.head }
     }
 
     /// The `let` or `defset` around a unit, which may be in an including file.
-    pub fn group(&self, unit: Unit) -> Option<Unit> {
+    pub(super) fn group(&self, unit: Unit) -> Option<Unit> {
         match self.file(unit).index.heads[unit.head as usize].group {
             Some(head) => Some(Unit { head, ..unit }),
             None => self.group(self.inclusion(unit).site?.0),
@@ -120,12 +120,12 @@ impl Program {
     }
 
     /// The units in a `let` or `defset`, in order.
-    pub fn members(&self, group: Unit) -> Vec<Unit> {
+    pub(super) fn members(&self, group: Unit) -> Vec<Unit> {
         let heads = group.head + 1..self.file(group).index.heads[group.head as usize].end;
         self.units_among(group.inclusion, heads)
     }
 
-    pub fn encloses_include(&self, group: Unit) -> bool {
+    pub(super) fn encloses_include(&self, group: Unit) -> bool {
         let index = &self.file(group).index;
         index
             .includes
@@ -146,7 +146,7 @@ impl Program {
     }
 
     /// What the `include` with this string brings into a loop, a condition or a multiclass.
-    pub fn included_at(&self, string: Span) -> Option<&Inclusion> {
+    pub(super) fn included_at(&self, string: Span) -> Option<&Inclusion> {
         self.inclusions
             .iter()
             .find(|inclusion| inclusion.is_nested && inclusion.site.is_some_and(|(_, span)| span == string))
@@ -164,7 +164,7 @@ impl Program {
     }
 
     /// The units that spell out this name as the one that they define, in order.
-    pub fn defining(&self, namespace: Namespace, name: &str) -> Vec<Unit> {
+    pub(super) fn defining(&self, namespace: Namespace, name: &str) -> Vec<Unit> {
         let key = key(name);
         let mut units: Vec<_> = self.gather(|file| file.defining(namespace, key)).collect();
         units.retain(|&unit| self.file(unit).name(unit.head) == name);
@@ -173,7 +173,7 @@ impl Program {
     }
 
     /// The units that may compute this name for a record, the likeliest first.
-    pub fn generating(&self, name: &str) -> Vec<Unit> {
+    pub(super) fn generating(&self, name: &str) -> Vec<Unit> {
         let mut fits = Vec::new();
         for (number, inclusion) in (0..).zip(&self.inclusions) {
             let active = inclusion.file.generating(name).filter(|&(head, _)| inclusion.is_active(head));
@@ -184,12 +184,12 @@ impl Program {
     }
 
     /// What a call of `generating` costs.
-    pub fn generator_count(&self) -> usize {
+    pub(super) fn generator_count(&self) -> usize {
         self.inclusions.iter().map(|inclusion| 1 + inclusion.file.index.generators.len()).sum()
     }
 
     /// The `defvar` of this name in a `let` around `user`.
-    pub fn scoped_variable(&self, name: &str, user: Unit) -> Option<Unit> {
+    pub(super) fn scoped_variable(&self, name: &str, user: Unit) -> Option<Unit> {
         let inclusion = self.inclusion(user);
         let index = &inclusion.file.index;
         let reaches_user = |&head: &u32| {
@@ -204,12 +204,12 @@ impl Program {
         }
     }
 
-    pub fn units(&self) -> impl Iterator<Item = Unit> {
+    pub(super) fn units(&self) -> impl Iterator<Item = Unit> {
         self.gather(IndexedFile::heads)
     }
 
     /// The names that the units of these kinds spell out.
-    pub fn names_of(
+    pub(super) fn names_of(
         &self,
         units: impl Iterator<Item = Unit>,
         kinds: &[EntryKind],
@@ -221,7 +221,7 @@ impl Program {
     }
 
     /// The inclusions whose text has changed, if all the rest still means what it did.
-    pub fn changes_since(&self, earlier: &Program) -> Option<Vec<u32>> {
+    pub(super) fn changes_since(&self, earlier: &Program) -> Option<Vec<u32>> {
         if self.segment_count != earlier.segment_count
             || self.inclusions.len() != earlier.inclusions.len()
             || self.lacks_include != earlier.lacks_include

@@ -2,13 +2,13 @@
 
 use cclint_syntax::{Entry, EntryKind, NamePiece, name_pieces};
 
-pub fn is_plain_word(text: &str) -> bool {
+pub(super) fn is_plain_word(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
 /// Pieces of text that a name holds in this order, with anything between them.
 #[derive(Debug, Default)]
-pub struct Pattern {
+pub(super) struct Pattern {
     pieces: Vec<Box<str>>,
     /// Nothing comes before the first piece.
     is_anchored: bool,
@@ -16,14 +16,18 @@ pub struct Pattern {
 
 impl Pattern {
     /// A pattern for each named `def` and `defm` in a statement, given the variables around it.
-    pub fn all_in(text: &str, entry: &Entry, is_outer_variable: &dyn Fn(&str) -> bool) -> Vec<Pattern> {
+    pub(super) fn all_in(
+        text: &str,
+        entry: &Entry,
+        is_outer_variable: &dyn Fn(&str) -> bool,
+    ) -> Vec<Pattern> {
         let mut finder = Finder { text, is_outer_variable, variables: Vec::new(), patterns: Vec::new() };
         finder.visit(entry);
         finder.patterns
     }
 
     /// How likely it is that the name comes from here, if it can at all. Higher is likelier.
-    pub fn fit(&self, name: &str) -> Option<usize> {
+    pub(super) fn fit(&self, name: &str) -> Option<usize> {
         let starts_alike = self.pieces.first().is_some_and(|first| name.starts_with(&**first));
         if self.is_anchored && !starts_alike {
             return None;

@@ -12,7 +12,7 @@ use crate::spelling::nearest;
 /// The statements whose loss could cost a wanted record.
 const KEYWORDS: [&str; 8] = ["include", "class", "def", "multiclass", "defm", "defvar", "let", "foreach"];
 
-pub struct Selection {
+pub(crate) struct Selection {
     /// In order.
     pub units: Vec<Unit>,
     /// Those that are there only because a parent of theirs does not exist.
@@ -21,7 +21,7 @@ pub struct Selection {
 
 impl Program {
     /// With no wanted class, every unit.
-    pub fn select(&self, wanted: &[&str]) -> Selection {
+    pub(crate) fn select(&self, wanted: &[&str]) -> Selection {
         let mut orphans = FxHashSet::default();
         let mut units: Vec<Unit> = if wanted.is_empty() {
             self.units().collect()
@@ -53,7 +53,7 @@ impl Program {
     }
 
     /// The names of the parents in a unit, and in the statements nested in it.
-    pub fn parents_within(&self, unit: Unit) -> Vec<Span> {
+    pub(crate) fn parents_within(&self, unit: Unit) -> Vec<Span> {
         let (file, mut entries, mut parents) = (self.file(unit), vec![self.entry(unit)], Vec::new());
         while let Some(entry) = entries.pop() {
             parents.extend(file.skim.parents(entry).iter().map(|&name| file.span(name)));
@@ -63,7 +63,7 @@ impl Program {
     }
 
     /// The units in which something derives from one of these classes, in order.
-    pub fn deriving(&self, classes: &[&str]) -> Vec<Unit> {
+    pub(crate) fn deriving(&self, classes: &[&str]) -> Vec<Unit> {
         let (mut units, _) = self.deriving_from(classes);
         units.sort_by_cached_key(|&unit| self.position(unit));
         units.dedup();

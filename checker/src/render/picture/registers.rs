@@ -17,7 +17,7 @@ const WIDEST_FRAME: u64 = 16;
 const USUAL_BYTES: u64 = 4;
 
 /// Banks come in the order of their first use.
-pub fn rows(layout: &Layout, target: &Target) -> Vec<Row> {
+pub(super) fn rows(layout: &Layout, target: &Target) -> Vec<Row> {
     let mode = layout.hw_mode;
     let used = used_registers(layout, target);
     let lists = register_lists(layout, target);

@@ -9,7 +9,7 @@ const SHORTEST_ROW: u64 = 4;
 const LONGEST_ROW: u64 = 16;
 
 /// The rows are about as long as the widest register, or the widest slot that fits in one.
-pub fn rows(layout: &Layout, widest_register: u64) -> Vec<Row> {
+pub(super) fn rows(layout: &Layout, widest_register: u64) -> Vec<Row> {
     let slots = part_cells(layout).filter_map(|(part, cell)| match part.place {
         Place::Stack { offset, size } => {
             Some(Cell { start: offset, bytes: size, name: format!("stack+{offset}"), ..cell })

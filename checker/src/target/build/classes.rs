@@ -12,7 +12,7 @@ use crate::span::Name;
 use crate::target::{ClassInMode, RegisterClass, Target};
 
 /// Adds the classes, and tells each register its classes and its width.
-pub fn add(records: &Records, sets: &mut Sets, target: &mut Target, findings: &mut Vec<Finding>) {
+pub(super) fn add(records: &Records, sets: &mut Sets, target: &mut Target, findings: &mut Vec<Finding>) {
     let mut narrowest: Vec<Option<u32>> = vec![None; target.registers.len()];
     for (index, record) in records.derived_from("RegisterClass").enumerate() {
         let names = sets.expand(record);

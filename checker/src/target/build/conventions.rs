@@ -23,9 +23,9 @@ const CONVERSIONS: [(&str, Conversion); 6] = [
 ];
 
 /// A guard can name itself, so a chain need not end.
-pub const MAX_GUARDS: usize = 256;
+pub(super) const MAX_GUARDS: usize = 256;
 
-pub fn build(records: &Records, target: &Target, findings: &mut Vec<Finding>) -> Vec<Convention> {
+pub(super) fn build(records: &Records, target: &Target, findings: &mut Vec<Finding>) -> Vec<Convention> {
     let mut reader = Reader { records, target, earlier: FxHashMap::default(), findings };
     records.derived_from("CallingConv").map(|record| reader.convention(record)).collect()
 }

@@ -14,7 +14,7 @@ use crate::span::Name;
 use crate::target::RegisterName;
 
 /// Adds the registers that only strings name, then measures and nests all the inferred ones.
-pub fn complete(records: &Records, sets: &mut Sets, drafts: &mut Vec<Draft>) {
+pub(super) fn complete(records: &Records, sets: &mut Sets, drafts: &mut Vec<Draft>) {
     for record in records.derived_from("CalleeSavedRegs") {
         sets.expand(record);
         if let Some(others) = record.field("OtherPreserved").filter(|others| !others.is_unset()) {

@@ -12,7 +12,7 @@ use crate::target::RegisterId;
 const MAX_SUB_REGISTERS: usize = 8_000_000;
 
 /// Fills in `sub_registers` and `units`. Returns every register, each after those inside it.
-pub fn connect(
+pub(super) fn connect(
     drafts: &mut [Draft],
     ids: &FxHashMap<Name, RegisterId>,
     findings: &mut Vec<Finding>,

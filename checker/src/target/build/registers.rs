@@ -11,7 +11,7 @@ use crate::span::{Name, Span};
 use crate::target::{Register, RegisterId, Target, UnitSet};
 
 /// A register that has no number yet.
-pub struct Draft {
+pub(super) struct Draft {
     pub register: Register,
     /// Its direct sub-registers.
     pub parts: Vec<Name>,
@@ -21,7 +21,7 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn new(name: Name, span: Span, is_inferred: bool) -> Self {
+    pub(super) fn new(name: Name, span: Span, is_inferred: bool) -> Self {
         let register = Register {
             name,
             span,
@@ -42,9 +42,9 @@ impl Draft {
 }
 
 /// The registers that are nothing more than their sub-registers, each after those inside it.
-pub type Coverage = Vec<RegisterId>;
+pub(super) type Coverage = Vec<RegisterId>;
 
-pub fn build(records: &Records, findings: &mut Vec<Finding>) -> (Target, Coverage) {
+pub(super) fn build(records: &Records, findings: &mut Vec<Finding>) -> (Target, Coverage) {
     let mut sets = Sets::new(records);
     // In the order of definition, so that what a set refers to has been expanded already.
     for record in records.derived_from("RegisterTuples").chain(records.derived_from("RegisterClass")) {

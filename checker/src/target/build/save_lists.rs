@@ -7,7 +7,7 @@ use crate::records::{Record, Records};
 use crate::span::Spanned;
 use crate::target::{RegisterId, SaveList, Target};
 
-pub fn build(
+pub(super) fn build(
     records: &Records,
     target: &Target,
     coverage: &Coverage,

@@ -12,7 +12,7 @@ use crate::span::{Name, Span};
 use crate::spelling::did_you_mean;
 
 /// Each member, and the operand that brought it in.
-pub type Set = IndexMap<Name, Span, FxBuildHasher>;
+pub(super) type Set = IndexMap<Name, Span, FxBuildHasher>;
 
 const OPERATORS: [&str; 10] =
     ["add", "sub", "and", "shl", "trunc", "rotl", "rotr", "decimate", "interleave", "sequence"];
@@ -27,7 +27,7 @@ const MAX_INFERRED: i64 = 4096;
 const MAX_TUPLE_NAME: usize = 4096;
 
 /// A register that a `RegisterTuples` makes.
-pub struct Tuple {
+pub(super) struct Tuple {
     pub name: Name,
     pub members: Vec<Name>,
 }
@@ -35,9 +35,9 @@ pub struct Tuple {
 /// The fault has been reported.
 struct Failed;
 
-type Outcome<T = ()> = Result<T, Failed>;
+type Expanded<T = ()> = Result<T, Failed>;
 
-pub struct Sets<'a> {
+pub(super) struct Sets<'a> {
     records: &'a Records,
     expanded: FxHashMap<RecordId, Rc<[Name]>>,
     /// The records being expanded, outermost first.
@@ -51,20 +51,20 @@ pub struct Sets<'a> {
 }
 
 impl<'a> Sets<'a> {
-    pub fn new(records: &'a Records) -> Self {
+    pub(super) fn new(records: &'a Records) -> Self {
         let (expanded, open, tuples, inferred, findings) = Default::default();
         Self { records, expanded, open, depth: 0, work: 0, tuples, inferred, findings }
     }
 
     /// An operand with a fault adds nothing, and the others still count.
-    pub fn evaluate(&mut self, value: &Value) -> Set {
+    pub(super) fn evaluate(&mut self, value: &Value) -> Set {
         let mut set = Set::default();
         self.add(value, &mut set);
         set
     }
 
     /// The members of a register class or a save list, or the tuples of a `RegisterTuples`.
-    pub fn expand(&mut self, record: &Record) -> Rc<[Name]> {
+    pub(super) fn expand(&mut self, record: &Record) -> Rc<[Name]> {
         if let Some(members) = self.expanded.get(&record.id) {
             return members.clone();
         }
@@ -82,11 +82,11 @@ impl<'a> Sets<'a> {
     }
 
     /// Whether no fault or missing file can have cost a set some member.
-    pub fn is_whole(&self) -> bool {
+    pub(super) fn is_whole(&self) -> bool {
         self.findings.is_empty() && self.records.findings.is_empty() && !self.records.is_partial
     }
 
-    fn zip(&mut self, record: &Record) -> Outcome<Vec<Tuple>> {
+    fn zip(&mut self, record: &Record) -> Expanded<Vec<Tuple>> {
         let (lists, indices) = (record.list("SubRegs"), record.list("SubRegIndices"));
         if record.is_incomplete || record.fields.iter().any(|(_, value)| value.is_error()) {
             return Err(Failed);
@@ -118,7 +118,7 @@ impl<'a> Sets<'a> {
         self.depth -= 1;
     }
 
-    fn try_add(&mut self, value: &Value, set: &mut Set) -> Outcome {
+    fn try_add(&mut self, value: &Value, set: &mut Set) -> Expanded {
         self.spend(1, value.span)?;
         if self.depth > MAX_DEPTH {
             return self.fail(value.span, format!("this set is nested more than {MAX_DEPTH} deep"));
@@ -136,7 +136,7 @@ impl<'a> Sets<'a> {
         Ok(())
     }
 
-    fn add_record(&mut self, record: &Record, span: Span, set: &mut Set) -> Outcome {
+    fn add_record(&mut self, record: &Record, span: Span, set: &mut Set) -> Expanded {
         if record.is_a("Register") {
             set.entry(record.name).or_insert(span);
         } else if self.open.contains(&record.id) {
@@ -155,7 +155,7 @@ impl<'a> Sets<'a> {
         Ok(())
     }
 
-    fn add_operation(&mut self, dag: &Dag, span: Span, set: &mut Set) -> Outcome {
+    fn add_operation(&mut self, dag: &Dag, span: Span, set: &mut Set) -> Expanded {
         let operator = match self.records.of(&dag.operator.value) {
             Some(record) => record.name.as_ref(),
             None if dag.operator.value.is_error() => return Err(Failed),
@@ -204,7 +204,7 @@ impl<'a> Sets<'a> {
         Ok(())
     }
 
-    fn rearrange<T>(&mut self, operator: &str, mut members: Vec<T>, count: &Value) -> Outcome<Vec<T>> {
+    fn rearrange<T>(&mut self, operator: &str, mut members: Vec<T>, count: &Value) -> Expanded<Vec<T>> {
         let (n, size) = (self.number(count)?, members.len());
         let turn = n.checked_rem_euclid(size as i64).unwrap_or(0) as usize;
         match (operator, usize::try_from(n)) {
@@ -219,7 +219,7 @@ impl<'a> Sets<'a> {
         Ok(members)
     }
 
-    fn add_sequence(&mut self, operands: &[DagArgument], span: Span, set: &mut Set) -> Outcome {
+    fn add_sequence(&mut self, operands: &[DagArgument], span: Span, set: &mut Set) -> Expanded {
         const USAGE: &str = "`sequence` takes a format such as \"R%u\", two numbers and perhaps a step";
         let ([format, from, to] | [format, from, to, _]) = operands else { return self.fail(span, USAGE) };
         let format = match &format.value.data {
@@ -252,7 +252,7 @@ impl<'a> Sets<'a> {
         Ok(())
     }
 
-    fn number(&mut self, value: &Value) -> Outcome<i64> {
+    fn number(&mut self, value: &Value) -> Expanded<i64> {
         match value.data {
             Data::Int(number) => Ok(number),
             Data::Error => Err(Failed),
@@ -260,7 +260,7 @@ impl<'a> Sets<'a> {
         }
     }
 
-    fn spend(&mut self, work: usize, span: Span) -> Outcome {
+    fn spend(&mut self, work: usize, span: Span) -> Expanded {
         if self.work > MAX_WORK {
             return Err(Failed);
         }
@@ -272,7 +272,7 @@ impl<'a> Sets<'a> {
         }
     }
 
-    fn fail<T>(&mut self, span: Span, message: impl Into<String>) -> Outcome<T> {
+    fn fail<T>(&mut self, span: Span, message: impl Into<String>) -> Expanded<T> {
         // Shared operands can repeat one fault very many times, so a report is work too.
         self.work = (self.work + 1000).min(MAX_WORK.max(self.work));
         self.findings.push(invalid(span, message));

@@ -23,7 +23,7 @@ pub const EXCERPTS: ExcerptRequest = ExcerptRequest {
     ],
 };
 
-pub fn build(records: &Records) -> Subtargets {
+pub(super) fn build(records: &Records) -> Subtargets {
     let all = |class| records.excerpts.iter().map(|it| &**it).filter(move |it| it.is_a(class));
     let sorted = |class| all(class).sorted_by_cached_key(|it| record_key(it.name.as_ref()));
     let features = sorted("SubtargetFeature").collect_vec();

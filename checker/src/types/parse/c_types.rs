@@ -3,19 +3,19 @@
 use crate::types::{Argument, CInteger, Flags, IrType, ValueType};
 
 /// The words that combine, in any order, into the name of an integer.
-pub const SPECIFIERS: [&str; 7] = ["signed", "unsigned", "char", "short", "int", "long", "__int128"];
+pub(super) const SPECIFIERS: [&str; 7] = ["signed", "unsigned", "char", "short", "int", "long", "__int128"];
 
-pub const QUALIFIERS: [&str; 3] = ["const", "volatile", "restrict"];
+pub(super) const QUALIFIERS: [&str; 3] = ["const", "volatile", "restrict"];
 
 /// Whether a C type may start with this word.
-pub fn is_start(word: &str) -> bool {
+pub(super) fn is_start(word: &str) -> bool {
     SPECIFIERS.contains(&word)
         || QUALIFIERS.contains(&word)
         || matches!(word, "float" | "double" | "void")
         || from_name(word).is_some()
 }
 
-pub fn from_specifiers(words: &[&str]) -> Option<Argument> {
+pub(super) fn from_specifiers(words: &[&str]) -> Option<Argument> {
     let is_sign = |word: &&str| word.ends_with("signed");
     let (signs, mut sizes): (Vec<&str>, Vec<&str>) = words.iter().copied().partition(is_sign);
     let is_unsigned = signs == ["unsigned"];
@@ -33,7 +33,7 @@ pub fn from_specifiers(words: &[&str]) -> Option<Argument> {
 }
 
 /// `bool`, and the integers of the standard headers.
-pub fn from_name(name: &str) -> Option<Argument> {
+pub(super) fn from_name(name: &str) -> Option<Argument> {
     match name {
         "bool" | "_Bool" => Some(integer(1, true)),
         "size_t" | "ssize_t" | "ptrdiff_t" | "intptr_t" | "uintptr_t" => {

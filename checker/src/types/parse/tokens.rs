@@ -4,27 +4,27 @@ use std::ops::{Range, RangeInclusive};
 
 use crate::types::SignatureError;
 
-pub type Parsed<T> = Result<T, SignatureError>;
+pub(super) type Parsed<T> = Result<T, SignatureError>;
 
 /// How much of a token a message quotes.
 const LONGEST_QUOTE: usize = 40;
 
 #[derive(Clone, Copy)]
-pub struct Tokens<'a> {
+pub(super) struct Tokens<'a> {
     text: &'a str,
     position: usize,
     next: (usize, usize),
 }
 
 impl<'a> Tokens<'a> {
-    pub fn at(text: &'a str, position: usize) -> Self {
+    pub(super) fn at(text: &'a str, position: usize) -> Self {
         let mut tokens = Self { text, position, next: (0, 0) };
         tokens.move_to(position);
         tokens
     }
 
     /// Where the next token lies. It is empty at the end.
-    pub fn range(&self) -> Range<usize> {
+    pub(super) fn range(&self) -> Range<usize> {
         self.next.0..self.next.1
     }
 
@@ -46,12 +46,12 @@ impl<'a> Tokens<'a> {
     }
 
     /// Whether a line ends before the next token.
-    pub fn is_at_line_end(&self) -> bool {
+    pub(super) fn is_at_line_end(&self) -> bool {
         self.peek().is_empty() || self.text[self.position..self.next.0].contains('\n')
     }
 
     /// Takes a token, and if it opens a bracket all up to the one that closes it.
-    pub fn skip(&mut self) -> Parsed<()> {
+    pub(super) fn skip(&mut self) -> Parsed<()> {
         let mut depth = 0usize;
         loop {
             match self.take() {
@@ -67,51 +67,51 @@ impl<'a> Tokens<'a> {
     }
 
     /// From `start` to the end of the last token taken.
-    pub fn since(&self, start: usize) -> Range<usize> {
+    pub(super) fn since(&self, start: usize) -> Range<usize> {
         start..self.position.max(start)
     }
 
-    pub fn peek(&self) -> &'a str {
+    pub(super) fn peek(&self) -> &'a str {
         &self.text[self.range()]
     }
 
-    pub fn take(&mut self) -> &'a str {
+    pub(super) fn take(&mut self) -> &'a str {
         let range = self.range();
         self.move_to(range.end);
         &self.text[range]
     }
 
-    pub fn eat(&mut self, token: &str) -> bool {
+    pub(super) fn eat(&mut self, token: &str) -> bool {
         self.peek() == token && !self.take().is_empty()
     }
 
-    pub fn expect(&mut self, token: &str) -> Parsed<()> {
+    pub(super) fn expect(&mut self, token: &str) -> Parsed<()> {
         if self.eat(token) { Ok(()) } else { Err(self.expected(&format!("`{token}`"))) }
     }
 
-    pub fn number(&mut self, what: &str, allowed: RangeInclusive<u32>) -> Parsed<u32> {
+    pub(super) fn number(&mut self, what: &str, allowed: RangeInclusive<u32>) -> Parsed<u32> {
         let number = self.peek().parse().ok().filter(|number| allowed.contains(number));
         let expected = || self.expected(&format!("{what} from {} to {}", allowed.start(), allowed.end()));
         number.ok_or_else(expected).inspect(|_| self.move_to(self.range().end))
     }
 
-    pub fn expected(&self, what: &str) -> SignatureError {
+    pub(super) fn expected(&self, what: &str) -> SignatureError {
         match self.peek() {
             "" => self.error(format!("expected {what}, but the signature ends")),
             _ => self.error(format!("expected {what}, found {}", self.quote(self.range()))),
         }
     }
 
-    pub fn error(&self, message: String) -> SignatureError {
+    pub(super) fn error(&self, message: String) -> SignatureError {
         SignatureError { message, range: self.range() }
     }
 
     /// An error that reads "`text` {complaint}".
-    pub fn refuse(&self, range: Range<usize>, complaint: &str) -> SignatureError {
+    pub(super) fn refuse(&self, range: Range<usize>, complaint: &str) -> SignatureError {
         SignatureError { message: format!("{} {complaint}", self.quote(range.clone())), range }
     }
 
-    pub fn quote(&self, range: Range<usize>) -> String {
+    pub(super) fn quote(&self, range: Range<usize>) -> String {
         let text = &self.text[range];
         match text.char_indices().nth(LONGEST_QUOTE) {
             Some((end, _)) => format!("`{}…`", &text[..end]),

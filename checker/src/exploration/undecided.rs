@@ -11,67 +11,67 @@ use crate::assignment::{Effect, Event, Program};
 use crate::target::{Action, ConventionId, Conversion, RuleId};
 use crate::types::ValueType;
 
-pub fn rules_in_doubt(program: &Program, seen: &Seen<'_>) -> BTreeSet<RuleId> {
-    let Seen { inputs, routes, found, traces, is_exhaustive } = *seen;
+pub(crate) fn undecided_rules(program: &Program, seen: &Seen<'_>) -> BTreeSet<RuleId> {
+    let Seen { inputs, rule_paths, found, traces, is_exhaustive } = *seen;
     let searched = found.behaviours.keys().map(|&(group, trace)| (trace, &found.groups[group]));
-    let routes = routes.iter().map(|route| (route.trace, &route.inputs));
+    let rule_paths = rule_paths.iter().map(|rule_path| (rule_path.trace, &rule_path.inputs));
     let raises: Vec<bool> =
-        traces.iter().map(|trace| trace.events().any(|it| raises_doubt(it, trace, is_exhaustive))).collect();
-    let mut doubts: FxHashMap<Doubt, FxHashSet<Option<ValueType>>> = FxHashMap::default();
-    for (trace, mut groups) in searched.chain(routes).filter(|it| raises[it.0]).into_group_map() {
+        traces.iter().map(|trace| trace.events().any(|it| may_diverge(it, trace, is_exhaustive))).collect();
+    let mut divergences: FxHashMap<Divergence, FxHashSet<Option<ValueType>>> = FxHashMap::default();
+    for (trace, mut groups) in searched.chain(rule_paths).filter(|it| raises[it.0]).into_group_map() {
         let trace = &traces[trace];
         groups.dedup();
         for (index, part) in trace.parts.iter().enumerate() {
             for (position, event) in part.events.iter().enumerate() {
-                if !raises_doubt(event, trace, is_exhaustive) {
+                if !may_diverge(event, trace, is_exhaustive) {
                     continue;
                 }
                 let inputs = groups.iter().copied().flatten().map(|&input| &inputs.list[input]);
                 let types = inputs.map(|input| {
                     (event.effect != Effect::Stopped).then(|| event.location_type(&input.parts[index]))
                 });
-                doubts
-                    .entry(Doubt::new(&part.events[..position], event.rule))
+                divergences
+                    .entry(Divergence::new(&part.events[..position], event.rule))
                     .or_default()
                     .extend(types.dedup());
             }
         }
     }
     let mut follower = Follower { program, undecided: BTreeSet::new(), visited: FxHashMap::default() };
-    for (doubt, types) in doubts {
-        types.into_iter().for_each(|ty| follower.follow(&doubt, ty));
+    for (divergence, types) in divergences {
+        types.into_iter().for_each(|ty| follower.follow(&divergence, ty));
     }
     follower.undecided
 }
 
 /// A handler may decline in a state that a sweep has passed over.
-fn raises_doubt(event: &Event, trace: &Trace, is_exhaustive: bool) -> bool {
+fn may_diverge(event: &Event, trace: &Trace, is_exhaustive: bool) -> bool {
     event.effect == Effect::Handled && !is_exhaustive
-        || event.effect == Effect::Doubtful
+        || event.effect == Effect::Inexact
         || event.effect == Effect::Stopped && trace.is_unknown()
 }
 
 /// A point at which a walk could have gone another way.
 #[derive(PartialEq, Eq, Hash)]
-struct Doubt {
+struct Divergence {
     rule: RuleId,
     /// The delegations that led there.
     callers: Vec<RuleId>,
     was_converted: bool,
 }
 
-impl Doubt {
+impl Divergence {
     fn new(before: &[Event], rule: RuleId) -> Self {
-        let mut doubt = Self { rule, callers: Vec::new(), was_converted: false };
+        let mut divergence = Self { rule, callers: Vec::new(), was_converted: false };
         for event in before {
             match event.effect {
-                Effect::Delegated => doubt.callers.push(event.rule),
-                Effect::Returned => _ = doubt.callers.pop(),
-                Effect::Converted(_) | Effect::Declined => doubt.was_converted = true,
+                Effect::Delegated => divergence.callers.push(event.rule),
+                Effect::Returned => _ = divergence.callers.pop(),
+                Effect::Converted(_) | Effect::Declined => divergence.was_converted = true,
                 _ => {}
             }
         }
-        doubt
+        divergence
     }
 }
 
@@ -111,7 +111,7 @@ impl Types {
     }
 }
 
-/// Follows a walk on from a doubtful point, letting every guard but the types go either way.
+/// Follows a walk on from a divergence, letting every guard but the types go either way.
 struct Follower<'a> {
     program: &'a Program,
     undecided: BTreeSet<RuleId>,
@@ -120,13 +120,13 @@ struct Follower<'a> {
 }
 
 impl Follower<'_> {
-    fn follow(&mut self, doubt: &Doubt, location_type: Option<ValueType>) {
+    fn follow(&mut self, divergence: &Divergence, location_type: Option<ValueType>) {
         let types = location_type.map_or(Types::ANY, |ty| Types::Only([ty].into()));
-        self.undecided.extend(&doubt.callers);
-        let mut runs_off = self.run_on(doubt.rule.convention, doubt.rule.index, types.clone());
-        for caller in doubt.callers.iter().rev() {
+        self.undecided.extend(&divergence.callers);
+        let mut runs_off = self.run_on(divergence.rule.convention, divergence.rule.index, types.clone());
+        for caller in divergence.callers.iter().rev() {
             // The caller has its own type back, which a conversion may have hidden from us.
-            let types = if doubt.was_converted { Types::ANY } else { types.clone() };
+            let types = if divergence.was_converted { Types::ANY } else { types.clone() };
             runs_off = runs_off && self.run_on(caller.convention, caller.index + 1, types);
         }
     }

@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::fork::OutOfBudget;
 use super::runner::{Carry, Runner};
-use super::{Fork, Input, Interner, Kind, World};
+use super::{CallSet, Fork, Input, Interner, Kind};
 use crate::assignment::Program;
 use crate::call::{Call, Question};
 use crate::state::Gate;
@@ -18,97 +18,102 @@ use crate::target::UnitSet;
 use crate::types::{ArgFlags, Flags};
 
 #[derive(Clone, Debug)]
-pub struct Route {
+pub(crate) struct RulePath {
     /// Sorted.
     pub inputs: Box<[u32]>,
-    pub world: usize,
+    pub call_set: usize,
     pub trace: usize,
 }
 
-/// A route, with what a search needs to know of it.
+/// A rule path, with what a search needs to know of it.
 #[derive(Clone, Debug)]
-pub(super) struct SearchedRoute {
+pub(super) struct SearchedPath {
     /// Sorted.
     pub inputs: Vec<usize>,
-    pub world: usize,
+    pub call_set: usize,
     pub trace: usize,
-    /// Equal for routes that do the same in every state.
+    /// Equal for rule paths that do the same in every state.
     pub(super) shape: u64,
     pub(super) footprint: UnitSet,
     pub(super) runs_code: bool,
     pub(super) reads_history: bool,
 }
 
-impl From<&SearchedRoute> for Route {
-    fn from(SearchedRoute { inputs, world, trace, .. }: &SearchedRoute) -> Self {
-        Self { inputs: inputs.iter().map(|&input| input as u32).collect(), world: *world, trace: *trace }
+impl From<&SearchedPath> for RulePath {
+    fn from(SearchedPath { inputs, call_set, trace, .. }: &SearchedPath) -> Self {
+        Self {
+            inputs: inputs.iter().map(|&input| input as u32).collect(),
+            call_set: *call_set,
+            trace: *trace,
+        }
     }
 }
 
-impl SearchedRoute {
+impl SearchedPath {
     /// A handler need not look at more registers when fewer are free, so a search tries it both ways.
     pub(super) fn tried_when_free(
         &self,
         runner: &mut Runner<'_>,
-        worlds: &Interner<World>,
+        call_sets: &Interner<CallSet>,
         budget: usize,
     ) -> Result<Self, OutOfBudget> {
-        let (mut route, input) = (self.clone(), &runner.inputs.list[self.inputs[0]]);
+        let (mut rule_path, input) = (self.clone(), &runner.inputs.list[self.inputs[0]]);
         if self.runs_code {
-            worlds[self.world].fork(
+            call_sets[self.call_set].fork(
                 |call| runner.run(&Carry::default(), input, call),
                 |_, run| {
-                    route.footprint.add(&run.reads.units);
-                    route.reads_history |= run.reads.history;
-                    route.shape = FxBuildHasher.hash_one((route.shape, run.trace, &route.footprint));
+                    rule_path.footprint.add(&run.reads.units);
+                    rule_path.reads_history |= run.reads.history;
+                    rule_path.shape =
+                        FxBuildHasher.hash_one((rule_path.shape, run.trace, &rule_path.footprint));
                 },
             )?;
         }
-        if runner.work > budget { Err(OutOfBudget) } else { Ok(route) }
+        if runner.work > budget { Err(OutOfBudget) } else { Ok(rule_path) }
     }
 
-    /// Whether the search passes over some of what an input could do, so that only the route shows it.
+    /// Whether the search passes over some of what an input could do, so that only the rule path shows it.
     pub(super) fn is_unsearched(&self, input: &Input) -> bool {
         input.kind == Kind::Hypothetical && self.runs_code || !(input.spends() - Flags::UNNAMED).is_empty()
     }
 }
 
-pub(super) struct RouteFinder<'a, 'r> {
+pub(super) struct PathFinder<'a, 'r> {
     runner: &'a mut Runner<'r>,
-    worlds: &'a mut Interner<World>,
+    call_sets: &'a mut Interner<CallSet>,
     /// For each gate, what it can see of each input.
     classes: FxHashMap<Gate, Vec<u64>>,
-    pending: Vec<(Vec<usize>, World)>,
+    pending: Vec<(Vec<usize>, CallSet)>,
     full: Carry,
-    routes: Vec<SearchedRoute>,
+    rule_paths: Vec<SearchedPath>,
 }
 
-impl<'a, 'r> RouteFinder<'a, 'r> {
-    pub fn find(
+impl<'a, 'r> PathFinder<'a, 'r> {
+    pub(crate) fn find(
         runner: &'a mut Runner<'r>,
-        worlds: &'a mut Interner<World>,
+        call_sets: &'a mut Interner<CallSet>,
         budget: usize,
-    ) -> (Vec<SearchedRoute>, Result<(), OutOfBudget>) {
+    ) -> (Vec<SearchedPath>, Result<(), OutOfBudget>) {
         let list = &runner.inputs.list;
         let alike = (0..list.len())
             .into_group_map_by(|&input| (list[input].parts.len(), list[input].flags() & Flags::UNNAMED));
         let start = |inputs: Vec<usize>| {
             let is_unnamed = list[inputs[0]].flags().contains(Flags::UNNAMED);
-            (inputs, World::default().with(is_unnamed.then_some((Question::Variadic, true))))
+            (inputs, CallSet::default().with(is_unnamed.then_some((Question::Variadic, true))))
         };
         let pending = alike.into_values().sorted().rev().map(start).collect();
         let full = Carry { used: runner.program.all_units().clone(), ..Carry::default() };
         let mut finder =
-            Self { runner, worlds, classes: FxHashMap::default(), pending, full, routes: Vec::new() };
+            Self { runner, call_sets, classes: FxHashMap::default(), pending, full, rule_paths: Vec::new() };
         finder.runner.is_persistent = true;
         let result = finder.follow_all(budget);
         finder.runner.is_persistent = false;
-        (finder.routes, result)
+        (finder.rule_paths, result)
     }
 
     fn follow_all(&mut self, budget: usize) -> Result<(), OutOfBudget> {
-        while let Some((inputs, world)) = self.pending.pop() {
-            self.follow(inputs, &world);
+        while let Some((inputs, call_set)) = self.pending.pop() {
+            self.follow(inputs, &call_set);
             if self.runner.work > budget {
                 return Err(OutOfBudget);
             }
@@ -117,9 +122,9 @@ impl<'a, 'r> RouteFinder<'a, 'r> {
     }
 
     /// Walks the first input, answering "no" to all that is open, and leaves each other way for later.
-    fn follow(&mut self, mut inputs: Vec<usize>, base: &World) {
+    fn follow(&mut self, mut inputs: Vec<usize>, base: &CallSet) {
         let input = &self.runner.inputs.list[inputs[0]];
-        // Routes are kept, so the budget has to bound their memory too.
+        // Rule paths are kept, so the budget has to bound their memory too.
         self.runner.work += 2 * base.assumptions().len();
         let mut fork = Fork::new(base);
         let run = self.runner.run(&self.full, input, &mut fork);
@@ -127,19 +132,19 @@ impl<'a, 'r> RouteFinder<'a, 'r> {
         for asked in 0..=fork.decisions() {
             while let Some(&(gate, _)) = gates.next_if(|&&(_, before)| before == asked) {
                 let others = self.divide(&mut inputs, gate);
-                self.pending.extend((!others.is_empty()).then(|| (others, fork.world_after(asked))));
+                self.pending.extend((!others.is_empty()).then(|| (others, fork.call_set_after(asked))));
             }
-            self.pending.extend(fork.world_instead(asked).map(|world| (inputs.clone(), world)));
+            self.pending.extend(fork.call_set_instead(asked).map(|call_set| (inputs.clone(), call_set)));
         }
 
-        let (world, trace) = (self.worlds.insert_full(fork.world()).0, run.trace);
+        let (call_set, trace) = (self.call_sets.insert_full(fork.call_set()).0, run.trace);
         let runs_code = self.runner.traces[trace].runs_code();
         let (shape, footprint) =
-            (FxBuildHasher.hash_one((world, trace, input.flags() & Flags::UNNAMED)), run.reads.units);
+            (FxBuildHasher.hash_one((call_set, trace, input.flags() & Flags::UNNAMED)), run.reads.units);
         inputs.shrink_to_fit();
-        self.routes.push(SearchedRoute {
+        self.rule_paths.push(SearchedPath {
             inputs,
-            world,
+            call_set,
             trace,
             shape,
             footprint,

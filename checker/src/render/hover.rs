@@ -18,7 +18,7 @@ const TYPES_WIDTH: usize = 24;
 const REGISTERS_WIDTH: usize = 36;
 
 /// One line for a lone value; otherwise the picture, or the table if some value has no place in it.
-pub fn layout_at_a_glance(layout: &Layout, target: &Target) -> String {
+pub fn layout_for_hover(layout: &Layout, target: &Target) -> String {
     let places =
         if layout.is_demoted { layout.places() } else { layout.arguments.iter().map(places).join(", ") };
     let drawing = match layout.arguments.iter().all(PlacedArgument::is_placed) {
@@ -35,7 +35,7 @@ pub fn layout_at_a_glance(layout: &Layout, target: &Target) -> String {
 }
 
 /// The registers by type, the picture of the first example, and then the other examples.
-pub fn summary_at_a_glance(summary: &Summary, target: &Target) -> String {
+pub fn summary_for_hover(summary: &Summary, target: &Target) -> String {
     let pictured = summary.examples.first().map(|Example { title, layout }| {
         format!("{title}: ({})\n{}", layout.signature, picture(layout, target).trim_end())
     });

@@ -1,12 +1,12 @@
 //! A value in a register that the function's save list holds. Three lints ask for these.
 
-use crate::exploration::World;
+use crate::exploration::CallSet;
 use crate::layout::Layout;
 use crate::span::{Name, Span, Spanned};
 use crate::target::{RegisterId, RuleId};
 
 #[derive(Debug)]
-pub struct SaveConflict {
+pub(crate) struct SaveConflict {
     /// The rule that gives the value its register.
     pub rule: RuleId,
     pub register: RegisterId,
@@ -14,7 +14,7 @@ pub struct SaveConflict {
     /// The names alone pair the list with the convention.
     pub is_guess: bool,
     pub saved: Spanned<RegisterId>,
-    pub world: World,
+    pub call_set: CallSet,
     pub layout: Layout,
     /// Where the callee's lowering takes the register out of the list.
     pub dropped_at: Option<Span>,

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::call::Role;
 
-pub fn role_from_name(name: &str) -> Role {
+pub(crate) fn role_from_name(name: &str) -> Role {
     let lower = name.to_lowercase();
     if has_word(name, &["ret", "retcc", "return", "returns", "result", "results"]) {
         Role::Results
@@ -17,12 +17,12 @@ pub fn role_from_name(name: &str) -> Role {
     }
 }
 
-pub fn has_word(name: &str, wanted: &[&str]) -> bool {
+pub(crate) fn has_word(name: &str, wanted: &[&str]) -> bool {
     words(name).any(|word| wanted.iter().any(|wanted| word.eq_ignore_ascii_case(wanted)))
 }
 
 /// Splits at underscores and at each capital that begins a word, but keeps `SRet` whole.
-pub fn words(name: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn words(name: &str) -> impl Iterator<Item = &str> {
     name.split('_').flat_map(|piece| {
         let bytes = piece.as_bytes();
         let starts_word = move |&at: &usize| {

@@ -6,26 +6,26 @@ use rustc_hash::FxHashSet;
 use super::names::role_from_name;
 use crate::call::{Condition, Role};
 use crate::config::Config;
-use crate::exploration::World;
+use crate::exploration::CallSet;
 use crate::machine::facts::{ConventionUse, Facts};
 use crate::target::{ConventionId, Rule, Target};
 use crate::types::{Direction, Flags};
 
-/// How far a root must cope with every signature. The most answerable comes first.
+/// How far an entry convention must cope with every signature. The most answerable comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
+pub(crate) enum Standing {
     /// The settings or the C++ say that it is handed whole signatures.
     Declared,
     /// Nothing delegates to it, and there is no C++ to say more.
     Presumed,
     /// The C++ can be read, and does not show how this one is used.
-    Doubtful,
+    Unseen,
     /// It serves FastISel, GlobalISel or a hand-written loop, which choose what it sees.
     Auxiliary,
 }
 
 #[derive(Clone, Debug)]
-pub struct Root {
+pub(crate) struct EntryConvention {
     pub convention: ConventionId,
     pub direction: Direction,
     pub role: Role,
@@ -37,8 +37,8 @@ pub struct Root {
     pub(super) may_split_results: bool,
 }
 
-impl Root {
-    pub fn with_role(convention: ConventionId, role: Role, standing: Standing) -> Self {
+impl EntryConvention {
+    pub(crate) fn with_role(convention: ConventionId, role: Role, standing: Standing) -> Self {
         let direction = if role == Role::Results { Direction::Results } else { Direction::Arguments };
         let scope = if role == Role::Variadic { Condition::Variadic } else { Condition::ALWAYS };
         Self { convention, direction, role, standing, scope, uses: Vec::new(), may_split_results: false }
@@ -52,21 +52,21 @@ impl Root {
         let fixed_arity = Condition::All(vec![!Condition::Variadic, scope.clone()]);
         let role = match direction {
             Direction::Results => Role::Results,
-            _ if World::default().satisfying(&fixed_arity, Flags::empty()).is_none() => Role::Variadic,
+            _ if CallSet::default().satisfying(&fixed_arity, Flags::empty()).is_none() => Role::Variadic,
             _ => Role::Arguments,
         };
         Some(Self { convention, direction, role, standing, scope, uses, may_split_results: false })
     }
 }
 
-pub fn find_roots(target: &Target, facts: &Facts, config: &Config) -> Vec<Root> {
+pub(crate) fn find_entries(target: &Target, facts: &Facts, config: &Config) -> Vec<EntryConvention> {
     let delegated: FxHashSet<ConventionId> = target
         .conventions
         .iter()
         .flat_map(|convention| &convention.rules)
         .filter_map(Rule::delegate)
         .collect();
-    let roots_of = |id: ConventionId| {
+    let entries_of = |id: ConventionId| {
         let name = target[id].name;
         let uses = |direction| {
             facts
@@ -77,38 +77,43 @@ pub fn find_roots(target: &Target, facts: &Facts, config: &Config) -> Vec<Root> 
                 .collect()
         };
         if let Some(role) = config.conventions.get(&*name).and_then(|settings| settings.role) {
-            let root = Root::with_role(id, role, Standing::Declared);
-            return vec![Root { uses: uses(root.direction), ..root }];
+            let entry = EntryConvention::with_role(id, role, Standing::Declared);
+            return vec![EntryConvention { uses: uses(entry.direction), ..entry }];
         }
         let directions = [Direction::Arguments, Direction::Results];
-        let mut roots: Vec<Root> = directions
+        let mut entries: Vec<EntryConvention> = directions
             .into_iter()
-            .filter_map(|direction| Root::with_uses(id, direction, uses(direction)))
+            .filter_map(|direction| EntryConvention::with_uses(id, direction, uses(direction)))
             .collect();
-        if roots.iter().any(|root| root.standing == Standing::Declared) {
-            roots.retain(|root| root.standing == Standing::Declared);
+        if entries.iter().any(|entry| entry.standing == Standing::Declared) {
+            entries.retain(|entry| entry.standing == Standing::Declared);
         }
-        if roots.is_empty() {
-            roots.extend(presumed_root(target, facts, id, delegated.contains(&id)));
+        if entries.is_empty() {
+            entries.extend(presumed_entry(target, facts, id, delegated.contains(&id)));
         }
-        roots.iter_mut().for_each(|root| root.may_split_results = facts.has_global_isel);
-        roots
+        entries.iter_mut().for_each(|entry| entry.may_split_results = facts.has_global_isel);
+        entries
     };
-    target.convention_ids().filter(|&id| !target[id].is_custom).flat_map(roots_of).collect()
+    target.convention_ids().filter(|&id| !target[id].is_custom).flat_map(entries_of).collect()
 }
 
-fn presumed_root(target: &Target, facts: &Facts, id: ConventionId, is_delegated_to: bool) -> Option<Root> {
+fn presumed_entry(
+    target: &Target,
+    facts: &Facts,
+    id: ConventionId,
+    is_delegated_to: bool,
+) -> Option<EntryConvention> {
     let convention = &target[id];
-    let mut root = Root::with_role(id, role_from_name(&convention.name), Standing::Presumed);
+    let mut entry = EntryConvention::with_role(id, role_from_name(&convention.name), Standing::Presumed);
     let is_served =
-        facts.places_by_hand || facts.uses.iter().any(|used| used.site.direction() == root.direction);
+        facts.places_by_hand || facts.uses.iter().any(|used| used.site.direction() == entry.direction);
     let is_mentioned = facts.mentioned.iter().any(|mention| mention.value == convention.name);
     if is_delegated_to || is_mentioned && facts.has_lowering && facts.are_uses_complete && is_served {
-        root.standing = Standing::Auxiliary;
-        return (is_mentioned || convention.is_entry && !facts.has_lowering).then_some(root);
+        entry.standing = Standing::Auxiliary;
+        return (is_mentioned || convention.is_entry && !facts.has_lowering).then_some(entry);
     }
     if is_served {
-        root.standing = Standing::Doubtful;
+        entry.standing = Standing::Unseen;
     }
-    Some(root)
+    Some(entry)
 }

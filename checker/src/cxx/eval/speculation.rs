@@ -6,72 +6,74 @@ use crate::span::Span;
 
 /// The code that is running may not run in truth.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Doubt {
+pub(super) struct Speculation {
     cause: Span,
-    /// The sizes of the stack and the cells when the doubt began. What is newer exists only if the
+    /// The sizes of the stack and the cells when the speculation began. What is newer exists only if the
     /// code does run, so it can be written outright.
     floors: (usize, usize),
 }
 
 impl<H: Host> Evaluator<'_, H> {
     /// A host calls this before it changes something of its own, which cannot become unknown.
-    pub fn be_certain(&self) -> Run<()> {
-        self.doubt.map_or(Ok(()), |doubt| Err(Halt::NeedsValue(doubt.cause)))
+    pub(crate) fn be_certain(&self) -> Run<()> {
+        self.speculation.map_or(Ok(()), |speculation| Err(Halt::NeedsValue(speculation.cause)))
     }
 
     /// Why a change to this cell may not happen in truth.
-    pub fn doubt_about(&self, cell: CellId) -> Option<Span> {
-        let (doubt, index) = (self.doubt?, cell.0 as usize);
-        (index < doubt.floors.1 || self.late_cells.iter().any(|late| late.contains(&index)))
-            .then_some(doubt.cause)
+    pub(crate) fn uncertainty_of(&self, cell: CellId) -> Option<Span> {
+        let (speculation, index) = (self.speculation?, cell.0 as usize);
+        (index < speculation.floors.1 || self.late_cells.iter().any(|late| late.contains(&index)))
+            .then_some(speculation.cause)
     }
 
-    /// Writes a variable, or makes it unknown if the write is in doubt.
-    pub fn store(&mut self, place: Place, value: Val<H>) {
+    /// Writes a variable, or makes it unknown if the write may not happen.
+    pub(crate) fn store(&mut self, place: Place, value: Val<H>) {
         let cause = match place {
-            Place::Local(index) => self.doubt.filter(|it| (index as usize) < it.floors.0).map(|it| it.cause),
-            Place::Field(cell, _) | Place::Element(cell, _) => self.doubt_about(cell),
+            Place::Local(index) => {
+                self.speculation.filter(|it| (index as usize) < it.floors.0).map(|it| it.cause)
+            }
+            Place::Field(cell, _) | Place::Element(cell, _) => self.uncertainty_of(cell),
         };
         let old = cause.and_then(|_| self.heap.get(place));
         self.heap.set(place, cause.filter(|_| old != Some(value)).map_or(value, Value::Unknown));
     }
 
-    /// For what is evaluated late, and in truth happened before any doubt.
-    pub(super) fn without_doubt<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
-        let (outer, first) = (self.doubt.take(), self.heap.sizes().1);
+    /// For what is evaluated late, and in truth happened before any speculation.
+    pub(super) fn for_certain<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
+        let (outer, first) = (self.speculation.take(), self.heap.sizes().1);
         let result = body(self);
         let made = first..self.heap.sizes().1;
         self.late_cells.extend((outer.is_some() && !made.is_empty()).then_some(made));
-        self.doubt = outer;
+        self.speculation = outer;
         result
     }
 
     /// Gives `None` if the code aborts: a program that goes on has not run it.
-    pub(super) fn in_doubt<T>(
+    pub(super) fn speculate<T>(
         &mut self,
         cause: Span,
         body: impl FnOnce(&mut Self) -> Run<T>,
     ) -> Run<Option<T>> {
-        let outer = self.doubt.replace(Doubt { cause, floors: self.heap.sizes() });
+        let outer = self.speculation.replace(Speculation { cause, floors: self.heap.sizes() });
         let result = body(self);
-        self.end_doubt(outer);
+        self.end_speculation(outer);
         match result {
             Err(Halt::Abort { .. }) => Ok(None),
             result => result.map(Some),
         }
     }
 
-    /// Goes back to an earlier doubt, but for what a possible return has left.
-    pub(super) fn end_doubt(&mut self, outer: Option<Doubt>) {
-        self.doubt = outer;
+    /// Goes back to an earlier speculation, but for what a possible return has left.
+    pub(super) fn end_speculation(&mut self, outer: Option<Speculation>) {
+        self.speculation = outer;
         if let Some(cause) = self.frame.may_have_returned {
-            self.add_doubt(cause, self.frame.floors);
+            self.add_speculation(cause, self.frame.floors);
         }
     }
 
-    fn add_doubt(&mut self, cause: Span, floors: (usize, usize)) {
-        let old = self.doubt.map_or(floors, |doubt| doubt.floors);
-        self.doubt = Some(Doubt { cause, floors: (floors.0.max(old.0), floors.1.max(old.1)) });
+    fn add_speculation(&mut self, cause: Span, floors: (usize, usize)) {
+        let old = self.speculation.map_or(floors, |speculation| speculation.floors);
+        self.speculation = Some(Speculation { cause, floors: (floors.0.max(old.0), floors.1.max(old.1)) });
     }
 
     /// How to go on after arms of which an unknown one was taken. Those that abort are left out.
@@ -90,10 +92,10 @@ impl<H: Host> Evaluator<'_, H> {
         }
         if arms.iter().any(|arm| arm.0 == Flow::Return) {
             self.frame.may_have_returned = Some(cause);
-            self.add_doubt(cause, self.frame.floors);
+            self.add_speculation(cause, self.frame.floors);
         }
         if arms.iter().any(|arm| matches!(arm.0, Flow::Break | Flow::Continue)) {
-            self.add_doubt(cause, self.heap.sizes());
+            self.add_speculation(cause, self.heap.sizes());
         }
         Flow::Next
     }

@@ -9,13 +9,13 @@ use crate::span::Name;
 use crate::types::Flags;
 
 /// The calling conventions that any function may be given, by a front end or by the optimizer.
-pub const GENERAL_CALLING_CONVS: [&str; 3] = ["C", "Fast", "Cold"];
+pub(crate) const GENERAL_CALLING_CONVS: [&str; 3] = ["C", "Fast", "Cold"];
 /// The most ways in which one condition is tried.
 const MAX_TRIES: usize = 20_000;
 
 /// What has been decided about a call. It stands for every call that agrees with it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct World {
+pub(crate) struct CallSet {
     pub calling_conv: Option<Name>,
     /// Ids ruled out, while `calling_conv` is open.
     other_calling_convs: SmallVec<[Name; 4]>,
@@ -25,44 +25,44 @@ pub struct World {
     other_machines: MachineSet,
 }
 
-impl World {
+impl CallSet {
     /// What the settings decide.
-    pub fn of(settings: &Settings) -> Self {
-        let mut world =
+    pub(crate) fn of(settings: &Settings) -> Self {
+        let mut call_set =
             Self { calling_conv: settings.calling_conv.as_deref().map(Name::from), ..Self::default() };
-        settings.assume.iter().for_each(|&assumption| world.assume(assumption));
-        world
+        settings.assume.iter().for_each(|&assumption| call_set.assume(assumption));
+        call_set
     }
 
     /// Reopens those of the queries answered "no" that `reopens` accepts.
-    pub fn forget_denials(&mut self, reopens: impl Fn(Query) -> bool) {
+    pub(crate) fn forget_denials(&mut self, reopens: impl Fn(Query) -> bool) {
         self.answers.retain(|answer| answer.holds || !reopens(answer.query));
     }
 
-    pub fn assumptions(&self) -> &[Assumption] {
+    pub(crate) fn assumptions(&self) -> &[Assumption] {
         &self.answers
     }
 
-    pub fn answer(&self, query: Query) -> Option<bool> {
+    pub(crate) fn answer(&self, query: Query) -> Option<bool> {
         self.answers.iter().find(|answer| answer.query == query).map(|answer| answer.holds)
     }
 
-    pub fn allows_calling_conv(&self, id: Name) -> bool {
+    pub(crate) fn allows_calling_conv(&self, id: Name) -> bool {
         self.known(Question::CallingConv(id)) != Some(false)
     }
 
     /// Those that it has not ruled out.
-    pub fn machines(&self) -> MachineSet {
+    pub(crate) fn machines(&self) -> MachineSet {
         MachineSet(!self.other_machines.0)
     }
 
     /// Whether any function may be given its calling convention.
-    pub fn is_general(&self) -> bool {
+    pub(crate) fn is_general(&self) -> bool {
         self.calling_conv.is_none_or(|id| GENERAL_CALLING_CONVS.contains(&&*id))
     }
 
     /// Its calling convention and its answers, as a condition.
-    pub fn condition(&self) -> Condition {
+    pub(crate) fn condition(&self) -> Condition {
         let chosen = self.calling_conv.map(Condition::CallingConv);
         let machines = (self.other_machines.0 != 0).then(|| Condition::Machine(self.machines()));
         Condition::All(
@@ -75,42 +75,45 @@ impl World {
     }
 
     /// Decides a query, in the place of any earlier answer.
-    pub fn assume(&mut self, assumption: Assumption) {
+    pub(crate) fn assume(&mut self, assumption: Assumption) {
         self.forget(assumption.query);
         self.decide(Question::Query(assumption.query), assumption.holds);
     }
 
-    pub fn forget(&mut self, query: Query) {
+    pub(crate) fn forget(&mut self, query: Query) {
         self.answers.retain(|answer| answer.query != query);
     }
 
     /// Whether every call that `self` stands for is one that `wider` stands for.
-    pub fn implies(&self, wider: &World) -> bool {
+    pub(crate) fn implies(&self, wider: &CallSet) -> bool {
         wider.decisions().all(|(question, answer)| self.known(question) == Some(answer))
     }
 
     /// Whether some call agrees with both.
-    pub fn is_compatible(&self, other: &World) -> bool {
+    pub(crate) fn is_compatible(&self, other: &CallSet) -> bool {
         other.decisions().all(|(question, answer)| self.known(question) != Some(!answer))
     }
 
     /// The calls that agree with both.
-    pub fn meet(&self, other: &World) -> Option<World> {
+    pub(crate) fn meet(&self, other: &CallSet) -> Option<CallSet> {
         self.is_compatible(other).then(|| self.with(other.decisions()))
     }
 
     /// What both have decided alike.
-    pub fn shared_with(&self, other: &World) -> World {
+    pub(crate) fn shared_with(&self, other: &CallSet) -> CallSet {
         let ruled_out = other.other_calling_convs.iter().map(|&id| (Question::CallingConv(id), false));
         let shared = |&(question, answer): &(Question, bool)| {
-            [self, other].iter().all(|world| world.known(question) == Some(answer))
+            [self, other].iter().all(|call_set| call_set.known(question) == Some(answer))
         };
         let other_machines = MachineSet(self.other_machines.0 & other.other_machines.0);
-        World { other_machines, ..World::default().with(self.decisions().chain(ruled_out).filter(shared)) }
+        CallSet {
+            other_machines,
+            ..CallSet::default().with(self.decisions().chain(ruled_out).filter(shared))
+        }
     }
 
     /// The value of a condition, if what is decided settles it.
-    pub fn evaluate(&self, condition: &Condition, flags: Flags) -> Option<bool> {
+    pub(crate) fn evaluate(&self, condition: &Condition, flags: Flags) -> Option<bool> {
         let settle = |terms: &[Condition], deciding: bool| {
             let mut result = Some(!deciding);
             for term in terms {
@@ -135,26 +138,26 @@ impl World {
     }
 
     /// The value of a condition when all that is open is false, as in a layout.
-    pub fn holds_by_default(&self, condition: &Condition) -> bool {
+    pub(crate) fn holds_by_default(&self, condition: &Condition) -> bool {
         condition.holds(Flags::empty(), &mut Fork::new(self))
     }
 
-    /// The world with just enough more decided to make a condition hold. False answers come first,
+    /// The call set with just enough more decided to make a condition hold. False answers come first,
     /// so that the result is the plainest subtarget.
-    pub fn satisfying(&self, condition: &Condition, flags: Flags) -> Option<World> {
+    pub(crate) fn satisfying(&self, condition: &Condition, flags: Flags) -> Option<CallSet> {
         self.satisfying_all(&[condition], flags)
     }
 
-    pub fn satisfying_all(&self, conditions: &[&Condition], flags: Flags) -> Option<World> {
+    pub(crate) fn satisfying_all(&self, conditions: &[&Condition], flags: Flags) -> Option<CallSet> {
         self.search(conditions, flags, &mut { MAX_TRIES })
     }
 
     /// Those of its calls that are on these machines, of which it must allow some.
-    pub fn on(&self, machines: MachineSet) -> World {
+    pub(crate) fn on(&self, machines: MachineSet) -> CallSet {
         self.with([(Question::Machine(machines), true)])
     }
 
-    fn search(&self, conditions: &[&Condition], flags: Flags, budget: &mut usize) -> Option<World> {
+    fn search(&self, conditions: &[&Condition], flags: Flags, budget: &mut usize) -> Option<CallSet> {
         *budget = budget.checked_sub(1)?;
         let mut open = None;
         for &condition in conditions {
@@ -210,10 +213,10 @@ impl World {
         chosen.into_iter().chain(variadic).chain(answers).chain(ruled_out).chain(machines)
     }
 
-    pub(super) fn with(&self, decisions: impl IntoIterator<Item = (Question, bool)>) -> World {
-        let mut world = self.clone();
-        decisions.into_iter().for_each(|(question, answer)| world.decide(question, answer));
-        world
+    pub(super) fn with(&self, decisions: impl IntoIterator<Item = (Question, bool)>) -> CallSet {
+        let mut call_set = self.clone();
+        decisions.into_iter().for_each(|(question, answer)| call_set.decide(question, answer));
+        call_set
     }
 
     fn decide(&mut self, question: Question, holds: bool) {
@@ -238,7 +241,7 @@ impl World {
     }
 }
 
-/// A cheap order, which only makes equal worlds compare equal.
+/// A cheap order, which only makes equal call sets compare equal.
 fn address(name: Name) -> *const u8 {
     name.as_ptr()
 }
@@ -254,9 +257,9 @@ mod tests {
     #[test]
     fn satisfying_prefers_false_and_finds_contradictions() {
         let either = Condition::Any(vec![query("a()"), !query("b()")]);
-        let world = World::default().satisfying(&either, Flags::empty()).unwrap();
-        assert!(world.assumptions().iter().all(|assumption| !assumption.holds));
+        let call_set = CallSet::default().satisfying(&either, Flags::empty()).unwrap();
+        assert!(call_set.assumptions().iter().all(|assumption| !assumption.holds));
         let never = Condition::All(vec![query("a()"), !query("a()")]);
-        assert_eq!(World::default().satisfying(&never, Flags::empty()), None);
+        assert_eq!(CallSet::default().satisfying(&never, Flags::empty()), None);
     }
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::Survey;
+use super::Analysis;
 use crate::exploration::search::{Node, arguments_before};
-use crate::exploration::{Ending, Input, Kind, Prefix, Trace, World};
+use crate::exploration::{CallSet, Ending, Input, Kind, Prefix, Trace};
 use crate::layout::{Layout, Place, PlacedArgument};
 use crate::types::{Argument, Flags, Signature};
 
@@ -16,34 +16,38 @@ const SPARE_STEPS: u32 = 4;
 const MACHINES_TRIED: usize = 6;
 
 /// An input's doing something after some earlier arguments. It may yet prove impossible, since
-/// exploration does not weigh which types are legal together or which calls a root serves.
+/// exploration does not weigh which types are legal together or which calls an entry convention serves.
 #[derive(Clone, Copy)]
-pub struct Occurrence<'s> {
-    pub survey: &'s Survey,
+pub(crate) struct Occurrence<'s> {
+    pub analysis: &'s Analysis,
     pub input: &'s Input,
     pub trace: &'s Trace,
     pub before: &'s Node<Prefix>,
-    pub world: &'s World,
+    pub call_set: &'s CallSet,
 }
 
 /// An occurrence that has been replayed: it is what the last argument of `layout` does.
 #[derive(Clone)]
-pub struct Witness<'s> {
+pub(crate) struct Witness<'s> {
     pub occurrence: Occurrence<'s>,
     /// Decided far enough to give the layout.
-    pub world: World,
+    pub call_set: CallSet,
     pub layout: Layout,
 }
 
-impl Survey {
+impl Analysis {
     /// Every occurrence that `wanted` accepts, with no argument less plain than `kind`; the
     /// shortest first, and of those the ones that a C call can have.
-    pub fn occurrences(&self, kind: Kind, wanted: impl Fn(&Trace, &Input) -> bool) -> Vec<Occurrence<'_>> {
+    pub(crate) fn occurrences(
+        &self,
+        kind: Kind,
+        wanted: impl Fn(&Trace, &Input) -> bool,
+    ) -> Vec<Occurrence<'_>> {
         self.gather(kind, wanted, u32::MAX)
     }
 
     /// The same, but only the shortest of those that differ in nothing but the arguments before.
-    pub fn first_occurrences(
+    pub(crate) fn first_occurrences(
         &self,
         kind: Kind,
         wanted: impl Fn(&Trace, &Input) -> bool,
@@ -52,12 +56,12 @@ impl Survey {
     }
 
     /// The shortest witness of what `wanted` accepts.
-    pub fn witness(&self, kind: Kind, wanted: impl Fn(&Trace, &Input) -> bool) -> Option<Witness<'_>> {
+    pub(crate) fn witness(&self, kind: Kind, wanted: impl Fn(&Trace, &Input) -> bool) -> Option<Witness<'_>> {
         self.gather(kind, wanted, SPARE_STEPS).iter().find_map(Occurrence::replay)
     }
 
     /// The shortest witness for each answer that `cause` gives.
-    pub fn witnesses_by<K: Ord>(
+    pub(crate) fn witnesses_by<K: Ord>(
         &self,
         kind: Kind,
         cause: impl Fn(&Trace, &Input) -> Option<K>,
@@ -74,7 +78,7 @@ impl Survey {
         &self,
         kind: Kind,
         wanted: impl Fn(&Trace, &Input) -> bool,
-        per_world: u32,
+        per_call_set: u32,
     ) -> Vec<Occurrence<'_>> {
         let (exploration, graph) = (&self.exploration, &self.exploration.graph);
         let mut found = Vec::new();
@@ -82,13 +86,15 @@ impl Survey {
             let trace = &exploration.traces[behaviour.trace];
             let members = exploration.members(behaviour).take_while(|input| input.kind <= kind);
             for input in members.filter(|input| wanted(trace, input)) {
-                for step in
-                    behaviour.occasions.iter().filter(|step| step.rank(kind).is_some_and(|it| it < per_world))
+                for step in behaviour
+                    .occasions
+                    .iter()
+                    .filter(|step| step.rank(kind).is_some_and(|it| it < per_call_set))
                 {
-                    let (before, world) =
-                        (&graph.nodes[step.node as usize], &graph.worlds[step.world as usize]);
+                    let (before, call_set) =
+                        (&graph.nodes[step.node as usize], &graph.call_sets[step.call_set as usize]);
                     found.extend(
-                        Some(Occurrence { survey: self, input, trace, before, world })
+                        Some(Occurrence { analysis: self, input, trace, before, call_set })
                             .filter(Occurrence::is_plausible),
                     );
                 }
@@ -96,7 +102,7 @@ impl Survey {
         }
         let c = "C".into();
         found.sort_by_cached_key(|found| {
-            (found.before.length, !found.world.allows_calling_conv(c), std::ptr::from_ref(found.input))
+            (found.before.length, !found.call_set.allows_calling_conv(c), std::ptr::from_ref(found.input))
         });
         found
     }
@@ -104,34 +110,36 @@ impl Survey {
 
 impl<'s> Occurrence<'s> {
     /// The number of arguments, this one included.
-    pub fn length(&self) -> usize {
+    pub(crate) fn length(&self) -> usize {
         self.before.length + 1
     }
 
     fn is_plausible(&self) -> bool {
-        self.world.evaluate(&self.input.condition, Flags::empty()) != Some(false)
+        self.call_set.evaluate(&self.input.condition, Flags::empty()) != Some(false)
     }
 
-    pub fn replay(&self) -> Option<Witness<'s>> {
-        self.replay_in(self.world)
+    pub(crate) fn replay(&self) -> Option<Witness<'s>> {
+        self.replay_in(self.call_set)
     }
 
-    /// Replays in a world that decides more than exploration had to.
-    pub fn replay_in(&self, world: &World) -> Option<Witness<'s>> {
-        let machines = self.survey.on_each_machine(&world.meet(&self.survey.base)?);
-        let has_input = |world: &World| world.evaluate(&self.input.condition, Flags::empty()) != Some(false);
-        let serves = |world: &World| self.survey.exploration.graph.inputs.is_in_focus(world);
-        let narrowed =
-            |world: &World, flags| Some((self.survey.narrow(world, &self.input.condition, flags)?, flags));
+    /// Replays in a call set that decides more than exploration had to.
+    pub(crate) fn replay_in(&self, call_set: &CallSet) -> Option<Witness<'s>> {
+        let machines = self.analysis.on_each_machine(&call_set.meet(&self.analysis.base)?);
+        let has_input =
+            |call_set: &CallSet| call_set.evaluate(&self.input.condition, Flags::empty()) != Some(false);
+        let serves = |call_set: &CallSet| self.analysis.exploration.graph.inputs.is_in_focus(call_set);
+        let narrowed = |call_set: &CallSet, flags| {
+            Some((self.analysis.narrow(call_set, &self.input.condition, flags)?, flags))
+        };
         let calls = machines.filter(has_input).filter(serves);
-        let calls = calls.filter_map(|world| {
-            narrowed(&world, self.input.flags()).or_else(|| narrowed(&world, Flags::UNNAMED))
+        let calls = calls.filter_map(|call_set| {
+            narrowed(&call_set, self.input.flags()).or_else(|| narrowed(&call_set, Flags::UNNAMED))
         });
         let (mut others, mut tries) = (Vec::new(), 0);
-        for (world, flags) in calls {
-            if !world.allows_calling_conv("C".into()) {
-                others.push((world, flags));
-            } else if let Some(witness) = self.replay_on(world, flags) {
+        for (call_set, flags) in calls {
+            if !call_set.allows_calling_conv("C".into()) {
+                others.push((call_set, flags));
+            } else if let Some(witness) = self.replay_on(call_set, flags) {
                 return Some(witness);
             } else if tries == MACHINES_TRIED {
                 break;
@@ -139,40 +147,40 @@ impl<'s> Occurrence<'s> {
                 tries += 1;
             }
         }
-        others.sort_by_key(|(world, _)| !world.is_general());
-        others.into_iter().take(MACHINES_TRIED).find_map(|(world, flags)| self.replay_on(world, flags))
+        others.sort_by_key(|(call_set, _)| !call_set.is_general());
+        others.into_iter().take(MACHINES_TRIED).find_map(|(call_set, flags)| self.replay_on(call_set, flags))
     }
 
-    fn replay_on(&self, mut world: World, flags: Flags) -> Option<Witness<'s>> {
+    fn replay_on(&self, mut call_set: CallSet, flags: Flags) -> Option<Witness<'s>> {
         // A type with no place is often one that the hooks never hand over, which is cheap to learn.
-        let arrives_as = || self.survey.request(&world).part_type(&self.input.argument);
+        let arrives_as = || self.analysis.request(&call_set).part_type(&self.input.argument);
         if self.trace.last().ending == Ending::GaveUp
             && arrives_as().is_some_and(|it| it != self.input.value_type())
         {
             return None;
         }
-        let inputs = self.path(&mut world)?;
+        let inputs = self.path(&mut call_set)?;
         let first_unnamed = inputs.iter().position(|input| input.flags().contains(Flags::UNNAMED));
-        // A root that serves unnamed arguments alone is shown nothing else.
+        // An entry convention that serves unnamed arguments alone is shown nothing else.
         let named = first_unnamed.or(flags.contains(Flags::UNNAMED).then_some(0));
         let signature = Signature {
             arguments: inputs.iter().map(|input| input.argument.clone()).collect(),
-            named: named.or((world.is_variadic == Some(true)).then_some(inputs.len())),
+            named: named.or((call_set.is_variadic == Some(true)).then_some(inputs.len())),
         };
-        let layout = self.survey.lay_out(&signature, &world)?;
+        let layout = self.analysis.lay_out(&signature, &call_set)?;
         let (last, earlier) = layout.arguments.split_last()?;
         (earlier.iter().all(PlacedArgument::is_placed) && self.is_shown_by(last)).then_some(Witness {
             occurrence: *self,
-            world,
+            call_set,
             layout,
         })
     }
 
     /// Picks an input for each step from the start, the same as the last one where it can be.
-    fn path(&self, world: &mut World) -> Option<Vec<&'s Input>> {
-        let graph = &self.survey.exploration.graph;
+    fn path(&self, call_set: &mut CallSet) -> Option<Vec<&'s Input>> {
+        let graph = &self.analysis.exploration.graph;
         let mut inputs = vec![self.input];
-        // The way to a state may lead through a type that is not legal in this world. Plain values of
+        // The way to a state may lead through a type that is not legal in this call set. Plain values of
         // the last one's type often lead there too, which the replay then confirms.
         let is_stand_in = |input: &&Input| input.is_plain() && input.value_type() == self.input.value_type();
         let stand_in = graph.inputs.list.iter().find(is_stand_in);
@@ -184,8 +192,8 @@ impl<'s> Occurrence<'s> {
             let (input, narrowed) = same
                 .chain(members)
                 .chain(stand_in)
-                .find_map(|member| Some((member, world.satisfying(&member.condition, Flags::empty())?)))?;
-            *world = narrowed;
+                .find_map(|member| Some((member, call_set.satisfying(&member.condition, Flags::empty())?)))?;
+            *call_set = narrowed;
             inputs.push(input);
         }
         inputs.reverse();
@@ -198,18 +206,18 @@ impl<'s> Occurrence<'s> {
             return is_unassigned && argument.parts[0].value_type == self.input.value_type();
         }
         let expected =
-            self.trace.registers().map(|register| self.survey.program.target[register].name).collect_vec();
+            self.trace.registers().map(|register| self.analysis.program.target[register].name).collect_vec();
         argument.registers().eq(expected) && argument.stack_offset().is_some() == self.trace.uses_stack()
     }
 }
 
 impl Witness<'_> {
-    pub fn last(&self) -> &PlacedArgument {
+    pub(crate) fn last(&self) -> &PlacedArgument {
         &self.layout.arguments[self.layout.arguments.len() - 1]
     }
 
     /// The layout of this signature with more arguments put in at `index`.
-    pub fn with_inserted(
+    pub(crate) fn with_inserted(
         &self,
         index: usize,
         arguments: impl IntoIterator<Item = Argument>,
@@ -219,6 +227,6 @@ impl Witness<'_> {
         signature.arguments.splice(index..index, arguments);
         signature.named =
             signature.named.map(|named| if named < length { named } else { signature.arguments.len() });
-        self.occurrence.survey.lay_out(&signature, &self.world)
+        self.occurrence.analysis.lay_out(&signature, &self.call_set)
     }
 }

@@ -8,29 +8,29 @@ use super::code::Outlines;
 use super::uses::Picked;
 use super::versions::Versions;
 use super::{BackendComparison, Both, Verdict};
+use crate::analysis::Standing;
 use crate::backend::Backend;
 use crate::span::Name;
-use crate::survey::Standing;
 
 /// So many new conventions are tried as the successor of one that is gone.
 const MAX_SUCCESSORS: usize = 8;
 
 /// Every convention that something may enter.
-pub fn of(backend: &Backend) -> Vec<Name> {
+pub(super) fn of(backend: &Backend) -> Vec<Name> {
     let is_mentioned = |name: Name| backend.facts.mentioned.iter().any(|it| it.value == name);
-    let roots = backend.roots.iter().filter(|root| {
-        root.standing != Standing::Doubtful
+    let entries = backend.entries.iter().filter(|entry| {
+        entry.standing != Standing::Unseen
             || !backend.facts.are_uses_complete
-            || is_mentioned(backend.target[root.convention].name)
+            || is_mentioned(backend.target[entry.convention].name)
     });
-    let entries =
+    let marked =
         backend.target.conventions.iter().filter(|it| it.is_entry && !it.is_custom).map(|it| it.name);
     let used = backend.facts.uses.iter().map(|used| used.convention);
-    roots.map(|root| backend.target[root.convention].name).chain(used).chain(entries).unique().collect()
+    entries.map(|entry| backend.target[entry.convention].name).chain(used).chain(marked).unique().collect()
 }
 
 /// Whether calls can be followed from the lowering to their conventions.
-pub fn are_picked(versions: &Versions<'_>) -> bool {
+pub(super) fn are_picked(versions: &Versions<'_>) -> bool {
     versions.backends.iter().all(|backend| {
         let is_described =
             backend.config.settings.legal.is_some() || !backend.config.settings.assume.is_empty();
@@ -40,7 +40,7 @@ pub fn are_picked(versions: &Versions<'_>) -> bool {
     }) && versions.backends[0].factory.is_real == versions.backends[1].factory.is_real
 }
 
-pub fn compare_the_rest(
+pub(super) fn compare_the_rest(
     versions: &Versions<'_>,
     picked: &[Picked],
     outlines: &Outlines<'_>,
@@ -100,6 +100,6 @@ pub fn compare_the_rest(
 
 /// Whether there is no C++ to say what it serves.
 fn is_presumed(backend: &Backend, name: Name) -> bool {
-    let mut own = backend.target.convention_named(&name).into_iter().flat_map(|id| backend.own_roots(id));
-    own.any(|root| root.standing <= Standing::Presumed) || !backend.facts.has_lowering
+    let mut own = backend.target.convention_named(&name).into_iter().flat_map(|id| backend.own_entries(id));
+    own.any(|entry| entry.standing <= Standing::Presumed) || !backend.facts.has_lowering
 }
