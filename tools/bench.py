@@ -132,7 +132,9 @@ def cost_of_typing(cclint: Path, scratch: Path, edits: int) -> Cost:
     return seconds, client.close()
 
 
-def print_growth(name: str, cost: Callable[[Path, Path, T], Cost], cclint: Path, of: Callable[[int], T]) -> None:
+def print_growth(
+    name: str, cost: Callable[[Path, Path, T], Cost], cclint: Path, of: Callable[[int], T]
+) -> None:
     costs = []
     for factor in (1, 10):
         with tempfile.TemporaryDirectory() as scratch:
