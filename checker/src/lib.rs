@@ -39,6 +39,8 @@ pub mod span;
 
 pub mod cancellation;
 
+mod once;
+
 pub mod spelling;
 
 pub mod types;

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::call::Call;
 use crate::target::{ConventionId, RegisterId, Target, UnitSet};
-use crate::types::{ArgFlags, DataLayout, Direction, Flags, LocInfo, ValueType};
+use crate::types::{ArgFlags, DataLayout, Direction, Flags, LocInfo, Part, ValueType};
 
 /// A `CCValAssign`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,6 +20,14 @@ pub(crate) struct Location {
     pub storage: Storage,
     /// Made by `getCustomReg` or `getCustomMem`: the backend's own lowering moves the value.
     pub is_custom: bool,
+}
+
+impl Location {
+    /// As `getReg` or `getMem` makes it.
+    pub(crate) fn of(part: &Part, storage: Storage) -> Self {
+        let Part { number, value_type, location_type, info, .. } = *part;
+        Self { part: number, value_type, location_type, info, storage, is_custom: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

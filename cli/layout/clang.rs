@@ -155,13 +155,7 @@ impl Clang {
     fn for_machine(args: &LayoutArgs, backend: &Backend) -> Result<Self> {
         let mut clang =
             Self { program: args.clang.clone().unwrap_or_else(|| on_path().into()), flags: Vec::new() };
-        let mut machine: Machine = backend
-            .config
-            .chosen_machines(&Default::default())
-            .map_err(|error| anyhow!(error))?
-            .into_iter()
-            .next()
-            .unwrap_or_default();
+        let mut machine: Machine = backend.config.first_machine().map_err(|error| anyhow!(error))?;
         if machine.triple.is_empty() {
             // Clang's own target is the one that it has headers for.
             let own = decode(&clang.run(&["-dumpmachine"], &[])?.stdout).trim().to_owned();

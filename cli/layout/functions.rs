@@ -230,13 +230,7 @@ fn machines(
     is_from_clang: bool,
 ) -> Result<Vec<Machine>> {
     let (factory, flags, mut passed_over) = (&backend.factory, &session.flags.machine, BTreeSet::new());
-    let configured = backend
-        .config
-        .chosen_machines(&Default::default())
-        .map_err(|error| anyhow!(error))?
-        .into_iter()
-        .next()
-        .unwrap_or_default();
+    let configured = backend.config.first_machine().map_err(|error| anyhow!(error))?;
     let mut machine = |said: &Machine| {
         let is_replaced = flags.name.is_some()
             || !flags.given.triple.is_empty()

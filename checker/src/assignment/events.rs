@@ -25,6 +25,8 @@ pub(crate) enum Effect {
     Took(RegisterId),
     /// No register of the list was free.
     Exhausted,
+    /// Nor was any in so many rules like it, from this one on.
+    PassedOver(u32),
     Reserved {
         size: u64,
         align: u64,

@@ -141,6 +141,7 @@ fn trace_step(target: &Target, event: &Event) -> Option<TraceStep> {
         (Effect::RanPredicate | Effect::Inexact, _) => return None,
         (Effect::Took(register), _) => format!("takes {}", target[register].name),
         (Effect::Exhausted, _) => "no register is free".to_owned(),
+        (Effect::PassedOver(count), _) => format!("no register is free in {count} rules from here on"),
         (Effect::Reserved { size, align }, _) => format!("takes a slot of size {size}, aligned to {align}"),
         (Effect::Converted(ty), Action::Convert(Conversion::Promote, _)) => format!("promoted to {ty}"),
         (Effect::Converted(ty), Action::Convert(Conversion::PromoteToUpperBits, _)) => {

@@ -118,6 +118,19 @@ impl Program {
         &self.compiled[id.convention.0 as usize][id.index as usize]
     }
 
+    /// The rules whose being exhausted shows that `rule` is, since a walk may pass them at once. It comes first.
+    pub(crate) fn row_from(&self, rule: RuleId) -> impl Iterator<Item = RuleId> {
+        let (index, own) = (self.index(rule.convention), self.compiled(rule));
+        let types = own.types.clone().unwrap_or_else(|| vec![ValueType::integer(32)]);
+        let later = types.into_iter().filter(|_| index.has_blocks()).flat_map(move |ty| {
+            let rules =
+                index.admitting(ty, rule.index + 1).iter().map(move |&index| RuleId { index, ..rule });
+            let row = rules.take_while(move |&next| own.continues_in(self.compiled(next)));
+            row.filter(move |&next| self.compiled(next).types == own.types)
+        });
+        std::iter::once(rule).chain(later)
+    }
+
     pub(crate) fn index(&self, convention: ConventionId) -> &RuleIndex {
         &self.indexes[convention.0 as usize]
     }

@@ -70,10 +70,14 @@ impl RuleIndex {
         first: u32,
         used: &UnitSet,
     ) -> Option<(u32, usize, &UnitSet)> {
-        (!self.prefixes.is_empty()).then_some(())?;
+        self.has_blocks().then_some(())?;
         let all = self.prefixes.get(&(self.list_of(ty), first))?;
         let longest = all[..all.partition_point(|it| it.units.is_subset(used))].last()?;
         Some((longest.last, longest.length, &longest.units))
+    }
+
+    pub(super) fn has_blocks(&self) -> bool {
+        !self.prefixes.is_empty()
     }
 
     /// The rules from `first` on whose type tests pass.

@@ -84,6 +84,10 @@ impl Walk<'_, '_, '_> {
             {
                 self.state.reads.units.add(units);
                 self.state.reads.passed_over += length - 1;
+                // A layout tells of every step. A search has no use for them.
+                if self.replays.is_none() {
+                    self.record(rule, &frame, Effect::PassedOver(length as u32 - 1));
+                }
                 self.record(RuleId { convention, index: last }, &frame, Effect::Exhausted);
                 rules = &later[length - 1..];
             } else if let Some(outcome) = self.act(rule, compiled, &mut frame) {
@@ -338,15 +342,7 @@ impl Walk<'_, '_, '_> {
     }
 
     fn place(&mut self, part: &Part, storage: Storage) -> Outcome {
-        let Part { number, value_type, location_type, info, .. } = *part;
-        self.state.locations.push(Location {
-            part: number,
-            value_type,
-            location_type,
-            info,
-            storage,
-            is_custom: false,
-        });
+        self.state.locations.push(Location::of(part, storage));
         Outcome::Assigned
     }
 

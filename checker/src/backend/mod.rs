@@ -36,6 +36,7 @@ use crate::finding::{Edit, Finding, Level};
 use crate::load::{Loaded, Loader};
 use crate::machine::Machines;
 use crate::machine::facts::Facts;
+use crate::once;
 use crate::sources::{SourceFile, Sources};
 use crate::span::{FileId, Span};
 use crate::target::Target;
@@ -136,7 +137,7 @@ impl Backend {
     }
 
     pub(crate) fn analyses_unless(&self, cancellation: &Cancellation) -> &[Analysis] {
-        self.analyses.get_or_init(|| {
+        once::without_waiting::<Vec<_>>(&self.analyses, || {
             let budget = ENTRY_BUDGET.min(EXPLORATION_BUDGET / self.entries.len().max(1));
             let limits = Limits { work: budget, may_be_exhaustive: true, cancellation };
             // The largest goes first, so that the other cores have work meanwhile.

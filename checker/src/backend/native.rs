@@ -62,21 +62,15 @@ impl Native {
 
     /// With the conventions that the C++ names.
     pub(super) fn factory(&self, target: &Arc<Target>) -> (Arc<Factory>, Vec<Spanned<Name>>) {
-        let last = self.last();
         let names = |target: &Target| target.conventions.iter().map(|it| it.name).collect::<Vec<_>>();
-        let mentioned = match &last {
-            Some(last) if names(&last.target) == names(target) => last.mentioned.clone(),
-            _ => mentioned(&self.cpp, &names(target)),
+        let new_factory = || Arc::new(Factory::new(self.interpreter.clone(), target.clone()));
+        let search = || mentioned(&self.cpp, &names(target));
+        let Some(last) = self.last().filter(|last| is_alike(&last.target, target)) else {
+            return rayon::join(new_factory, search);
         };
+        let mentioned = if names(&last.target) == names(target) { last.mentioned.clone() } else { search() };
         // A convention that the C++ never names changes nothing that it does.
-        let last = last.filter(|last| last.mentioned == mentioned && is_alike(&last.target, target));
-        (
-            last.map_or_else(
-                || Factory::new(self.interpreter.clone(), target.clone()).into(),
-                |last| last.factory,
-            ),
-            mentioned,
-        )
+        (if last.mentioned == mentioned { last.factory } else { new_factory() }, mentioned)
     }
 
     /// `queries` are those that the rules ask.
@@ -115,18 +109,19 @@ fn list(factory: &Factory, queries: &[Query], named: &[Machine]) -> (Arc<Machine
 
 /// Whether C++ could not tell the two apart, conventions aside.
 fn is_alike(old: &Target, new: &Target) -> bool {
-    let registers = |it: &'_ Target| {
-        it.registers.iter().map(|it| (it.name, it.units.clone(), it.encoding)).collect::<Vec<_>>()
-    };
-    let same_classes = || {
-        old.classes
-            .iter()
-            .map(|it| (it.name, &it.members))
-            .eq(new.classes.iter().map(|it| (it.name, &it.members)))
-    };
+    fn registers(target: &Target) -> impl Iterator<Item = impl PartialEq> {
+        target.registers.iter().map(|it| (it.name, &it.units, &it.sub_registers, it.encoding, it.is_constant))
+    }
+    fn classes(target: &Target) -> impl Iterator<Item = impl PartialEq> {
+        target.classes.iter().map(|it| (it.name, &it.members, &it.by_mode))
+    }
+    fn masks(target: &Target) -> impl Iterator<Item = impl PartialEq> {
+        target.save_lists.iter().map(|it| (it.name, &it.preserved))
+    }
     old.subtarget == new.subtarget
         && old.half_is_soft == new.half_is_soft
         && old.opaque_types == new.opaque_types
-        && same_classes()
-        && registers(old) == registers(new)
+        && classes(old).eq(classes(new))
+        && registers(old).eq(registers(new))
+        && masks(old).eq(masks(new))
 }

@@ -50,6 +50,11 @@ impl Config {
         })
     }
 
+    /// The first that the settings choose, or else one with nothing said.
+    pub fn first_machine(&self) -> Result<Machine, String> {
+        Ok(self.chosen_machines(&MachineChoice::default())?.into_iter().next().unwrap_or_default())
+    }
+
     fn machine_named(&self, name: &str) -> Result<&Machine, String> {
         self.machines.get(name).ok_or_else(|| {
             let names = self.machines.keys().map(String::as_str);

@@ -132,13 +132,7 @@ impl Shared {
         let (mut heap, mut session) =
             (Heap::new(None), Session { only_asks, is_alone: true, ..Session::default() });
         let (environment, own) = (self.environment(), Item::State.into());
-        let mut context = Context {
-            heap: &mut heap,
-            session: &mut session,
-            environment,
-            state: own,
-            site: CppSources::nowhere(),
-        };
+        let mut context = Context { state: own, ..Context::new(&mut heap, &mut session, environment) };
         let result = context.run(state, HANDLER_BUDGET, |run| body(run, own));
         (result, session.transcript)
     }

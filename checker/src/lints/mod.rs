@@ -17,6 +17,7 @@ mod support;
 mod tests;
 mod variadic;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 pub use lint::{Group, Lint};
@@ -92,17 +93,19 @@ impl Backend {
 
     pub(crate) fn findings_unless(&self, cancellation: &Cancellation) -> &[Finding] {
         self.findings.get_or_init(|| {
-            // Made before the lints start, so that none of them blocks a thread by waiting.
+            // Made before the lints start, so that they are made only once.
             rayon::join(
                 || self.analyses_unless(cancellation),
                 || (self.facts.registers(), self.native_runs()),
             );
-            let of_lints = all().par_iter().with_max_len(1).flat_map_iter(|lint| {
+            // The last run the lowering, and take longest, so they go first.
+            let checks = all().iter().enumerate().rev().par_bridge().map(|(index, lint)| {
                 cancellation.check();
-                merge::merged((lint.check)(self))
+                let found = merge::merged((lint.check)(self)).into_iter();
+                (index, found.map(|finding| guesses::named(self, finding)).collect_vec())
             });
-            let of_lints = of_lints.map(|finding| guesses::named(self, finding));
-            self.loaded.problems.par_iter().cloned().chain(of_lints).collect()
+            let in_order = checks.collect::<Vec<_>>().into_iter().sorted_by_key(|it| it.0);
+            self.loaded.problems.iter().cloned().chain(in_order.flat_map(|it| it.1)).collect()
         })
     }
 }

@@ -47,13 +47,7 @@ pub(super) fn construct(
         Session::default(),
         Consulted::default(),
     );
-    let mut context = Context {
-        heap: &mut heap,
-        session: &mut session,
-        environment,
-        state: Value::Void,
-        site: CppSources::nowhere(),
-    };
+    let mut context = Context::new(&mut heap, &mut session, environment);
     let layout = DataLayout::natural(64);
     let (result, compared) =
         context.evaluate(&mut CallState::new(&blueprint.target, &layout, call), BUDGET, |run| {

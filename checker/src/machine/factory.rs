@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::construct::{Order, Subtarget, construct, most_derived};
 use super::instance::{BUDGET, Blueprint, Instance, PlainCall, lock};
 use crate::call::{Call, Condition, Machine, Query};
-use crate::cpp::host::{Architecture, Context, FeatureTable, Registration, Session, Value, architecture_of};
+use crate::cpp::host::{Architecture, Context, FeatureTable, Registration, Session, architecture_of};
 use crate::cpp::{CppSources, Interpreter, Stop};
 use crate::cxx::eval::Heap;
 use crate::span::Name;
@@ -223,13 +223,7 @@ fn unknown<'a>(what: &str, given: &str, known: impl Iterator<Item = &'a str> + C
 fn registered(blueprint: &Blueprint) -> Vec<(Architecture, Name)> {
     let (mut heap, mut session) = (Heap::new(None), Session::default());
     let environment = blueprint.interpreter.environment();
-    let mut context = Context {
-        heap: &mut heap,
-        session: &mut session,
-        environment,
-        state: Value::Void,
-        site: CppSources::nowhere(),
-    };
+    let mut context = Context::new(&mut heap, &mut session, environment);
     let is_registration =
         |name: &str| name.starts_with("LLVMInitialize") && name.trim_end_matches("Info").ends_with("Target");
     let (layout, mut call) = (DataLayout::natural(64), PlainCall::default());

@@ -188,8 +188,8 @@ impl Instance {
             ..self.blueprint.interpreter.environment()
         };
         let mut session = Session { stack_start: overrides.stack_start, ..Session::default() };
-        let (heap, site) = (&mut Heap::new(Some(self.heap.clone())), CppSources::nowhere());
-        let mut context = Context { heap, session: &mut session, environment, state: Value::Void, site };
+        let heap = &mut Heap::new(Some(self.heap.clone()));
+        let mut context = Context::new(heap, &mut session, environment);
         context.evaluate(&mut CallState::new(&self.blueprint.target, &layout, call), BUDGET, |run| {
             run.reads.watched = if Consulted::is_wanted() { self.watched() } else { [None; 2] };
             let result = body(run);

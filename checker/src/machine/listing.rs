@@ -75,22 +75,23 @@ impl Machines {
                 .is_some_and(|first| Arc::ptr_eq(first, it) || !is_mirror(first, it))
         });
         let systems = architectures.iter().chain(&mirrored).map(systems_of).collect_vec();
-        search.try_all(systems.concat());
-        let richest = architectures.iter().map(|it| search.add_features(it)).collect_vec();
+        // The names of ABIs are wanted last, and a core is often idle here.
+        let learn_abis = || architectures.iter().for_each(|it| _ = factory.abi_names(spec(it)));
+        let vary = || {
+            search.try_all(systems.concat());
+            architectures.iter().map(|it| search.add_features(it)).collect_vec()
+        };
+        let (richest, ()) = rayon::join(vary, learn_abis);
         let rich_mirrors = mirrored.iter().filter_map(|mirror| {
             let (_, rich) = architectures.iter().zip(&richest).find(|(it, _)| width(it) == width(mirror))?;
             Some(Machine { triple: spec(mirror).triple.clone(), ..rich.clone() })
         });
         search.try_all(rich_mirrors.collect_vec());
-        let abis =
-            architectures.iter().map(|it| spec(it).clone()).interleave(richest.iter().cloned()).flat_map(
-                |base| {
-                    factory
-                        .abi_names(&base)
-                        .into_iter()
-                        .map(move |abi| Machine { abi: abi.to_string(), ..base.clone() })
-                },
-            );
+        let bases = architectures.iter().map(|it| spec(it).clone()).interleave(richest.iter().cloned());
+        let abis = bases.flat_map(|base| {
+            let names = factory.abi_names(&base).into_iter();
+            names.map(move |abi| Machine { abi: abi.to_string(), ..base.clone() })
+        });
         // A system may matter only together with a feature, as a hard-float one does.
         let combined = systems.iter().zip(&richest).flat_map(|(systems, rich)| {
             systems.iter().map(|system| Machine { triple: system.triple.clone(), ..rich.clone() })

@@ -115,3 +115,18 @@ fn what_is_kept_across_edits_changes_no_layout_and_no_finding() {
         assert_eq!(traced(&kept), traced(&fresh), "seed {seed}");
     }
 }
+
+#[test]
+fn machines_are_made_again_after_an_edit_to_what_their_code_can_read() {
+    for (old, new) in [
+        ("(sub CSR_Oak, R6)", "(sub CSR_Oak, R5)"),
+        ("[f32, f16], 32", "[f32], 32"),
+        ("(sequence \"S%u\", 0, 3)>", "(sequence \"S%u\", 0, 2)>"),
+    ] {
+        let (before, text) = (Fixture::new(SOUND), SOUND.replacen(old, new, 1));
+        let factory = before.backend.factory.clone();
+        let after = before.edited(&text);
+        assert!(!std::sync::Arc::ptr_eq(&factory, &after.backend.factory), "{new}");
+        assert_eq!(after.findings(), Fixture::new(&text).findings(), "{new}");
+    }
+}

@@ -74,6 +74,19 @@ fn a_long_row_of_register_rules_is_walked_in_blocks_with_the_same_result() {
     let layout = fixture.backend.layout("CC".into(), &signature, &Default::default()).unwrap();
     let expected = (0..70).map(|n| format!("R{n}")).chain(["stack+0".to_owned()]).join(", ");
     assert_eq!(layout.places(), expected);
-    assert!(layout.parts().all(|part| part.trace.len() <= 17));
+    assert!(layout.parts().all(|part| part.trace.len() <= 18));
+    let steps = layout.parts().nth(32).unwrap().trace.iter().map(|step| &*step.effect).collect_vec();
+    assert_eq!(steps, ["no register is free in 31 rules from here on", "no register is free", "takes R32"]);
     assert_eq!(fixture.findings().iter().filter(|it| it.lint == "unreachable-rule").count(), 30);
+}
+
+#[test]
+fn a_dead_rule_inside_a_block_is_given_its_true_cause() {
+    let all = (0..20).map(|n| format!("R{n}")).join(", ");
+    let rules = (0..18).map(|n| format!("CCIfType<[i32], CCAssignToReg<[R{n}]>>,")).join("\n");
+    let first = format!("CCIfType<[i32], CCAssignToReg<[{all}]>>");
+    let fixture = Fixture::new(&format!("def CC : CallingConv<[{first},\n{rules} CCAssignToStack<4, 4>]>;"));
+    let dead = fixture.findings().into_iter().filter(|it| it.lint == "unreachable-rule").collect_vec();
+    assert_eq!(dead.len(), 18);
+    assert!(dead.iter().all(|it| it.message.contains("its registers are always taken")), "{dead:#?}");
 }

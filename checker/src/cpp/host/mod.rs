@@ -114,6 +114,15 @@ pub(crate) struct Llvm<'h, 's> {
 }
 
 impl<'c> Context<'c> {
+    /// For a run that starts outside any function, with no `CCState`.
+    pub(crate) fn new(
+        heap: &'c mut Heap<Item>,
+        session: &'c mut Session,
+        environment: Environment<'c>,
+    ) -> Self {
+        Self { heap, session, environment, state: Value::Void, site: CppSources::nowhere() }
+    }
+
     pub(crate) fn evaluate<T>(
         &mut self,
         state: &mut CallState<'_>,

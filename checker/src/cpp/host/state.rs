@@ -7,7 +7,6 @@ use crate::cxx::eval::{CellId, Halt, Run};
 use crate::span::{Span, Spanned};
 use crate::state::{Location, Storage};
 use crate::target::RegisterId;
-use crate::types::Part;
 
 /// Takes the arguments of any version's constructor.
 pub(crate) fn construct(run: &mut Eval, object: CellId, arguments: &[Arg]) {
@@ -246,11 +245,7 @@ fn pass_by_value(
     let size =
         handle_by_val(run, state, size, align)?.checked_next_multiple_of(least_align).unwrap_or(u64::MAX);
     let storage = Storage::Stack(run.host.state.allocate_stack(size, align));
-    let Part { number, value_type, location_type, info, .. } = part;
-    Ok(add_location(
-        run,
-        Location { part: number, value_type, location_type, info, storage, is_custom: false },
-    ))
+    Ok(add_location(run, Location::of(&part, storage)))
 }
 
 fn add_location(run: &mut Eval, location: Location) -> Value {

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Activity;
 use super::hiders::{Hiders, MAX_LABELS};
 use super::precedence::forestallers;
-use crate::assignment::Effect;
+use crate::assignment::{Effect, Event};
 use crate::backend::Backend;
 use crate::call::Condition;
 use crate::exploration::CallSet;
@@ -62,11 +62,14 @@ fn check(backend: &Backend) -> Vec<Finding> {
         if index >= MAX_EXPLAINED {
             return LINT.at_rule(backend, rule, "this rule never acts");
         }
-        let is_exhausted = activity.of(rule).into_iter().flatten().any(|act| act.effect == Effect::Exhausted);
-        let finding = match forestallers(&backend.program, rule).filter(|_| !is_idle(rule)) {
-            Some(earlier) => forestalled(backend, rule, &earlier),
-            None if is_exhausted => always_taken(backend, rule),
-            None => never_met(backend, rule),
+        let is_exhausted = |&rule: &RuleId| {
+            activity.of(rule).into_iter().flatten().any(|act| act.effect == Effect::Exhausted)
+        };
+        let exhausted = backend.program.row_from(rule).find(is_exhausted);
+        let finding = match (forestallers(&backend.program, rule).filter(|_| !is_idle(rule)), exhausted) {
+            (Some(earlier), _) => forestalled(backend, rule, &earlier),
+            (None, Some(met)) => always_taken(backend, rule, met),
+            (None, None) => never_met(backend, rule),
         };
         // A rule for a pointer's attribute that only the pointer's type hides is misplaced, and not spare.
         let compiled = backend.program.compiled(rule);
@@ -98,7 +101,8 @@ fn forestalled(backend: &Backend, rule: RuleId, earlier: &BTreeSet<RuleId>) -> F
     })
 }
 
-fn always_taken(backend: &Backend, rule: RuleId) -> Finding {
+/// `met` stands for the rule in the walks: itself, or a later one of its row.
+fn always_taken(backend: &Backend, rule: RuleId, met: RuleId) -> Finding {
     let (target, own) = (&backend.target, backend.target[rule].registers());
     if own.is_empty() {
         return dead(backend, rule, "its register list is empty");
@@ -110,7 +114,8 @@ fn always_taken(backend: &Backend, rule: RuleId) -> Finding {
             .rule_paths
             .iter()
             .flat_map(|rule_path| &analysis.exploration.traces[rule_path.trace].parts);
-        parts.find_map(|part| Some(&part.events[..part.events.iter().position(|event| event.rule == rule)?]))
+        let is_met = |event: &Event| event.rule == rule || event.rule == met;
+        parts.find_map(|part| Some(&part.events[..part.events.iter().position(is_met)?]))
     });
     let overlaps = |other: &RuleId| {
         target[*other].registers().iter().cartesian_product(own).any(|(a, b)| target.alias(a.value, b.value))

@@ -1,6 +1,5 @@
 //! Which convention serves which part of a call, and when.
 
-use crate::machine::instance::PlainCall;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -10,6 +9,7 @@ use super::{ConventionUse, MAX_RUNS, PerMachine};
 use crate::call::{Call, Condition, Decisions};
 use crate::cpp::Stop;
 use crate::cpp::host::{Context, Conventions, Entered};
+use crate::machine::instance::PlainCall;
 use crate::machine::{Extent, Instance, Lowered, Lowering, Overrides, Site};
 use crate::span::{Name, Spanned};
 use crate::state::{CallState, Location, Storage};
@@ -26,16 +26,8 @@ impl Conventions for OnStack {
         state: &mut CallState<'_>,
         _: &mut Context<'_>,
     ) -> Result<bool, Stop> {
-        let Part { number, value_type, location_type, info, .. } = part;
         let storage = Storage::Stack(state.allocate_stack(16, 1));
-        state.locations.push(Location {
-            part: number,
-            value_type,
-            location_type,
-            info,
-            storage,
-            is_custom: false,
-        });
+        state.locations.push(Location::of(&part, storage));
         Ok(false)
     }
 }
