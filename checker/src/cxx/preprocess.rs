@@ -14,8 +14,13 @@ use crate::span::{FileId, Name, Span};
 const MAX_DEPTH: usize = 32;
 /// The most tokens that macros and includes may add to one piece of text.
 const MAX_EXPANSION: usize = 1_000_000;
+/// A global array's items stay text until they are read, if they take more bytes than this.
+const LONG_TABLE: usize = 4096;
 /// A `{` after one of these starts statements.
 const BEFORE_BLOCK: [&str; 5] = [")", "const", "override", "noexcept", "else"];
+
+/// The text of the token that stands for a long table.
+pub(super) const TABLE: &str = "{,}";
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Token {
@@ -141,6 +146,16 @@ fn rest_of_line(file: &SourceFile, lexer: &mut Lexer<'_>) -> Vec<Token> {
     std::iter::from_fn(|| lexer.next_on_line()).map(|it| token(file, it)).collect()
 }
 
+/// Whether the `{` that ends at `start` opens many items, with no directive that later code may need.
+fn is_long_table(file: &SourceFile, before: &[Token], lexer: &Lexer<'_>, start: usize) -> bool {
+    matches!(before, [.., bracket, equals] if &*equals.text == "=" && &*bracket.text == "]")
+        && file
+            .text
+            .as_bytes()
+            .get(start..lexer.clone().skip_block())
+            .is_some_and(|items| items.len() > LONG_TABLE && memchr::memchr(b'#', items).is_none())
+}
+
 impl Reader<'_> {
     fn read(&mut self, file: &Arc<SourceFile>, range: Range<usize>, depth: usize) {
         let (mut lexer, mut branches, mut run) =
@@ -153,16 +168,31 @@ impl Reader<'_> {
             } else if branches.last().is_some_and(|&branch| branch != Branch::Taken) {
             } else if text == "{" && run.last().is_some_and(|last| BEFORE_BLOCK.contains(&&*last.text)) {
                 let range = lexeme.range.end..lexer.skip_block();
-                let span = Span::new(file.id, lexeme.range.start..(range.end + 1).min(file.text.len()));
-                let kind = Kind::Block(self.out.blocks.len() as u32);
-                let (macros, includer) = (self.out.macros.clone(), self.includer.clone());
-                self.out.blocks.push(Excerpt { file: file.clone(), range, macros, includer });
-                run.push(Token { kind, text: "{}".into(), span, is_joined: false });
+                let whole = lexeme.range.start..(range.end + 1).min(file.text.len());
+                run.push(self.put_off(file, range, whole, "{}"));
+            } else if text == "{" && !self.is_in_block && is_long_table(file, &run, &lexer, lexeme.range.end)
+            {
+                let range = lexeme.range.start..(lexer.skip_block() + 1).min(file.text.len());
+                run.push(self.put_off(file, range.clone(), range, TABLE));
             } else {
                 run.push(token(file, lexeme));
             }
         }
         self.flush(&mut run);
+    }
+
+    /// One token for the `whole`, whose `range` is read when it is needed.
+    fn put_off(
+        &mut self,
+        file: &Arc<SourceFile>,
+        range: Range<usize>,
+        whole: Range<usize>,
+        text: &str,
+    ) -> Token {
+        let kind = Kind::Block(self.out.blocks.len() as u32);
+        let (macros, includer) = (self.out.macros.clone(), self.includer.clone());
+        self.out.blocks.push(Excerpt { file: file.clone(), range, macros, includer });
+        Token { kind, text: text.into(), span: Span::new(file.id, whole), is_joined: false }
     }
 
     fn flush(&mut self, run: &mut Vec<Token>) {

@@ -301,6 +301,17 @@ fn a_long_table_that_is_filled_by_hand_is_unknown() {
 }
 
 #[test]
+fn a_long_table_is_read_when_it_is_needed() {
+    let items = (0..2000).map(|n| format!("{{{n}, TWICE({n})}}, // }}\n")).collect::<String>();
+    let with = |last: &str, body: &str| {
+        let table = format!("struct P {{ int A, B; }}; const P T[] = {{{items}{last}}}, U[] = {{{{7, 8}}}};");
+        run(&format!("#define TWICE(x) 2 * x\n{table}\nint f() {{ return {body}; }}"))
+    };
+    assert_eq!(with("", "T[1999].B + U[0].A"), "4005");
+    assert_eq!(with("#define LATER 5\n", "T[3].A + LATER"), "8");
+}
+
+#[test]
 fn hostile_code_ends() {
     let nested = format!("int f() {{ return {}1{}; }}", "(".repeat(100_000), ")".repeat(100_000));
     check_files(&[

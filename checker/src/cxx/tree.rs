@@ -208,6 +208,8 @@ pub(crate) enum Initializer {
     None,
     Value(Box<Expression>),
     Arguments(Vec<Expression>),
+    /// A long list in braces, parsed on first use.
+    Table(Box<(Excerpt, OnceLock<Expression>)>),
 }
 
 #[derive(Debug)]
@@ -356,6 +358,9 @@ impl Initializer {
             Self::None => &[],
             Self::Value(value) => std::slice::from_ref(value),
             Self::Arguments(arguments) => arguments,
+            Self::Table(table) => {
+                std::slice::from_ref(table.1.get_or_init(|| super::parse::parse_table(&table.0)))
+            }
         }
     }
 }

@@ -167,7 +167,8 @@ impl<H: Host> Evaluator<'_, H> {
     pub(super) fn initial(&mut self, variable: &Variable, defers: bool) -> Run<Arg<H>> {
         let ty = &variable.ty;
         match &variable.initializer {
-            Initializer::Value(expression) => {
+            Initializer::Value(_) | Initializer::Table(_) => {
+                let expression = &variable.initializer.expressions()[0];
                 if let (Form::Braces(items), false) = (&expression.form, ty.is_reference) {
                     let items = self.operands(items)?;
                     return Ok(self.construct_from_braces(ty, &items)?.into());

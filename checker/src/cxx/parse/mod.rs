@@ -37,6 +37,12 @@ pub(crate) fn parse_expression(text: &Excerpt) -> Option<Expression> {
     parser.expression().filter(|_| parser.is_at_end())
 }
 
+pub(super) fn parse_table(text: &Excerpt) -> Expression {
+    let tokens = text.tokens();
+    let items = Parser::new(&tokens.list, &tokens.blocks).assignment();
+    items.unwrap_or(Expression { form: Form::Opaque, span: Span::new(text.file.id, text.range.clone()) })
+}
+
 /// The test of an `#if`, in which any name that is left counts as 0.
 pub(super) fn constant_condition(tokens: &[Token]) -> bool {
     fn fold(expression: &Expression) -> Integer {

@@ -1,7 +1,10 @@
 //! Names, types and the declarators of variables.
 
+use std::sync::OnceLock;
+
 use super::{Items, Parser, exact};
 use crate::cxx::lexer::Kind;
+use crate::cxx::preprocess::TABLE;
 use crate::cxx::tree::{Initializer, Path, Type, Variable};
 use crate::span::Name;
 
@@ -217,6 +220,12 @@ impl Parser<'_> {
     }
 
     pub(super) fn initializer(&mut self) -> Option<Initializer> {
+        if let ("=", TABLE, Some(Kind::Block(index))) = (self.peek(), self.peek_at(1), self.kind_at(1)) {
+            self.at += 2;
+            return Some(Initializer::Table(
+                (self.blocks.get(index as usize)?.clone(), OnceLock::new()).into(),
+            ));
+        }
         Some(match self.peek() {
             "=" => {
                 self.at += 1;
