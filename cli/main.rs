@@ -47,6 +47,7 @@ impl Verdict {
 }
 
 fn main() -> ExitCode {
+    allocator::serve_the_parser();
     let cli = Cli::parse();
     cli.color.write_global();
     let command = cli.command.unwrap_or(Command::Check(cli.check));

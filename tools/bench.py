@@ -55,7 +55,7 @@ def cold(args: argparse.Namespace) -> None:
             for _ in range(args.peer_runs)
         )
         print(
-            f"| {folder.name} | {peer * 1000:.0f} ms | {ours * 1000:.0f} ms | {peer / ours:.0f} |", flush=True
+            f"| {folder.name} | {peer * 1000:.0f} ms | {ours * 1000:.0f} ms | {peer / ours:.1f} |", flush=True
         )
 
 
@@ -146,10 +146,11 @@ def print_growth(
 
 def growth(args: argparse.Namespace) -> None:
     print("| Input | As it is | Ten times that | Ratios |\n|---|--:|--:|--:|")
-    for name, backend in CHECKED.items():
-        print_growth(name, cost_of_check, args.cclint, backend)
+    # These come first, since a child's peak memory starts from this process's.
     for name, versions in COMPARED.items():
         print_growth(name, cost_of_diff, args.cclint, versions)
+    for name, backend in CHECKED.items():
+        print_growth(name, cost_of_check, args.cclint, backend)
     print_growth("200 edits with new names", cost_of_typing, args.cclint, lambda factor: 200 * factor)
 
 

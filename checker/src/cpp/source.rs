@@ -11,6 +11,7 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::files;
+use super::host::ParsedNames;
 use super::includes::{Includes, built_in};
 use crate::cxx::lexer::{Kind, Lexer, is_word_byte};
 use crate::cxx::library::{Library, STANDARD_LIBRARY};
@@ -18,7 +19,7 @@ use crate::cxx::preprocess::{Excerpt, Header, Macros};
 use crate::cxx::tree::{Expression, Form, Function, Unary};
 use crate::cxx::{parse_expression, parse_file};
 use crate::sources::{SourceFile, Sources};
-use crate::span::{Name, Span, Spanned};
+use crate::span::{FileId, Name, Span, Spanned};
 
 /// The part of LLVM's API that is written in C++.
 const PRELUDE: [(&str, &str); 5] = [
@@ -74,6 +75,7 @@ pub struct CppSources {
     folder: PathBuf,
     revision: u64,
     written: Mutex<FxHashMap<Name, bool>>,
+    pub(super) parsed_names: ParsedNames,
 }
 
 impl Default for CppSources {
@@ -127,6 +129,7 @@ impl CppSources {
             folder: PathBuf::new(),
             revision: 0,
             written: Mutex::default(),
+            parsed_names: Mutex::default(),
         }
     }
 
@@ -150,6 +153,10 @@ impl CppSources {
 
     pub(crate) fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
         self.files.iter()
+    }
+
+    pub(super) fn is_borrowed(&self, file: FileId) -> bool {
+        self.borrowed.iter().any(|it| it.id == file)
     }
 
     /// Those and LLVM's own.

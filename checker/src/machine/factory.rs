@@ -34,6 +34,7 @@ pub struct Factory {
     abis: Mutex<FxHashMap<String, Vec<Name>>>,
     pub(super) flag_tests: Mutex<FxHashMap<Query, Option<Condition>>>,
     open: OnceLock<Arc<Instance>>,
+    undecided: OnceLock<Instance>,
 }
 
 impl Factory {
@@ -46,9 +47,18 @@ impl Factory {
         let library = &blueprint.interpreter.cpp().library;
         let subtarget = most_derived(library, "TargetSubtargetInfo");
         let is_real = subtarget.is_some_and(|class| !library.constructors(class).is_empty());
-        let (instances, abis, flag_tests, open) = Default::default();
-        let mut factory =
-            Self { blueprint, architectures, is_real, obstacle: None, instances, abis, flag_tests, open };
+        let (instances, abis, flag_tests, open, undecided) = Default::default();
+        let mut factory = Self {
+            blueprint,
+            architectures,
+            is_real,
+            obstacle: None,
+            instances,
+            abis,
+            flag_tests,
+            open,
+            undecided,
+        };
         let default = is_real.then(|| factory.instance(&factory.completed(&Machine::default())));
         factory.obstacle =
             default.and_then(|it| it.stop.clone()).filter(|stop| matches!(stop, Stop::Unknown { .. }));
@@ -158,9 +168,9 @@ impl Factory {
     }
 
     /// One whose `maybe_legal` holds all that any subtarget could make legal.
-    pub(super) fn undecided(&self) -> Instance {
+    pub(super) fn undecided(&self) -> &Instance {
         let order = Order { machine: &Machine::default(), class: None, subtarget: Subtarget::Unknown };
-        construct(&self.blueprint, &order, &mut PlainCall::default()).0
+        self.undecided.get_or_init(|| construct(&self.blueprint, &order, &mut PlainCall::default()).0)
     }
 
     /// The names that the constructors compare an ABI's name with.

@@ -75,13 +75,16 @@ impl Machines {
                 .is_some_and(|first| Arc::ptr_eq(first, it) || !is_mirror(first, it))
         });
         let systems = architectures.iter().chain(&mirrored).map(systems_of).collect_vec();
-        // The names of ABIs are wanted last, and a core is often idle here.
-        let learn_abis = || architectures.iter().for_each(|it| _ = factory.abi_names(spec(it)));
+        // These are wanted later, and a core is often idle here.
+        let prepare = || {
+            architectures.iter().for_each(|it| _ = factory.abi_names(spec(it)));
+            factory.undecided();
+        };
         let vary = || {
             search.try_all(systems.concat());
             architectures.iter().map(|it| search.add_features(it)).collect_vec()
         };
-        let (richest, ()) = rayon::join(vary, learn_abis);
+        let (richest, ()) = rayon::join(vary, prepare);
         let rich_mirrors = mirrored.iter().filter_map(|mirror| {
             let (_, rich) = architectures.iter().zip(&richest).find(|(it, _)| width(it) == width(mirror))?;
             Some(Machine { triple: spec(mirror).triple.clone(), ..rich.clone() })

@@ -12,7 +12,7 @@ use crate::span::FileId;
 /// Leaves out what is hidden, what Git ignores, and LLVM's own headers. `folder` must be canonical.
 pub fn tablegen_files(sources: &Sources, folder: &Path, mut warn: impl FnMut(String)) -> Vec<FileId> {
     let is_in_repository = folder.ancestors().any(|above| above.join(".git").exists());
-    let walk = WalkBuilder::new(folder).require_git(is_in_repository).build();
+    let walk = WalkBuilder::new(folder).require_git(is_in_repository).git_global(is_in_repository).build();
     let entries = walk.filter_map(|entry| entry.map_err(|error| warn(error.to_string())).ok());
     let mut paths: BTreeSet<PathBuf> = entries.map(DirEntry::into_path).collect();
     if is_in_repository && let Some(skipped) = first_skipped(&paths) {

@@ -8,6 +8,7 @@ mod ir_types;
 mod locations;
 mod lowering;
 mod names;
+mod parsers;
 mod queries;
 mod registers;
 mod session;
@@ -25,6 +26,7 @@ pub(crate) use flags::flag_named;
 pub(crate) use locations::{DETAILS, HISTORY};
 pub(crate) use lowering::leaves_of;
 pub(crate) use names::register_of;
+pub(crate) use parsers::ParsedNames;
 pub(crate) use queries::{Probe, Queries, open_subtarget, open_variable};
 pub(crate) use registers::{DYNAMIC_FRAME, Reservation, SWIFT_ERROR, is_attribute, registers_in_mask};
 pub(crate) use session::{
@@ -288,11 +290,14 @@ impl Host for Llvm<'_, '_> {
     }
 
     fn may_intercept(function: &Function) -> bool {
-        function.parameters.len() >= conventions::LEAST_PARAMETERS
+        function.parameters.len() >= conventions::LEAST_PARAMETERS || parsers::takes_a_name(function)
     }
 
     fn enters(run: &mut Evaluator<'_, Self>, function: FunctionId, arguments: &[Arg]) -> Found {
-        conventions::enters(run, function, arguments)
+        match parsers::takes_a_name(&run.library[function]) {
+            true => parsers::parse_once(run, function, arguments),
+            false => conventions::enters(run, function, arguments),
+        }
     }
 
     fn binary(run: &mut Evaluator<'_, Self>, operator: Binary, left: Value, right: Value) -> Option<Value> {

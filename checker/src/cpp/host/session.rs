@@ -18,6 +18,7 @@ pub(crate) struct Session {
     pub transcript: Transcript,
     /// The run ends as soon as it looks at more than the call and the flags.
     pub only_asks: bool,
+    pub is_parsing_a_name: bool,
     /// The code runs without the lowering that would come before it.
     pub is_alone: bool,
     /// What constructors have set so far.

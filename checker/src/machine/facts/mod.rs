@@ -7,6 +7,7 @@ mod variadics;
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 use rayon::prelude::*;
 pub(crate) use registers::{Case, Kept, RegisterFacts, Saves, saves_of_both};
@@ -141,15 +142,15 @@ impl<T: Send + Sync> PerMachine<T> {
     }
 
     fn condition(&self, accepts: impl Fn(&T) -> bool) -> Condition {
-        let mut known = FxHashMap::default();
+        let (mut known, mut distinct) = (FxHashMap::default(), IndexSet::new());
         let of_machine = |it: &Arc<Decisions<T>>| {
-            known.entry(Arc::as_ptr(it)).or_insert_with(|| it.condition(&accepts)).clone()
+            *known.entry(Arc::as_ptr(it)).or_insert_with(|| distinct.insert_full(it.condition(&accepts)).0)
         };
         let each = self.0.iter().map(of_machine).collect_vec();
-        let on_machines = |own: &Condition| {
-            Condition::from(MachineSet::of(each.len(), |index| each[index] == *own)).and(own.clone())
+        let on_machines = |(number, own): (usize, Condition)| {
+            Condition::from(MachineSet::of(each.len(), |index| each[index] == number)).and(own)
         };
-        each.iter().unique().map(on_machines).fold(Condition::NEVER, Condition::or)
+        distinct.into_iter().enumerate().map(on_machines).fold(Condition::NEVER, Condition::or)
     }
 }
 
@@ -172,9 +173,8 @@ impl Facts {
         });
         let made = || properties.results().map(|it| &it.0);
         let is_defined = |name: &str| !cpp.functions(name).is_empty();
-        let (mut undecided, mut variadics, mut blocks) = (None, Variadics::default(), None);
+        let (mut variadics, mut blocks) = (Variadics::default(), None);
         let uses::Uses { uses, is_complete: are_uses_complete, places_by_hand } = rayon::scope(|scope| {
-            scope.spawn(|_| undecided = factory.is_real.then(|| factory.undecided()));
             scope
                 .spawn(|_| variadics = variadics::read(&instances, made().flat_map(|it| &it.va_arg_actions)));
             if is_defined("functionArgumentNeedsConsecutiveRegisters") {
@@ -212,6 +212,7 @@ impl Facts {
             let condition = properties.condition(|it| it.0.legal.iter().any(|it| it.0.value == ty));
             facts.legal_types.push(LegalType { ty, class: class_of(class), condition, span });
         }
+        let undecided = factory.is_real.then(|| factory.undecided());
         facts.legal_types_incomplete |= undecided.as_ref().is_some_and(|it| it.stop.is_some());
         let unsure = made().chain(undecided.as_ref().map(|it| &it.properties)).flat_map(|it| &it.maybe_legal);
         unsure.for_each(|&(ty, span)| facts.add_possible_type(ty, span));
@@ -288,17 +289,19 @@ fn halves_are_integers(instance: &Instance) -> bool {
 }
 
 fn consecutive(instances: &[Arc<Instance>]) -> Consecutive {
-    let verdicts = |ty: IrType| {
-        PerMachine::of(instances, |it, call| {
+    // The first machine settles most questions.
+    let is_ever_other_than = |ty: IrType, verdict: bool| {
+        let ask = |it: &Instance, call: &mut dyn Call| {
             it.run(call, Overrides::default(), None, |run| needs_block(run, &ty).ok())
-        })
+        };
+        let (first, others) = instances.split_at(1);
+        [first, others]
+            .into_iter()
+            .any(|some| PerMachine::of(some, ask).results().any(|it| *it != Some(verdict)))
     };
     let pair_of = |name| ValueType::from_name(name).map(|ty| IrType::Array(2, IrType::Value(ty).into()));
-    let arrays = ["f32", "i32"]
-        .into_iter()
-        .filter_map(pair_of)
-        .any(|ty| verdicts(ty).results().any(|it| *it != Some(false)));
-    let always = |&ty: &ValueType| verdicts(IrType::Value(ty)).results().all(|it| *it == Some(true));
+    let arrays = ["f32", "i32"].into_iter().filter_map(pair_of).any(|ty| is_ever_other_than(ty, false));
+    let always = |&ty: &ValueType| !is_ever_other_than(IrType::Value(ty), true);
     Consecutive {
         arrays,
         types: WIDE_TYPES.into_iter().filter_map(ValueType::from_name).filter(always).collect(),
