@@ -35,14 +35,14 @@ impl Answer {
         } else {
             format!(" on {}", terminal::counted(whole.machines.len(), "machine"))
         };
-        let doubt = if self.has_errors { ", but errors in the input leave that unknown" } else { "" };
+        let caveat = if self.has_errors { ", but errors in the input leave that unknown" } else { "" };
         let acceptance = match self.is_accepted {
             Some(true) => "; the change is accepted",
             Some(false) => "; this ABI is not the accepted one, and --update-accepted accepts it",
             None => "",
         };
         format!(
-            "compared {}{on}{doubt}{acceptance}",
+            "compared {}{on}{caveat}{acceptance}",
             terminal::counted(whole.conventions.len(), "convention")
         )
     }

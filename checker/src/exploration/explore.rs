@@ -19,7 +19,7 @@ use crate::target::{ConventionId, RuleId};
 use crate::types::ValueType;
 
 /// A convention with more rule paths is swept, and so is one whose search takes more work.
-const MAX_SEARCHED_ROUTES: usize = 200;
+const MAX_SEARCHED_PATHS: usize = 200;
 const MAX_SEARCH_WORK: usize = 1_500;
 /// What settling one rule may take.
 const MAX_SETTLING_WORK: usize = 2_000;
@@ -42,8 +42,7 @@ pub(crate) fn explore(
     let mut runner = Runner::new(program, entry, &inputs, limits.cancellation);
     let mut call_sets = Interner::from_iter([CallSet::default()]);
     let (rule_paths, result) = PathFinder::find(&mut runner, &mut call_sets, limits.work);
-    let is_small =
-        result.is_ok() && rule_paths.len() <= MAX_SEARCHED_ROUTES && runner.work <= MAX_SEARCH_WORK;
+    let is_small = result.is_ok() && rule_paths.len() <= MAX_SEARCHED_PATHS && runner.work <= MAX_SEARCH_WORK;
     let visit = || visit_all(&mut runner, &mut call_sets, &rule_paths, 0, MAX_SEARCH_WORK).ok();
     let searched = (is_small && limits.may_be_exhaustive).then(visit).flatten();
     let is_exhaustive = searched.is_some();
@@ -53,7 +52,7 @@ pub(crate) fn explore(
     let unsettled =
         (!is_exhaustive && is_complete).then(|| unsettled(&mut runner, &mut call_sets, &rule_paths, &found));
 
-    let traces: Vec<Trace> = runner.traces.into_iter().collect();
+    let traces: Vec<Trace> = runner.into_traces();
     let seen =
         Seen { inputs: &inputs, rule_paths: &rule_paths, found: &found, traces: &traces, is_exhaustive };
     let (mut reach, mut behaviours) =

@@ -153,6 +153,11 @@ impl<'a> Runner<'a> {
         }
     }
 
+    /// Frees the rest, which is large.
+    pub(crate) fn into_traces(self) -> Vec<Trace> {
+        self.traces.into_iter().collect()
+    }
+
     pub(crate) fn run(&mut self, from: &Carry, input: &Input, call: &mut dyn Call) -> Run {
         let mut state =
             CallState::new(&self.program.target, &self.inputs.data_layouts[input.data_layout], call);
