@@ -39,7 +39,7 @@ pub mod span;
 
 pub mod cancellation;
 
-mod once;
+mod parallel;
 
 pub mod spelling;
 

@@ -3,7 +3,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -16,6 +16,7 @@ use crate::cpp::Stop;
 use crate::cpp::host::{Context, Conventions, Item, Value};
 use crate::cxx::eval::CellId;
 use crate::machine::{Consulted, Extent, Instance, Lowered, Lowering, Side};
+use crate::parallel::lock;
 use crate::span::Name;
 use crate::state::{CallState, Gate};
 use crate::target::RuleId;
@@ -84,12 +85,12 @@ pub(super) fn run(request: Request<'_>, instance: &Instance, order: Order) -> Op
     let Request { calling_conv, assume, lowering, .. } = request;
     let (assume, stack_start) = (assume.to_vec(), lowering.given_stack_start);
     let key = Key { order, instance: instance.serial, index, calling_conv, assume, stack_start };
-    let known = program.lowerings.lock().runs.get(&key).cloned();
+    let known = lock(&program.lowerings.0).runs.get(&key).cloned();
     let known = known.filter(|run| run.read.is_some() || !Consulted::is_wanted());
     let run = known.and_then(|run| run.brought_up_to(program)).or_else(|| {
         let (run, read) = Consulted::by_if_wanted(|| run_anew(request, instance, &key.order));
         let run = Arc::new(Run { read, ..run? });
-        program.lowerings.lock().insert(key, run.clone());
+        lock(&program.lowerings.0).insert(key, run.clone());
         Some(run)
     })?;
     run.read.iter().for_each(Consulted::note);
@@ -124,12 +125,6 @@ fn run_anew(request: Request<'_>, instance: &Instance, order: &Order) -> Option<
         met,
         rules,
     })
-}
-
-impl Lowerings {
-    fn lock(&self) -> MutexGuard<'_, Kept> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl Kept {

@@ -10,7 +10,7 @@ use crate::exploration::{CallSet, GENERAL_CALLING_CONVS};
 use crate::layout::{Layout, Place, PlacedPart, TraceStep};
 use crate::machine::Site;
 use crate::machine::facts::{ConventionUse, class_of};
-use crate::once;
+use crate::parallel;
 use crate::types::{Flags, Signature, ValueType};
 
 /// Lengths of a run, up to one that uses up any registers and goes on to the stack.
@@ -53,7 +53,7 @@ impl Placing<'_> {
 
 impl Backend {
     pub(crate) fn native_runs(&self) -> &[NativeRun] {
-        once::without_waiting::<Vec<_>>(&self.native_runs, || {
+        parallel::without_waiting::<Vec<_>>(&self.native_runs, || {
             let is_native = |used: &&ConventionUse| {
                 let is_callers_own = used.site == Site::CallOperands
                     && self

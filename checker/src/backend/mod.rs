@@ -10,11 +10,9 @@ mod summary;
 mod tests;
 mod usage;
 
-use std::cmp::Reverse;
 use std::sync::{Arc, OnceLock};
 
 use itertools::Itertools;
-use rayon::prelude::*;
 
 pub use crate::cpp::CppSources;
 pub use crate::machine::Factory;
@@ -36,7 +34,7 @@ use crate::finding::{Edit, Finding, Level};
 use crate::load::{Loaded, Loader};
 use crate::machine::Machines;
 use crate::machine::facts::Facts;
-use crate::once;
+use crate::parallel;
 use crate::sources::{SourceFile, Sources};
 use crate::span::{FileId, Span};
 use crate::target::Target;
@@ -137,17 +135,13 @@ impl Backend {
     }
 
     pub(crate) fn analyses_unless(&self, cancellation: &Cancellation) -> &[Analysis] {
-        once::without_waiting::<Vec<_>>(&self.analyses, || {
+        parallel::without_waiting::<Vec<_>>(&self.analyses, || {
             let budget = ENTRY_BUDGET.min(EXPLORATION_BUDGET / self.entries.len().max(1));
             let limits = Limits { work: budget, may_be_exhaustive: true, cancellation };
-            // The largest goes first, so that the other cores have work meanwhile.
-            let size =
-                |entry: &EntryConvention| Reverse(self.program.closure_rules(entry.convention).count());
-            let by_size = self.entries.iter().enumerate().sorted_by_cached_key(|it| size(it.1));
-            let explored: Vec<_> =
-                by_size.par_bridge().map(|(index, entry)| (index, self.analysis(entry, limits))).collect();
+            let size = |index: usize| self.program.closure_rules(self.entries[index].convention).count();
+            let explored = parallel::map_costliest_first(&self.entries, size, |it| self.analysis(it, limits));
             self.native.explorations.trim(&self.program);
-            explored.into_iter().sorted_by_key(|it| it.0).map(|it| it.1).collect()
+            explored
         })
     }
 

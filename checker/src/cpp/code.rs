@@ -1,6 +1,6 @@
 //! Runs `CCIf` predicates, `CCCustom` handlers and conventions written in C++ on a `CallState`.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -15,6 +15,7 @@ use crate::cxx::eval::{Halt, Heap, Run};
 use crate::cxx::library::FunctionId;
 use crate::cxx::tree::{self, Form};
 use crate::layout::Place;
+use crate::parallel::lock;
 use crate::span::{Name, Span};
 use crate::state::CallState;
 use crate::target::Target;
@@ -279,10 +280,6 @@ impl Interpreter {
             Ok(Function { shared: self.shared.clone(), id }.into())
         })
     }
-}
-
-fn lock<T>(cache: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    cache.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn cached<T: Clone>(cache: &Cache<T>, key: &str, make: impl FnOnce() -> T) -> T {

@@ -1,13 +1,14 @@
 //! Keeps explorations across edits that leave a convention's logic as it was.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
 use super::explore::explore;
 use super::{Exploration, Inputs, Limits};
 use crate::assignment::Program;
+use crate::parallel::lock;
 use crate::span::Name;
 use crate::target::{ConventionId, RuleId};
 use crate::types::Direction;
@@ -37,28 +38,24 @@ impl ExplorationCache {
         (&inputs, program.register_fingerprint(), program.fingerprint(entry)).hash(&mut hasher);
         let fingerprint = hasher.finish();
         // One that is out of date is freed first, since the largest take a tenth of the server's memory.
-        let kept = self.lock().remove(&key).filter(|kept| kept.fingerprint == fingerprint);
+        let kept = lock(&self.0).remove(&key).filter(|kept| kept.fingerprint == fingerprint);
         let exploration = match kept {
             Some(kept) if kept.closure == closure => kept.exploration,
             Some(kept) => Arc::new(renumbered(kept, &closure)),
             None => Arc::new(explore(program, entry, inputs, limits)),
         };
-        self.lock().insert(key, Kept { fingerprint, exploration: exploration.clone(), closure });
+        lock(&self.0).insert(key, Kept { fingerprint, exploration: exploration.clone(), closure });
         exploration
     }
 
     /// Forgets the conventions that are gone.
     pub(crate) fn trim(&self, program: &Program) {
-        self.lock().retain(|(name, _), _| program.target.convention_named(name).is_some());
+        lock(&self.0).retain(|(name, _), _| program.target.convention_named(name).is_some());
     }
 
     /// A copy that can take in other versions without losing these.
     pub(crate) fn branched(&self) -> Self {
-        Self(self.lock().clone().into())
-    }
-
-    fn lock(&self) -> MutexGuard<'_, FxHashMap<(Name, Direction), Kept>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        Self(lock(&self.0).clone().into())
     }
 }
 

@@ -24,7 +24,7 @@ mod tokens;
 
 use std::io;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -51,6 +51,7 @@ use crate::call::Machine;
 use crate::config::Config;
 use crate::cpp::files;
 use crate::finding::{Finding, Fix};
+use crate::parallel::lock;
 use crate::sources::{SourceFile, Sources, is_tablegen};
 use crate::span::{FileId, Span};
 use crate::workspace::Workspace;
@@ -107,10 +108,6 @@ impl Caches {
             outline
         })
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// One TableGen file at one moment. Its backends are loaded only if a question needs them.

@@ -18,7 +18,6 @@ mod tests;
 mod variadic;
 
 use itertools::Itertools;
-use rayon::prelude::*;
 
 pub use lint::{Group, Lint};
 pub use manual::manual;
@@ -28,6 +27,7 @@ pub(crate) use reachability::precedence::forestallers;
 use crate::backend::Backend;
 use crate::cancellation::Cancellation;
 use crate::finding::Finding;
+use crate::parallel;
 
 /// In the order of the manual.
 pub fn all() -> &'static [&'static Lint] {
@@ -98,14 +98,14 @@ impl Backend {
                 || self.analyses_unless(cancellation),
                 || (self.facts.registers(), self.native_runs()),
             );
-            // The last run the lowering, and take longest, so they go first.
-            let checks = all().iter().enumerate().rev().par_bridge().map(|(index, lint)| {
+            let check = |lint: &&Lint| {
                 cancellation.check();
                 let found = merge::merged((lint.check)(self)).into_iter();
-                (index, found.map(|finding| guesses::named(self, finding)).collect_vec())
-            });
-            let in_order = checks.collect::<Vec<_>>().into_iter().sorted_by_key(|it| it.0);
-            self.loaded.problems.iter().cloned().chain(in_order.flat_map(|it| it.1)).collect()
+                found.map(|finding| guesses::named(self, finding)).collect_vec()
+            };
+            // The later lints run the lowering, and take longest.
+            let of_lints = parallel::map_costliest_first(all(), |index| index, check);
+            self.loaded.problems.iter().cloned().chain(of_lints.into_iter().flatten()).collect()
         })
     }
 }

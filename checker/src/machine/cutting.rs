@@ -6,11 +6,12 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::consulted::Consulted;
-use super::instance::{Instance, Overrides, enter_function, lock};
+use super::instance::{Instance, Overrides, enter_function};
 use crate::call::Call;
 use crate::cpp::Stop;
 use crate::cpp::host::{Ask, Eval, Item, Value, leaves_of};
 use crate::cxx::eval::{Halt, Run};
+use crate::parallel::lock;
 use crate::types::{
     ArgFlags, Argument, Direction, Flags, IrType, LocInfo, Part, Signature, ValueType, join_results,
     mark_consecutive, mark_ends, shared_flags,

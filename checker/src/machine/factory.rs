@@ -6,11 +6,12 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::construct::{Order, Subtarget, construct, most_derived};
-use super::instance::{BUDGET, Blueprint, Instance, PlainCall, lock};
+use super::instance::{BUDGET, Blueprint, Instance, PlainCall};
 use crate::call::{Call, Condition, Machine, Query};
 use crate::cpp::host::{Architecture, Context, FeatureTable, Registration, Session, architecture_of};
 use crate::cpp::{CppSources, Interpreter, Stop};
 use crate::cxx::eval::Heap;
+use crate::parallel::lock;
 use crate::span::Name;
 use crate::spelling::did_you_mean;
 use crate::state::CallState;

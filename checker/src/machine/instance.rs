@@ -1,7 +1,7 @@
 //! A machine whose constructors have run, and the way to run more code on it.
 
 use std::borrow::Cow;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -14,6 +14,7 @@ use crate::cpp::host::{
 };
 use crate::cpp::{CppSources, Interpreter, Stop};
 use crate::cxx::eval::{CellId, Frozen, Heap, Place, Run};
+use crate::parallel::lock;
 use crate::span::{Name, Spanned};
 use crate::state::CallState;
 use crate::target::Target;
@@ -94,10 +95,6 @@ impl Call for PlainCall {
     fn holds_for_part(&mut self, _: Query) -> bool {
         false
     }
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Instance {

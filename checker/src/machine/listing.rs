@@ -11,12 +11,12 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::consulted::Consulted;
-use super::instance::lock;
 use super::samples::Samples;
 use super::{Factory, Instance};
 use crate::call::{Assumption, Machine, MachineSet, Query};
 use crate::cpp::Stop;
 use crate::cpp::host::{architecture_of, triples_asked_for};
+use crate::parallel::lock;
 
 /// The most machines that are constructed in the search for those that differ.
 const MAX_TRIALS: usize = 600;

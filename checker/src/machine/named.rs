@@ -8,11 +8,12 @@ use std::cell::RefCell;
 use itertools::Itertools;
 
 use super::facts::OnStack;
-use super::instance::{PlainCall, lock};
+use super::instance::PlainCall;
 use super::{Extent, Factory, Lowering, Overrides, Site};
 use crate::call::{Condition, Machine};
 use crate::cpp::host::{Context, Conventions};
 use crate::cpp::{Expression, Stop};
+use crate::parallel::lock;
 use crate::span::Name;
 use crate::state::CallState;
 use crate::types::{Flags, Part, Signature, ValueType};

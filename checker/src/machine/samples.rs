@@ -7,9 +7,10 @@ use itertools::Itertools;
 
 use super::consulted::Consulted;
 use super::facts::probe;
-use super::instance::{PlainCall, lock};
+use super::instance::PlainCall;
 use super::{Extent, Instance, Site};
 use crate::cpp::Stop;
+use crate::parallel::lock;
 use crate::types::{DataLayout, ValueType};
 
 const CALLS: [(Site, &[&str]); 3] = [

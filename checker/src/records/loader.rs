@@ -8,8 +8,9 @@ use rustc_hash::FxHashSet;
 use super::evaluator::Evaluator;
 use super::graph::Graph;
 use super::parsing::ParseCache;
-use super::program::{IndexCache, Program, Reader, Resolutions, lock};
+use super::program::{IndexCache, Program, Reader, Resolutions};
 use super::{ExcerptRequest, Records, Request};
+use crate::parallel::lock;
 use crate::sources::Sources;
 
 /// The roots whose evaluation is kept.

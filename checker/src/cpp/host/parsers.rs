@@ -1,12 +1,13 @@
 //! LLVM's target parsers turn a name into a number by long searches, which every machine would repeat.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
 
 use super::{Arg, Eval, Found, Value};
 use crate::cxx::library::FunctionId;
 use crate::cxx::tree::Function;
+use crate::parallel::lock;
 use crate::span::Name;
 
 /// The number that each function has given for each name.
@@ -27,14 +28,13 @@ pub(super) fn parse_once(run: &mut Eval, id: FunctionId, arguments: &[Arg]) -> F
     {
         return Ok(None);
     }
-    let known = || cpp.parsed_names.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(&number) = known().get(&(id, name)) {
+    if let Some(&number) = lock(&cpp.parsed_names).get(&(id, name)) {
         return Ok(Some(number));
     }
     run.host.session.is_parsing_a_name = true;
     let result = run.call_function(id, arguments);
     run.host.session.is_parsing_a_name = false;
     let value = result?;
-    known().extend(value.integer().map(|_| ((id, name), value)));
+    lock(&cpp.parsed_names).extend(value.integer().map(|_| ((id, name), value)));
     Ok(Some(value))
 }

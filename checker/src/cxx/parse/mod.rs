@@ -38,9 +38,8 @@ pub(crate) fn parse_expression(text: &Excerpt) -> Option<Expression> {
 }
 
 pub(super) fn parse_table(text: &Excerpt) -> Expression {
-    let tokens = text.tokens();
-    let items = Parser::new(&tokens.list, &tokens.blocks).assignment();
-    items.unwrap_or(Expression { form: Form::Opaque, span: Span::new(text.file.id, text.range.clone()) })
+    let span = Span::new(text.file.id, text.range.clone());
+    parse_expression(text).unwrap_or(Expression { form: Form::Opaque, span })
 }
 
 /// The test of an `#if`, in which any name that is left counts as 0.

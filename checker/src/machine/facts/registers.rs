@@ -11,7 +11,7 @@ use crate::cxx::eval::Operand;
 use crate::machine::instance::enter_function;
 use crate::machine::lower::defined_in;
 use crate::machine::{Instance, Overrides};
-use crate::once;
+use crate::parallel;
 use crate::span::{Name, Span, Spanned};
 use crate::target::{RegisterId, Target};
 
@@ -240,7 +240,7 @@ pub(crate) fn saves_of_both(old: &Arc<Instance>, new: &Instance) -> Vec<Case<[Sa
 impl Facts {
     /// Found on first use, which must not be from within a task of the thread pool that another waits for.
     pub(crate) fn registers(&self) -> &RegisterFacts {
-        once::without_waiting(&self.registers, || {
+        parallel::without_waiting(&self.registers, || {
             let all = self.instances.iter().cloned().enumerate().collect_vec();
             let names_no_system =
                 |it: &Instance| it.machine.as_ref().is_none_or(|it| !it.triple.contains('-'));

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use cclint_syntax::{Macros, Preprocessor};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -10,16 +10,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::index::{Include, IndexedFile};
 use super::{Inclusion, Program, Unit};
 use crate::finding::Finding;
+use crate::parallel::lock;
 use crate::records::Request;
 use crate::records::fault::{INVALID_DEFINITION, MISSING_INCLUDE, SYNTAX, error};
 use crate::records::limits::{MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_STATEMENTS};
 use crate::sources::Sources;
 use crate::span::{FileId, Span};
 use crate::spelling::did_you_mean;
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// The indexes that some program still uses, so that backends share those of LLVM's headers.
 #[derive(Debug, Default)]

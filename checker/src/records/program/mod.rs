@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use cclint_syntax::{Entry, EntryKind, Range, identifiers};
 
-pub(super) use includes::{IndexCache, Reader, Resolutions, lock};
+pub(super) use includes::{IndexCache, Reader, Resolutions};
 pub(super) use index::{IndexedFile, Namespace, key};
 pub(super) use selection::Selection;
 
