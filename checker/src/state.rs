@@ -49,6 +49,8 @@ pub(crate) struct Reads {
     pub details: bool,
     /// The rules with no free register that were passed in blocks, and so have no event of their own.
     pub passed_over: usize,
+    /// The types that handlers have given a part which they then passed on, and in which convention.
+    pub recasts: Vec<(ConventionId, ValueType)>,
     /// In order, each with the number of the call's `decisions` before it.
     pub gates: SmallVec<[(Gate, usize); 8]>,
 }
@@ -106,6 +108,18 @@ pub(crate) struct Parked {
     pub locations: Vec<Location>,
     pub pending: Vec<Location>,
     pub pending_flags: Vec<ArgFlags>,
+}
+
+impl Parked {
+    pub(crate) fn clear(&mut self) {
+        (self.used, self.stack_size) = Default::default();
+        self.slots.clear();
+        self.slot_aligns.clear();
+        self.marked.clear();
+        self.locations.clear();
+        self.pending.clear();
+        self.pending_flags.clear();
+    }
 }
 
 impl<'a> CallState<'a> {

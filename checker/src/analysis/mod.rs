@@ -3,6 +3,7 @@
 mod conflict;
 mod entries;
 pub(crate) mod names;
+mod selection;
 mod witness;
 
 use std::sync::{Arc, OnceLock};
@@ -60,7 +61,10 @@ impl Analysis {
             .chain(&settings.assume)
             .for_each(|&known| base.assume(known));
         let focus = Condition::All(vec![entry.scope.clone(), base.condition()]);
-        let inputs = Inputs { focus, ..Inputs::new(&vocabulary, &lowering, entry.may_split_results) };
+        let open_queries = vocabulary.queries.iter().filter(|&&it| settings.assume.iter().all(|given| given.query != it));
+        let answers = open_queries.flat_map(|&query| [false, true].map(|holds| Assumption { query, holds }));
+        let denials = answers.map(|it| (it, machines.denying(it))).collect();
+        let inputs = Inputs { focus, denials, ..Inputs::new(&vocabulary, &lowering, entry.may_split_results) };
         let exploration = explore(&program, inputs);
         let closure = program.closure(entry.convention);
         Self {
@@ -92,11 +96,11 @@ impl Analysis {
 
     /// Whether a rule may act in ways that the search has not seen.
     pub(crate) fn is_undecided(&self, rule: RuleId) -> bool {
-        !self.exploration.graph.is_complete || self.exploration.reach.undecided.contains(&rule)
+        !self.exploration.is_complete || self.exploration.reach.undecided.contains(&rule)
     }
 
     pub(crate) fn inputs(&self) -> &[Input] {
-        &self.exploration.graph.inputs.list
+        &self.exploration.inputs.list
     }
 
     /// An input's ways through the rules when every register is taken, in call sets that fit `call_set`.
@@ -105,15 +109,14 @@ impl Analysis {
         input: &'a Input,
         call_set: &'a CallSet,
     ) -> impl Iterator<Item = &'a Trace> {
-        let graph = &self.exploration.graph;
-        let index = graph.inputs.list.iter().position(|other| std::ptr::eq(other, input));
-        let rule_paths = index
-            .into_iter()
-            .flat_map(|index| &graph.rule_paths_by_input[index])
-            .map(|&rule_path| &graph.rule_paths[rule_path as usize]);
-        rule_paths
-            .filter(|rule_path| graph.call_sets[rule_path.call_set].is_compatible(call_set))
-            .map(|rule_path| &self.exploration.traces[rule_path.trace])
+        let index = self.inputs().iter().position(|other| std::ptr::eq(other, input));
+        self.exploration.slices.iter().flat_map(move |slice| {
+            let graph = &slice.graph;
+            let own = index.map_or(&[][..], |index| &graph.rule_paths_by_input[index]);
+            let paths = own.iter().map(|&path| &graph.rule_paths[path as usize]);
+            let fitting = paths.filter(|path| graph.call_sets[path.call_set].is_compatible(call_set));
+            fitting.map(|path| &slice.traces[path.trace])
+        })
     }
 
     /// Whether a value of this type can reach a rule as SelectionDAG hands it over.

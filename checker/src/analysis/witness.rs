@@ -1,17 +1,13 @@
 //! From something that exploration saw to the shortest real signature that shows it.
 
-use std::collections::BTreeMap;
-
 use itertools::Itertools;
 
 use super::Analysis;
 use crate::exploration::search::{Node, arguments_before};
-use crate::exploration::{CallSet, Ending, Input, Kind, Prefix, Trace};
+use crate::exploration::{CallSet, Ending, Graph, Input, Prefix, Trace};
 use crate::layout::{Layout, Place, PlacedArgument};
 use crate::types::{Argument, Flags, Signature};
 
-/// How many ways to one behaviour are kept, in case the shortest needs types that are never legal together.
-const SPARE_STEPS: u32 = 4;
 /// On how many machines one occurrence is replayed, since their hooks may cut its values differently.
 const MACHINES_TRIED: usize = 6;
 
@@ -20,6 +16,7 @@ const MACHINES_TRIED: usize = 6;
 #[derive(Clone, Copy)]
 pub(crate) struct Occurrence<'s> {
     pub analysis: &'s Analysis,
+    pub(super) graph: &'s Graph,
     pub input: &'s Input,
     pub trace: &'s Trace,
     pub before: &'s Node<Prefix>,
@@ -35,88 +32,12 @@ pub(crate) struct Witness<'s> {
     pub layout: Layout,
 }
 
-impl Analysis {
-    /// Every occurrence that `wanted` accepts, with no argument less plain than `kind`; the
-    /// shortest first, and of those the ones that a C call can have.
-    pub(crate) fn occurrences(
-        &self,
-        kind: Kind,
-        wanted: impl Fn(&Trace, &Input) -> bool,
-    ) -> Vec<Occurrence<'_>> {
-        self.gather(kind, wanted, u32::MAX)
-    }
-
-    /// The same, but only the shortest of those that differ in nothing but the arguments before.
-    pub(crate) fn first_occurrences(
-        &self,
-        kind: Kind,
-        wanted: impl Fn(&Trace, &Input) -> bool,
-    ) -> Vec<Occurrence<'_>> {
-        self.gather(kind, wanted, 1)
-    }
-
-    /// The shortest witness of what `wanted` accepts.
-    pub(crate) fn witness(&self, kind: Kind, wanted: impl Fn(&Trace, &Input) -> bool) -> Option<Witness<'_>> {
-        self.gather(kind, wanted, SPARE_STEPS).iter().find_map(Occurrence::replay)
-    }
-
-    /// The shortest witness for each answer that `cause` gives.
-    pub(crate) fn witnesses_by<K: Ord>(
-        &self,
-        kind: Kind,
-        cause: impl Fn(&Trace, &Input) -> Option<K>,
-    ) -> BTreeMap<K, Witness<'_>> {
-        let mut witnesses = BTreeMap::new();
-        for found in self.gather(kind, |trace, input| cause(trace, input).is_some(), SPARE_STEPS) {
-            let key = cause(found.trace, found.input).filter(|key| !witnesses.contains_key(key));
-            witnesses.extend(key.and_then(|key| Some((key, found.replay()?))));
-        }
-        witnesses
-    }
-
-    fn gather(
-        &self,
-        kind: Kind,
-        wanted: impl Fn(&Trace, &Input) -> bool,
-        per_call_set: u32,
-    ) -> Vec<Occurrence<'_>> {
-        let (exploration, graph) = (&self.exploration, &self.exploration.graph);
-        let mut found = Vec::new();
-        for behaviour in graph.behaviours.iter().filter(|it| it.kind <= kind) {
-            let trace = &exploration.traces[behaviour.trace];
-            let members = exploration.members(behaviour).take_while(|input| input.kind <= kind);
-            for input in members.filter(|input| wanted(trace, input)) {
-                for step in behaviour
-                    .occasions
-                    .iter()
-                    .filter(|step| step.rank(kind).is_some_and(|it| it < per_call_set))
-                {
-                    let (before, call_set) =
-                        (&graph.nodes[step.node as usize], &graph.call_sets[step.call_set as usize]);
-                    found.extend(
-                        Some(Occurrence { analysis: self, input, trace, before, call_set })
-                            .filter(Occurrence::is_plausible),
-                    );
-                }
-            }
-        }
-        let c = "C".into();
-        found.sort_by_cached_key(|found| {
-            (found.before.length, !found.call_set.allows_calling_conv(c), std::ptr::from_ref(found.input))
-        });
-        found
-    }
-}
-
 impl<'s> Occurrence<'s> {
     /// The number of arguments, this one included.
     pub(crate) fn length(&self) -> usize {
         self.before.length + 1
     }
 
-    fn is_plausible(&self) -> bool {
-        self.call_set.evaluate(&self.input.condition, Flags::empty()) != Some(false)
-    }
 
     pub(crate) fn replay(&self) -> Option<Witness<'s>> {
         self.replay_in(self.call_set)
@@ -127,7 +48,7 @@ impl<'s> Occurrence<'s> {
         let machines = self.analysis.on_each_machine(&call_set.meet(&self.analysis.base)?);
         let has_input =
             |call_set: &CallSet| call_set.evaluate(&self.input.condition, Flags::empty()) != Some(false);
-        let serves = |call_set: &CallSet| self.analysis.exploration.graph.inputs.is_in_focus(call_set);
+        let serves = |call_set: &CallSet| self.analysis.exploration.inputs.is_in_focus(call_set);
         let narrowed = |call_set: &CallSet, flags| {
             Some((self.analysis.narrow(call_set, &self.input.condition, flags)?, flags))
         };
@@ -178,14 +99,14 @@ impl<'s> Occurrence<'s> {
 
     /// Picks an input for each step from the start, the same as the last one where it can be.
     fn path(&self, call_set: &mut CallSet) -> Option<Vec<&'s Input>> {
-        let graph = &self.analysis.exploration.graph;
+        let (graph, all) = (self.graph, self.analysis.inputs());
         let mut inputs = vec![self.input];
         // The way to a state may lead through a type that is not legal in this call set. Plain values of
         // the last one's type often lead there too, which the replay then confirms.
         let is_stand_in = |input: &&Input| input.is_plain() && input.value_type() == self.input.value_type();
-        let stand_in = graph.inputs.list.iter().find(is_stand_in);
+        let stand_in = all.iter().find(is_stand_in);
         for group in arguments_before(&graph.nodes, self.before) {
-            let members = graph.groups[group].iter().map(|&input| &graph.inputs.list[input]);
+            let members = graph.groups[group].iter().map(|&input| &all[input]);
             let same = members
                 .clone()
                 .filter(|&member| std::ptr::eq(member, self.input) && member.kind <= self.before.state.kind);

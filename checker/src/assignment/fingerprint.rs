@@ -9,11 +9,11 @@ use crate::span::Spanned;
 use crate::target::{Action, ConventionId, RegisterId, Rule, Slot, Target};
 
 impl Program {
-    /// Covers the conventions that are delegated to.
+    /// Covers the conventions that are delegated to, and their numbers.
     pub(crate) fn fingerprint(&self, entry: ConventionId) -> u64 {
         let mut hasher = DefaultHasher::new();
         for convention in self.closure(entry) {
-            (self.target[convention].rules.len(), self.target[convention].is_custom).hash(&mut hasher);
+            (convention, self.target[convention].rules.len(), self.target[convention].is_custom).hash(&mut hasher);
             self.rules(convention).for_each(|rule| self.compiled(rule).digest.hash(&mut hasher));
         }
         hasher.finish()

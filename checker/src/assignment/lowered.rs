@@ -33,7 +33,7 @@ pub(super) fn lay_out(
     let Request { program, assign_fn, .. } = request;
     let forced = assign_fn.filter(|_| is_forced).map(|assign_fn| program.name(assign_fn));
     let order = Order { side, signature: signature.clone(), forced, extent: Extent::Places };
-    let run = lowerings::run(request, instance, order)?;
+    let (run, renumbering) = lowerings::run(request, instance, order)?;
     let Run { lowered, walks, assumed, .. } = &*run;
     let is_cut_short = lowered.parts.len() < signature.arguments.len();
     if let Some(Stop::Abort { message, span: None }) = lowered.stop.as_ref().filter(|_| is_cut_short) {
@@ -55,7 +55,7 @@ pub(super) fn lay_out(
     }
     let (state, empty) = (lowered.state.as_ref(), Parked::default());
     let contents = state.map_or(&empty, |state| &state.contents);
-    let placement = Placement::new(program, contents, walks, stop).in_lowering(state);
+    let placement = Placement::new(program, contents, walks, stop).in_lowering(state, renumbering);
     let places = |part: &Part| match state {
         _ if lowered.is_demoted => Vec::new(),
         Some(_) => without_copies(placement.places(part), lowered.by_hand.get(part.number as usize)),

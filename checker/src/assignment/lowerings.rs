@@ -6,11 +6,10 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::assign::{AssumedCall, Request};
 use super::placement::PartWalk;
-use super::{AssignFn, Effect, Outcome, Program, Walk};
+use super::{AssignFn, MetRules, Outcome, Program, Renumbering, Visits, Walk};
 use crate::call::Assumption;
 use crate::cpp::Stop;
 use crate::cpp::host::{Context, Conventions, Item, Value};
@@ -18,9 +17,8 @@ use crate::cxx::eval::CellId;
 use crate::machine::{Consulted, Extent, Instance, Lowered, Lowering, Side};
 use crate::parallel::lock;
 use crate::span::Name;
-use crate::state::{CallState, Gate};
-use crate::target::RuleId;
-use crate::types::{Part, Signature, ValueType};
+use crate::state::CallState;
+use crate::types::{Part, Signature};
 
 /// With more parts than this among the runs that are kept, all are forgotten.
 const MAX_KEPT_PARTS: usize = 12_000;
@@ -35,7 +33,7 @@ pub(super) struct Order {
     pub extent: Extent,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(super) struct Run {
     pub lowered: Arc<Lowered>,
     /// Of the parts of the state that `lowered` holds.
@@ -43,18 +41,7 @@ pub(super) struct Run {
     pub assumed: Vec<Assumption>,
     /// What it read of the machine, if anyone was asking.
     read: Option<Consulted>,
-    met: Met,
-    /// What `met` came to when it ran, each rule with its digest.
-    rules: Vec<(RuleId, u64)>,
-}
-
-/// The rules that a run could meet are those of these conventions that admit one of these types.
-#[derive(Clone, Debug, Default)]
-struct Met {
-    conventions: SmallVec<[Name; 4]>,
-    types: SmallVec<[ValueType; 2]>,
-    /// A handler has passed a part on, perhaps as another type.
-    has_any_type: bool,
+    met: MetRules,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -76,25 +63,26 @@ struct Kept {
     parts: usize,
 }
 
-/// `None` if the convention that is to be forced cannot be found.
-pub(super) fn run(request: Request<'_>, instance: &Instance, order: Order) -> Option<Arc<Run>> {
+/// With what has become of its rules since. `None` if the convention that is to be forced cannot be found.
+pub(super) fn run(request: Request<'_>, instance: &Instance, order: Order) -> Option<(Arc<Run>, Renumbering)> {
     let (program, index) = (request.program, request.on.map_or(0, |on| on.index));
     if !request.real().is_some_and(|own| std::ptr::eq(own, instance)) || request.overrides_types() {
-        return run_anew(request, instance, &order).map(Arc::new);
+        return run_anew(request, instance, &order).map(|run| (run.into(), Renumbering::default()));
     }
     let Request { calling_conv, assume, lowering, .. } = request;
     let (assume, stack_start) = (assume.to_vec(), lowering.given_stack_start);
     let key = Key { order, instance: instance.serial, index, calling_conv, assume, stack_start };
     let known = lock(&program.lowerings.0).runs.get(&key).cloned();
     let known = known.filter(|run| run.read.is_some() || !Consulted::is_wanted());
-    let run = known.and_then(|run| run.brought_up_to(program)).or_else(|| {
+    let current = known.and_then(|run| run.met.renumbering(program).map(|renumbering| (run, renumbering)));
+ let (run, renumbering) = current.or_else(|| {
         let (run, read) = Consulted::by_if_wanted(|| run_anew(request, instance, &key.order));
         let run = Arc::new(Run { read, ..run? });
         lock(&program.lowerings.0).insert(key, run.clone());
-        Some(run)
+        Some((run, Renumbering::default()))
     })?;
     run.read.iter().for_each(Consulted::note);
-    Some(run)
+    Some((run, renumbering))
 }
 
 fn run_anew(request: Request<'_>, instance: &Instance, order: &Order) -> Option<Run> {
@@ -112,18 +100,16 @@ fn run_anew(request: Request<'_>, instance: &Instance, order: &Order) -> Option<
         Lowering { side: *side, signature, conventions: &walker, overrides, forced, extent: *extent },
         &mut call,
     );
-    let (walks, met) = walker.seen.into_inner();
+    let (walks, visits) = walker.seen.into_inner();
     let own = lowered.state.as_ref().map(|it| it.object).filter(|_| *extent == Extent::Places);
     let walks =
         walks.into_iter().filter(|((state, _), _)| *state == own).map(|((_, part), walk)| (part, walk));
-    let rules = met.rules(program).collect();
     Some(Run {
         lowered: lowered.into(),
         walks: walks.collect(),
         assumed: call.assumed(),
         read: None,
-        met,
-        rules,
+        met: visits.rules(program),
     })
 }
 
@@ -138,44 +124,13 @@ impl Kept {
     }
 }
 
-impl Met {
-    fn rules(&self, program: &Program) -> impl Iterator<Item = (RuleId, u64)> {
-        let conventions = self.conventions.iter().filter_map(|name| program.target.convention_named(name));
-        conventions.flat_map(move |convention| {
-            let admits = |&rule: &RuleId| {
-                self.has_any_type || self.types.iter().any(|&ty| program.compiled(rule).admits(ty))
-            };
-            let own =
-                program.rules(convention).filter(admits).map(|rule| (rule, program.compiled(rule).digest));
-            // Marks where a convention ends, so that a rule cannot move to the next unnoticed.
-            own.chain([(RuleId { convention, index: u32::MAX }, 0)])
-        })
-    }
-}
-
-impl Run {
-    /// With its rules numbered as they are now, if they are the same rules.
-    fn brought_up_to(self: Arc<Self>, program: &Program) -> Option<Arc<Self>> {
-        let now: Vec<_> = self.met.rules(program).collect();
-        if now == self.rules {
-            return Some(self);
-        }
-        now.iter().map(|it| it.1).eq(self.rules.iter().map(|it| it.1)).then_some(())?;
-        let mut run = Arc::unwrap_or_clone(self);
-        for event in run.walks.values_mut().flat_map(|walk| &mut walk.events) {
-            event.rule = now[run.rules.iter().position(|it| it.0 == event.rule)?].0;
-        }
-        Some(Self { rules: now, ..run }.into())
-    }
-}
-
 /// Each part's walk, by state and part.
 type Walks = BTreeMap<(Option<CellId>, u32), PartWalk>;
 
 /// Runs the generated conventions that a lowering calls.
 struct Walker<'a> {
     program: &'a Program,
-    seen: RefCell<(Walks, Met)>,
+    seen: RefCell<(Walks, Visits)>,
 }
 
 impl Conventions for Walker<'_> {
@@ -201,20 +156,10 @@ impl Conventions for Walker<'_> {
         if let Some(query) = state.call.unanswered() {
             outcome = Outcome::Stopped(Stop::unanswered(query).into());
         }
-        let (walks, met) = &mut *self.seen.borrow_mut();
-        add_new(&mut met.conventions, name);
-        add_new(&mut met.types, part.location_type);
-        for &(gate, _) in &state.reads.gates {
-            if let Gate::Convention(id) = gate {
-                add_new(&mut met.conventions, program.target[id].name);
-            }
-        }
-        for event in &events {
-            match event.effect {
-                Effect::Converted(ty) => add_new(&mut met.types, ty),
-                effect => met.has_any_type |= effect == Effect::Declined,
-            }
-        }
+        let (walks, visits) = &mut *self.seen.borrow_mut();
+        visits.add_start(name, part.location_type);
+        visits.add_recasts(program, &state.reads);
+        events.iter().for_each(|event| visits.add_event(program, event));
         if let Some(earlier) = walks.remove(&key) {
             events.splice(..0, earlier.events);
         }
@@ -226,8 +171,3 @@ impl Conventions for Walker<'_> {
     }
 }
 
-fn add_new<A: smallvec::Array<Item: PartialEq>>(list: &mut SmallVec<A>, item: A::Item) {
-    if !list.contains(&item) {
-        list.push(item);
-    }
-}

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Effect, Event, Outcome, Program};
+use super::{Renumbering, Effect, Event, Outcome, Program};
 use crate::cpp::Stop;
 use crate::cpp::host::StateRecord;
 use crate::layout::{Place, PlacedPart, TraceStep};
@@ -29,6 +29,7 @@ pub(crate) struct Placement<'a> {
     slot_sizes: FxHashMap<u64, u64>,
     stop: Option<&'a Stop>,
     lowering: Option<&'a StateRecord>,
+    renumbering: Renumbering,
 }
 
 impl<'a> Placement<'a> {
@@ -44,18 +45,17 @@ impl<'a> Placement<'a> {
             .iter()
             .for_each(|location| locations.entry(location.part).or_default().push(location));
         let slot_sizes = slot_sizes(&state.slots, &state.locations);
-        Self { program, walks, locations, slot_sizes, stop, lowering: None }
+        Self { program, walks, locations, slot_sizes, stop, lowering: None, renumbering: Renumbering::default() }
     }
 
-    pub(crate) fn in_lowering(self, lowering: Option<&'a StateRecord>) -> Self {
-        Self { lowering, ..self }
+    pub(crate) fn in_lowering(self, lowering: Option<&'a StateRecord>, renumbering: Renumbering) -> Self { Self { lowering, renumbering, ..self }
     }
 
     pub(crate) fn places(&self, part: &Part) -> Vec<PlacedPart> {
         let walk = self.walks.get(&part.number);
         let trace = walk.map_or_else(
             || self.trace_in_cpp(part),
-            |walk| walk.events.iter().filter_map(|event| trace_step(&self.program.target, event)).collect(),
+            |walk| walk.events.iter().filter_map(|&event| self.step(event)).collect(),
         );
         // What stops a lowering in or after the last part that it hands over may yet move that part.
         let is_last = self.lowering.is_some_and(|it| part.number + 1 == it.handed);
@@ -93,6 +93,11 @@ impl<'a> Placement<'a> {
         let traces = std::iter::repeat_n(trace, places.len());
         places.iter_mut().zip(traces).for_each(|(part, trace)| part.trace = trace);
         places
+    }
+
+    fn step(&self, mut event: Event) -> Option<TraceStep> {
+        self.renumbering.apply(&mut event.rule);
+        trace_step(&self.program.target, &event)
     }
 
     fn trace_in_cpp(&self, part: &Part) -> Vec<TraceStep> {
@@ -139,7 +144,7 @@ fn trace_step(target: &Target, event: &Event) -> Option<TraceStep> {
     };
     let effect = match (event.effect, &rule.action) {
         (Effect::RanPredicate | Effect::Inexact, _) => return None,
-        (Effect::Took(register), _) => format!("takes {}", target[register].name),
+        (Effect::Took(register), _) => ["takes ", &target[register].name].concat(),
         (Effect::Exhausted, _) => "no register is free".to_owned(),
         (Effect::PassedOver(count), _) => format!("no register is free in {count} rules from here on"),
         (Effect::Reserved { size, align }, _) => format!("takes a slot of size {size}, aligned to {align}"),
@@ -153,8 +158,8 @@ fn trace_step(target: &Target, event: &Event) -> Option<TraceStep> {
         (Effect::Converted(ty), Action::Convert(Conversion::Truncate, _)) => format!("truncated to {ty}"),
         (Effect::Converted(ty), _) => format!("replaced by a pointer, {ty}"),
         (Effect::SharedPointer, _) => "shares the previous location".to_owned(),
-        (Effect::Delegated, _) => format!("goes on to {}", callee()),
-        (Effect::Returned, _) => format!("{} gives up", callee()),
+        (Effect::Delegated, _) => ["goes on to ", callee()].concat(),
+        (Effect::Returned, _) => [callee(), " gives up"].concat(),
         (Effect::Handled, _) => format!("{} handles it", callee()),
         (Effect::Declined, _) => format!("{} passes it on", callee()),
         (Effect::Stopped, _) => format!("{} gives no result", callee()),

@@ -12,7 +12,7 @@ use super::Lowerings;
 use super::fingerprint::digest;
 use super::rule_index::RuleIndex;
 use crate::call::Condition;
-use crate::cpp::{Expression, Function, Interpreter, Predicate, Stop};
+use crate::cpp::{Mentions, Expression, Function, Interpreter, Predicate, Stop};
 use crate::machine::Factory;
 use crate::span::Name;
 use crate::target::{Action, ConventionId, Rule, RuleId, Target, Test, UnitSet};
@@ -57,7 +57,8 @@ pub(crate) struct CompiledRule {
     pub code_sees_part: bool,
     /// What a `CCCustom`, or a delegation to a `CustomCallingConv`, calls.
     pub function: Option<Result<Arc<Function>, Stop>>,
-    pub function_flags: Flags,
+    /// What that names.
+    pub mentions: Option<Arc<Mentions>>,
     /// Of all the registers that it may hand out.
     pub units: UnitSet,
     /// Equal for rules that do the same, wherever they are written.
@@ -277,13 +278,13 @@ fn compile(rule: &Rule, target: &Target, factory: &Factory, namesakes: &FxHashSe
         (!tests.is_empty()).then(|| (Condition::All(conditions.clone()), [&code[..], &stood_for].concat()));
     conditions.splice(..0, tests);
     let condition = if conditions.len() == 1 { conditions.remove(0) } else { Condition::All(conditions) };
-    let function_flags = function.iter().flatten().map(|function| function.mentions(target).flags).collect();
+    let mentions = function.iter().flatten().next().map(|function| factory.mentions_of(function));
     let mut units = UnitSet::default();
     rule.registers().iter().for_each(|register| units.add(&target[register.value].units));
     CompiledRule {
         digest: digest(target, rule, (&types, &split_from, &condition)),
         units,
-        function_flags,
+        mentions,
         types,
         split_from,
         condition,

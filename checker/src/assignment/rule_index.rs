@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::program::CompiledRule;
 use crate::call::Condition;
@@ -84,6 +85,19 @@ impl RuleIndex {
     pub(super) fn admitting(&self, ty: ValueType, first: u32) -> &[u32] {
         let rules = &self.lists[self.list_of(ty)];
         &rules[rules.partition_point(|&rule| rule < first)..]
+    }
+
+    /// The rules whose type tests one of these passes, in order.
+    pub(super) fn admitting_any(&self, types: impl Iterator<Item = ValueType>) -> SmallVec<[u32; 32]> {
+        let mut rules: SmallVec<_> = types.flat_map(|ty| self.admitting(ty, 0)).copied().collect();
+        rules.sort_unstable();
+        rules.dedup();
+        rules
+    }
+
+    /// What `sees` looks at besides the type.
+    pub(super) fn tests(&self) -> (Flags, bool) {
+        (self.flags, self.tests_original_type)
     }
 
     /// Equal for parts that the convention's own rules cannot tell apart, C++ aside.

@@ -38,7 +38,7 @@ impl Sides<'_> {
         let order =
             Order { side: side.into(), signature: signature.clone(), forced: None, extent: Extent::End };
         lowerings::run(self.request, self.instance, order)
-            .map_or_else(Arc::default, |run| run.lowered.clone())
+            .map_or_else(Arc::default, |(run, _)| run.lowered.clone())
     }
 
     /// Whether one side really moves the last part at the stack offset that the convention gave it.

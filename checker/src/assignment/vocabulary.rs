@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{AssignFn, Program};
 use crate::call::{Condition, Query};
-use crate::cpp::{Function, Mentions};
+use crate::cpp::Mentions;
 use crate::span::Name;
 use crate::target::{Action, RegisterId, RuleId};
 use crate::types::{Flags, ValueType};
@@ -40,7 +40,7 @@ impl Vocabulary {
                     .interpreter
                     .function(&name)
                     .iter()
-                    .for_each(|function| vocabulary.add_function(program, function));
+                    .for_each(|function| vocabulary.add_mentions(&function.mentions(&program.target)));
             }
         }
         vocabulary
@@ -72,10 +72,8 @@ impl Vocabulary {
         if let Action::Convert(_, ty) = rule.action {
             self.types.insert(ty.value);
         }
-        if let Some(Ok(function)) = &compiled.function {
-            self.add_function(program, function);
-        }
-        compiled.code.iter().for_each(|expression| self.add_mentions(expression.mentions(&program.target)));
+        compiled.mentions.iter().for_each(|mentions| self.add_mentions(mentions));
+        compiled.code.iter().for_each(|expression| self.add_mentions(&expression.mentions(&program.target)));
         let keys = compiled
             .types
             .iter()
@@ -90,16 +88,13 @@ impl Vocabulary {
         self.flags |= earlier_flags;
     }
 
-    fn add_function(&mut self, program: &Program, function: &Function) {
-        self.add_mentions(function.mentions(&program.target));
-    }
 
-    fn add_mentions(&mut self, mentions: Mentions) {
+    fn add_mentions(&mut self, mentions: &Mentions) {
         self.runs_code = true;
-        self.types.extend(mentions.types);
-        self.registers.extend(mentions.registers);
+        self.types.extend(&mentions.types);
+        self.registers.extend(&mentions.registers);
         self.flags |= mentions.flags;
-        self.queries.extend(mentions.queries);
-        self.calling_convs.extend(mentions.calling_convs);
+        self.queries.extend(&mentions.queries);
+        self.calling_convs.extend(&mentions.calling_convs);
     }
 }

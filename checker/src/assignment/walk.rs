@@ -275,7 +275,8 @@ impl Walk<'_, '_, '_> {
         is_handler: bool,
         frame: &mut Frame,
     ) -> Option<Outcome> {
-        self.enter(Gate::Handler(self.program.compiled(rule).function_flags));
+        let mentions = self.program.compiled(rule).mentions.as_ref();
+self.enter(Gate::Handler(mentions.map_or(Flags::empty(), |it| it.flags)));
         let mut part = frame.part;
         let run = |walk: &mut Self| match (function, &mut walk.replays) {
             (Ok(function), Some(replays)) => replays.run(function, &mut part, walk.state),
@@ -292,7 +293,10 @@ impl Walk<'_, '_, '_> {
             Ok(_) => {
                 self.record(rule, frame, Effect::Declined);
                 if is_handler {
-                    frame.is_converted |= part.location_type != frame.part.location_type;
+                    if part.location_type != frame.part.location_type {
+frame.is_converted = true;
+self.state.reads.recasts.push((rule.convention, part.location_type));
+}
                     frame.part = part;
                 }
                 None

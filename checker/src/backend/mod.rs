@@ -137,7 +137,7 @@ impl Backend {
     pub(crate) fn analyses_unless(&self, cancellation: &Cancellation) -> &[Analysis] {
         parallel::without_waiting::<Vec<_>>(&self.analyses, || {
             let budget = ENTRY_BUDGET.min(EXPLORATION_BUDGET / self.entries.len().max(1));
-            let limits = Limits { work: budget, may_be_exhaustive: true, cancellation };
+            let limits = Limits::new(budget, cancellation);
             let size = |index: usize| self.program.closure_rules(self.entries[index].convention).count();
             let explored = parallel::map_costliest_first(&self.entries, size, |it| self.analysis(it, limits));
             self.native.explorations.trim(&self.program);

@@ -54,7 +54,7 @@ impl Backend {
                 })
         };
         let shortest = |kind| {
-            let witnesses = analyses.iter().filter_map(|analysis| analysis.witness(kind, acts_in));
+            let witnesses = analyses.iter().filter_map(|analysis| analysis.up_to(kind).witness(acts_in));
             witnesses
                 .map(|witness| witness.layout)
                 .min_by_key(|layout| (layout.arguments.len(), &*layout.calling_conv != "C"))

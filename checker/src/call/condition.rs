@@ -41,6 +41,21 @@ impl Condition {
         found
     }
 
+    /// Those on which it may have this value.
+    pub(crate) fn machines(&self, value: bool) -> MachineSet {
+        MachineSet(match self {
+            Self::Machine(machines) if value => machines.0,
+            Self::Machine(machines) => !machines.0,
+            Self::Not(inner) => inner.machines(!value).0,
+            Self::All(terms) | Self::Any(terms) => {
+                let each = terms.iter().map(|term| term.machines(value).0);
+                let takes_all = matches!(self, Self::All(_)) == value;
+                if takes_all { each.fold(u64::MAX, |a, b| a & b) } else { each.fold(0, |a, b| a | b) }
+            }
+            _ => u64::MAX,
+        })
+    }
+
     pub fn or(self, other: Self) -> Self {
         match (self, other) {
             (a, b) if a == Self::ALWAYS || b == Self::NEVER => a,

@@ -1,28 +1,42 @@
-//! Keeps explorations across edits that leave a convention's logic as it was.
+//! Keeps what an edit has not touched: an entry convention's whole exploration, or else some of its slices.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
-use super::explore::explore;
-use super::{Exploration, Inputs, Limits};
+use super::explore::{Family, explore};
+use super::{Exploration, Inputs, Limits, Slice};
 use crate::assignment::Program;
 use crate::parallel::lock;
 use crate::span::Name;
-use crate::target::{ConventionId, RuleId};
+use crate::target::ConventionId;
 use crate::types::Direction;
 
-/// The latest exploration of each entry convention.
+/// The latest of each entry convention. A change to the C++ drops it.
 #[derive(Debug, Default)]
 pub(crate) struct ExplorationCache(Mutex<FxHashMap<(Name, Direction), Kept>>);
 
 #[derive(Clone, Debug)]
 struct Kept {
-    /// Of all that it was made from. A change to the C++ drops the whole cache.
-    fingerprint: u64,
-    exploration: Arc<Exploration>,
-    closure: Vec<ConventionId>,
+    /// A hash of the inputs and the registers.
+    surroundings: u64,
+    /// With a hash of the rules and their numbers.
+    whole: Option<(u64, Arc<Exploration>)>,
+    slices: Arc<Slices>,
+}
+
+/// Each with a hash of what it was made from, besides its rules. A cancelled check leaves those that it has finished.
+#[derive(Debug, Default)]
+pub(super) struct Slices(Mutex<FxHashMap<Subject, (u64, Arc<Slice>)>>);
+
+/// Which arguments a slice is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Subject {
+    Everything,
+    Family(Family),
+    /// Those of the slice with this number, after runs of others.
+    Mixtures(usize),
 }
 
 impl ExplorationCache {
@@ -33,18 +47,24 @@ impl ExplorationCache {
         inputs: Inputs,
         limits: Limits<'_>,
     ) -> Arc<Exploration> {
-        let (key, closure) = ((program.target[entry].name, inputs.direction), program.closure(entry));
-        let mut hasher = DefaultHasher::new();
-        (&inputs, program.register_fingerprint(), program.fingerprint(entry)).hash(&mut hasher);
-        let fingerprint = hasher.finish();
-        // One that is out of date is freed first, since the largest take a tenth of the server's memory.
-        let kept = lock(&self.0).remove(&key).filter(|kept| kept.fingerprint == fingerprint);
-        let exploration = match kept {
-            Some(kept) if kept.closure == closure => kept.exploration,
-            Some(kept) => Arc::new(renumbered(kept, &closure)),
-            None => Arc::new(explore(program, entry, inputs, limits)),
+        let (key, hasher) =
+            ((program.target[entry].name, inputs.direction), BuildHasherDefault::<DefaultHasher>::default());
+        let (surroundings, rules) =
+            (hasher.hash_one((&inputs, program.register_fingerprint())), program.fingerprint(entry));
+        let slices = {
+            let mut all = lock(&self.0);
+            let kept = all.remove(&key).filter(|it| it.surroundings == surroundings);
+            let mut kept = kept.unwrap_or_else(|| Kept { surroundings, whole: None, slices: Arc::default() });
+            // It would otherwise hold on to the slices, which could then not be changed in place.
+            kept.whole.take_if(|it| it.0 != rules);
+            match all.entry(key).or_insert(kept) {
+                Kept { whole: Some((_, exploration)), .. } => return exploration.clone(),
+                Kept { slices, .. } => slices.clone(),
+            }
         };
-        lock(&self.0).insert(key, Kept { fingerprint, exploration: exploration.clone(), closure });
+        let exploration = Arc::new(explore(program, entry, inputs, limits, &slices));
+        lock(&slices.0).retain(|_, (_, slice)| exploration.slices.iter().any(|it| Arc::ptr_eq(it, slice)));
+        lock(&self.0).insert(key, Kept { surroundings, whole: Some((rules, exploration.clone())), slices });
         exploration
     }
 
@@ -55,15 +75,26 @@ impl ExplorationCache {
 
     /// A copy that can take in other versions without losing these.
     pub(crate) fn branched(&self) -> Self {
-        Self(lock(&self.0).clone().into())
+        let mut all = lock(&self.0).clone();
+        for kept in all.values_mut() {
+            let slices = lock(&kept.slices.0).clone();
+            kept.slices = Slices(slices.into()).into();
+        }
+        Self(all.into())
     }
 }
 
-fn renumbered(kept: Kept, closure: &[ConventionId]) -> Exploration {
-    let new_ids: FxHashMap<ConventionId, ConventionId> =
-        kept.closure.into_iter().zip(closure.iter().copied()).collect();
-    let new_id = |rule: RuleId| RuleId { convention: new_ids[&rule.convention], ..rule };
-    let Exploration { graph, mut traces, reach } = Arc::unwrap_or_clone(kept.exploration);
-    traces.iter_mut().for_each(|trace| trace.renumber(new_id));
-    Exploration { graph, traces, reach: reach.renumbered(new_id) }
+impl Slices {
+    pub(super) fn get(
+        &self,
+        subject: Subject,
+        basis: u64,
+        program: &Program,
+        make: impl FnOnce() -> Option<Slice>,
+    ) -> Option<Arc<Slice>> {
+        let kept = lock(&self.0).remove(&subject).filter(|it| it.0 == basis);
+        let slice = kept.and_then(|it| it.1.brought_up_to(program)).or_else(|| make().map(Arc::new))?;
+        lock(&self.0).insert(subject, (basis, slice.clone()));
+        Some(slice)
+    }
 }

@@ -1,7 +1,7 @@
 //! The arguments that exploration tries.
 
 use super::CallSet;
-use crate::call::Condition;
+use crate::call::{Assumption, Condition, MachineSet};
 use crate::types::{Argument, DataLayout, Direction, Flags, IrType, Part, ValueType};
 
 /// Attributes for pointers that exclude each other. A signature has at most one of each, but for byval.
@@ -36,6 +36,8 @@ pub(crate) struct Input {
     pub kind: Kind,
     /// When the argument really arrives as these parts.
     pub condition: Condition,
+    /// Those on which that may hold.
+    pub machines: MachineSet,
     pub data_layout: usize,
 }
 
@@ -83,9 +85,17 @@ pub(crate) struct Inputs {
     pub direction: Direction,
     /// The calls that findings are wanted for.
     pub focus: Condition,
+    /// For some answers, the machines that never give them.
+    pub denials: Vec<(Assumption, MachineSet)>,
 }
 
 impl Inputs {
+    /// Those that may answer as a call set does.
+    pub(super) fn machines_of(&self, call_set: &CallSet) -> MachineSet {
+        let denials = self.denials.iter().filter(|(answer, _)| call_set.answer(answer.query) == Some(answer.holds));
+        MachineSet(denials.fold(u64::MAX, |possible, (_, denying)| possible & !denying.0))
+    }
+
     /// Whether a call set may hold a call that findings are wanted for.
     pub(crate) fn is_in_focus(&self, call_set: &CallSet) -> bool {
         [Flags::empty(), Flags::UNNAMED, Flags::BY_VAL]

@@ -3,21 +3,26 @@
 //! A query is branched on only when a walk meets it (`call_set`), and inputs that no rule tells apart
 //! are tried once (`rule_paths`). The `search` of a small convention is `exhaustive`, one register bank
 //! at a time (`plan`). A large one gets a `sweep`, and is searched in full only where that leaves a
-//! rule undecided (`explore`).
+//! rule undecided (`settling`). The largest are cut into a `slice` for each family of types (`explore`),
+//! and a slice is kept for as long as no edit changes a rule that it could meet (`cache`).
 
 mod cache;
 mod call_set;
+mod evidence;
 mod exhaustive;
 mod explore;
 mod fork;
 mod input_maker;
 mod inputs;
+mod mixing;
 mod outcomes;
 mod plan;
 mod reach;
 mod rule_paths;
 mod runner;
 pub(crate) mod search;
+mod settling;
+mod slice;
 mod sweep;
 mod undecided;
 
@@ -26,42 +31,26 @@ use std::sync::Arc;
 pub(crate) use cache::ExplorationCache;
 pub(crate) use call_set::{CallSet, GENERAL_CALLING_CONVS};
 pub(crate) use explore::Limits;
-#[cfg(test)]
-pub(crate) use explore::explore;
 pub(crate) use fork::{Fork, OutOfBudget};
 pub(crate) use inputs::{Input, Inputs, Kind, POINTER_ATTRIBUTES, may_follow};
 pub(crate) use reach::{Act, Reach};
 pub(crate) use rule_paths::RulePath;
+pub(crate) use slice::{Graph, Slice};
 pub(crate) use runner::{Carry, Ending, PartTrace, Trace};
 
 use self::rule_paths::SearchedPath;
 use self::search::Node;
+use crate::call::MachineSet;
 use crate::target::UnitSet;
 
 type Steps = smallvec::SmallVec<[Step; 1]>;
 type Interner<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;
 
-#[derive(Clone, Debug)]
-pub(crate) struct Exploration {
-    pub graph: Arc<Graph>,
-    pub traces: Vec<Trace>,
-    pub reach: Reach,
-}
-
-/// The part of an exploration that names no rule, and so outlives edits that renumber them.
 #[derive(Debug)]
-pub(crate) struct Graph {
+pub(crate) struct Exploration {
     pub inputs: Inputs,
-    pub call_sets: Vec<CallSet>,
-    /// Inputs that behave alike, as indices into `inputs`, the plainest first.
-    pub groups: Vec<Vec<usize>>,
-    pub rule_paths: Vec<RulePath>,
-    /// For each input, indices into `rule_paths`.
-    pub rule_paths_by_input: Vec<Vec<u32>>,
-    /// Those that lead to a behaviour. An argument is known by its group.
-    pub nodes: Vec<Node<Prefix>>,
-    /// Those that a real argument shows in a call that findings are wanted for.
-    pub behaviours: Vec<Behaviour>,
+    pub slices: Vec<Arc<Slice>>,
+    pub reach: Reach,
     /// False if the budget ran out. What was found is still true.
     pub is_complete: bool,
 }
@@ -88,8 +77,8 @@ pub(crate) struct Prefix {
 pub(crate) struct Behaviour {
     pub group: usize,
     pub trace: usize,
-    /// That of the group's plainest input.
-    pub kind: Kind,
+    /// The fewest arguments that it happens after.
+    pub shortest: u32,
     /// When it happens, the shortest signature first.
     pub occasions: Box<[Occasion]>,
 }
@@ -98,6 +87,11 @@ pub(crate) struct Behaviour {
 pub(crate) struct Occasion {
     pub node: u32,
     pub call_set: u32,
+    /// The number of arguments before.
+    pub length: u32,
+    /// Its call set rules out the C calling convention.
+    pub is_special: bool,
+    pub machines: MachineSet,
     /// How many earlier ones have the same call set, of those after legal arguments and of all.
     ranks: [Option<u32>; 2],
 }
@@ -118,7 +112,17 @@ struct Step {
 }
 
 impl Exploration {
-    pub(crate) fn members(&self, behaviour: &Behaviour) -> impl Iterator<Item = &Input> {
-        self.graph.groups[behaviour.group].iter().map(|&input| &self.graph.inputs.list[input])
+    pub(crate) fn traces(&self) -> impl Iterator<Item = &Trace> {
+        self.slices.iter().flat_map(|slice| &slice.traces)
+    }
+
+    /// Each rule path's inputs, calls and trace.
+    pub(crate) fn rule_paths(&self) -> impl Iterator<Item = (impl Iterator<Item = &Input>, &CallSet, &Trace)> {
+        self.slices.iter().flat_map(move |slice| {
+            slice.graph.rule_paths.iter().map(move |path| {
+                let inputs = path.inputs.iter().map(|&input| &self.inputs.list[input as usize]);
+                (inputs, &slice.graph.call_sets[path.call_set], &slice.traces[path.trace])
+            })
+        })
     }
 }

@@ -2,14 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::discriminant;
+use std::sync::Arc;
 
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-
-use super::explore::Seen;
 use super::undecided::undecided_rules;
-use super::{Kind, SearchedPath, Trace};
-use crate::assignment::{Effect, Event, Program};
+use super::{Kind, Slice, Trace};
+use crate::assignment::{Effect, Program};
 use crate::target::RuleId;
 use crate::types::ValueType;
 
@@ -33,24 +30,42 @@ impl Act {
     pub(crate) fn is_effective(&self) -> bool {
         self.effect.is_action() || self.effect == Effect::Delegated
     }
+
+    /// Whether it gives a register to this type.
+    pub(super) fn takes(&self, ty: ValueType) -> bool {
+        matches!(self.effect, Effect::Took(_)) && self.location_type == ty
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        let outline = |it: &Self| (it.location_type, discriminant(&it.effect), it.kind);
+        outline(self) == outline(other)
+    }
 }
 
 impl Reach {
-    pub(super) fn new(program: &Program, seen: &Seen<'_>) -> Self {
-        let Seen { inputs, rule_paths, traces, .. } = *seen;
-        let (acts, undecided) = rayon::join(|| acts(seen), || undecided_rules(program, seen));
-        let mut reach = Self { acts, undecided };
-        // C++ that cannot be read may also take or free any register.
-        let is_state_unknown = traces.iter().any(Trace::is_unknown);
-        let is_unsearched = |rule_path: &&SearchedPath| {
-            is_state_unknown
-                || rule_path.inputs.iter().any(|&input| rule_path.is_unsearched(&inputs.list[input]))
+    pub(super) fn new(program: &Program, slices: &[Arc<Slice>]) -> Self {
+        let evidence = || slices.iter().map(|slice| &slice.evidence);
+        let mut reach = Self {
+            acts: BTreeMap::new(),
+            undecided: undecided_rules(program, evidence().flat_map(|it| &it.divergences)),
         };
-        let unsearched: FxHashSet<usize> =
-            rule_paths.iter().filter(is_unsearched).map(|rule_path| rule_path.trace).collect();
-        reach
-            .undecided
-            .extend(unsearched.into_iter().flat_map(|trace| traces[trace].events()).map(|event| event.rule));
+        for (rule, acts) in evidence().flat_map(|it| &it.acts) {
+            let known = reach.acts.entry(*rule).or_default();
+            for act in acts {
+                if !known.iter().any(|it| it.is_like(act)) {
+                    known.push(*act);
+                }
+            }
+        }
+        // A sweep passes over rule paths that differ from another only in how they were dispatched.
+        let is_idle = |rule: &&RuleId| !reach.acts.get(rule).into_iter().flatten().any(Act::is_effective);
+        reach.undecided.extend(evidence().flat_map(|it| &it.promising_delegations).filter(is_idle));
+        reach.undecided.extend(evidence().flat_map(|it| &it.unsearched));
+        // C++ that cannot be read may also take or free any register.
+        if slices.iter().flat_map(|it| &it.traces).any(Trace::is_unknown) {
+            let paths = slices.iter().flat_map(|it| it.graph.rule_paths.iter().map(|path| &it.traces[path.trace]));
+            reach.undecided.extend(paths.flat_map(Trace::events).map(|event| event.rule));
+        }
         reach
     }
 
@@ -58,46 +73,5 @@ impl Reach {
         self.acts.get(&rule).map_or(&[], Vec::as_slice)
     }
 
-    pub(super) fn renumbered(self, new_id: impl Fn(RuleId) -> RuleId) -> Self {
-        Self {
-            acts: self.acts.into_iter().map(|(rule, acts)| (new_id(rule), acts)).collect(),
-            undecided: self.undecided.into_iter().map(new_id).collect(),
-        }
-    }
 }
 
-fn acts(Seen { inputs, found, traces, .. }: &Seen<'_>) -> BTreeMap<RuleId, Vec<Act>> {
-    let mut seen = FxHashSet::default();
-    let mut acts: FxHashMap<RuleId, IndexMap<_, Act, FxBuildHasher>> = FxHashMap::default();
-    for &(group, trace) in found.behaviours.keys() {
-        for (index, part) in traces[trace].parts.iter().enumerate() {
-            for (position, event) in part.events.iter().enumerate() {
-                let is_idle = || {
-                    event.effect == Effect::Delegated
-                        && comes_back_idle(event.rule, &part.events[position + 1..])
-                };
-                let key =
-                    (event.rule, event.converted, discriminant(&event.effect), group as u32, index as u32);
-                if is_idle() || !seen.insert(key) {
-                    continue;
-                }
-                let of_members =
-                    found.groups[group].iter().map(|&input| &inputs.list[input]).map(|input| Act {
-                        location_type: event.location_type(&input.parts[index]),
-                        effect: event.effect,
-                        kind: input.kind,
-                    });
-                acts.entry(event.rule).or_default().extend(
-                    of_members.map(|act| ((act.location_type, discriminant(&act.effect), act.kind), act)),
-                );
-            }
-        }
-    }
-    acts.into_iter().map(|(rule, acts)| (rule, acts.values().copied().collect())).collect()
-}
-
-/// Whether a delegation returns with no handler having had a chance to change the state.
-fn comes_back_idle(delegation: RuleId, later: &[Event]) -> bool {
-    let end = later.iter().position(|event| event.rule == delegation);
-    end.is_some_and(|end| later[..end].iter().all(|event| event.effect != Effect::Declined))
-}

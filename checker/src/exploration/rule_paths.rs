@@ -85,40 +85,46 @@ pub(super) struct PathFinder<'a, 'r> {
     classes: FxHashMap<Gate, Vec<u64>>,
     pending: Vec<(Vec<usize>, CallSet)>,
     full: Carry,
-    rule_paths: Vec<SearchedPath>,
+    pub rule_paths: Vec<SearchedPath>,
 }
 
 impl<'a, 'r> PathFinder<'a, 'r> {
-    pub(crate) fn find(
+    /// For some inputs, in the calls of the call set `start`.
+    pub(super) fn new(
         runner: &'a mut Runner<'r>,
         call_sets: &'a mut Interner<CallSet>,
-        budget: usize,
-    ) -> (Vec<SearchedPath>, Result<(), OutOfBudget>) {
+        members: Vec<usize>,
+        start: usize,
+    ) -> Self {
         let list = &runner.inputs.list;
-        let alike = (0..list.len())
+        let alike = members
+            .into_iter()
             .into_group_map_by(|&input| (list[input].parts.len(), list[input].flags() & Flags::UNNAMED));
-        let start = |inputs: Vec<usize>| {
+        let first_step = |inputs: Vec<usize>| {
             let is_unnamed = list[inputs[0]].flags().contains(Flags::UNNAMED);
-            (inputs, CallSet::default().with(is_unnamed.then_some((Question::Variadic, true))))
+            let own = CallSet::default().with(is_unnamed.then_some((Question::Variadic, true)));
+            Some((inputs, call_sets[start].meet(&own)?))
         };
-        let pending = alike.into_values().sorted().rev().map(start).collect();
+        let pending = alike.into_values().sorted().rev().filter_map(first_step).collect();
         let full = Carry { used: runner.program.all_units().clone(), ..Carry::default() };
-        let mut finder =
-            Self { runner, call_sets, classes: FxHashMap::default(), pending, full, rule_paths: Vec::new() };
-        finder.runner.is_persistent = true;
-        let result = finder.follow_all(budget);
-        finder.runner.is_persistent = false;
-        (finder.rule_paths, result)
+        Self { runner, call_sets, classes: FxHashMap::default(), pending, full, rule_paths: Vec::new() }
     }
 
-    fn follow_all(&mut self, budget: usize) -> Result<(), OutOfBudget> {
-        while let Some((inputs, call_set)) = self.pending.pop() {
+    /// Finds at most `count` rule paths.
+    pub(super) fn follow_up_to(&mut self, count: usize, budget: usize) -> Result<(), OutOfBudget> {
+        self.runner.is_persistent = true;
+        while self.rule_paths.len() < count
+            && self.runner.work <= budget
+            && let Some((inputs, call_set)) = self.pending.pop()
+        {
             self.follow(inputs, &call_set);
-            if self.runner.work > budget {
-                return Err(OutOfBudget);
-            }
         }
-        Ok(())
+        self.runner.is_persistent = false;
+        if self.runner.work > budget { Err(OutOfBudget) } else { Ok(()) }
+    }
+
+    pub(super) fn is_done(&self) -> bool {
+        self.pending.is_empty()
     }
 
     /// Walks the first input, answering "no" to all that is open, and leaves each other way for later.

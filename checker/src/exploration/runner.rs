@@ -3,11 +3,11 @@
 use smallvec::SmallVec;
 
 use super::{Input, Inputs};
-use crate::assignment::{AssignFn, Effect, Event, Outcome, Program, Walk};
+use crate::assignment::{AssignFn, Effect, Event, Outcome, Program, Renumbering, Visits, Walk};
 use crate::call::Call;
 use crate::cancellation::Cancellation;
 use crate::cpp::{Replays, Stop};
-use crate::state::{CallState, Location, Reads, Storage};
+use crate::state::{CallState, Location, Parked, Reads, Storage};
 use crate::target::{ConventionId, RegisterId, RuleId, UnitSet};
 use crate::types::{LocInfo, Part, ValueType};
 
@@ -21,7 +21,7 @@ const RULES_PER_COST: usize = 400;
 /// What became of each part of one argument. Stack offsets are left out.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Trace {
-    pub parts: Vec<PartTrace>,
+    pub parts: SmallVec<[PartTrace; 1]>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -72,11 +72,9 @@ impl Trace {
         self.events().any(Event::runs_code)
     }
 
-    pub(super) fn renumber(&mut self, new_id: impl Fn(RuleId) -> RuleId) {
-        self.parts
-            .iter_mut()
-            .flat_map(|part| &mut part.events)
-            .for_each(|event| event.rule = new_id(event.rule));
+    pub(super) fn renumber(&mut self, renumbering: &Renumbering) {
+        let events = self.parts.iter_mut().flat_map(|part| &mut part.events);
+        events.for_each(|event| renumbering.apply(&mut event.rule));
     }
 }
 
@@ -99,7 +97,7 @@ impl Event {
 }
 
 /// What one argument leaves for the next.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub(crate) struct Carry {
     pub used: UnitSet,
     pub stack_size: u64,
@@ -119,7 +117,7 @@ pub(crate) struct Run {
 
 pub(crate) struct Runner<'a> {
     pub program: &'a Program,
-    entry: ConventionId,
+    pub entry: ConventionId,
     pub inputs: &'a Inputs,
     pub traces: indexmap::IndexSet<Trace, rustc_hash::FxBuildHasher>,
     pub work: usize,
@@ -127,7 +125,10 @@ pub(crate) struct Runner<'a> {
     pub is_persistent: bool,
     cancellation: &'a Cancellation,
     walk_cost: usize,
+    visits: Visits,
     scratch: Trace,
+    /// Its lists keep their room from one run to the next.
+    spare: Parked,
     replays: Replays,
 }
 
@@ -148,20 +149,24 @@ impl<'a> Runner<'a> {
             is_persistent: false,
             cancellation,
             walk_cost,
-            scratch: Trace::default(),
+            visits: Visits::default(),
+scratch: Trace::default(),
+spare: Parked::default(),
             replays: Replays::default(),
         }
     }
 
     /// Frees the rest, which is large.
-    pub(crate) fn into_traces(self) -> Vec<Trace> {
-        self.traces.into_iter().collect()
+    pub(super) fn finish(mut self) -> (Vec<Trace>, Visits) {
+        self.traces.iter().flat_map(Trace::events).for_each(|event| self.visits.add_event(self.program, event));
+        (self.traces.into_iter().collect(), self.visits)
     }
 
     pub(crate) fn run(&mut self, from: &Carry, input: &Input, call: &mut dyn Call) -> Run {
         let mut state =
             CallState::new(&self.program.target, &self.inputs.data_layouts[input.data_layout], call);
         self.cancellation.check();
+        state.swap(&mut self.spare);
         state.is_thorough = self.is_persistent;
         state.direction = self.inputs.direction;
         state.used.clone_from(&from.used);
@@ -200,6 +205,7 @@ impl<'a> Runner<'a> {
                 break;
             }
         }
+        self.visits.add_recasts(self.program, &state.reads);
         self.work += state.steps / STEPS_PER_COST;
         for (trace, number) in parts.iter_mut().zip(from.part_count..) {
             note_locations(trace, state.locations.iter().filter(|location| location.part == number));
@@ -210,11 +216,13 @@ impl<'a> Runner<'a> {
             .get_index_of(&self.scratch)
             .unwrap_or_else(|| self.traces.insert_full(self.scratch.clone()).0);
         let next = (self.scratch.is_assigned() && state.pending.is_empty()).then(|| Carry {
-            used: state.used,
+            used: state.used.clone(),
             stack_size: state.stack_size,
             part_count: from.part_count + input.parts.len() as u32,
             last: state.locations.last().copied(),
         });
+        state.swap(&mut self.spare);
+        self.spare.clear();
         Run { trace, next, reads: state.reads, exhausted }
     }
 }

@@ -1,42 +1,35 @@
 //! The strategy that stands in for the exhaustive one where that would be slow.
 //!
 //! Repeating one input uses up each register list on its rule path in turn, so it shows nearly all that
-//! the input can do. A few other arguments are then tried after such runs, for holes and straddles.
+//! the input can do. `mixing` then tries a few other arguments after such runs.
 
-use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::ops::Range;
 
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
 use smallvec::SmallVec;
 
 use super::fork::OutOfBudget;
+use super::mixing::Series;
 use super::runner::{Carry, Run, Runner};
 use super::search::{Search, Strategy};
 use super::{CallSet, Found, Interner, Kind, Prefix, SearchedPath, Step};
 use crate::assignment::{Effect, Event};
 use crate::call::Call;
-use crate::target::ConventionId;
 use crate::types::Flags;
 
 /// Nothing covers a state of a sweep, so it needs no key.
-type States = Search<(Carry, Kind), Infallible>;
+pub(super) type States = Search<(Carry, Kind), Infallible>;
 
-/// The nodes that repeating one rule path's input goes through, the start excluded.
-struct Series<'a> {
-    rule_path: &'a SearchedPath,
-    nodes: Range<usize>,
-}
-
-struct Sweep<'a, 'r> {
+pub(super) struct Sweep<'a, 'r> {
     runner: &'a mut Runner<'r>,
-    call_sets: &'a mut Interner<CallSet>,
+    pub call_sets: &'a mut Interner<CallSet>,
     found: Found,
     budget: usize,
     /// The node at which a run first found the lists up to a stage used up. Others start there.
     milestones: FxHashMap<u64, usize>,
+    series: Vec<Series>,
 }
 
 /// Passes one input again and again, until it takes no more registers.
@@ -51,20 +44,16 @@ struct Repetition<'s, 'a, 'r> {
 }
 
 /// What was found before the budget ran out is still true.
-pub(crate) fn sweep(
+pub(super) fn sweep(
     runner: &mut Runner<'_>,
     call_sets: &mut Interner<CallSet>,
     rule_paths: &[SearchedPath],
     budget: usize,
-) -> (Found, Result<(), OutOfBudget>) {
-    let mut sweep =
-        Sweep { runner, call_sets, found: Found::default(), budget, milestones: FxHashMap::default() };
-    let mut search = States::default();
-    search.add((Carry::default(), Kind::Legal), None, None);
+) -> (Found, Vec<Series>, Result<(), OutOfBudget>) {
+    let (mut sweep, mut search) = Sweep::start(runner, call_sets, budget);
     let result = sweep.run(&mut search, rule_paths);
-    let nodes =
-        search.nodes.into_iter().map(|node| node.map(|(carry, kind)| Prefix { used: carry.used, kind }));
-    (Found { nodes: nodes.collect(), ..sweep.found }, result)
+    let series = std::mem::take(&mut sweep.series);
+    (sweep.finish(search), series, result)
 }
 
 impl Strategy for Repetition<'_, '_, '_> {
@@ -74,7 +63,7 @@ impl Strategy for Repetition<'_, '_, '_> {
     fn expand(&mut self, search: &mut States, node: usize) -> Result<(), OutOfBudget> {
         let carry = &search.nodes[node].state.0;
         let Some(run) =
-            self.sweep.step((self.rule_path, self.group), self.rule_path.call_set, node, carry)?
+            self.sweep.step(self.group, self.rule_path.call_set, node, carry)?
         else {
             return Ok(());
         };
@@ -89,18 +78,32 @@ impl Strategy for Repetition<'_, '_, '_> {
     }
 }
 
-impl Sweep<'_, '_> {
+impl<'a, 'r> Sweep<'a, 'r> {
+    pub(super) fn start(
+        runner: &'a mut Runner<'r>,
+        call_sets: &'a mut Interner<CallSet>,
+        budget: usize,
+    ) -> (Self, States) {
+        let (mut search, (found, milestones, series)) = (States::default(), Default::default());
+        search.add((Carry::default(), Kind::Legal), None, None);
+        (Self { runner, call_sets, found, budget, milestones, series }, search)
+    }
+
+    pub(super) fn finish(self, search: States) -> Found {
+        let nodes = search.nodes.into_iter().map(|node| node.map(|(carry, kind)| Prefix { used: carry.used, kind }));
+        Found { nodes: nodes.collect(), ..self.found }
+    }
+
     fn run(&mut self, search: &mut States, rule_paths: &[SearchedPath]) -> Result<(), OutOfBudget> {
         let (mut seen, mut entered) = (FxHashSet::default(), FxHashSet::default());
         let inputs = self.runner.inputs;
         let in_focus = self.call_sets.iter().map(|call_set| inputs.is_in_focus(call_set)).collect_vec();
-        let mut by_convention: BTreeMap<ConventionId, Vec<Series<'_>>> = BTreeMap::new();
         for rule_path in rule_paths {
             let input = &inputs.list[rule_path.inputs[0]];
             if input.kind == Kind::Hypothetical && rule_path.runs_code {
                 continue;
             }
-            let group = self.group_of(rule_path);
+            let group = self.group_of(&rule_path.inputs);
             if rule_path.footprint.is_empty()
                 && !rule_path.runs_code
                 && input.parts.len() == 1
@@ -124,28 +127,30 @@ impl Sweep<'_, '_> {
             if (entered.insert(self.dispatch(rule_path, group)) || is_pointer || is_unseen && !is_new)
                 && !starts_here
             {
-                self.step((rule_path, group), rule_path.call_set, 0, &Carry::default())?;
+                self.step(group, rule_path.call_set, 0, &Carry::default())?;
             }
             if is_new {
                 let (first, kind) = (search.nodes.len(), self.kind_of(rule_path));
                 let mut repetition =
                     Repetition { sweep: self, rule_path, group, kind, stages: &stages, passed: 0 };
                 search.run([resumed.unwrap_or(0)], &mut repetition)?;
-                let run = Series { rule_path, nodes: first..search.nodes.len() };
                 let home = self.runner.traces[rule_path.trace].events().find(|event| !is_dispatch(event));
-                if let Some(home) = home.filter(|_| starts_here && !run.nodes.is_empty()) {
-                    by_convention.entry(home.rule.convention).or_default().push(run);
-                }
+                let is_worth_mixing = starts_here && first < search.nodes.len() && kind != Kind::Hypothetical;
+                self.series.extend(home.filter(|_| is_worth_mixing).map(|home| Series {
+                    home: self.runner.program.target[home.rule.convention].name,
+                    inputs: rule_path.inputs.clone(),
+                    call_set: self.call_sets[rule_path.call_set].clone(),
+                    kind,
+                    states: search.nodes[first..].iter().map(|node| node.state.0.clone()).collect(),
+                }));
             }
         }
-        by_convention.values().try_for_each(|runs| self.mix(search, runs))
+        Ok(())
     }
 
-    fn group_of(&mut self, rule_path: &SearchedPath) -> usize {
+    pub(super) fn group_of(&mut self, inputs: &[usize]) -> usize {
         let groups = &mut self.found.groups;
-        groups
-            .get_index_of(&rule_path.inputs)
-            .unwrap_or_else(|| groups.insert_full(rule_path.inputs.clone()).0)
+        groups.get_index_of(inputs).unwrap_or_else(|| groups.insert_full(inputs.to_vec()).0)
     }
 
     /// Hashes of a rule path up to each register list, and of all of it. They are equal for rule paths
@@ -186,7 +191,11 @@ impl Sweep<'_, '_> {
             .filter(|event| !matches!(event.effect, Effect::Converted(_)));
         let before_first = before_first.collect_vec();
         let tests_types = before_first.iter().any(|event| program.compiled(event.rule).types.is_some());
-        FxBuildHasher.hash_one((before_first, tests_types.then_some(group), events.iter().all(is_dispatch)))
+        // Which plain values fall through to another convention is a finding of its own.
+        let falls_through = before_first.iter().any(|event| event.effect == Effect::Returned)
+            && self.runner.inputs.list[rule_path.inputs[0]].is_plain()
+            && self.runner.inputs.machines_of(&self.call_sets[rule_path.call_set]).0 != 0;
+        FxBuildHasher.hash_one((before_first, (tests_types || falls_through).then_some(group), events.iter().all(is_dispatch)))
     }
 
     /// That of the plainest input that can arrive on the rule path.
@@ -198,48 +207,16 @@ impl Sweep<'_, '_> {
         arriving.map_or(Kind::Hypothetical, |input| input.kind)
     }
 
-    /// Tries each input after the runs of plain values that get in its way at another pace.
-    fn mix(&mut self, search: &States, runs: &[Series<'_>]) -> Result<(), OutOfBudget> {
-        let list = &self.runner.inputs.list;
-        let first = |run: &Series<'_>| &search.nodes[run.nodes.start].state;
-        let is_real = |run: &&Series<'_>| first(run).1 != Kind::Hypothetical;
-        let real = runs.iter().filter(is_real).collect_vec();
-        let plain = real.iter().filter(|run| list[run.rule_path.inputs[0]].is_plain()).collect_vec();
-        for later in &real {
-            let (group, parts) =
-                (self.group_of(later.rule_path), list[later.rule_path.inputs[0]].parts.len());
-            let mut paces = vec![&first(later).0.used];
-            for earlier in &plain {
-                let pace = &first(earlier).0.used;
-                if !pace.intersects(paces[0]) || paces.contains(&pace) {
-                    continue;
-                }
-                let Some(call_set) = self.call_sets[later.rule_path.call_set]
-                    .meet(&self.call_sets[earlier.rule_path.call_set])
-                else {
-                    continue;
-                };
-                let call_set = self.call_sets.insert_full(call_set).0;
-                paces.push(pace);
-                let last_few =
-                    earlier.nodes.clone().skip(earlier.nodes.len().saturating_sub(parts + 1).max(1));
-                for node in [earlier.nodes.start].into_iter().chain(last_few) {
-                    self.step((later.rule_path, group), call_set, node, &search.nodes[node].state.0)?;
-                }
-            }
-        }
-        Ok(())
-    }
 
-    /// Notes what a rule path's input does in a state, and gives the plainest way that it goes.
-    fn step(
+    /// Notes what a group's input does in a state, and gives the plainest way that it goes.
+    pub(super) fn step(
         &mut self,
-        (rule_path, group): (&SearchedPath, usize),
+        group: usize,
         call_set: usize,
         node: usize,
         from: &Carry,
     ) -> Result<Option<Run>, OutOfBudget> {
-        let input = &self.runner.inputs.list[rule_path.inputs[0]];
+        let input = &self.runner.inputs.list[self.found.groups[group][0]];
         let is_unnamed = input.flags().contains(Flags::UNNAMED);
         let (mut first, mut runs) = (None, SmallVec::<[_; 2]>::new());
         self.call_sets[call_set].fork(

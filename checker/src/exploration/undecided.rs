@@ -4,20 +4,31 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
-use super::Trace;
-use super::explore::Seen;
+use super::slice::{Extent, Searched};
+use super::{Inputs, Trace};
 use crate::assignment::{Effect, Event, Program};
 use crate::target::{Action, ConventionId, Conversion, RuleId};
 use crate::types::ValueType;
 
-pub(crate) fn undecided_rules(program: &Program, seen: &Seen<'_>) -> BTreeSet<RuleId> {
-    let Seen { inputs, rule_paths, found, traces, is_exhaustive } = *seen;
+pub(super) fn undecided_rules<'d>(
+    program: &Program,
+    divergences: impl Iterator<Item = &'d Divergence>,
+) -> BTreeSet<RuleId> {
+    let mut follower = Follower { program, undecided: FxHashSet::default(), visited: FxHashMap::default() };
+    divergences.for_each(|divergence| follower.follow(divergence));
+    follower.undecided.into_iter().collect()
+}
+
+pub(super) fn divergences(inputs: &Inputs, searched: &Searched, traces: &[Trace]) -> Vec<Divergence> {
+    let Searched { rule_paths, found, extent, .. } = searched;
+    let is_exhaustive = *extent == Extent::EveryState;
     let searched = found.behaviours.keys().map(|&(group, trace)| (trace, &found.groups[group]));
     let rule_paths = rule_paths.iter().map(|rule_path| (rule_path.trace, &rule_path.inputs));
     let raises: Vec<bool> =
         traces.iter().map(|trace| trace.events().any(|it| may_diverge(it, trace, is_exhaustive))).collect();
-    let mut divergences: FxHashMap<Divergence, FxHashSet<Option<ValueType>>> = FxHashMap::default();
+    let mut divergences = FxHashSet::default();
     for (trace, mut groups) in searched.chain(rule_paths).filter(|it| raises[it.0]).into_group_map() {
         let trace = &traces[trace];
         groups.dedup();
@@ -30,18 +41,12 @@ pub(crate) fn undecided_rules(program: &Program, seen: &Seen<'_>) -> BTreeSet<Ru
                 let types = inputs.map(|input| {
                     (event.effect != Effect::Stopped).then(|| event.location_type(&input.parts[index]))
                 });
-                divergences
-                    .entry(Divergence::new(&part.events[..position], event.rule))
-                    .or_default()
-                    .extend(types.dedup());
+                let point = Divergence::new(&part.events[..position], event.rule);
+                divergences.extend(types.dedup().map(|location_type| Divergence { location_type, ..point.clone() }));
             }
         }
     }
-    let mut follower = Follower { program, undecided: BTreeSet::new(), visited: FxHashMap::default() };
-    for (divergence, types) in divergences {
-        types.into_iter().for_each(|ty| follower.follow(&divergence, ty));
-    }
-    follower.undecided
+    Vec::from_iter(divergences)
 }
 
 /// A handler may decline in a state that a sweep has passed over.
@@ -52,17 +57,19 @@ fn may_diverge(event: &Event, trace: &Trace, is_exhaustive: bool) -> bool {
 }
 
 /// A point at which a walk could have gone another way.
-#[derive(PartialEq, Eq, Hash)]
-struct Divergence {
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Divergence {
     rule: RuleId,
     /// The delegations that led there.
-    callers: Vec<RuleId>,
+    callers: SmallVec<[RuleId; 4]>,
     was_converted: bool,
+    /// `None` if it may be any.
+    location_type: Option<ValueType>,
 }
 
 impl Divergence {
     fn new(before: &[Event], rule: RuleId) -> Self {
-        let mut divergence = Self { rule, callers: Vec::new(), was_converted: false };
+        let mut divergence = Self { rule, callers: SmallVec::new(), was_converted: false, location_type: None };
         for event in before {
             match event.effect {
                 Effect::Delegated => divergence.callers.push(event.rule),
@@ -72,6 +79,10 @@ impl Divergence {
             }
         }
         divergence
+    }
+
+    pub(super) fn rules_mut(&mut self) -> impl Iterator<Item = &mut RuleId> {
+        self.callers.iter_mut().chain([&mut self.rule])
     }
 }
 
@@ -114,14 +125,14 @@ impl Types {
 /// Follows a walk on from a divergence, letting every guard but the types go either way.
 struct Follower<'a> {
     program: &'a Program,
-    undecided: BTreeSet<RuleId>,
+    undecided: FxHashSet<RuleId>,
     /// Whether a value can run off the end, for each start that has been followed.
     visited: FxHashMap<(ConventionId, u32, Types), bool>,
 }
 
 impl Follower<'_> {
-    fn follow(&mut self, divergence: &Divergence, location_type: Option<ValueType>) {
-        let types = location_type.map_or(Types::ANY, |ty| Types::Only([ty].into()));
+    fn follow(&mut self, divergence: &Divergence) {
+        let types = divergence.location_type.map_or(Types::ANY, |ty| Types::Only([ty].into()));
         self.undecided.extend(&divergence.callers);
         let mut runs_off = self.run_on(divergence.rule.convention, divergence.rule.index, types.clone());
         for caller in divergence.callers.iter().rev() {
@@ -137,6 +148,9 @@ impl Follower<'_> {
             return runs_off;
         }
         for id in self.program.rules(convention).skip(from as usize) {
+            if !types.meets(None) {
+                break;
+            }
             let compiled = self.program.compiled(id);
             let listed = compiled.types.as_deref();
             if !types.meets(listed) {
@@ -155,11 +169,9 @@ impl Follower<'_> {
             if takes_all && compiled.is_unconditional() {
                 types.remove(listed);
             }
-            match (action, &compiled.function) {
+            match (action, &compiled.mentions) {
                 (Action::Convert(_, ty), _) => types.insert(ty.value),
-                (Action::Custom(_), Some(Ok(handler))) => {
-                    handler.mentions(&self.program.target).types.into_iter().for_each(|ty| types.insert(ty));
-                }
+                (Action::Custom(_), Some(mentions)) => mentions.types.iter().for_each(|&ty| types.insert(ty)),
                 (Action::Custom(_) | Action::Broken, _) => types = Types::ANY,
                 _ => {}
             }

@@ -61,13 +61,17 @@ impl OpenFile {
     fn add_syntax_errors(&self, findings: &mut Vec<Finding>) {
         let known: FxHashSet<_> = findings.iter().filter(|it| it.lint == SYNTAX).map(|it| it.span).collect();
         let errors =
-            self.syntax_errors().into_iter().map(|error| (self.outline.span(error.range), error.message));
+            self.syntax_errors().iter().map(|error| (self.outline.span(error.range), &error.message));
         let new = errors.filter(|(span, _)| !known.contains(span));
         findings.extend(new.map(|(span, message)| Finding::new(SYNTAX, Level::Error, span, message)));
     }
 
+    pub(super) fn syntax_errors(&self) -> &[SyntaxError] {
+        self.syntax_errors.get_or_init(|| self.find_syntax_errors())
+    }
+
     /// Parses only the statements that were not there, or not sound, the last time.
-    fn syntax_errors(&self) -> Vec<SyntaxError> {
+    fn find_syntax_errors(&self) -> Vec<SyntaxError> {
         let mut macros: Macros = self.config.define.iter().cloned().collect();
         let preprocessed = Preprocessor::new(self.text(), &self.outline.skim).finish(&mut macros);
         let (inactive, mut errors) = (preprocessed.inactive, preprocessed.errors);

@@ -26,6 +26,7 @@ use std::io;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use cclint_syntax::SyntaxError;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -82,6 +83,13 @@ impl Caches {
         })
     }
 
+    /// Frees the backends that an edit has outdated.
+    fn drop_outdated(&self, sources: &Sources) {
+        let is_edited = |file: &Arc<SourceFile>| sources.buffers().any(|it| it.id == file.id && !Arc::ptr_eq(it, file));
+        let outdated = lock(&self.backends).extract_if(|_, it| it.loaded.records.files.iter().any(is_edited)).collect_vec();
+        drop(outdated);
+    }
+
     /// An earlier backend if it was made from the same inputs, since it remembers its findings.
     fn reuse(&self, new: Arc<Backend>) -> Arc<Backend> {
         let is_same = |old: &Backend| {
@@ -118,6 +126,7 @@ pub struct OpenFile {
     outline: Arc<Outline>,
     backends: OnceLock<io::Result<Vec<Arc<Backend>>>>,
     related: OnceLock<Vec<Related>>,
+    syntax_errors: OnceLock<Vec<SyntaxError>>,
     findings: OnceLock<Vec<Finding>>,
     proved_fixes: Mutex<FxHashMap<FindingKey, Vec<Fix>>>,
     check: Pending,
@@ -135,7 +144,8 @@ impl OpenFile {
             outline: caches.outline(&sources.read(id)?),
             backends: OnceLock::new(),
             related: OnceLock::new(),
-            findings: OnceLock::new(),
+            syntax_errors: OnceLock::new(),
+findings: OnceLock::new(),
             proved_fixes: Mutex::default(),
             check: Pending::default(),
             caches,
@@ -170,7 +180,12 @@ impl OpenFile {
 
     fn loaded(&self) -> &io::Result<Vec<Arc<Backend>>> {
         self.backends.get_or_init(|| {
-            let backends = self.caches.workspace.backends(&self.sources, self.id(), &self.config)?;
+            // Loading again takes one core only.
+            let backends = rayon::in_place_scope(|scope| {
+                scope.spawn(|_| self.caches.drop_outdated(&self.sources));
+                scope.spawn(|_| _ = self.syntax_errors());
+                self.caches.workspace.backends(&self.sources, self.id(), &self.config)
+            })?;
             Ok(backends.into_iter().map(|backend| self.caches.reuse(backend)).collect())
         })
     }

@@ -68,7 +68,7 @@ fn small_slots_of_handlers(backend: &Backend, analysis: &Analysis) -> Vec<Findin
     let spread = |trace: &Trace, input: &Input| {
         let ([part], ty) = (&trace.parts[..], input.value_type()) else { return None };
         let rule = part.events.last().filter(|it| it.effect == Effect::Handled)?.rule;
-        let is_sized = input.is_plain() && !ty.is_scalable() && !ty.is_opaque();
+        let is_sized = !ty.is_scalable() && !ty.is_opaque();
         (is_sized && part.is_on_stack && !part.is_indirect).then_some((
             rule,
             part.registers.len(),
@@ -101,7 +101,7 @@ fn small_slots_of_handlers(backend: &Backend, analysis: &Analysis) -> Vec<Findin
             .help("the value overlaps the next argument; enlarge the slot");
         Some(finding.shown_by(witness.layout))
     };
-    analysis.witnesses_by(Kind::Legal, spread).into_iter().filter_map(report).collect()
+    analysis.up_to(Kind::Legal).ending_in(Input::is_plain).witnesses_by(spread).into_iter().filter_map(report).collect()
 }
 
 fn bad_alignment(backend: &Backend, rule: RuleId) -> Option<Finding> {
@@ -137,22 +137,22 @@ fn small_slots(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
         let (event, part) = (trace.parts[0].events.last()?, &input.parts[0]);
         let Effect::Reserved { size, .. } = event.effect else { return None };
         let ty = event.location_type(part);
+        (size < ty.store_size().min(part.value_type.store_size())).then_some(())?;
         // A size of 0 is that of each type, and the trace has only that of the first.
         let is_slot = matches!(&backend.target[event.rule].action,
             Action::Stack { slot, shadows } if slot.size.value != 0 || shadows.is_some());
-        let is_small = size < ty.store_size().min(part.value_type.store_size());
         // Code that chooses what a convention sees may keep any type from a catch-all.
         let is_meant = analysis.entry.standing != Standing::Auxiliary
             || backend.program.compiled(event.rule).types.is_some();
-        (is_slot && is_small && is_meant && !ty.is_scalable() && !ty.is_opaque())
+        (is_slot && is_meant && !ty.is_scalable() && !ty.is_opaque())
             .then_some((event.rule, size, ty))
     };
     let is_for_parts =
         |&(rule, ..): &Overrun| backend.program.compiled(rule).wanted_flags().contains(Flags::SPLIT);
-    let mut witnesses = analysis.witnesses_by(Kind::Compound, |trace, input| {
+    let mut witnesses = analysis.up_to(Kind::Compound).witnesses_by(|trace, input| {
         overrun(trace, input).filter(|it| input.parts.len() == 1 || is_for_parts(it))
     });
-    witnesses.extend(analysis.witnesses_by(Kind::Legal, overrun));
+    witnesses.extend(analysis.up_to(Kind::Legal).witnesses_by(overrun));
     witnesses.into_iter().map(|(overrun, witness)| small_slot(backend, overrun, witness)).collect()
 }
 

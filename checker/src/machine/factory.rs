@@ -9,7 +9,8 @@ use super::construct::{Order, Subtarget, construct, most_derived};
 use super::instance::{BUDGET, Blueprint, Instance, PlainCall};
 use crate::call::{Call, Condition, Machine, Query};
 use crate::cpp::host::{Architecture, Context, FeatureTable, Registration, Session, architecture_of};
-use crate::cpp::{CppSources, Interpreter, Stop};
+use crate::cxx::library::FunctionId;
+use crate::cpp::{Function, Mentions, CppSources, Interpreter, Stop};
 use crate::cxx::eval::Heap;
 use crate::parallel::lock;
 use crate::span::Name;
@@ -34,6 +35,7 @@ pub struct Factory {
     instances: Mutex<FxHashMap<Machine, Arc<Instance>>>,
     abis: Mutex<FxHashMap<String, Vec<Name>>>,
     pub(super) flag_tests: Mutex<FxHashMap<Query, Option<Condition>>>,
+    mentions: Mutex<FxHashMap<FunctionId, Arc<Mentions>>>,
     open: OnceLock<Arc<Instance>>,
     undecided: OnceLock<Instance>,
 }
@@ -48,7 +50,7 @@ impl Factory {
         let library = &blueprint.interpreter.cpp().library;
         let subtarget = most_derived(library, "TargetSubtargetInfo");
         let is_real = subtarget.is_some_and(|class| !library.constructors(class).is_empty());
-        let (instances, abis, flag_tests, open, undecided) = Default::default();
+        let (instances, abis, flag_tests, mentions, open, undecided) = Default::default();
         let mut factory = Self {
             blueprint,
             architectures,
@@ -56,9 +58,7 @@ impl Factory {
             obstacle: None,
             instances,
             abis,
-            flag_tests,
-            open,
-            undecided,
+            flag_tests, mentions, open, undecided,
         };
         let default = is_real.then(|| factory.instance(&factory.completed(&Machine::default())));
         factory.obstacle =
@@ -73,6 +73,14 @@ impl Factory {
 
     pub(crate) fn cpp(&self) -> &CppSources {
         self.blueprint.interpreter.cpp()
+    }
+
+    pub(crate) fn mentions_of(&self, function: &Function) -> Arc<Mentions> {
+        let known = lock(&self.mentions).get(&function.id).cloned();
+        known.unwrap_or_else(|| {
+            let mentions = function.mentions(&self.blueprint.target);
+            lock(&self.mentions).entry(function.id).or_insert(mentions.into()).clone()
+        })
     }
 
     /// The subtarget's methods that llvm-tblgen generates.

@@ -128,7 +128,7 @@ fn exploration_finds_each_unplaced_type_by_a_shortest_signature() {
             let mut failing = layouts
                 .iter()
                 .filter(|[layout]| !is_placed(layout) && layout.parts().last().unwrap().value_type == ty);
-            let witness = backend.analyses()[0].witness(Kind::Legal, |trace, input| {
+            let witness = backend.analyses()[0].up_to(Kind::Legal).witness(|trace, input| {
                 trace.last().ending == Ending::GaveUp && input.value_type() == ty
             });
             let lengths = [

@@ -112,10 +112,11 @@ impl Graph {
         self.symbols.get(&name).map_or(&[], |ids| ids)
     }
 
-    /// Drops what came from the inclusions that differ between two programs, and all that rests on it.
-    pub(super) fn forget(&mut self, programs: [&Program; 2], changed: &[u32]) {
-        let versions = |&number: &u32| programs.map(|program| &*program.inclusions[number as usize].file);
-        let files: Vec<&IndexedFile> = changed.iter().flat_map(versions).collect();
+    /// Drops the units that differ between two programs, from each of `changed` to the end of its
+    /// inclusion, and all that rests on them.
+    pub(super) fn forget(&mut self, programs: [&Program; 2], changed: &[Unit]) {
+        let versions = |&first: &Unit| programs.map(|program| (program.file(first), first.head));
+        let files: Vec<(&IndexedFile, u32)> = changed.iter().flat_map(versions).collect();
         let stale = self.with_dependents(self.touched(changed, &files));
         for (id, slot) in (0..).zip(&mut self.nodes) {
             if slot.take_if(|node| stale.contains(&node.unit)).is_some() {
@@ -128,18 +129,21 @@ impl Graph {
             ids.retain(|id| self.nodes[id.0 as usize].is_some());
             !ids.is_empty()
         });
-        self.latent.retain(|span, _| files.iter().all(|file| file.source.id != span.file));
+        let is_moved = |span: &Span, &(file, first): &(&IndexedFile, u32)| {
+            file.source.id == span.file && first.checked_sub(1).is_none_or(|last| span.end > file.entry(last).range.end)
+        };
+        self.latent.retain(|span, _| !files.iter().any(|file| is_moved(span, file)));
     }
 
-    /// The units that are in the changed files, or that used a name which those may define.
-    fn touched(&self, changed: &[u32], files: &[&IndexedFile]) -> FxHashSet<Unit> {
+    /// The units that are in the changed parts, or that used a name which those may define.
+    fn touched(&self, changed: &[Unit], files: &[(&IndexedFile, u32)]) -> FxHashSet<Unit> {
         let spells = |namespaces: &[Namespace], name: &str| {
             let mut places = files.iter().cartesian_product(namespaces);
-            places.any(|(file, &namespace)| file.defining(namespace, key(name)).next().is_some())
+            places.any(|((file, first), &namespace)| file.defining(namespace, key(name)).any(|head| head >= *first))
         };
         let may_define = |name: &Name| {
             spells(&[Namespace::Value], name)
-                || files.iter().any(|file| file.generating(name).next().is_some())
+                || files.iter().any(|(file, first)| file.generating(name).any(|(head, _)| head >= *first))
         };
         let asked_for =
             self.nodes.iter().flatten().flat_map(|node| &node.templates).copied().collect::<FxHashSet<_>>();
@@ -147,7 +151,7 @@ impl Graph {
         let suspects: FxHashSet<Name> =
             asked_for.into_iter().filter(|name| spells(&templates, name)).collect();
         let direct = self.nodes.iter().flatten().filter(|node| {
-            changed.contains(&node.unit.inclusion)
+            changed.iter().any(|first| first.inclusion == node.unit.inclusion && first.head <= node.unit.head)
                 || node.is_volatile
                 || !node.problems.is_empty()
                 || node.templates.iter().any(|name| suspects.contains(name))

@@ -1,4 +1,5 @@
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::toy::tablegen;
 use crate::backend::Backend;
@@ -9,7 +10,7 @@ use crate::lints::support::phrases::{in_case, list_name, listed};
 use crate::lints::{Group, Lint};
 use crate::machine::facts::{Case, Kept, Saves};
 use crate::span::Span;
-use crate::target::RegisterId;
+use crate::target::{RegisterClass, RegisterId};
 use crate::types::Flags;
 
 macro_rules! example {
@@ -62,6 +63,14 @@ struct Saver<'b> {
     saved_in_c: Vec<RegisterId>,
 }
 
+/// What the cases of one subtarget have in common.
+struct Subtarget<'b> {
+    /// For each way that it may go.
+    registers: Vec<(Reserved<'b>, Vec<Bank<'b>>)>,
+    /// The classes of floats that are legal only on other machines.
+    lacking: Vec<&'b RegisterClass>,
+}
+
 fn check(backend: &Backend) -> Vec<Finding> {
     let (target, cases) = (&backend.target, &backend.facts.registers().saves);
     let is_plain = |it: &&Case<Saves>| &*it.calling_conv == "C" && it.trait_of_function.is_none();
@@ -85,8 +94,11 @@ fn check(backend: &Backend) -> Vec<Finding> {
         let (saved, saved_in_c) = saver(case)?;
         Some(Saver { backend, case, list: case.value.list.as_ref()?, saved, saved_in_c })
     });
+        let mut subtargets = FxHashMap::default();
     let faults = savers.flat_map(|it| {
-        it.lost_return_address().into_iter().chain(it.misfits()).map(move |fault| (it.case, fault))
+        let new = || Subtarget::of(backend, &call_set_of(backend, it.case));
+        let misfits = it.misfits(subtargets.entry((it.case.machine, &it.case.assumed)).or_insert_with(new));
+        it.lost_return_address().into_iter().chain(misfits).map(move |fault| (it.case, fault))
     });
     let by_cause = faults.into_group_map_by(|(_, (cause, _))| *cause).into_values();
     let plainest = by_cause.filter_map(|all| {
@@ -100,6 +112,22 @@ fn check(backend: &Backend) -> Vec<Finding> {
 
 /// The register that a fault is about, and the list if each list is a fault of its own.
 type Cause = (RegisterId, Option<Span>);
+
+impl<'b> Subtarget<'b> {
+    fn of(backend: &'b Backend, call_set: &CallSet) -> Self {
+        let with_banks = |reserved: Reserved<'b>| {
+            let banks = banks(backend, &reserved.call_set);
+            (reserved, banks)
+        };
+        let allows = |call_set: &CallSet, condition| call_set.satisfying(condition, Flags::empty()).is_some();
+        let floats = backend.facts.legal_types.iter().filter(|it| it.ty.is_scalar_float());
+        let lacking = floats.filter(|it| !allows(call_set, &it.condition) && allows(&CallSet::default(), &it.condition));
+        Self {
+            registers: Reserved::in_call_set(backend, call_set, false).into_iter().map(with_banks).collect(),
+            lacking: lacking.filter_map(|it| Some(&backend.target.classes[it.class?])).collect(),
+        }
+    }
+}
 
 impl Saver<'_> {
     fn saves(&self, register: RegisterId) -> bool {
@@ -135,18 +163,16 @@ impl Saver<'_> {
         ))
     }
 
-    fn misfits(&self) -> Vec<(Cause, Finding)> {
-        let call_set = call_set_of(self.backend, self.case);
-        let of_case = |reserved: Reserved<'_>| {
-            let banks = banks(self.backend, &reserved.call_set);
-            let is_handler = self.is_handler(&banks, &reserved);
+    fn misfits(&self, subtarget: &Subtarget<'_>) -> Vec<(Cause, Finding)> {
+        let of_case = |(reserved, banks): &(Reserved<'_>, Vec<Bank<'_>>)| {
+            let is_handler = self.is_handler(banks, reserved);
             let is_everyday = GENERAL_CALLING_CONVS.contains(&&*self.case.calling_conv);
-            let left_out = is_handler.then(|| self.bank_left_out(&banks, &reserved)).flatten();
-            let absent =
-                (is_handler || is_everyday).then(|| self.absent(&reserved).or_else(|| self.too_wide(&banks)));
+            let left_out = is_handler.then(|| self.bank_left_out(banks, reserved)).flatten();
+            let absent = (is_handler || is_everyday)
+                .then(|| self.absent(reserved).or_else(|| self.too_wide(banks, &subtarget.lacking)));
             left_out.into_iter().chain(absent.flatten())
         };
-        Reserved::in_call_set(self.backend, &call_set, false).into_iter().flat_map(of_case).collect()
+        subtarget.registers.iter().flat_map(of_case).collect()
     }
 
     /// AnyReg is for calls of patch points, and no function is compiled with it.
@@ -186,8 +212,7 @@ impl Saver<'_> {
     fn absent(&self, reserved: &Reserved<'_>) -> Option<(Cause, Finding)> {
         let (backend, target) = (self.backend, &self.backend.target);
         let is_absent = |&register: &RegisterId| {
-            !self.saved_in_c.contains(&register)
-                && reserved.find(register).is_some()
+            self.saved_in_c.binary_search(&register).is_err() && reserved.find(register).is_some()
                 && backend.facts.reservation(target, register).is_none()
         };
         let absent = self.list.listed(target)?.into_iter().filter(is_absent).collect_vec();
@@ -201,26 +226,12 @@ impl Saver<'_> {
     }
 
     /// A register whose class is legal only on other machines, around one that is in use here.
-    fn too_wide(&self, banks: &[Bank<'_>]) -> Option<(Cause, Finding)> {
-        let (backend, target) = (self.backend, &self.backend.target);
+    fn too_wide(&self, banks: &[Bank<'_>], lacking: &[&RegisterClass]) -> Option<(Cause, Finding)> {
+        let target = &self.backend.target;
         let holds =
             |banks: &[Bank<'_>], register| banks.iter().any(|it| it.class.members.contains(&register));
-        let elsewhere =
-            backend.facts.legal_types.iter().filter_map(|it| Some((&target.classes[it.class?], it)));
-        let is_absent =
-            |condition| call_set_of(backend, self.case).satisfying(condition, Flags::empty()).is_none();
-        let is_possible = |condition| CallSet::default().satisfying(condition, Flags::empty()).is_some();
-        let lacking = elsewhere
-            .filter(|(_, it)| {
-                it.ty.is_float()
-                    && !it.ty.is_vector()
-                    && is_absent(&it.condition)
-                    && is_possible(&it.condition)
-            })
-            .collect_vec();
         let (wide, narrow) =
-            self.list.listed(target)?.into_iter().filter(|&it| !holds(banks, it)).find_map(|wide| {
-                lacking.iter().find(|(class, _)| class.members.contains(&wide))?;
+            self.list.listed(target)?.into_iter().find_map(|wide| { (lacking.iter().any(|class| class.members.contains(&wide)) && !holds(banks, wide)).then_some(())?;
                 Some((
                     wide,
                     *target[wide].sub_registers.iter().exactly_one().ok().filter(|&&it| holds(banks, it))?,

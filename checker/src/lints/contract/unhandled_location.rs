@@ -36,15 +36,15 @@ It is a warning if the code moves the other values, and never asks for the offse
 /// Entry conventions that are named in one function share the code that moves their values.
 fn check(backend: &Backend) -> Vec<Finding> {
     let kind = |trace: &Trace, input: &Input| {
-        (input.parts.len() == 1 && trace.is_assigned()).then_some(())?;
+        trace.is_assigned().then_some(())?;
         let conversion = match backend.target[culprit(trace)?].action {
             Action::Convert(conversion, ty) => Some((conversion as u8, ty.value.is_float())),
             _ => None,
         };
-        let is_telling = input.is_plain() || conversion.is_some() && !input.flags().contains(Flags::BY_VAL);
-        is_telling.then_some(conversion)
+        (input.is_plain() || conversion.is_some()).then_some(conversion)
     };
-    let witnesses = declared_analyses(backend).flat_map(|it| it.witnesses_by(Kind::Legal, kind));
+    let is_whole = |input: &Input| input.parts.len() == 1 && !input.flags().contains(Flags::BY_VAL);
+    let witnesses = declared_analyses(backend).flat_map(|it| it.up_to(Kind::Legal).ending_in(is_whole).witnesses_by(kind));
     let lowering = |witness: &Witness<'_>| {
         let entry = &witness.occurrence.analysis.entry;
         let chooser = backend.factory.cpp().library.enclosing(entry.uses[0].span).map(|it| it.span);

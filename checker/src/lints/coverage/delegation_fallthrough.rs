@@ -37,13 +37,12 @@ def CC_Toy : CallingConv<[
 
 fn check(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
     let choices = analysis.rules().filter(|&rule| chooses_abi(&backend.program, rule)).collect::<Vec<_>>();
-    let failed_choice = |trace: &Trace, input: &Input| {
-        let mut events = (input.is_plain() && trace.is_assigned()).then(|| trace.events())?;
+    let failed_choice = |trace: &Trace, _: &Input| { let mut events = trace.is_assigned().then(|| trace.events())?;
         events
             .find(|event| event.effect == Effect::Returned && choices.contains(&event.rule))
             .map(|event| event.rule)
     };
-    let witnesses = analysis.witnesses_by(Kind::Legal, failed_choice);
+    let witnesses = analysis.up_to(Kind::Legal).ending_in(Input::is_plain).witnesses_by(failed_choice);
     witnesses.into_iter().filter_map(|(rule, witness)| report(backend, rule, witness)).collect()
 }
 

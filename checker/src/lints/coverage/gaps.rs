@@ -32,14 +32,13 @@ pub(super) struct Gap<'s> {
 
 /// For each type and each rule whose registers it runs out of, the surest gap with the shortest witness.
 pub(super) fn gaps<'s>(backend: &Backend, analysis: &'s Analysis) -> Vec<Gap<'s>> {
-    let fails = |trace: &Trace, input: &Input| {
-        trace.last().ending == Ending::GaveUp && is_meant_for_passing(analysis, input.value_type())
-    };
+    let is_meant = |input: &Input| is_meant_for_passing(analysis, input.value_type());
+ let fails = |trace: &Trace, _: &Input| trace.last().ending == Ending::GaveUp;
     let mut best: BTreeMap<(ValueType, Option<RuleId>), Gap<'s>> = BTreeMap::new();
     let (mut excused, mut tries) = (FxHashMap::default(), FxHashMap::default());
     for kind in [Kind::Legal, Kind::Compound] {
-        for found in analysis.first_occurrences(kind, fails) {
-            if *excused.entry(std::ptr::from_ref(found.call_set)).or_insert_with(|| {
+        for found in analysis.up_to(kind).ending_in(is_meant).first_occurrences(fails) {
+            if *excused.entry(found.call_set).or_insert_with(|| {
                 is_excused(analysis, found.call_set) || is_register_only(analysis, found.call_set)
             }) {
                 continue;

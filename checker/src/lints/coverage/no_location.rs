@@ -147,7 +147,7 @@ fn stack_rules(analysis: &Analysis, gaps: &[Gap<'_>]) -> Vec<String> {
         let mut converted = of_entry
             .filter_map(|event| if let Effect::Converted(ty) = event.effect { Some(ty) } else { None });
         let ty: ValueType = converted.next_back().unwrap_or(gap.ty);
-        let data_layout = &analysis.exploration.graph.inputs.data_layouts[found.input.data_layout];
+        let data_layout = &analysis.exploration.inputs.data_layouts[found.input.data_layout];
         ((data_layout.size_of(ty), data_layout.align_of(ty)), ty)
     };
     let by_slot = gaps.iter().map(slot).unique().into_group_map().into_iter().sorted();

@@ -60,7 +60,7 @@ fn overflow(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
     };
     let overflows =
         |trace: &Trace, _: &Input| trace.last().ending == Ending::GaveUp && exhausted(trace).is_some();
-    let witness = analysis.witness(Kind::Compound, overflows)?;
+    let witness = analysis.up_to(Kind::Compound).witness(overflows)?;
     let message = format!(
         "a result of ({}) does not fit these registers, and there is no `CanLowerReturn`",
         witness.layout.signature

@@ -38,15 +38,12 @@ fn check(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
     let is_integer = |ty: ValueType| ty.is_scalar_integer() && ty.bits() >= 8;
     let is_suspect = |trace: &Trace, input: &Input| {
         let (ty, rule) = (input.value_type(), trace.last().placing_rule());
-        input.is_plain()
-            && trace.uses_stack()
+        trace.uses_stack()
             && trace.registers().next().is_none()
             && (is_integer(ty) || rule.is_some_and(|it| hidden_rule(backend, analysis, it, ty).is_some()))
     };
     let first = analysis
-        .first_occurrences(Kind::Legal, is_suspect)
-        .into_iter()
-        .take_while(|found| found.length() == 1);
+        .up_to(Kind::Legal).alone().ending_in(Input::is_plain).first_occurrences(is_suspect).into_iter();
     let possible = first.filter(|found| {
         analysis.rule_paths(found.input, found.call_set).any(|rule_path| rule_path == found.trace)
     });

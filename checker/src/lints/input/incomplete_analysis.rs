@@ -28,7 +28,7 @@ still hold.",
 };
 
 fn out_of_budget(backend: &Backend) -> Option<Finding> {
-    let unfinished = backend.analyses().iter().filter(|analysis| !analysis.exploration.graph.is_complete);
+    let unfinished = backend.analyses().iter().filter(|analysis| !analysis.exploration.is_complete);
     let conventions = unfinished.map(|analysis| &backend.target[analysis.entry.convention]).collect_vec();
     let names = listed(conventions.iter().map(|convention| format!("`{}`", convention.name)));
     let message = format!("exploring {names} passed the limit on work, so findings may be missing");
@@ -39,7 +39,7 @@ fn out_of_budget(backend: &Backend) -> Option<Finding> {
 }
 
 fn unreadable(backend: &Backend) -> Option<Finding> {
-    let traces = backend.analyses().iter().flat_map(|analysis| &analysis.exploration.traces);
+    let traces = backend.analyses().iter().flat_map(|analysis| analysis.exploration.traces());
     let stops = traces.filter_map(|trace| match &trace.last().ending {
         Ending::Stopped(stop) => match &**stop {
             Stop::Unknown { reason, .. } => Some((&backend.target[trace.last().events.last()?.rule], reason)),

@@ -20,27 +20,17 @@ impl Hiders {
         let (mut inside, mut outside) = (BTreeMap::new(), BTreeMap::new());
         let condition = &backend.program.compiled(rule).condition;
         for analysis in backend.analyses_of(rule) {
-            let graph = &analysis.exploration.graph;
-            for (rule_path, input) in graph
-                .rule_paths
-                .iter()
-                .flat_map(|rule_path| rule_path.inputs.iter().map(move |&input| (rule_path, input as usize)))
-            {
-                let parts = graph.inputs.list[input]
-                    .parts
-                    .iter()
-                    .zip(&analysis.exploration.traces[rule_path.trace].parts);
-                for (part, trace) in parts.filter(|(part, _)| {
-                    graph.call_sets[rule_path.call_set].evaluate(condition, part.flags.set) != Some(false)
-                }) {
-                    let enters =
-                        |event: &Event| backend.target[event.rule].delegate() == Some(rule.convention);
-                    let is_inside =
-                        analysis.entry.convention == rule.convention || trace.events.iter().any(enters);
+            let enters = |event: &Event| backend.target[event.rule].delegate() == Some(rule.convention);
+            for (inputs, call_set, trace) in analysis.exploration.rule_paths() {
+                let parts = inputs.flat_map(|input| input.parts.iter().zip(&trace.parts));
+                let is_converted = trace.events().any(|event| event.converted.is_some_and(&is_wanted));
+                for (part, trace) in parts.filter(|(part, _)| is_converted || is_wanted(part.value_type)) {
                     let Some(event) = trace.events.iter().find(|event| hides(event, part, &is_wanted)) else {
                         continue;
                     };
-                    if event.rule.convention != rule.convention || event.rule < rule {
+                    let is_above = event.rule.convention != rule.convention || event.rule < rule;
+                    if is_above && call_set.evaluate(condition, part.flags.set) != Some(false) {
+                        let is_inside = analysis.entry.convention == rule.convention || trace.events.iter().any(enters);
                         let found = if is_inside { &mut inside } else { &mut outside };
                         let (types, into): &mut (BTreeSet<_>, _) = found.entry(event.rule).or_default();
                         types.insert(event.location_type(part));

@@ -1,9 +1,10 @@
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use crate::analysis::{Analysis, Occurrence, Witness};
 use crate::assignment::Effect;
 use crate::backend::Backend;
-use crate::exploration::{Act, Kind, Trace};
+use crate::exploration::{CallSet, Act, Kind, Trace};
 use crate::finding::{Finding, Fix, Level};
 use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::support::{argument_analyses, chooses_abi, edits};
@@ -62,7 +63,9 @@ fn check(backend: &Backend) -> Vec<Finding> {
 
 /// Each plain rule, the rule for `flag` that it beats, and the proof.
 fn preemptions(analysis: &Analysis, flag: Flags) -> Vec<(RuleId, RuleId, Witness<'_>)> {
-    let wants = |rule: RuleId| analysis.program.compiled(rule).wanted_flags().contains(flag);
+    let wanting = analysis.rules().filter(|&rule| analysis.program.compiled(rule).wanted_flags().contains(flag));
+    let wanting = wanting.sorted().collect_vec();
+    let wants = |rule: RuleId| wanting.binary_search(&rule).is_ok();
     let is_plainly_placed = |trace: &Trace| {
         matches!(trace.last().events.last().map(|event| event.effect), Some(Effect::Took(_)))
             && !trace.events().any(|event| wants(event.rule))
@@ -87,12 +90,24 @@ fn preemptions(analysis: &Analysis, flag: Flags) -> Vec<(RuleId, RuleId, Witness
         };
         analysis.program.rules(plain.convention).skip(plain.index as usize).find(is_special)
     };
+    // Most plain rules have no such rule after them on any rule path.
+    let mut beaters = FxHashSet::default();
+    let any_call = CallSet::default();
+    for input in analysis.inputs().iter().filter(|it| it.kind == Kind::Legal && it.flags().contains(flag)) {
+        for trace in analysis.rule_paths(input, &any_call) {
+            beaters.extend(trace.events().rev().map(|event| event.rule).skip_while(|&rule| !wants(rule)));
+        }
+    }
+    let may_beat = |plain: RuleId| {
+        beaters.contains(&plain) || wanting.iter().any(|&it| it.convention == plain.convention && it >= plain)
+    };
     let mut cases: Vec<(RuleId, RuleId, Witness<'_>)> = Vec::new();
-    for found in analysis.first_occurrences(Kind::Legal, |trace, input| {
-        input.flags().contains(flag) && is_plainly_placed(trace)
-    }) {
-        let plain =
-            found.trace.last().placing_rule().filter(|&plain| cases.iter().all(|case| case.0 != plain));
+    let flagged = analysis.up_to(Kind::Legal).ending_in(|input| input.flags().contains(flag));
+ for found in flagged.first_occurrences(|trace, _| is_plainly_placed(trace)) {
+                let is_new = |&plain: &RuleId| {
+            cases.iter().all(|case| case.0 != plain) && may_beat(plain)
+        };
+        let plain = found.trace.last().placing_rule().filter(is_new);
         cases.extend(plain.and_then(|plain| {
             let special = beaten(&found, plain).or_else(|| cut_off(&found, plain))?;
             Some((plain, special, found.replay()?))

@@ -108,12 +108,7 @@ fn always_taken(backend: &Backend, rule: RuleId, met: RuleId) -> Finding {
         return dead(backend, rule, "its register list is empty");
     }
     let earlier = backend.analyses_of(rule).filter_map(|analysis| {
-        let mut parts = analysis
-            .exploration
-            .graph
-            .rule_paths
-            .iter()
-            .flat_map(|rule_path| &analysis.exploration.traces[rule_path.trace].parts);
+        let mut parts = analysis.exploration.rule_paths().flat_map(|(.., trace)| &trace.parts);
         let is_met = |event: &Event| event.rule == rule || event.rule == met;
         parts.find_map(|part| Some(&part.events[..part.events.iter().position(is_met)?]))
     });

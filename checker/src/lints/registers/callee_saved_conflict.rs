@@ -70,16 +70,15 @@ fn find_conflicts(backend: &Backend, analysis: &Analysis) -> Vec<SaveConflict> {
     let is_saved_anywhere = |&register: &RegisterId| {
         backend.target.save_lists.iter().any(|list| saved_alias(backend, list, register).is_some())
     };
-    let saved = analysis.vocabulary.registers.iter().copied().filter(is_saved_anywhere).collect_vec();
-    let takes_saved = |trace: &Trace, input: &Input| {
-        !is_special(input) && grants(trace, input).any(|grant| saved.binary_search(&grant.register).is_ok())
-    };
-    for found in analysis.first_occurrences(Kind::Legal, takes_saved) {
+    let mut is_saved = vec![false; backend.target.registers.len()];
+    analysis.vocabulary.registers.iter().for_each(|it| is_saved[it.0 as usize] = is_saved_anywhere(it));
+    let takes_saved = |trace: &Trace, input: &Input| grants(trace, input).any(|grant| is_saved[grant.register.0 as usize]);
+    for found in analysis.up_to(Kind::Legal).ending_in(|it| !is_special(it)).first_occurrences(takes_saved) {
         let Some(grant) = grants(found.trace, found.input).next() else { continue };
         let key = (grant.rule, found.call_set.allows_calling_conv("C".into()));
         let conflict = || {
             let (list, is_guess) = (*lists
-                .entry((std::ptr::from_ref(found.call_set), grant.rule.convention))
+                .entry((found.call_set, grant.rule.convention))
                 .or_insert_with(|| {
                     let call_set =
                         analysis.narrow(found.call_set, &found.input.condition, found.input.flags())?;
@@ -144,11 +143,10 @@ fn restored(
         attribute.is_some() && &*case.calling_conv == "C" && case.trait_of_function.is_none() && !has_own()
     };
     let has_own_rule = |trace: &Trace, input: &Input| {
-        input.flags().contains(flag)
-            && grants(trace, input).any(|it| backend.program.compiled(it.rule).wanted_flags().contains(flag))
+        grants(trace, input).any(|it| backend.program.compiled(it.rule).wanted_flags().contains(flag))
     };
     let found = if analysis.vocabulary.flags.contains(flag) {
-        analysis.first_occurrences(Kind::Legal, has_own_rule)
+        analysis.up_to(Kind::Legal).ending_in(|it| it.flags().contains(flag)).first_occurrences(has_own_rule)
     } else {
         return Vec::new();
     };
@@ -214,7 +212,7 @@ fn in_array(backend: &Backend) -> impl Iterator<Item = Finding> {
                 !is_special(input) && list.value.iter().any(|&it| target.alias(it, grant.register))
             })
         };
-        let found = analysis.first_occurrences(Kind::Legal, |trace, input| saved(trace, input).is_some());
+        let found = analysis.up_to(Kind::Legal).first_occurrences(|trace, input| saved(trace, input).is_some());
         let witness = found.iter().find_map(|it| it.replay_in(&it.call_set.meet(&call_set)?))?;
         let grant = saved(witness.occurrence.trace, witness.occurrence.input)?;
         let message =

@@ -3,7 +3,7 @@ use itertools::Itertools;
 use super::{Grant, grants};
 use crate::analysis::Analysis;
 use crate::backend::Backend;
-use crate::exploration::{Input, Kind, Trace};
+use crate::exploration::Kind;
 use crate::finding::{Finding, Level};
 use crate::lints::support::argument_analyses;
 use crate::lints::support::phrases::listed;
@@ -30,14 +30,9 @@ def CC_Toy : CallingConv<[CCAssignToReg<[P0, P1]>, CCAssignToStack<4, 4>]>;",
 };
 
 fn check(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
-    let plain_grant = |trace: &Trace, input: &Input| grants(trace, input).next().filter(|_| input.is_plain());
-    let first = analysis.first_occurrences(Kind::Legal, |trace, input| {
-        input.value_type().is_scalar_integer() && plain_grant(trace, input).is_some()
-    });
-    let first = first
-        .into_iter()
-        .take_while(|found| found.length() == 1)
-        .filter_map(|found| Some((plain_grant(found.trace, found.input)?, found)));
+    let integers = analysis.up_to(Kind::Legal).alone().ending_in(|it| it.is_plain() && it.value_type().is_scalar_integer());
+    let first = integers.first_occurrences(|_, _| true).into_iter();
+    let first = first.filter_map(|found| Some((grants(found.trace, found.input).next()?, found)));
     first.unique_by(|(grant, _)| grant.register).find_map(|(grant, found)| {
         let (bank, others) = isolation(backend, analysis, grant)?;
         let (ty, others) =

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::grants;
 use crate::analysis::{Analysis, Occurrence};
 use crate::backend::Backend;
-use crate::exploration::Kind;
+use crate::exploration::{Input, Kind};
 use crate::finding::{Finding, Level};
 use crate::lints::support::argument_analyses;
 use crate::lints::{Group, Lint};
@@ -87,7 +87,7 @@ fn check(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
         })
     };
     let occurrences =
-        analysis.occurrences(Kind::Legal, |trace, input| input.is_plain() && trace.is_assigned());
+        analysis.up_to(Kind::Legal).ending_in(Input::is_plain).occurrences(|trace, _| trace.is_assigned());
     let by_length = occurrences.iter().chunk_by(|found| found.length());
     let (hole, witness) = by_length.into_iter().find_map(|(_, of_length)| {
         let holes = of_length.filter_map(|found| Some((hole(found)?, found)));

@@ -49,7 +49,7 @@ fn check(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
     // Where subtargets differ in their widest integer, a pointer's width is only our guess.
     let is_blend = blends_subtargets(backend, analysis);
     let is_width_open = analysis.lowering.data_layout.is_none()
-        && (is_blend || analysis.exploration.graph.inputs.data_layouts.len() > 1);
+        && (is_blend || analysis.exploration.inputs.data_layouts.len() > 1);
     let is_guess = |input: &Input, grant: Grant| {
         input.flags().contains(Flags::POINTER) && is_width_open
             || (is_blend || analysis.entry.standing == Standing::Auxiliary)
@@ -61,7 +61,7 @@ fn check(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
         })
     };
     let witnesses =
-        analysis.witnesses_by(Kind::Legal, |trace, input| misfit(trace, input).map(|grant| grant.rule));
+        analysis.up_to(Kind::Legal).witnesses_by(|trace, input| misfit(trace, input).map(|grant| grant.rule));
     let unshown = analysis.rules().filter(|rule| !witnesses.contains_key(rule));
     let odd = unshown.filter_map(|rule| odd_one_out(backend, analysis, rule)).collect_vec();
     let report = |(_, witness): (_, Witness<'_>)| {
@@ -116,7 +116,7 @@ fn too_narrow_in_mode(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
     let key = |trace: &_, input: &_| unsure(trace, input).map(|it| (it.rule, it.register, it.location_type));
     let has_modes = target.classes.iter().any(|class| class.sizes.len() > 1);
     has_modes
-        .then(|| analysis.witnesses_by(Kind::Legal, key))
+        .then(|| analysis.up_to(Kind::Legal).witnesses_by(key))
         .into_iter()
         .flatten()
         .filter_map(report)

@@ -154,7 +154,7 @@ fn claimed(backend: &Backend, analysis: &Analysis, claim: &Claim) -> Vec<Finding
         )
     };
     let found = analysis
-        .first_occurrences(Kind::Legal, |trace, input| input.is_plain() && grant(trace, input).is_some())
+        .up_to(Kind::Legal).ending_in(Input::is_plain).first_occurrences(|trace, input| grant(trace, input).is_some())
         .into_iter();
     let fitting = found.filter(|it| it.call_set.is_compatible(&claim.call_set));
     fitting
@@ -196,7 +196,7 @@ fn check(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
         grants(trace, input).find(|grant| reserved.contains(&grant.register) && is_live_in(grant.register))
     };
     let witnesses =
-        analysis.witnesses_by(Kind::Legal, |trace, input| grant(trace, input).map(|grant| grant.rule));
+        analysis.up_to(Kind::Legal).witnesses_by(|trace, input| grant(trace, input).map(|grant| grant.rule));
     let findings = witnesses.into_iter().filter(|(_, witness)| witness.call_set.is_general()).filter_map(
         |(_, witness)| {
             let Grant { rule, register, .. } = grant(witness.occurrence.trace, witness.occurrence.input)?;

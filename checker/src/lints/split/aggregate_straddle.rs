@@ -64,16 +64,14 @@ fn straddles(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
         let mut types = target[id].classes.iter().flat_map(|&class| &target.classes[class].types).peekable();
         types.peek().is_none() || types.any(|ty| ty.is_float())
     };
-    let straddles = |trace: &Trace, input: &Input| {
-        let rules = is_float_array(input).then(|| straddling_rules(trace))?;
-        let rules = rules.filter(|_| trace.registers().all(is_float_register));
+    let straddles = |trace: &Trace, _: &Input| { let rules = straddling_rules(trace).filter(|_| trace.registers().all(is_float_register));
         // The rules for each width of one bank are one cause.
         rules.map(|(rule, _)| {
             (rule.convention, target[rule].registers().first().map(|it| target[it.value].units.iter().next()))
         })
     };
     analysis
-        .witnesses_by(Kind::Compound, straddles)
+        .up_to(Kind::Compound).ending_in(is_float_array).witnesses_by(straddles)
         .into_values()
         .filter_map(|it| straddle(backend, it))
         .collect()
@@ -97,11 +95,9 @@ fn straddle(backend: &Backend, witness: Witness<'_>) -> Option<Finding> {
 }
 
 fn back_fill(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
-    let is_spilled = |trace: &Trace, input: &Input| {
-        is_float_array(input) && input.flags().contains(Flags::CONSECUTIVE) && trace.uses_stack()
-    };
+    let is_block = |input: &Input| is_float_array(input) && input.flags().contains(Flags::CONSECUTIVE);
     // An ABI that never puts aggregates in registers has not spilled this one.
-    let spills = analysis.occurrences(Kind::Compound, is_spilled).into_iter().filter(|found| {
+    let spills = analysis.up_to(Kind::Compound).ending_in(is_block).occurrences(|trace, _| trace.uses_stack()).into_iter().filter(|found| {
         let registers = found.before.state.used.len();
         registers > 0 || found.trace.runs_code()
     });
@@ -110,7 +106,8 @@ fn back_fill(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
         let member = found.input.value_type();
         let layout = witness.with_inserted(witness.layout.arguments.len(), [member.into()])?;
         let register = layout.arguments.last()?.registers().next()?;
-        analysis.witness(Kind::Compound, |trace, input| is_float_array(input) && input.value_type() == member && trace.registers().next().is_some())?;
+        let alike = analysis.up_to(Kind::Compound).ending_in(|it| is_float_array(it) && it.value_type() == member);
+        alike.witness(|trace, _| trace.registers().next().is_some())?;
         let message = format!("after {} has gone to the stack, a later {member} still gets {register}", found.input.argument);
         let finding = LINT.at_rule(backend, found.trace.last().placing_rule()?, message).level(level(&witness));
         Some(finding.help("if the ABI forbids back-filling, mark the remaining registers as used when the aggregate spills").shown_by(layout))

@@ -6,8 +6,12 @@ pub(super) mod split_alignment;
 pub(super) mod split_indirect;
 pub(super) mod split_straddle;
 
-use crate::exploration::Trace;
+use crate::exploration::{Input, Trace};
 use crate::target::RuleId;
+
+fn is_split_in_two(input: &Input) -> bool {
+    input.is_split() && input.parts.len() == 2
+}
 
 /// The rules that put an argument's parts in a register and on the stack, if it has both.
 fn straddling_rules(trace: &Trace) -> Option<(RuleId, RuleId)> {

@@ -5,7 +5,7 @@ use crate::exploration::{Input, Kind, PartTrace, Trace};
 use crate::finding::{Finding, Level};
 use crate::lints::support::argument_analyses;
 use crate::lints::{Group, Lint};
-use crate::target::{Action, Conversion};
+use crate::target::{RuleId, Action, Conversion};
 
 pub(crate) static LINT: Lint = Lint {
     name: "split-indirect",
@@ -48,13 +48,11 @@ fn torn_apart(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
             .into_iter()
             .find(|&rule| matches!(backend.target[rule].action, Action::Convert(Conversion::Indirect, _)))
     };
-    let is_torn = |trace: &Trace, input: &Input| {
-        input.is_split()
-            && trace.is_assigned()
+    let is_torn = |trace: &Trace, _: &Input| { trace.is_assigned()
             && indirecting_rule(trace).is_some()
             && !trace.parts[1..].iter().all(shares_pointer)
     };
-    let witness = analysis.witness(Kind::Compound, is_torn)?;
+    let witness = analysis.up_to(Kind::Compound).ending_in(Input::is_split).witness(is_torn)?;
     let (trace, placed) = (witness.occurrence.trace, witness.last());
     let fault = match trace.parts.iter().all(|part| part.is_indirect) {
         true => format!("each part of {} gets a pointer of its own", placed.argument),
@@ -67,7 +65,9 @@ fn torn_apart(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
 }
 
 fn unsplit_shares(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
-    let witness = analysis.witness(Kind::Legal, |trace, _| shares_pointer(&trace.parts[0]))?;
+    let shares = |rule: RuleId| matches!(backend.target[rule].action, Action::Convert(Conversion::IndirectBySamePointer, _));
+    analysis.rules().any(shares).then_some(())?;
+    let witness = analysis.up_to(Kind::Legal).witness(|trace, _| shares_pointer(&trace.parts[0]))?;
     let message = format!(
         "{} is not split, yet reaches this action and takes the previous argument's place",
         witness.last().argument

@@ -32,19 +32,20 @@ the first part passes a `CCIfSplit` rule on the way, which shows that the author
 };
 
 /// The rule that gives the first half its register.
-fn cause(trace: &Trace, input: &Input) -> Option<RuleId> {
-    (input.parts.len() == 2 && input.is_split()).then(|| straddling_rules(trace))?.map(|rules| rules.0)
+fn cause(trace: &Trace) -> Option<RuleId> {
+    straddling_rules(trace).map(|rules| rules.0)
 }
 
 fn check(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
-    let witnesses = analysis.witnesses_by(Kind::Compound, cause);
+    let halves = analysis.up_to(Kind::Compound).ending_in(super::is_split_in_two);
+ let witnesses = halves.witnesses_by(|trace, _| cause(trace));
     let passes_split_rule =
-        |trace: &Trace, input: &Input| cause(trace, input).is_some() && split_rule(backend, trace).is_some();
+        |trace: &Trace, _: &Input| cause(trace).is_some() && split_rule(backend, trace).is_some();
     let tests_split = !witnesses.is_empty() && analysis.vocabulary.flags.contains(Flags::SPLIT);
     let unmeant =
-        if tests_split { analysis.first_occurrences(Kind::Compound, passes_split_rule) } else { Vec::new() };
+        if tests_split { halves.first_occurrences(passes_split_rule) } else { Vec::new() };
     let plainest = |(rule, shortest)| {
-        let own = unmeant.iter().filter(|found| cause(found.trace, found.input) == Some(rule));
+        let own = unmeant.iter().filter(|found| cause(found.trace) == Some(rule));
         own.filter(|found| is_own_rule(found)).find_map(Occurrence::replay).unwrap_or(shortest)
     };
     witnesses.into_iter().map(plainest).filter_map(|witness| report(backend, witness)).collect()

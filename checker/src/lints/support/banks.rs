@@ -107,9 +107,13 @@ impl<'b> Reserved<'b> {
     }
 
     pub(crate) fn find(&self, register: RegisterId) -> Option<&'b Reservation> {
-        let (target, named) = (&self.backend.target, |id: RegisterId| self.named[id.0 as usize]);
-        (named(register).0 || target[register].sub_registers.iter().any(|&it| named(it).1)).then_some(())?;
-        self.all.iter().find(|it| it.covers(target, register))
+        self.is_covered(register).then_some(())?;
+        self.all.iter().find(|it| it.covers(&self.backend.target, register))
+    }
+
+    fn is_covered(&self, register: RegisterId) -> bool {
+        let named = |id: RegisterId| self.named[id.0 as usize];
+        named(register).0 || self.backend.target[register].sub_registers.iter().any(|&it| named(it).1)
     }
 
     /// Those that the code names.
@@ -119,6 +123,6 @@ impl<'b> Reserved<'b> {
 
     /// Whether the register allocator keeps away from it.
     pub(crate) fn has(&self, register: RegisterId) -> bool {
-        self.backend.target[register].is_constant || self.find(register).is_some()
+        self.backend.target[register].is_constant || self.is_covered(register)
     }
 }

@@ -13,7 +13,7 @@ use crate::layout::{Layout, PlacedArgument};
 use crate::lints::support::argument_analyses;
 use crate::machine::Site;
 use crate::span::Name;
-use crate::types::{Argument, Flags, Legalizer, Signature, ValueType};
+use crate::types::{FloatFormat, Argument, Flags, Legalizer, Signature, ValueType};
 
 /// The most ABIs that are tried for one entry convention and one calling convention.
 const MAX_ABIS: usize = 8;
@@ -29,6 +29,7 @@ pub(super) struct VariadicCall<'b> {
     pub word: ValueType,
     pub legalizer: Legalizer,
     run_of_words: OnceCell<Vec<PlacedArgument>>,
+    run_of_doubles: OnceCell<Vec<PlacedArgument>>,
 }
 
 /// Those of the C calling convention, unless the settings name another.
@@ -60,8 +61,7 @@ pub(super) fn calls_to<'b>(
     calling_convs: impl IntoIterator<Item = Name>,
 ) -> Vec<VariadicCall<'b>> {
     let is_pointer = |input: &Input| input.flags() - Flags::UNNAMED == Flags::POINTER;
-    let mut first = analysis.first_occurrences(Kind::Legal, |_, input| is_pointer(input));
-    first.retain(|found| found.length() == 1);
+    let first = analysis.up_to(Kind::Legal).alone().ending_in(is_pointer).first_occurrences(|_, _| true);
     calling_convs.into_iter().flat_map(|id| calls_under(backend, analysis, &first, id)).collect()
 }
 
@@ -93,6 +93,7 @@ fn calls_under<'b>(
             word,
             legalizer: analysis.request(&call_set).legalizer(),
             run_of_words: OnceCell::new(),
+run_of_doubles: OnceCell::new(),
             call_set,
         })
         .collect()
@@ -142,13 +143,16 @@ impl VariadicCall<'_> {
         self.run_of_words().iter().any(|argument| argument.stack_offset().is_some())
     }
 
-    fn run_of_words(&self) -> &[PlacedArgument] {
+    /// A named word, then enough unnamed ones to use up their registers.
+    pub(super) fn run_of_words(&self) -> &[PlacedArgument] {
         self.run_of_words.get_or_init(|| self.lay_out_run(self.word))
     }
 
-    /// A named word, then enough unnamed values to use up their registers.
-    pub(super) fn run_of(&self, ty: ValueType) -> Vec<PlacedArgument> {
-        if ty == self.word { self.run_of_words().to_vec() } else { self.lay_out_run(ty) }
+    /// Such a run of words and one of doubles, each with its type.
+    pub(super) fn runs_by_bank(&self) -> impl Iterator<Item = (ValueType, &[PlacedArgument])> {
+        let double = ValueType::float(FloatFormat::Double);
+        let of_doubles = move || (double, &self.run_of_doubles.get_or_init(|| self.lay_out_run(double))[..]);
+        std::iter::once((self.word, self.run_of_words())).chain(std::iter::once_with(of_doubles))
     }
 
     fn lay_out_run(&self, ty: ValueType) -> Vec<PlacedArgument> {

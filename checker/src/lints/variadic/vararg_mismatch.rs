@@ -1,3 +1,4 @@
+use crate::layout::PlacedArgument;
 use crate::lints::contract::named_mismatches;
 use itertools::Itertools;
 
@@ -16,7 +17,7 @@ use crate::machine::facts::ConventionUse;
 use crate::span::{Name, Spanned};
 use crate::state::Storage;
 use crate::target::RegisterId;
-use crate::types::{Flags, FloatFormat, Signature, ValueType};
+use crate::types::{Flags, Signature};
 
 pub(crate) static LINT: Lint = Lint {
     name: "vararg-mismatch",
@@ -179,7 +180,7 @@ fn spilled(call: &VariadicCall<'_>) -> Option<Vec<Spanned<RegisterId>>> {
 }
 
 fn wrong_spill(call: &VariadicCall<'_>, spilled: &[Spanned<RegisterId>]) -> Option<Finding> {
-    let (target, run) = (&call.backend.target, call.run_of(call.word));
+    let (target, run) = (&call.backend.target, call.run_of_words());
     let is_spilled = |name: Name| spilled.iter().any(|it| target.alias(it.value, target.register_ids[&name]));
     let lost = run.iter().skip(1).position(|placed| !placed.registers().all(is_spilled));
     // One pointer walks the spilled registers and then the stack, so a register too many is read as an argument.
@@ -207,13 +208,9 @@ fn wrong_spill(call: &VariadicCall<'_>, spilled: &[Spanned<RegisterId>]) -> Opti
     Some(finding.help("spill the registers that this calling convention uses, or keep variadic calls to those that are spilled").shown_by(layout.clone()))
 }
 
-fn bank_types(call: &VariadicCall<'_>) -> [ValueType; 2] {
-    [call.word, ValueType::float(FloatFormat::Double)]
-}
 
 fn all_registers(call: &VariadicCall<'_>) -> Vec<Name> {
-    let runs = bank_types(call).map(|ty| call.run_of(ty));
-    runs.iter().flatten().flat_map(|placed| placed.registers()).collect()
+    call.runs_by_bank().flat_map(|(_, run)| run).flat_map(|placed| placed.registers()).collect()
 }
 
 fn foreign_register(call: &VariadicCall<'_>, defaults: &[(Vec<Name>, VariadicCall<'_>)]) -> Option<Finding> {
@@ -225,15 +222,9 @@ fn foreign_register(call: &VariadicCall<'_>, defaults: &[(Vec<Name>, VariadicCal
             .flat_map(|(known, _)| known)
             .any(|known| target.alias(target.register_ids[known], target.register_ids[name]))
     };
-    let (ty, position) = bank_types(call).into_iter().filter(|_| !alike.is_empty()).find_map(|ty| {
-        Some((
-            ty,
-            call.run_of(ty)
-                .iter()
-                .skip(1)
-                .position(|placed| placed.registers().any(|name| !is_known(&name)))?,
-        ))
-    })?;
+    let is_foreign = |placed: &PlacedArgument| placed.registers().any(|name| !is_known(&name));
+    let mut runs = (!alike.is_empty()).then(|| call.runs_by_bank())?;
+    let (ty, position) = runs.find_map(|(ty, run)| Some((ty, run.iter().skip(1).position(is_foreign)?)))?;
     let layout = call.lay_out(&call.words(1), &vec![ty.into(); position + 1])?;
     let part = layout.arguments.last()?.parts.first()?;
     let (step, id) = (part.trace.last()?, layout.calling_conv);

@@ -115,6 +115,19 @@ impl IndexedFile {
         0..self.index.heads.len() as u32
     }
 
+    /// How many heads at the start are as in an earlier version, in their text and in their place.
+    pub(crate) fn heads_as_in(&self, earlier: &Self) -> u32 {
+        let texts = self.source.text.bytes().zip(earlier.source.text.bytes());
+        let alike = texts.take_while(|(now, before)| now == before).count();
+        let outline = |file: &Self, head: u32| {
+            let Head { kind, group, end, .. } = file.index.heads[head as usize];
+            (kind, group, end, file.entry(head).range)
+        };
+        let both = self.heads().take(earlier.index.heads.len());
+        let is_kept = |&head: &u32| (self.entry(head).range.end as usize) < alike && outline(self, head) == outline(earlier, head);
+        both.take_while(is_kept).count() as u32
+    }
+
     /// The last first.
     pub(crate) fn defining(&self, namespace: Namespace, name: Key) -> impl Iterator<Item = u32> {
         let last = self.index.defining.get(&namespace.slot(name)).copied();

@@ -220,15 +220,15 @@ impl Program {
             .filter(|name| pattern::is_plain_word(name))
     }
 
-    /// The inclusions whose text has changed, if all the rest still means what it did.
-    pub(super) fn changes_since(&self, earlier: &Program) -> Option<Vec<u32>> {
+    /// The first unit that may have changed in each inclusion that has, if all the rest still means what it did.
+    pub(super) fn changes_since(&self, earlier: &Program) -> Option<Vec<Unit>> {
         if self.segment_count != earlier.segment_count
             || self.inclusions.len() != earlier.inclusions.len()
             || self.lacks_include != earlier.lacks_include
         {
             return None;
         }
-        let mut changed = Vec::new();
+        let mut changed: Vec<Unit> = Vec::new();
         for (number, (now, before)) in (0..).zip(self.inclusions.iter().zip(&earlier.inclusions)) {
             let is_enclosed = |program: &Program, inclusion: &Inclusion| {
                 inclusion.is_nested || inclusion.site.is_some_and(|(site, _)| program.group(site).is_some())
@@ -241,9 +241,11 @@ impl Program {
                 return None;
             }
             let has_new_context = (is_enclosed(self, now) || is_enclosed(earlier, before))
-                && now.site.is_some_and(|(site, _)| changed.contains(&site.inclusion));
+                && now.site.is_some_and(|(site, _)| changed.iter().any(|it| it.inclusion == site.inclusion));
             if is_edited || has_new_context {
-                changed.push(number);
+                let is_as_before = !has_new_context && now.inactive == before.inactive;
+let head = if is_as_before { now.file.heads_as_in(&before.file) } else { 0 };
+changed.push(Unit { inclusion: number, head });
             }
         }
         Some(changed)
