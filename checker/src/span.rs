@@ -76,11 +76,20 @@ pub struct FileId(Intern<File>);
 struct File {
     path: PathBuf,
     is_builtin: bool,
+    is_in_llvms_headers: bool,
 }
 
 impl FileId {
     pub fn new(path: &Path) -> Self {
-        Self(Intern::new(File { path: path.to_owned(), is_builtin: path.starts_with(BUILTIN_FOLDER) }))
+        // Debian keeps them in include/llvm-N/llvm.
+        let is_include = |folder: &Path| folder.ends_with("include");
+        let mut llvm =
+            path.ancestors().filter(|folder| folder.file_name().is_some_and(|name| name == "llvm"));
+        Self(Intern::new(File {
+            path: path.to_owned(),
+            is_builtin: path.starts_with(BUILTIN_FOLDER),
+            is_in_llvms_headers: llvm.any(|folder| folder.ancestors().skip(1).take(2).any(is_include)),
+        }))
     }
 
     pub fn path(self) -> &'static Path {
@@ -94,10 +103,7 @@ impl FileId {
 
     /// Whether this is one of LLVM's own headers or the prelude, and so not the user's to mend.
     pub fn is_llvm_header(self) -> bool {
-        // Debian keeps them in include/llvm-N/llvm.
-        let is_include = |folder: &Path| folder.ends_with("include");
-        let mut llvm = self.path().ancestors().filter(|folder| folder.ends_with("llvm"));
-        self.is_builtin() || llvm.any(|folder| folder.ancestors().skip(1).take(2).any(is_include))
+        self.0.is_builtin || self.0.is_in_llvms_headers
     }
 }
 

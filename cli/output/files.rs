@@ -81,7 +81,8 @@ impl Files {
 /// Each stand-in is one character of as many bytes, so that spans and columns hold.
 fn without_controls(text: &str) -> String {
     // Most files have none, and a backend's C++ runs to megabytes.
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
+    // Without an early exit, the bytes are tested in vector registers.
+    if text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
         return text.to_owned();
     }
     let mut characters = text.chars().peekable();

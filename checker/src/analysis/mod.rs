@@ -61,10 +61,12 @@ impl Analysis {
             .chain(&settings.assume)
             .for_each(|&known| base.assume(known));
         let focus = Condition::All(vec![entry.scope.clone(), base.condition()]);
-        let open_queries = vocabulary.queries.iter().filter(|&&it| settings.assume.iter().all(|given| given.query != it));
+        let open_queries =
+            vocabulary.queries.iter().filter(|&&it| settings.assume.iter().all(|given| given.query != it));
         let answers = open_queries.flat_map(|&query| [false, true].map(|holds| Assumption { query, holds }));
         let denials = answers.map(|it| (it, machines.denying(it))).collect();
-        let inputs = Inputs { focus, denials, ..Inputs::new(&vocabulary, &lowering, entry.may_split_results) };
+        let inputs =
+            Inputs { focus, denials, ..Inputs::new(&vocabulary, &lowering, entry.may_split_results) };
         let exploration = explore(&program, inputs);
         let closure = program.closure(entry.convention);
         Self {

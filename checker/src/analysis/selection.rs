@@ -25,7 +25,7 @@ pub(crate) struct Selection<'s> {
 struct Queue<'s> {
     occurrences: Vec<Occurrence<'s>>,
     /// Each with the index of its occurrence in the low half.
-ranks: Vec<Reverse<u64>>,
+    ranks: Vec<Reverse<u64>>,
 }
 
 impl Analysis {
@@ -73,32 +73,48 @@ impl<'s> Selection<'s> {
     }
 
     fn queue(&self, wanted: impl Fn(&Trace, &Input) -> bool, per_call_set: u32) -> Queue<'s> {
-        self.queues(|trace, input| wanted(trace, input).then_some(()), per_call_set).remove(&()).unwrap_or_default()
+        self.queues(|trace, input| wanted(trace, input).then_some(()), per_call_set)
+            .remove(&())
+            .unwrap_or_default()
     }
 
-    fn queues<K: Ord>(&self, cause: impl Fn(&Trace, &Input) -> Option<K>, per_call_set: u32) -> BTreeMap<K, Queue<'s>> {
-        let (analysis, inputs, mut queues) = (self.analysis, self.analysis.inputs(), BTreeMap::<K, Queue<'s>>::new());
+    fn queues<K: Ord>(
+        &self,
+        cause: impl Fn(&Trace, &Input) -> Option<K>,
+        per_call_set: u32,
+    ) -> BTreeMap<K, Queue<'s>> {
+        let (analysis, inputs, mut queues) =
+            (self.analysis, self.analysis.inputs(), BTreeMap::<K, Queue<'s>>::new());
         let mut tests_only_machines = vec![None; inputs.len()];
         for slice in &analysis.exploration.slices {
             let graph = &*slice.graph;
-            let has_chosen: Vec<bool> = graph.groups.iter().map(|it| it.iter().any(|&it| self.is_chosen[it])).collect();
-            for behaviour in graph.behaviours.iter().filter(|it| has_chosen[it.group] && it.shortest <= self.most_before) {
+            let has_chosen: Vec<bool> =
+                graph.groups.iter().map(|it| it.iter().any(|&it| self.is_chosen[it])).collect();
+            for behaviour in
+                graph.behaviours.iter().filter(|it| has_chosen[it.group] && it.shortest <= self.most_before)
+            {
                 let trace = &slice.traces[behaviour.trace];
                 for &index in graph.groups[behaviour.group].iter().filter(|&&index| self.is_chosen[index]) {
                     let input = &inputs[index];
                     let Some(key) = cause(trace, input) else { continue };
-                    let is_sure = *tests_only_machines[index]
-                        .get_or_insert_with(|| !input.condition.tests(|test| !matches!(test, Condition::Machine(_))));
+                    let is_sure = *tests_only_machines[index].get_or_insert_with(|| {
+                        !input.condition.tests(|test| !matches!(test, Condition::Machine(_)))
+                    });
                     let queue = queues.entry(key).or_default();
-                    for occasion in behaviour.occasions.iter().take_while(|it| it.length <= self.most_before) {
+                    for occasion in behaviour.occasions.iter().take_while(|it| it.length <= self.most_before)
+                    {
                         let call_set = &graph.call_sets[occasion.call_set as usize];
                         if occasion.rank(self.kind).is_some_and(|rank| rank < per_call_set)
                             && occasion.machines.0 & input.machines.0 != 0
                             && (is_sure || call_set.evaluate(&input.condition, Flags::empty()) != Some(false))
                         {
                             let before = &graph.nodes[occasion.node as usize];
-                            let rank = (occasion.length as usize * 2 + usize::from(occasion.is_special)) * inputs.len();
-                            queue.push(rank + index, Occurrence { analysis, graph, input, trace, before, call_set });
+                            let rank = (occasion.length as usize * 2 + usize::from(occasion.is_special))
+                                * inputs.len();
+                            queue.push(
+                                rank + index,
+                                Occurrence { analysis, graph, input, trace, before, call_set },
+                            );
                         }
                     }
                 }
@@ -125,5 +141,3 @@ impl<'s> Queue<'s> {
         std::iter::from_fn(|| ranks.pop()).find_map(|rank| self.occurrences[rank.0 as u32 as usize].replay())
     }
 }
-
-

@@ -38,7 +38,6 @@ impl<'s> Occurrence<'s> {
         self.before.length + 1
     }
 
-
     pub(crate) fn replay(&self) -> Option<Witness<'s>> {
         self.replay_in(self.call_set)
     }

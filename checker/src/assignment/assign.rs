@@ -70,9 +70,7 @@ impl<'a> Request<'a> {
         let signature = Signature { arguments: vec![argument.clone()], named: None };
         let (instance, legalizer) = (self.on?.instance, self.overrides_types().then(|| self.legalizer()));
         let mut call = AssumedCall::new(self, &signature);
-        let cut =
-            instance.cut(&signature, self.lowering.direction, &mut call, self.overrides(legalizer.as_ref()));
-        Some(cut.parts.first()?.first()?.value_type)
+        instance.part_type(&signature, self.lowering.direction, &mut call, self.overrides(legalizer.as_ref()))
     }
 
     /// An open subtarget takes its types from the settings and the facts.

@@ -13,7 +13,8 @@ impl Program {
     pub(crate) fn fingerprint(&self, entry: ConventionId) -> u64 {
         let mut hasher = DefaultHasher::new();
         for convention in self.closure(entry) {
-            (convention, self.target[convention].rules.len(), self.target[convention].is_custom).hash(&mut hasher);
+            (convention, self.target[convention].rules.len(), self.target[convention].is_custom)
+                .hash(&mut hasher);
             self.rules(convention).for_each(|rule| self.compiled(rule).digest.hash(&mut hasher));
         }
         hasher.finish()

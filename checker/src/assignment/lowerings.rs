@@ -64,7 +64,11 @@ struct Kept {
 }
 
 /// With what has become of its rules since. `None` if the convention that is to be forced cannot be found.
-pub(super) fn run(request: Request<'_>, instance: &Instance, order: Order) -> Option<(Arc<Run>, Renumbering)> {
+pub(super) fn run(
+    request: Request<'_>,
+    instance: &Instance,
+    order: Order,
+) -> Option<(Arc<Run>, Renumbering)> {
     let (program, index) = (request.program, request.on.map_or(0, |on| on.index));
     if !request.real().is_some_and(|own| std::ptr::eq(own, instance)) || request.overrides_types() {
         return run_anew(request, instance, &order).map(|run| (run.into(), Renumbering::default()));
@@ -75,7 +79,7 @@ pub(super) fn run(request: Request<'_>, instance: &Instance, order: Order) -> Op
     let known = lock(&program.lowerings.0).runs.get(&key).cloned();
     let known = known.filter(|run| run.read.is_some() || !Consulted::is_wanted());
     let current = known.and_then(|run| run.met.renumbering(program).map(|renumbering| (run, renumbering)));
- let (run, renumbering) = current.or_else(|| {
+    let (run, renumbering) = current.or_else(|| {
         let (run, read) = Consulted::by_if_wanted(|| run_anew(request, instance, &key.order));
         let run = Arc::new(Run { read, ..run? });
         lock(&program.lowerings.0).insert(key, run.clone());
@@ -170,4 +174,3 @@ impl Conventions for Walker<'_> {
         }
     }
 }
-

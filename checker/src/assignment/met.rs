@@ -96,7 +96,8 @@ impl MetRules {
     /// `None` unless they are still the same rules.
     pub(crate) fn renumbering(&self, program: &Program) -> Option<Renumbering> {
         let (mut old, mut moved) = (self.rules.iter().copied(), Renumbering::default());
-        let note = |new| old.next().filter(|&old| old != new).into_iter().for_each(|old| moved.insert(old, new));
+        let note =
+            |new| old.next().filter(|&old| old != new).into_iter().for_each(|old| moved.insert(old, new));
         (self.visits.digest(program, note) == self.digest).then_some(moved)
     }
 
@@ -111,7 +112,8 @@ impl Renumbering {
     }
 
     pub(crate) fn apply(&self, rule: &mut RuleId) {
-        let moved = self.0.get(rule.convention.0 as usize).and_then(|rules| *rules.get(rule.index as usize)?);
+        let moved =
+            self.0.get(rule.convention.0 as usize).and_then(|rules| *rules.get(rule.index as usize)?);
         *rule = moved.unwrap_or(*rule);
     }
 

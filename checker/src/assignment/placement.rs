@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Renumbering, Effect, Event, Outcome, Program};
+use super::{Effect, Event, Outcome, Program, Renumbering};
 use crate::cpp::Stop;
 use crate::cpp::host::StateRecord;
 use crate::layout::{Place, PlacedPart, TraceStep};
@@ -45,10 +45,19 @@ impl<'a> Placement<'a> {
             .iter()
             .for_each(|location| locations.entry(location.part).or_default().push(location));
         let slot_sizes = slot_sizes(&state.slots, &state.locations);
-        Self { program, walks, locations, slot_sizes, stop, lowering: None, renumbering: Renumbering::default() }
+        Self {
+            program,
+            walks,
+            locations,
+            slot_sizes,
+            stop,
+            lowering: None,
+            renumbering: Renumbering::default(),
+        }
     }
 
-    pub(crate) fn in_lowering(self, lowering: Option<&'a StateRecord>, renumbering: Renumbering) -> Self { Self { lowering, renumbering, ..self }
+    pub(crate) fn in_lowering(self, lowering: Option<&'a StateRecord>, renumbering: Renumbering) -> Self {
+        Self { lowering, renumbering, ..self }
     }
 
     pub(crate) fn places(&self, part: &Part) -> Vec<PlacedPart> {

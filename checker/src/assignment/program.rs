@@ -12,7 +12,7 @@ use super::Lowerings;
 use super::fingerprint::digest;
 use super::rule_index::RuleIndex;
 use crate::call::Condition;
-use crate::cpp::{Mentions, Expression, Function, Interpreter, Predicate, Stop};
+use crate::cpp::{Expression, Function, Interpreter, Mentions, Predicate, Stop};
 use crate::machine::Factory;
 use crate::span::Name;
 use crate::target::{Action, ConventionId, Rule, RuleId, Target, Test, UnitSet};

@@ -88,7 +88,6 @@ impl Vocabulary {
         self.flags |= earlier_flags;
     }
 
-
     fn add_mentions(&mut self, mentions: &Mentions) {
         self.runs_code = true;
         self.types.extend(&mentions.types);

@@ -276,7 +276,7 @@ impl Walk<'_, '_, '_> {
         frame: &mut Frame,
     ) -> Option<Outcome> {
         let mentions = self.program.compiled(rule).mentions.as_ref();
-self.enter(Gate::Handler(mentions.map_or(Flags::empty(), |it| it.flags)));
+        self.enter(Gate::Handler(mentions.map_or(Flags::empty(), |it| it.flags)));
         let mut part = frame.part;
         let run = |walk: &mut Self| match (function, &mut walk.replays) {
             (Ok(function), Some(replays)) => replays.run(function, &mut part, walk.state),
@@ -294,9 +294,9 @@ self.enter(Gate::Handler(mentions.map_or(Flags::empty(), |it| it.flags)));
                 self.record(rule, frame, Effect::Declined);
                 if is_handler {
                     if part.location_type != frame.part.location_type {
-frame.is_converted = true;
-self.state.reads.recasts.push((rule.convention, part.location_type));
-}
+                        frame.is_converted = true;
+                        self.state.reads.recasts.push((rule.convention, part.location_type));
+                    }
                     frame.part = part;
                 }
                 None

@@ -3,6 +3,7 @@
 use std::mem::discriminant;
 
 use indexmap::IndexMap;
+use internment::Intern;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -100,7 +101,7 @@ fn acts(inputs: &Inputs, Searched { found, .. }: &Searched, traces: &[Trace]) ->
 }
 
 /// Whether a delegation returns with no handler having had a chance to change the state.
-fn comes_back_idle(delegation: RuleId, later: &[Event]) -> bool {
+fn comes_back_idle(delegation: RuleId, later: &[Intern<Event>]) -> bool {
     let end = later.iter().position(|event| event.rule == delegation);
     end.is_some_and(|end| later[..end].iter().all(|event| event.effect != Effect::Declined))
 }
@@ -128,9 +129,12 @@ fn misses(
     let mut misses = Vec::new();
     for path in paths {
         for (index, part) in traces[path.trace].parts.iter().enumerate() {
-            for (position, event) in part.events.iter().enumerate().filter(|it| it.1.effect == Effect::Exhausted) {
+            for (position, event) in
+                part.events.iter().enumerate().filter(|it| it.1.effect == Effect::Exhausted)
+            {
                 let (rule, acts) = (event.rule, acts.get(&event.rule).map_or(&[][..], Vec::as_slice));
-                let types = path.inputs.iter().map(|&input| event.location_type(&inputs.list[input].parts[index]));
+                let types =
+                    path.inputs.iter().map(|&input| event.location_type(&inputs.list[input].parts[index]));
                 let mut unseen = types.dedup().filter(|&ty| !acts.iter().any(|act| act.takes(ty))).peekable();
                 if unseen.peek().is_some() && !is_blocked(program, rule, &part.events[..position]) {
                     misses.extend(unseen.map(|ty| Miss { rule, ty, call_set: path.call_set }));
@@ -142,7 +146,7 @@ fn misses(
 }
 
 /// Whether each of a rule's registers contains one that an earlier rule has found taken.
-fn is_blocked(program: &Program, rule: RuleId, earlier: &[Event]) -> bool {
+fn is_blocked(program: &Program, rule: RuleId, earlier: &[Intern<Event>]) -> bool {
     let target = &program.target;
     let taken = || {
         earlier

@@ -39,9 +39,15 @@ pub(crate) struct Limits<'a> {
 /// Types that most rules treat alike, so that little is walked twice if each family is explored apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Family {
-    Integer { bits: u64 },
-    Float { bits: u64 },
-    Vector { bits: u64 },
+    Integer {
+        bits: u64,
+    },
+    Float {
+        bits: u64,
+    },
+    Vector {
+        bits: u64,
+    },
     Other,
     /// No rule names them, so they go everywhere together.
     Unnamed,
@@ -57,7 +63,9 @@ impl Family {
     fn of(input: &Input, named: &FxHashSet<ValueType>) -> Self {
         match input.value_type() {
             ty if !named.contains(&ty) => Self::Unnamed,
-            ty if ty.is_scalar_integer() => Self::Integer { bits: ty.bits().next_power_of_two().clamp(16, 64) },
+            ty if ty.is_scalar_integer() => {
+                Self::Integer { bits: ty.bits().next_power_of_two().clamp(16, 64) }
+            }
             ty if ty.is_scalar_float() => Self::Float { bits: ty.bits().clamp(32, 80) },
             ty if ty.is_opaque() || ty.is_scalable() || ty.element.bits() == 1 => Self::Other,
             ty => Self::Vector { bits: ty.bits().next_power_of_two().clamp(128, 512) },
@@ -84,7 +92,9 @@ pub(super) fn explore(
             // The work is seldom spread evenly, so each gets twice its share.
             let work = limits.work.min(2 * limits.work * members.len() / inputs.list.len());
             let limits = Limits { work, may_be_exhaustive: false, rule_paths: usize::MAX, ..limits };
-            kept.get(Subject::Family(*family), FxBuildHasher.hash_one(members), program, || search(runner(), members.clone(), limits))
+            kept.get(Subject::Family(*family), FxBuildHasher.hash_one(members), program, || {
+                search(runner(), members.clone(), limits)
+            })
         };
         let size = |index: usize| families[index].1.len();
         parallel::map_costliest_first(&families, size, of_family).into_iter().flatten().collect()

@@ -30,7 +30,7 @@ impl Inputs {
             data_layouts: Vec::new(),
             direction: lowering.direction,
             focus: Condition::ALWAYS,
-denials: Vec::new(),
+            denials: Vec::new(),
         };
         let mut maker = Maker { vocabulary, lowering, inputs: &mut inputs, seen: FxHashSet::default() };
         let widths = pointer_widths(lowering);
@@ -190,7 +190,7 @@ impl Maker<'_> {
                         parts,
                         kind: Kind::Hypothetical,
                         condition: Condition::NEVER,
-machines: MachineSet(0),
+                        machines: MachineSet(0),
                         data_layout,
                     });
                 }
@@ -258,7 +258,14 @@ machines: MachineSet(0),
         let parts = legalizer.parts(&argument, self.lowering.direction).unwrap_or_default();
         if (1..=MAX_PARTS).contains(&parts.len()) {
             let data_layout = self.inputs.data_layouts.len() - 1;
-            self.push(Input { argument, parts, kind, condition: condition.clone(), machines: condition.machines(true), data_layout });
+            self.push(Input {
+                argument,
+                parts,
+                kind,
+                condition: condition.clone(),
+                machines: condition.machines(true),
+                data_layout,
+            });
         }
     }
 

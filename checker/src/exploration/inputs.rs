@@ -92,7 +92,8 @@ pub(crate) struct Inputs {
 impl Inputs {
     /// Those that may answer as a call set does.
     pub(super) fn machines_of(&self, call_set: &CallSet) -> MachineSet {
-        let denials = self.denials.iter().filter(|(answer, _)| call_set.answer(answer.query) == Some(answer.holds));
+        let denials =
+            self.denials.iter().filter(|(answer, _)| call_set.answer(answer.query) == Some(answer.holds));
         MachineSet(denials.fold(u64::MAX, |possible, (_, denying)| possible & !denying.0))
     }
 

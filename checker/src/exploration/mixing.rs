@@ -22,7 +22,7 @@ pub(super) struct Series {
     pub inputs: Vec<usize>,
     pub call_set: CallSet,
     pub kind: Kind,
-    /// What each turn leaves.
+    /// What each turn leaves. Only a plain input has more than the first.
     pub states: Vec<Carry>,
 }
 
@@ -65,11 +65,15 @@ impl<'s> Pacemakers<'s> {
 
 pub(super) fn mix(mut runner: Runner<'_>, mixtures: &[Mixture<'_>], budget: usize) -> Slice {
     let (inputs, mut call_sets) = (&runner.inputs.list, Interner::from_iter([CallSet::default()]));
-    let ((mut sweep, mut search), mut added) = (Sweep::start(&mut runner, &mut call_sets, budget), FxHashMap::default());
+    let ((mut sweep, mut search), mut added) =
+        (Sweep::start(&mut runner, &mut call_sets, budget), FxHashMap::default());
     let result = mixtures.iter().try_for_each(|&Mixture { earlier, later, ref call_set }| {
-        let nodes = added.entry(std::ptr::from_ref(earlier)).or_insert_with(|| add_nodes(&mut sweep, &mut search, earlier));
+        let nodes = added
+            .entry(std::ptr::from_ref(earlier))
+            .or_insert_with(|| add_nodes(&mut sweep, &mut search, earlier));
         let (group, call_set) = (sweep.group_of(later), sweep.call_sets.insert_full(call_set.clone()).0);
-        let last_few = nodes.clone().skip(nodes.len().saturating_sub(inputs[later[0]].parts.len() + 1).max(1));
+        let last_few =
+            nodes.clone().skip(nodes.len().saturating_sub(inputs[later[0]].parts.len() + 1).max(1));
         let mut tried = [nodes.start].into_iter().chain(last_few);
         tried.try_for_each(|node| sweep.step(group, call_set, node, &search.nodes[node].state.0).map(drop))
     });
@@ -79,6 +83,9 @@ pub(super) fn mix(mut runner: Runner<'_>, mixtures: &[Mixture<'_>], budget: usiz
 
 fn add_nodes(sweep: &mut Sweep<'_, '_>, search: &mut States, series: &Series) -> Range<usize> {
     let (first, group) = (search.nodes.len(), sweep.group_of(&series.inputs));
-    series.states.iter().fold(0, |before, state| search.add((state.clone(), series.kind), None, Some((before, group))));
+    series
+        .states
+        .iter()
+        .fold(0, |before, state| search.add((state.clone(), series.kind), None, Some((before, group))));
     first..search.nodes.len()
 }

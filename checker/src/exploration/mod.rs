@@ -35,8 +35,8 @@ pub(crate) use fork::{Fork, OutOfBudget};
 pub(crate) use inputs::{Input, Inputs, Kind, POINTER_ATTRIBUTES, may_follow};
 pub(crate) use reach::{Act, Reach};
 pub(crate) use rule_paths::RulePath;
-pub(crate) use slice::{Graph, Slice};
 pub(crate) use runner::{Carry, Ending, PartTrace, Trace};
+pub(crate) use slice::{Graph, Slice};
 
 use self::rule_paths::SearchedPath;
 use self::search::Node;
@@ -117,7 +117,9 @@ impl Exploration {
     }
 
     /// Each rule path's inputs, calls and trace.
-    pub(crate) fn rule_paths(&self) -> impl Iterator<Item = (impl Iterator<Item = &Input>, &CallSet, &Trace)> {
+    pub(crate) fn rule_paths(
+        &self,
+    ) -> impl Iterator<Item = (impl Iterator<Item = &Input>, &CallSet, &Trace)> {
         self.slices.iter().flat_map(move |slice| {
             slice.graph.rule_paths.iter().map(move |path| {
                 let inputs = path.inputs.iter().map(|&input| &self.inputs.list[input as usize]);

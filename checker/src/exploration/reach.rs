@@ -63,7 +63,8 @@ impl Reach {
         reach.undecided.extend(evidence().flat_map(|it| &it.unsearched));
         // C++ that cannot be read may also take or free any register.
         if slices.iter().flat_map(|it| &it.traces).any(Trace::is_unknown) {
-            let paths = slices.iter().flat_map(|it| it.graph.rule_paths.iter().map(|path| &it.traces[path.trace]));
+            let paths =
+                slices.iter().flat_map(|it| it.graph.rule_paths.iter().map(|path| &it.traces[path.trace]));
             reach.undecided.extend(paths.flat_map(Trace::events).map(|event| event.rule));
         }
         reach
@@ -72,6 +73,4 @@ impl Reach {
     pub(crate) fn acts_of(&self, rule: RuleId) -> &[Act] {
         self.acts.get(&rule).map_or(&[], Vec::as_slice)
     }
-
 }
-

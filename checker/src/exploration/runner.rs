@@ -1,5 +1,8 @@
 //! Runs one argument from a saved state, and notes what happened in a form that can be compared.
 
+use internment::Intern;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Input, Inputs};
@@ -26,7 +29,8 @@ pub(crate) struct Trace {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct PartTrace {
-    pub events: Vec<Event>,
+    /// Interned, since a few thousand make up a hundred thousand.
+    pub events: Vec<Intern<Event>>,
     pub ending: Ending,
     pub registers: SmallVec<[RegisterId; 2]>,
     pub is_on_stack: bool,
@@ -43,7 +47,7 @@ pub(crate) enum Ending {
 
 impl Trace {
     pub(crate) fn events(&self) -> impl DoubleEndedIterator<Item = &Event> {
-        self.parts.iter().flat_map(|part| &part.events)
+        self.parts.iter().flat_map(PartTrace::events)
     }
 
     /// The part at which the walk ended.
@@ -72,13 +76,27 @@ impl Trace {
         self.events().any(Event::runs_code)
     }
 
-    pub(super) fn renumber(&mut self, renumbering: &Renumbering) {
-        let events = self.parts.iter_mut().flat_map(|part| &mut part.events);
-        events.for_each(|event| renumbering.apply(&mut event.rule));
+    /// `known` holds what has become of the events of other traces.
+    pub(super) fn renumber(
+        &mut self,
+        renumbering: &Renumbering,
+        known: &mut FxHashMap<Intern<Event>, Intern<Event>>,
+    ) {
+        for event in self.parts.iter_mut().flat_map(|part| &mut part.events) {
+            let mut new = **event;
+            renumbering.apply(&mut new.rule);
+            if new.rule != event.rule {
+                *event = *known.entry(*event).or_insert_with(|| new.into());
+            }
+        }
     }
 }
 
 impl PartTrace {
+    pub(crate) fn events(&self) -> impl DoubleEndedIterator<Item = &Event> {
+        self.events.iter().map(|event| &**event)
+    }
+
     /// The rule that placed the part.
     pub(crate) fn placing_rule(&self) -> Option<RuleId> {
         self.events.last().filter(|_| self.ending == Ending::Assigned).map(|event| event.rule)
@@ -126,6 +144,9 @@ pub(crate) struct Runner<'a> {
     cancellation: &'a Cancellation,
     walk_cost: usize,
     visits: Visits,
+    /// The table of all events is behind a lock.
+    interned: FxHashMap<Event, Intern<Event>>,
+    events: Vec<Event>,
     scratch: Trace,
     /// Its lists keep their room from one run to the next.
     spare: Parked,
@@ -150,15 +171,18 @@ impl<'a> Runner<'a> {
             cancellation,
             walk_cost,
             visits: Visits::default(),
-scratch: Trace::default(),
-spare: Parked::default(),
+            interned: FxHashMap::default(),
+            events: Vec::new(),
+            scratch: Trace::default(),
+            spare: Parked::default(),
             replays: Replays::default(),
         }
     }
 
     /// Frees the rest, which is large.
     pub(super) fn finish(mut self) -> (Vec<Trace>, Visits) {
-        self.traces.iter().flat_map(Trace::events).for_each(|event| self.visits.add_event(self.program, event));
+        let events = self.interned.keys().sorted_by_key(|event| event.rule);
+        events.for_each(|event| self.visits.add_event(self.program, event));
         (self.traces.into_iter().collect(), self.visits)
     }
 
@@ -180,7 +204,7 @@ spare: Parked::default(),
             let mut walk = Walk {
                 program: self.program,
                 state: &mut state,
-                events: &mut parts[index].events,
+                events: &mut self.events,
                 detours: None,
                 replays: Some(&mut self.replays),
                 context: None,
@@ -190,7 +214,11 @@ spare: Parked::default(),
                 Outcome::GaveUp => Ending::GaveUp,
                 Outcome::Stopped(stop) => Ending::Stopped(stop),
             };
-            let events = &parts[index].events;
+            let (events, interned) = (&self.events, &mut self.interned);
+            parts[index].events.clear();
+            parts[index]
+                .events
+                .extend(events.iter().map(|&it| *interned.entry(it).or_insert_with(|| it.into())));
             if index == 0 {
                 exhausted = state.reads.passed_over
                     + events.iter().filter(|it| it.effect == Effect::Exhausted).count();

@@ -27,7 +27,8 @@ struct Settler<'r> {
 
 /// Those that might act on some type all the same.
 pub(super) fn unsettled(runner: Runner<'_>, slices: &[Arc<Slice>], reach: &Reach) -> BTreeSet<RuleId> {
-    let misses = slices.iter().flat_map(|it| it.evidence.misses.iter().map(|miss| (miss, &it.graph.call_sets)));
+    let misses =
+        slices.iter().flat_map(|it| it.evidence.misses.iter().map(|miss| (miss, &it.graph.call_sets)));
     let open = misses.filter(|(miss, _)| !reach.acts_of(miss.rule).iter().any(|act| act.takes(miss.ty)));
     let by_rule = open.map(|(miss, call_sets)| (miss.rule, &call_sets[miss.call_set])).into_group_map();
     let mut settler = Settler { runner, call_sets: Interner::default(), rule_paths: FxHashMap::default() };

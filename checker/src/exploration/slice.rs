@@ -9,10 +9,11 @@ use super::mixing::Series;
 use super::runner::Runner;
 use super::search::Node;
 use super::{
-    Behaviour, CallSet, Found, Inputs, Interner, Kind, Occasion, Prefix, RulePath, SearchedPath, Step, Steps, Trace,
+    Behaviour, CallSet, Found, Inputs, Interner, Kind, Occasion, Prefix, RulePath, SearchedPath, Step, Steps,
+    Trace,
 };
-use crate::call::MachineSet;
 use crate::assignment::{MetRules, Program};
+use crate::call::MachineSet;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Slice {
@@ -92,7 +93,8 @@ impl Slice {
         let renumbering = self.met.renumbering(program)?;
         if !renumbering.is_empty() {
             let slice = Arc::make_mut(&mut self);
-            slice.traces.iter_mut().for_each(|trace| trace.renumber(&renumbering));
+            let mut known = FxHashMap::default();
+            slice.traces.iter_mut().for_each(|trace| trace.renumber(&renumbering, &mut known));
             slice.evidence.renumber(&renumbering);
             slice.met.renumber(&renumbering);
         }
@@ -101,15 +103,19 @@ impl Slice {
 }
 
 fn shown_behaviours(inputs: &Inputs, found: &Found, call_sets: &Interner<CallSet>) -> Vec<Behaviour> {
-    let in_focus = |call_set: &CallSet| if inputs.is_in_focus(call_set) { inputs.machines_of(call_set).0 } else { 0 };
+    let in_focus =
+        |call_set: &CallSet| if inputs.is_in_focus(call_set) { inputs.machines_of(call_set).0 } else { 0 };
     let machines: Vec<u64> = call_sets.iter().map(in_focus).collect();
     let c = "C".into();
     let kind_before = |step: &Step| found.nodes[step.node].state.kind;
     let mut counts: FxHashMap<usize, [u32; 2]> = FxHashMap::default();
     let shown = |(&(group, trace), steps): (&(usize, usize), &Steps)| {
-        let of_members = found.groups[group].iter().fold(0, |any, &input| any | inputs.list[input].machines.0);
+        let of_members =
+            found.groups[group].iter().fold(0, |any, &input| any | inputs.list[input].machines.0);
         let is_real = |step: &Step| {
-            !step.is_guess && machines[step.call_set] & of_members != 0 && kind_before(step) != Kind::Hypothetical
+            !step.is_guess
+                && machines[step.call_set] & of_members != 0
+                && kind_before(step) != Kind::Hypothetical
         };
         let mut steps: Steps = steps.iter().copied().filter(is_real).collect();
         steps.sort_by_key(|step| found.nodes[step.node].length);
@@ -120,11 +126,18 @@ fn shown_behaviours(inputs: &Inputs, found: &Found, call_sets: &Interner<CallSet
             let ranks = [is_legal.then_some(*legal), Some(*all)];
             (*legal, *all) = (*legal + u32::from(is_legal), *all + 1);
             let length = found.nodes[step.node].length as u32;
-let is_special = !call_sets[step.call_set].allows_calling_conv(c);
-Occasion { length, is_special, machines: MachineSet(machines[step.call_set]), node: step.node as u32, call_set: step.call_set as u32, ranks }
+            let is_special = !call_sets[step.call_set].allows_calling_conv(c);
+            Occasion {
+                length,
+                is_special,
+                machines: MachineSet(machines[step.call_set]),
+                node: step.node as u32,
+                call_set: step.call_set as u32,
+                ranks,
+            }
         };
         let occasions: Box<[Occasion]> = steps.iter().map(occasion).collect();
-Some(Behaviour { group, trace, shortest: occasions.first()?.length, occasions })
+        Some(Behaviour { group, trace, shortest: occasions.first()?.length, occasions })
     };
     let mut behaviours: Vec<_> = found.behaviours.iter().filter_map(shown).collect();
     behaviours.shrink_to_fit();
@@ -168,4 +181,3 @@ fn used_traces(graph: &mut Graph, traces: Vec<Trace>) -> Vec<Trace> {
     kept.shrink_to_fit();
     kept
 }
-

@@ -62,9 +62,7 @@ impl Strategy for Repetition<'_, '_, '_> {
 
     fn expand(&mut self, search: &mut States, node: usize) -> Result<(), OutOfBudget> {
         let carry = &search.nodes[node].state.0;
-        let Some(run) =
-            self.sweep.step(self.group, self.rule_path.call_set, node, carry)?
-        else {
+        let Some(run) = self.sweep.step(self.group, self.rule_path.call_set, node, carry)? else {
             return Ok(());
         };
         for &stage in self.stages.iter().take(run.exhausted).skip(self.passed) {
@@ -90,7 +88,8 @@ impl<'a, 'r> Sweep<'a, 'r> {
     }
 
     pub(super) fn finish(self, search: States) -> Found {
-        let nodes = search.nodes.into_iter().map(|node| node.map(|(carry, kind)| Prefix { used: carry.used, kind }));
+        let nodes =
+            search.nodes.into_iter().map(|node| node.map(|(carry, kind)| Prefix { used: carry.used, kind }));
         Found { nodes: nodes.collect(), ..self.found }
     }
 
@@ -136,12 +135,18 @@ impl<'a, 'r> Sweep<'a, 'r> {
                 search.run([resumed.unwrap_or(0)], &mut repetition)?;
                 let home = self.runner.traces[rule_path.trace].events().find(|event| !is_dispatch(event));
                 let is_worth_mixing = starts_here && first < search.nodes.len() && kind != Kind::Hypothetical;
-                self.series.extend(home.filter(|_| is_worth_mixing).map(|home| Series {
-                    home: self.runner.program.target[home.rule.convention].name,
-                    inputs: rule_path.inputs.clone(),
-                    call_set: self.call_sets[rule_path.call_set].clone(),
-                    kind,
-                    states: search.nodes[first..].iter().map(|node| node.state.0.clone()).collect(),
+                self.series.extend(home.filter(|_| is_worth_mixing).map(|home| {
+                    Series {
+                        home: self.runner.program.target[home.rule.convention].name,
+                        inputs: rule_path.inputs.clone(),
+                        call_set: self.call_sets[rule_path.call_set].clone(),
+                        kind,
+                        states: search.nodes[first..]
+                            .iter()
+                            .take(if input.is_plain() { usize::MAX } else { 1 })
+                            .map(|node| node.state.0.clone())
+                            .collect(),
+                    }
                 }));
             }
         }
@@ -195,7 +200,11 @@ impl<'a, 'r> Sweep<'a, 'r> {
         let falls_through = before_first.iter().any(|event| event.effect == Effect::Returned)
             && self.runner.inputs.list[rule_path.inputs[0]].is_plain()
             && self.runner.inputs.machines_of(&self.call_sets[rule_path.call_set]).0 != 0;
-        FxBuildHasher.hash_one((before_first, (tests_types || falls_through).then_some(group), events.iter().all(is_dispatch)))
+        FxBuildHasher.hash_one((
+            before_first,
+            (tests_types || falls_through).then_some(group),
+            events.iter().all(|event| is_dispatch(event)),
+        ))
     }
 
     /// That of the plainest input that can arrive on the rule path.
@@ -206,7 +215,6 @@ impl<'a, 'r> Sweep<'a, 'r> {
         });
         arriving.map_or(Kind::Hypothetical, |input| input.kind)
     }
-
 
     /// Notes what a group's input does in a state, and gives the plainest way that it goes.
     pub(super) fn step(

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use internment::Intern;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -42,7 +43,8 @@ pub(super) fn divergences(inputs: &Inputs, searched: &Searched, traces: &[Trace]
                     (event.effect != Effect::Stopped).then(|| event.location_type(&input.parts[index]))
                 });
                 let point = Divergence::new(&part.events[..position], event.rule);
-                divergences.extend(types.dedup().map(|location_type| Divergence { location_type, ..point.clone() }));
+                divergences
+                    .extend(types.dedup().map(|location_type| Divergence { location_type, ..point.clone() }));
             }
         }
     }
@@ -68,8 +70,9 @@ pub(super) struct Divergence {
 }
 
 impl Divergence {
-    fn new(before: &[Event], rule: RuleId) -> Self {
-        let mut divergence = Self { rule, callers: SmallVec::new(), was_converted: false, location_type: None };
+    fn new(before: &[Intern<Event>], rule: RuleId) -> Self {
+        let mut divergence =
+            Self { rule, callers: SmallVec::new(), was_converted: false, location_type: None };
         for event in before {
             match event.effect {
                 Effect::Delegated => divergence.callers.push(event.rule),

@@ -85,8 +85,11 @@ impl Caches {
 
     /// Frees the backends that an edit has outdated.
     fn drop_outdated(&self, sources: &Sources) {
-        let is_edited = |file: &Arc<SourceFile>| sources.buffers().any(|it| it.id == file.id && !Arc::ptr_eq(it, file));
-        let outdated = lock(&self.backends).extract_if(|_, it| it.loaded.records.files.iter().any(is_edited)).collect_vec();
+        let is_edited =
+            |file: &Arc<SourceFile>| sources.buffers().any(|it| it.id == file.id && !Arc::ptr_eq(it, file));
+        let outdated = lock(&self.backends)
+            .extract_if(|_, it| it.loaded.records.files.iter().any(is_edited))
+            .collect_vec();
         drop(outdated);
     }
 
@@ -145,7 +148,7 @@ impl OpenFile {
             backends: OnceLock::new(),
             related: OnceLock::new(),
             syntax_errors: OnceLock::new(),
-findings: OnceLock::new(),
+            findings: OnceLock::new(),
             proved_fixes: Mutex::default(),
             check: Pending::default(),
             caches,

@@ -18,6 +18,7 @@ mod tests;
 mod variadic;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 pub use lint::{Group, Lint};
 pub use manual::manual;
@@ -28,6 +29,12 @@ use crate::backend::Backend;
 use crate::cancellation::Cancellation;
 use crate::finding::Finding;
 use crate::parallel;
+
+/// These need no exploration, and run beside it.
+static EARLY: [&Lint; 3] =
+    [&input::UNDEFINED_NAME, &coverage::expectation::LINT, &contract::save_list_coverage::LINT];
+/// Others wait for the conflicts that it finds.
+static SLOWEST: &Lint = &registers::callee_saved_conflict::LINT;
 
 /// In the order of the manual.
 pub fn all() -> &'static [&'static Lint] {
@@ -93,18 +100,22 @@ impl Backend {
 
     pub(crate) fn findings_unless(&self, cancellation: &Cancellation) -> &[Finding] {
         self.findings.get_or_init(|| {
-            // Made before the lints start, so that they are made only once.
-            rayon::join(
-                || self.analyses_unless(cancellation),
-                || (self.facts.registers(), self.native_runs()),
-            );
             let check = |lint: &&Lint| {
                 cancellation.check();
                 let found = merge::merged((lint.check)(self)).into_iter();
                 found.map(|finding| guesses::named(self, finding)).collect_vec()
             };
+            // What several lints need is made before they start, so that it is made only once.
+            let meanwhile = || {
+                self.facts.registers();
+                self.native_runs();
+                EARLY.iter().map(|lint| (lint.name, check(lint))).collect::<FxHashMap<_, _>>()
+            };
+            let (_, early) = rayon::join(|| self.analyses_unless(cancellation), meanwhile);
+            let findings_of = |lint: &&Lint| early.get(lint.name).cloned().unwrap_or_else(|| check(lint));
             // The later lints run the lowering, and take longest.
-            let of_lints = parallel::map_costliest_first(all(), |index| index, check);
+            let cost = |index: usize| if all()[index].name == SLOWEST.name { usize::MAX } else { index };
+            let of_lints = parallel::map_costliest_first(all(), cost, findings_of);
             self.loaded.problems.iter().cloned().chain(of_lints.into_iter().flatten()).collect()
         })
     }

@@ -101,7 +101,13 @@ fn small_slots_of_handlers(backend: &Backend, analysis: &Analysis) -> Vec<Findin
             .help("the value overlaps the next argument; enlarge the slot");
         Some(finding.shown_by(witness.layout))
     };
-    analysis.up_to(Kind::Legal).ending_in(Input::is_plain).witnesses_by(spread).into_iter().filter_map(report).collect()
+    analysis
+        .up_to(Kind::Legal)
+        .ending_in(Input::is_plain)
+        .witnesses_by(spread)
+        .into_iter()
+        .filter_map(report)
+        .collect()
 }
 
 fn bad_alignment(backend: &Backend, rule: RuleId) -> Option<Finding> {
@@ -144,8 +150,7 @@ fn small_slots(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
         // Code that chooses what a convention sees may keep any type from a catch-all.
         let is_meant = analysis.entry.standing != Standing::Auxiliary
             || backend.program.compiled(event.rule).types.is_some();
-        (is_slot && is_meant && !ty.is_scalable() && !ty.is_opaque())
-            .then_some((event.rule, size, ty))
+        (is_slot && is_meant && !ty.is_scalable() && !ty.is_opaque()).then_some((event.rule, size, ty))
     };
     let is_for_parts =
         |&(rule, ..): &Overrun| backend.program.compiled(rule).wanted_flags().contains(Flags::SPLIT);

@@ -57,6 +57,15 @@ struct Cutting {
     parts: Vec<(usize, Part)>,
 }
 
+impl Cuts {
+    fn find(&self, value: &Whole, mut put: impl FnMut(Ask) -> bool) -> Option<Arc<Cutting>> {
+        let earlier = lock(&self.0).get(value).cloned()?;
+        // The first answer that differs ends a comparison, so that nothing is asked that a run would not ask.
+        let found = earlier.into_iter().find(|it| it.answers.iter().all(|&(ask, answer)| put(ask) == answer));
+        found.inspect(|cutting| cutting.read.note())
+    }
+}
+
 impl Cutting {
     fn parts(&self) -> Vec<Part> {
         self.parts.iter().flat_map(|&(count, part)| std::iter::repeat_n(part, count)).collect()
@@ -77,6 +86,22 @@ impl Instance {
         })
     }
 
+    /// The type of an argument's first part.
+    pub(crate) fn part_type(
+        &self,
+        signature: &Signature,
+        direction: Direction,
+        call: &mut dyn Call,
+        overrides: Overrides<'_>,
+    ) -> Option<ValueType> {
+        let results = (direction == Direction::Results).then(|| result_type(signature)).flatten();
+        let value = Whole { argument: signature.arguments.first()?.clone(), results, direction };
+        match (!overrides.change_types()).then(|| self.cuts.find(&value, |ask| ask.put_to(call))).flatten() {
+            Some(cutting) => Some(cutting.parts.first()?.1.value_type),
+            None => Some(self.cut(signature, direction, call, overrides).parts.first()?.first()?.value_type),
+        }
+    }
+
     pub(super) fn cut_in(
         &self,
         run: &mut Eval,
@@ -93,13 +118,8 @@ impl Instance {
     }
 
     fn remembered_parts(&self, run: &mut Eval, value: &Whole, room: usize) -> Run<Vec<Part>> {
-        let earlier = lock(&self.cuts.0).get(value).cloned().unwrap_or_default();
-        // The first answer that differs ends a comparison, so that nothing is asked that a run would not ask.
-        let mut fits =
-            |it: &Arc<Cutting>| it.answers.iter().all(|&(ask, answer)| run.host.ask(ask) == answer);
-        let known = earlier.iter().find(|it| fits(it)).map(|it| (it, it.parts()));
-        if let Some((cutting, parts)) = known.filter(|it| it.1.len() <= room) {
-            cutting.read.note();
+        let known = self.cuts.find(value, |ask| run.host.ask(ask)).map(|cutting| cutting.parts());
+        if let Some(parts) = known.filter(|parts| parts.len() <= room) {
             return Ok(parts);
         }
         Consulted::taken_from(run, &self.blueprint.features).note();

@@ -9,9 +9,9 @@ use super::construct::{Order, Subtarget, construct, most_derived};
 use super::instance::{BUDGET, Blueprint, Instance, PlainCall};
 use crate::call::{Call, Condition, Machine, Query};
 use crate::cpp::host::{Architecture, Context, FeatureTable, Registration, Session, architecture_of};
-use crate::cxx::library::FunctionId;
-use crate::cpp::{Function, Mentions, CppSources, Interpreter, Stop};
+use crate::cpp::{CppSources, Function, Interpreter, Mentions, Stop};
 use crate::cxx::eval::Heap;
+use crate::cxx::library::FunctionId;
 use crate::parallel::lock;
 use crate::span::Name;
 use crate::spelling::did_you_mean;
@@ -58,7 +58,10 @@ impl Factory {
             obstacle: None,
             instances,
             abis,
-            flag_tests, mentions, open, undecided,
+            flag_tests,
+            mentions,
+            open,
+            undecided,
         };
         let default = is_real.then(|| factory.instance(&factory.completed(&Machine::default())));
         factory.obstacle =

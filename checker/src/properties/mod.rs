@@ -1,5 +1,6 @@
 //! Exploration, witnesses, fixes and `diff` against brute force, on seeded random conventions.
 
+mod edits;
 mod mutants;
 mod random;
 mod strategies;
@@ -128,9 +129,9 @@ fn exploration_finds_each_unplaced_type_by_a_shortest_signature() {
             let mut failing = layouts
                 .iter()
                 .filter(|[layout]| !is_placed(layout) && layout.parts().last().unwrap().value_type == ty);
-            let witness = backend.analyses()[0].up_to(Kind::Legal).witness(|trace, input| {
-                trace.last().ending == Ending::GaveUp && input.value_type() == ty
-            });
+            let witness = backend.analyses()[0]
+                .up_to(Kind::Legal)
+                .witness(|trace, input| trace.last().ending == Ending::GaveUp && input.value_type() == ty);
             let lengths = [
                 witness.map(|witness| witness.layout.arguments.len()),
                 failing.next().map(|[layout]| layout.arguments.len()),

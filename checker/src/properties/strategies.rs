@@ -1,58 +1,77 @@
 //! Each strategy of exploration against brute force, whatever the size of the convention.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
 use super::{TYPES, brute_force, is_placed, live_rules, specs};
 use crate::backend::{Backend, ENTRY_BUDGET};
 use crate::cancellation::Cancellation;
-use crate::exploration::{Act, Ending, Exploration, Kind, Limits, explore};
+use crate::exploration::{Act, Ending, Exploration, ExplorationCache, Kind, Limits};
 use crate::fixture::Fixture;
 use crate::types::Signature;
 
-fn explored(backend: &Backend, may_be_exhaustive: bool, cancellation: &Cancellation) -> Exploration {
-    let analysis = &backend.analyses()[0];
-    let limits = Limits { work: ENTRY_BUDGET, may_be_exhaustive, cancellation };
-    explore(&backend.program, analysis.entry.convention, analysis.exploration.graph.inputs.clone(), limits)
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Strategy {
+    Exhaustive,
+    Sweep,
+    Slices,
+}
+
+const STRATEGIES: [Strategy; 3] = [Strategy::Exhaustive, Strategy::Sweep, Strategy::Slices];
+
+pub(super) fn explored(backend: &Backend, strategy: Strategy, cache: &ExplorationCache) -> Arc<Exploration> {
+    let (analysis, cancellation) = (&backend.analyses()[0], Cancellation::default());
+    let usual = Limits::new(ENTRY_BUDGET, &cancellation);
+    let limits = match strategy {
+        Strategy::Exhaustive => usual,
+        Strategy::Sweep => Limits { may_be_exhaustive: false, ..usual },
+        Strategy::Slices => Limits { rule_paths: 0, ..usual },
+    };
+    cache.explore(&backend.program, analysis.entry.convention, analysis.exploration.inputs.clone(), limits)
 }
 
 #[test]
 fn no_strategy_takes_a_live_rule_for_dead_or_a_dead_one_for_live() {
-    let mut dead_rules = 0;
-    for ((spec, _), may_be_exhaustive) in specs().collect_vec().into_iter().cartesian_product([true, false]) {
+    let mut dead_rules = [0; STRATEGIES.len()];
+    for (spec, _) in specs() {
         let backend = Fixture::new(&spec.text()).backend;
-        let (reach, live) =
-            (explored(&backend, may_be_exhaustive, &Cancellation::default()).reach, live_rules(&backend));
-        for rule in backend.program.all_rules() {
-            let (acts, is_live) = (
-                reach.acts_of(rule).iter().any(Act::is_effective),
-                live.contains(&backend.target[rule].span),
-            );
-            let is_right = acts == is_live || is_live && reach.undecided.contains(&rule);
-            assert!(is_right, "{rule:?}, exhaustive: {may_be_exhaustive}, in {}", spec.text());
-            dead_rules += usize::from(!may_be_exhaustive && !acts && !reach.undecided.contains(&rule));
+        let live = live_rules(&backend);
+        for (strategy, dead_rules) in STRATEGIES.into_iter().zip(&mut dead_rules) {
+            let reach = &explored(&backend, strategy, &ExplorationCache::default()).reach;
+            for rule in backend.program.all_rules() {
+                let acts = reach.acts_of(rule).iter().any(Act::is_effective);
+                let is_live = live.contains(&backend.target[rule].span);
+                let is_right = acts == is_live || is_live && reach.undecided.contains(&rule);
+                assert!(is_right, "{rule:?} by {strategy:?} in {}", spec.text());
+                *dead_rules += usize::from(!acts && !reach.undecided.contains(&rule));
+            }
         }
     }
-    assert!(dead_rules > 0);
+    assert!(!dead_rules.contains(&0));
 }
 
 #[test]
 fn every_strategy_finds_just_the_types_that_can_be_left_without_a_place() {
-    for ((spec, _), may_be_exhaustive) in specs().collect_vec().into_iter().cartesian_product([true, false]) {
+    for (spec, _) in specs() {
         let backend = Fixture::new(&spec.text()).backend;
-        let exploration = explored(&backend, may_be_exhaustive, &Cancellation::default());
-        let gaps = exploration
-            .graph
-            .behaviours
-            .iter()
-            .filter(|it| exploration.traces[it.trace].last().ending == Ending::GaveUp);
-        let inputs = gaps.flat_map(|it| exploration.members(it)).filter(|input| input.kind == Kind::Legal);
-        let found: BTreeSet<_> = inputs.map(|input| input.value_type()).collect();
         let layouts = brute_force([&backend], &TYPES);
         let failing = layouts.iter().filter(|[layout]| !is_placed(layout));
-        let expected = failing.map(|[layout]| layout.parts().last().unwrap().value_type).collect();
-        assert_eq!(found, expected, "exhaustive: {may_be_exhaustive}, in {}", spec.text());
+        let expected: BTreeSet<_> =
+            failing.map(|[layout]| layout.parts().last().unwrap().value_type).collect();
+        for strategy in STRATEGIES {
+            let exploration = explored(&backend, strategy, &ExplorationCache::default());
+            let gaps = exploration.slices.iter().flat_map(|slice| {
+                let behaviours = slice.graph.behaviours.iter();
+                let gaps = behaviours.filter(|it| slice.traces[it.trace].last().ending == Ending::GaveUp);
+                gaps.flat_map(|it| &slice.graph.groups[it.group])
+            });
+            let inputs =
+                gaps.map(|&input| &exploration.inputs.list[input]).filter(|it| it.kind == Kind::Legal);
+            let found: BTreeSet<_> = inputs.map(|input| input.value_type()).collect();
+            assert_eq!(found, expected, "{strategy:?} in {}", spec.text());
+        }
     }
 }
 

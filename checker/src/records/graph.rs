@@ -112,6 +112,10 @@ impl Graph {
         self.symbols.get(&name).map_or(&[], |ids| ids)
     }
 
+    pub(super) fn drop_parses(&mut self, is_unwanted: impl Fn(&Node) -> bool) {
+        self.nodes.iter_mut().flatten().filter(|node| is_unwanted(node)).for_each(|node| node.parsed = None);
+    }
+
     /// Drops the units that differ between two programs, from each of `changed` to the end of its
     /// inclusion, and all that rests on them.
     pub(super) fn forget(&mut self, programs: [&Program; 2], changed: &[Unit]) {
@@ -130,7 +134,8 @@ impl Graph {
             !ids.is_empty()
         });
         let is_moved = |span: &Span, &(file, first): &(&IndexedFile, u32)| {
-            file.source.id == span.file && first.checked_sub(1).is_none_or(|last| span.end > file.entry(last).range.end)
+            file.source.id == span.file
+                && first.checked_sub(1).is_none_or(|last| span.end > file.entry(last).range.end)
         };
         self.latent.retain(|span, _| !files.iter().any(|file| is_moved(span, file)));
     }
@@ -139,7 +144,9 @@ impl Graph {
     fn touched(&self, changed: &[Unit], files: &[(&IndexedFile, u32)]) -> FxHashSet<Unit> {
         let spells = |namespaces: &[Namespace], name: &str| {
             let mut places = files.iter().cartesian_product(namespaces);
-            places.any(|((file, first), &namespace)| file.defining(namespace, key(name)).any(|head| head >= *first))
+            places.any(|((file, first), &namespace)| {
+                file.defining(namespace, key(name)).any(|head| head >= *first)
+            })
         };
         let may_define = |name: &Name| {
             spells(&[Namespace::Value], name)

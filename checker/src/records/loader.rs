@@ -58,6 +58,11 @@ impl Loader {
             session.graph = Graph::default();
             records = session.evaluate(request, excerpts, || ());
         }
+        if !is_incremental {
+            // Most files are never edited, and their syntax trees would take as much room as their records.
+            let is_open = |file| sources.buffers().any(|buffer| buffer.id == file);
+            session.graph.drop_parses(|node| !is_open(node.span.file));
+        }
         session.parses.drop_unused();
         self.keep_session(request, session);
         Ok(records)

@@ -94,7 +94,7 @@ fn check(backend: &Backend) -> Vec<Finding> {
         let (saved, saved_in_c) = saver(case)?;
         Some(Saver { backend, case, list: case.value.list.as_ref()?, saved, saved_in_c })
     });
-        let mut subtargets = FxHashMap::default();
+    let mut subtargets = FxHashMap::default();
     let faults = savers.flat_map(|it| {
         let new = || Subtarget::of(backend, &call_set_of(backend, it.case));
         let misfits = it.misfits(subtargets.entry((it.case.machine, &it.case.assumed)).or_insert_with(new));
@@ -121,7 +121,8 @@ impl<'b> Subtarget<'b> {
         };
         let allows = |call_set: &CallSet, condition| call_set.satisfying(condition, Flags::empty()).is_some();
         let floats = backend.facts.legal_types.iter().filter(|it| it.ty.is_scalar_float());
-        let lacking = floats.filter(|it| !allows(call_set, &it.condition) && allows(&CallSet::default(), &it.condition));
+        let lacking = floats
+            .filter(|it| !allows(call_set, &it.condition) && allows(&CallSet::default(), &it.condition));
         Self {
             registers: Reserved::in_call_set(backend, call_set, false).into_iter().map(with_banks).collect(),
             lacking: lacking.filter_map(|it| Some(&backend.target.classes[it.class?])).collect(),
@@ -212,7 +213,8 @@ impl Saver<'_> {
     fn absent(&self, reserved: &Reserved<'_>) -> Option<(Cause, Finding)> {
         let (backend, target) = (self.backend, &self.backend.target);
         let is_absent = |&register: &RegisterId| {
-            self.saved_in_c.binary_search(&register).is_err() && reserved.find(register).is_some()
+            self.saved_in_c.binary_search(&register).is_err()
+                && reserved.find(register).is_some()
                 && backend.facts.reservation(target, register).is_none()
         };
         let absent = self.list.listed(target)?.into_iter().filter(is_absent).collect_vec();
@@ -230,13 +232,14 @@ impl Saver<'_> {
         let target = &self.backend.target;
         let holds =
             |banks: &[Bank<'_>], register| banks.iter().any(|it| it.class.members.contains(&register));
-        let (wide, narrow) =
-            self.list.listed(target)?.into_iter().find_map(|wide| { (lacking.iter().any(|class| class.members.contains(&wide)) && !holds(banks, wide)).then_some(())?;
-                Some((
-                    wide,
-                    *target[wide].sub_registers.iter().exactly_one().ok().filter(|&&it| holds(banks, it))?,
-                ))
-            })?;
+        let (wide, narrow) = self.list.listed(target)?.into_iter().find_map(|wide| {
+            (lacking.iter().any(|class| class.members.contains(&wide)) && !holds(banks, wide))
+                .then_some(())?;
+            Some((
+                wide,
+                *target[wide].sub_registers.iter().exactly_one().ok().filter(|&&it| holds(banks, it))?,
+            ))
+        })?;
         let fault =
             format!("saves {}, but the machine has only its part {}", target[wide].name, target[narrow].name);
         Some((

@@ -44,7 +44,8 @@ fn check(backend: &Backend) -> Vec<Finding> {
         (input.is_plain() || conversion.is_some()).then_some(conversion)
     };
     let is_whole = |input: &Input| input.parts.len() == 1 && !input.flags().contains(Flags::BY_VAL);
-    let witnesses = declared_analyses(backend).flat_map(|it| it.up_to(Kind::Legal).ending_in(is_whole).witnesses_by(kind));
+    let witnesses = declared_analyses(backend)
+        .flat_map(|it| it.up_to(Kind::Legal).ending_in(is_whole).witnesses_by(kind));
     let lowering = |witness: &Witness<'_>| {
         let entry = &witness.occurrence.analysis.entry;
         let chooser = backend.factory.cpp().library.enclosing(entry.uses[0].span).map(|it| it.span);

@@ -37,7 +37,8 @@ def CC_Toy : CallingConv<[
 
 fn check(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
     let choices = analysis.rules().filter(|&rule| chooses_abi(&backend.program, rule)).collect::<Vec<_>>();
-    let failed_choice = |trace: &Trace, _: &Input| { let mut events = trace.is_assigned().then(|| trace.events())?;
+    let failed_choice = |trace: &Trace, _: &Input| {
+        let mut events = trace.is_assigned().then(|| trace.events())?;
         events
             .find(|event| event.effect == Effect::Returned && choices.contains(&event.rule))
             .map(|event| event.rule)

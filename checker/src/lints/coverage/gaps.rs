@@ -33,7 +33,7 @@ pub(super) struct Gap<'s> {
 /// For each type and each rule whose registers it runs out of, the surest gap with the shortest witness.
 pub(super) fn gaps<'s>(backend: &Backend, analysis: &'s Analysis) -> Vec<Gap<'s>> {
     let is_meant = |input: &Input| is_meant_for_passing(analysis, input.value_type());
- let fails = |trace: &Trace, _: &Input| trace.last().ending == Ending::GaveUp;
+    let fails = |trace: &Trace, _: &Input| trace.last().ending == Ending::GaveUp;
     let mut best: BTreeMap<(ValueType, Option<RuleId>), Gap<'s>> = BTreeMap::new();
     let (mut excused, mut tries) = (FxHashMap::default(), FxHashMap::default());
     for kind in [Kind::Legal, Kind::Compound] {

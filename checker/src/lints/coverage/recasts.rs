@@ -21,7 +21,8 @@ pub(super) fn unplaced(backend: &Backend, analysis: &Analysis) -> Vec<Layout> {
         return Vec::new();
     }
     let hook = backend.program.interpreter.function("getRegisterTypeForCallingConv").ok();
-    let named = hook.into_iter().flat_map(|hook| backend.factory.mentions_of(&hook).types.clone()).collect_vec();
+    let named =
+        hook.into_iter().flat_map(|hook| backend.factory.mentions_of(&hook).types.clone()).collect_vec();
     let common = COMMON_TYPES.into_iter().filter_map(ValueType::from_name);
     let types = common.chain(named.iter().copied()).chain(as_wide_as(&named)).unique().collect_vec();
     let legal = analysis

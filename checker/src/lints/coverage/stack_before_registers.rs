@@ -43,7 +43,11 @@ fn check(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
             && (is_integer(ty) || rule.is_some_and(|it| hidden_rule(backend, analysis, it, ty).is_some()))
     };
     let first = analysis
-        .up_to(Kind::Legal).alone().ending_in(Input::is_plain).first_occurrences(is_suspect).into_iter();
+        .up_to(Kind::Legal)
+        .alone()
+        .ending_in(Input::is_plain)
+        .first_occurrences(is_suspect)
+        .into_iter();
     let possible = first.filter(|found| {
         analysis.rule_paths(found.input, found.call_set).any(|rule_path| rule_path == found.trace)
     });

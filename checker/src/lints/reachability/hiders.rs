@@ -25,12 +25,13 @@ impl Hiders {
                 let parts = inputs.flat_map(|input| input.parts.iter().zip(&trace.parts));
                 let is_converted = trace.events().any(|event| event.converted.is_some_and(&is_wanted));
                 for (part, trace) in parts.filter(|(part, _)| is_converted || is_wanted(part.value_type)) {
-                    let Some(event) = trace.events.iter().find(|event| hides(event, part, &is_wanted)) else {
+                    let Some(event) = trace.events().find(|event| hides(event, part, &is_wanted)) else {
                         continue;
                     };
                     let is_above = event.rule.convention != rule.convention || event.rule < rule;
                     if is_above && call_set.evaluate(condition, part.flags.set) != Some(false) {
-                        let is_inside = analysis.entry.convention == rule.convention || trace.events.iter().any(enters);
+                        let is_inside =
+                            analysis.entry.convention == rule.convention || trace.events().any(enters);
                         let found = if is_inside { &mut inside } else { &mut outside };
                         let (types, into): &mut (BTreeSet<_>, _) = found.entry(event.rule).or_default();
                         types.insert(event.location_type(part));

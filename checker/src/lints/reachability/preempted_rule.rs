@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use crate::analysis::{Analysis, Occurrence, Witness};
 use crate::assignment::Effect;
 use crate::backend::Backend;
-use crate::exploration::{CallSet, Act, Kind, Trace};
+use crate::exploration::{Act, CallSet, Kind, Trace};
 use crate::finding::{Finding, Fix, Level};
 use crate::lints::support::phrases::under_calling_conv;
 use crate::lints::support::{argument_analyses, chooses_abi, edits};
@@ -63,7 +63,8 @@ fn check(backend: &Backend) -> Vec<Finding> {
 
 /// Each plain rule, the rule for `flag` that it beats, and the proof.
 fn preemptions(analysis: &Analysis, flag: Flags) -> Vec<(RuleId, RuleId, Witness<'_>)> {
-    let wanting = analysis.rules().filter(|&rule| analysis.program.compiled(rule).wanted_flags().contains(flag));
+    let wanting =
+        analysis.rules().filter(|&rule| analysis.program.compiled(rule).wanted_flags().contains(flag));
     let wanting = wanting.sorted().collect_vec();
     let wants = |rule: RuleId| wanting.binary_search(&rule).is_ok();
     let is_plainly_placed = |trace: &Trace| {
@@ -103,10 +104,8 @@ fn preemptions(analysis: &Analysis, flag: Flags) -> Vec<(RuleId, RuleId, Witness
     };
     let mut cases: Vec<(RuleId, RuleId, Witness<'_>)> = Vec::new();
     let flagged = analysis.up_to(Kind::Legal).ending_in(|input| input.flags().contains(flag));
- for found in flagged.first_occurrences(|trace, _| is_plainly_placed(trace)) {
-                let is_new = |&plain: &RuleId| {
-            cases.iter().all(|case| case.0 != plain) && may_beat(plain)
-        };
+    for found in flagged.first_occurrences(|trace, _| is_plainly_placed(trace)) {
+        let is_new = |&plain: &RuleId| cases.iter().all(|case| case.0 != plain) && may_beat(plain);
         let plain = found.trace.last().placing_rule().filter(is_new);
         cases.extend(plain.and_then(|plain| {
             let special = beaten(&found, plain).or_else(|| cut_off(&found, plain))?;

@@ -110,7 +110,7 @@ fn always_taken(backend: &Backend, rule: RuleId, met: RuleId) -> Finding {
     let earlier = backend.analyses_of(rule).filter_map(|analysis| {
         let mut parts = analysis.exploration.rule_paths().flat_map(|(.., trace)| &trace.parts);
         let is_met = |event: &Event| event.rule == rule || event.rule == met;
-        parts.find_map(|part| Some(&part.events[..part.events.iter().position(is_met)?]))
+        parts.find_map(|part| Some(&part.events[..part.events().position(is_met)?]))
     });
     let overlaps = |other: &RuleId| {
         target[*other].registers().iter().cartesian_product(own).any(|(a, b)| target.alias(a.value, b.value))

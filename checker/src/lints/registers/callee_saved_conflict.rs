@@ -1,6 +1,6 @@
 use crate::call::Condition;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grants;
 use crate::analysis::names::words;
@@ -66,20 +66,20 @@ pub(crate) fn conflicts<'s>(backend: &Backend, analysis: &'s Analysis) -> &'s [S
 }
 
 fn find_conflicts(backend: &Backend, analysis: &Analysis) -> Vec<SaveConflict> {
-    let (mut conflicts, mut reported, mut lists) = (Vec::new(), Vec::new(), FxHashMap::default());
+    let (mut conflicts, mut reported, mut lists) = (Vec::new(), FxHashSet::default(), FxHashMap::default());
     let is_saved_anywhere = |&register: &RegisterId| {
         backend.target.save_lists.iter().any(|list| saved_alias(backend, list, register).is_some())
     };
     let mut is_saved = vec![false; backend.target.registers.len()];
     analysis.vocabulary.registers.iter().for_each(|it| is_saved[it.0 as usize] = is_saved_anywhere(it));
-    let takes_saved = |trace: &Trace, input: &Input| grants(trace, input).any(|grant| is_saved[grant.register.0 as usize]);
+    let takes_saved =
+        |trace: &Trace, input: &Input| grants(trace, input).any(|grant| is_saved[grant.register.0 as usize]);
     for found in analysis.up_to(Kind::Legal).ending_in(|it| !is_special(it)).first_occurrences(takes_saved) {
         let Some(grant) = grants(found.trace, found.input).next() else { continue };
         let key = (grant.rule, found.call_set.allows_calling_conv("C".into()));
         let conflict = || {
-            let (list, is_guess) = (*lists
-                .entry((found.call_set, grant.rule.convention))
-                .or_insert_with(|| {
+            let (list, is_guess) =
+                (*lists.entry((found.call_set, grant.rule.convention)).or_insert_with(|| {
                     let call_set =
                         analysis.narrow(found.call_set, &found.input.condition, found.input.flags())?;
                     save_list(backend, analysis, grant.rule.convention, &call_set)
@@ -110,7 +110,7 @@ fn find_conflicts(backend: &Backend, analysis: &Analysis) -> Vec<SaveConflict> {
             })
         };
         if let Some(conflict) = (!reported.contains(&key)).then(conflict).flatten() {
-            reported.push(key);
+            reported.insert(key);
             conflicts.push(conflict);
         }
     }
@@ -212,7 +212,8 @@ fn in_array(backend: &Backend) -> impl Iterator<Item = Finding> {
                 !is_special(input) && list.value.iter().any(|&it| target.alias(it, grant.register))
             })
         };
-        let found = analysis.up_to(Kind::Legal).first_occurrences(|trace, input| saved(trace, input).is_some());
+        let found =
+            analysis.up_to(Kind::Legal).first_occurrences(|trace, input| saved(trace, input).is_some());
         let witness = found.iter().find_map(|it| it.replay_in(&it.call_set.meet(&call_set)?))?;
         let grant = saved(witness.occurrence.trace, witness.occurrence.input)?;
         let message =

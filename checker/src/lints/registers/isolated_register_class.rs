@@ -30,7 +30,10 @@ def CC_Toy : CallingConv<[CCAssignToReg<[P0, P1]>, CCAssignToStack<4, 4>]>;",
 };
 
 fn check(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
-    let integers = analysis.up_to(Kind::Legal).alone().ending_in(|it| it.is_plain() && it.value_type().is_scalar_integer());
+    let integers = analysis
+        .up_to(Kind::Legal)
+        .alone()
+        .ending_in(|it| it.is_plain() && it.value_type().is_scalar_integer());
     let first = integers.first_occurrences(|_, _| true).into_iter();
     let first = first.filter_map(|found| Some((grants(found.trace, found.input).next()?, found)));
     first.unique_by(|(grant, _)| grant.register).find_map(|(grant, found)| {

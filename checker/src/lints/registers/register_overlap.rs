@@ -127,7 +127,8 @@ fn clash(analysis: &Analysis, (a, b): (RegisterId, RegisterId)) -> Option<(RuleI
     // Registers that do not alias are explored apart, so two witnesses are joined.
     let taking = |id| {
         analysis
-            .up_to(Kind::Compound).witness(|trace, input| grants(trace, input).any(|grant| grant.register == id))
+            .up_to(Kind::Compound)
+            .witness(|trace, input| grants(trace, input).any(|grant| grant.register == id))
     };
     let (first, second) = (taking(a)?, taking(b)?);
     let rule = second.occurrence.trace.last().placing_rule()?;

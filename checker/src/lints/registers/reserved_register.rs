@@ -154,7 +154,9 @@ fn claimed(backend: &Backend, analysis: &Analysis, claim: &Claim) -> Vec<Finding
         )
     };
     let found = analysis
-        .up_to(Kind::Legal).ending_in(Input::is_plain).first_occurrences(|trace, input| grant(trace, input).is_some())
+        .up_to(Kind::Legal)
+        .ending_in(Input::is_plain)
+        .first_occurrences(|trace, input| grant(trace, input).is_some())
         .into_iter();
     let fitting = found.filter(|it| it.call_set.is_compatible(&claim.call_set));
     fitting

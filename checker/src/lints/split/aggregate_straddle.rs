@@ -64,14 +64,17 @@ fn straddles(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
         let mut types = target[id].classes.iter().flat_map(|&class| &target.classes[class].types).peekable();
         types.peek().is_none() || types.any(|ty| ty.is_float())
     };
-    let straddles = |trace: &Trace, _: &Input| { let rules = straddling_rules(trace).filter(|_| trace.registers().all(is_float_register));
+    let straddles = |trace: &Trace, _: &Input| {
+        let rules = straddling_rules(trace).filter(|_| trace.registers().all(is_float_register));
         // The rules for each width of one bank are one cause.
         rules.map(|(rule, _)| {
             (rule.convention, target[rule].registers().first().map(|it| target[it.value].units.iter().next()))
         })
     };
     analysis
-        .up_to(Kind::Compound).ending_in(is_float_array).witnesses_by(straddles)
+        .up_to(Kind::Compound)
+        .ending_in(is_float_array)
+        .witnesses_by(straddles)
         .into_values()
         .filter_map(|it| straddle(backend, it))
         .collect()
@@ -97,10 +100,15 @@ fn straddle(backend: &Backend, witness: Witness<'_>) -> Option<Finding> {
 fn back_fill(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
     let is_block = |input: &Input| is_float_array(input) && input.flags().contains(Flags::CONSECUTIVE);
     // An ABI that never puts aggregates in registers has not spilled this one.
-    let spills = analysis.up_to(Kind::Compound).ending_in(is_block).occurrences(|trace, _| trace.uses_stack()).into_iter().filter(|found| {
-        let registers = found.before.state.used.len();
-        registers > 0 || found.trace.runs_code()
-    });
+    let spills = analysis
+        .up_to(Kind::Compound)
+        .ending_in(is_block)
+        .occurrences(|trace, _| trace.uses_stack())
+        .into_iter()
+        .filter(|found| {
+            let registers = found.before.state.used.len();
+            registers > 0 || found.trace.runs_code()
+        });
     spills.take(MAX_TRIED_SPILLS).find_map(|found| {
         let witness = found.replay()?;
         let member = found.input.value_type();

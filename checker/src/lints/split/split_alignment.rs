@@ -34,7 +34,8 @@ fn check(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
             trace.parts[0].events.last().map(|event| event.effect).filter(|_| !trace.parts[0].is_indirect);
         matches!(effect, Some(Effect::Reserved { align, .. }) if align < wanted(input))
     };
-    let witness = analysis.up_to(Kind::Compound).ending_in(super::is_split_in_two).witness(is_underaligned)?;
+    let witness =
+        analysis.up_to(Kind::Compound).ending_in(super::is_split_in_two).witness(is_underaligned)?;
     let (input, last) = (witness.occurrence.input, witness.layout.arguments.len() - 1);
     let (align, part) = (wanted(input), input.value_type());
     let (offset, layout) = (0..=MAX_FILLERS).find_map(|fillers| {

@@ -5,7 +5,7 @@ use crate::exploration::{Input, Kind, PartTrace, Trace};
 use crate::finding::{Finding, Level};
 use crate::lints::support::argument_analyses;
 use crate::lints::{Group, Lint};
-use crate::target::{RuleId, Action, Conversion};
+use crate::target::{Action, Conversion, RuleId};
 
 pub(crate) static LINT: Lint = Lint {
     name: "split-indirect",
@@ -48,7 +48,8 @@ fn torn_apart(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
             .into_iter()
             .find(|&rule| matches!(backend.target[rule].action, Action::Convert(Conversion::Indirect, _)))
     };
-    let is_torn = |trace: &Trace, _: &Input| { trace.is_assigned()
+    let is_torn = |trace: &Trace, _: &Input| {
+        trace.is_assigned()
             && indirecting_rule(trace).is_some()
             && !trace.parts[1..].iter().all(shares_pointer)
     };
@@ -65,7 +66,9 @@ fn torn_apart(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
 }
 
 fn unsplit_shares(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
-    let shares = |rule: RuleId| matches!(backend.target[rule].action, Action::Convert(Conversion::IndirectBySamePointer, _));
+    let shares = |rule: RuleId| {
+        matches!(backend.target[rule].action, Action::Convert(Conversion::IndirectBySamePointer, _))
+    };
     analysis.rules().any(shares).then_some(())?;
     let witness = analysis.up_to(Kind::Legal).witness(|trace, _| shares_pointer(&trace.parts[0]))?;
     let message = format!(

@@ -38,12 +38,11 @@ fn cause(trace: &Trace) -> Option<RuleId> {
 
 fn check(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
     let halves = analysis.up_to(Kind::Compound).ending_in(super::is_split_in_two);
- let witnesses = halves.witnesses_by(|trace, _| cause(trace));
+    let witnesses = halves.witnesses_by(|trace, _| cause(trace));
     let passes_split_rule =
         |trace: &Trace, _: &Input| cause(trace).is_some() && split_rule(backend, trace).is_some();
     let tests_split = !witnesses.is_empty() && analysis.vocabulary.flags.contains(Flags::SPLIT);
-    let unmeant =
-        if tests_split { halves.first_occurrences(passes_split_rule) } else { Vec::new() };
+    let unmeant = if tests_split { halves.first_occurrences(passes_split_rule) } else { Vec::new() };
     let plainest = |(rule, shortest)| {
         let own = unmeant.iter().filter(|found| cause(found.trace) == Some(rule));
         own.filter(|found| is_own_rule(found)).find_map(Occurrence::replay).unwrap_or(shortest)

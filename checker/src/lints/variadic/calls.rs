@@ -13,7 +13,7 @@ use crate::layout::{Layout, PlacedArgument};
 use crate::lints::support::argument_analyses;
 use crate::machine::Site;
 use crate::span::Name;
-use crate::types::{FloatFormat, Argument, Flags, Legalizer, Signature, ValueType};
+use crate::types::{Argument, Flags, FloatFormat, Legalizer, Signature, ValueType};
 
 /// The most ABIs that are tried for one entry convention and one calling convention.
 const MAX_ABIS: usize = 8;
@@ -93,7 +93,7 @@ fn calls_under<'b>(
             word,
             legalizer: analysis.request(&call_set).legalizer(),
             run_of_words: OnceCell::new(),
-run_of_doubles: OnceCell::new(),
+            run_of_doubles: OnceCell::new(),
             call_set,
         })
         .collect()

@@ -208,7 +208,6 @@ fn wrong_spill(call: &VariadicCall<'_>, spilled: &[Spanned<RegisterId>]) -> Opti
     Some(finding.help("spill the registers that this calling convention uses, or keep variadic calls to those that are spilled").shown_by(layout.clone()))
 }
 
-
 fn all_registers(call: &VariadicCall<'_>) -> Vec<Name> {
     call.runs_by_bank().flat_map(|(_, run)| run).flat_map(|placed| placed.registers()).collect()
 }

@@ -124,7 +124,9 @@ impl IndexedFile {
             (kind, group, end, file.entry(head).range)
         };
         let both = self.heads().take(earlier.index.heads.len());
-        let is_kept = |&head: &u32| (self.entry(head).range.end as usize) < alike && outline(self, head) == outline(earlier, head);
+        let is_kept = |&head: &u32| {
+            (self.entry(head).range.end as usize) < alike && outline(self, head) == outline(earlier, head)
+        };
         both.take_while(is_kept).count() as u32
     }
 

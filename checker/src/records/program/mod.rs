@@ -244,8 +244,8 @@ impl Program {
                 && now.site.is_some_and(|(site, _)| changed.iter().any(|it| it.inclusion == site.inclusion));
             if is_edited || has_new_context {
                 let is_as_before = !has_new_context && now.inactive == before.inactive;
-let head = if is_as_before { now.file.heads_as_in(&before.file) } else { 0 };
-changed.push(Unit { inclusion: number, head });
+                let head = if is_as_before { now.file.heads_as_in(&before.file) } else { 0 };
+                changed.push(Unit { inclusion: number, head });
             }
         }
         Some(changed)

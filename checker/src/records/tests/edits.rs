@@ -28,6 +28,18 @@ fn an_edit_keeps_the_records_that_it_does_not_touch() {
 }
 
 #[test]
+fn an_edit_keeps_the_statements_above_it() {
+    let mut project = project();
+    let [before, after] = ["R1", "R2"].map(|register| {
+        let text = format!("def Above : Wanted<[R0]>;\ndef CC : Wanted<[{register}]>;");
+        project.edit("conventions.td", &text);
+        project.load()
+    });
+    let is_kept = |name| std::ptr::eq(before.named(name).unwrap(), after.named(name).unwrap());
+    assert_eq!(["Above", "CC"].map(is_kept), [true, false]);
+}
+
+#[test]
 fn edits_reuse_the_room_of_what_they_replace() {
     let mut project = project();
     for edit in 0..500 {
@@ -86,11 +98,13 @@ fn any_series_of_edits_ends_where_a_fresh_load_does() {
     ];
     let mut rng = fastrand::Rng::with_seed(1);
     let mut project = project().with("inner.td", "");
-    for _ in 0..1500 {
-        let name = rng.choice(["registers.td", "conventions.td", "inner.td"]).unwrap();
-        let allowed = |line: &&str| name != "inner.td" || !line.contains("include");
-        let text = (0..rng.usize(..5)).map(|_| rng.choice(lines).unwrap()).filter(allowed).join("\n");
-        project.edit(name, &text);
+    let mut files = ["registers.td", "conventions.td", "inner.td"].map(|name| (name, Vec::new()));
+    for _ in 0..3000 {
+        let (name, statements) = rng.choice(&mut files).unwrap();
+        let allowed = |line: &&str| *name != "inner.td" || !line.contains("include");
+        statements.truncate(rng.usize(..4));
+        statements.extend((0..rng.usize(..4)).map(|_| rng.choice(lines).unwrap()).filter(allowed));
+        project.edit(name, &statements.join("\n"));
         let fresh = Loader::default().load(&project.sources, &project.request).unwrap();
         let texts = fresh.files.iter().map(|file| &file.text).join("\n--\n");
         assert_eq!(snapshot(&project, &project.load()), snapshot(&project, &fresh), "after {name}:\n{texts}");
