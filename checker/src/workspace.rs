@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use rustc_hash::FxHashMap;
 
@@ -10,6 +10,7 @@ use crate::backend::{Backend, Native};
 use crate::config::Config;
 use crate::cpp::CppSources;
 use crate::load::Loader;
+use crate::parallel::lock;
 use crate::sources::Sources;
 use crate::span::FileId;
 
@@ -58,6 +59,6 @@ impl Workspace {
     }
 
     fn lock(&self) -> MutexGuard<'_, FxHashMap<FileId, Reading>> {
-        self.cpp.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.cpp)
     }
 }

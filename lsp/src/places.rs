@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use cclint_checker::finding::Edit;
 use cclint_checker::sources::Sources;
 use cclint_checker::span::{FileId, Span};
+use itertools::Itertools;
 use tower_lsp::lsp_types::{Location, Range, TextEdit, Url, WorkspaceEdit};
 
 use crate::cache;
@@ -77,7 +78,7 @@ impl<'a> Places<'a> {
     /// The checker resolves links. An editor would take the resolved path for another file.
     fn as_the_client_spells(&self, path: &Path) -> PathBuf {
         let open: Vec<PathBuf> = self.inputs.documents.keys().filter_map(path_of).collect();
-        let folders = open.iter().chain(&self.inputs.folders).flat_map(|known| known.ancestors());
+        let folders = open.iter().chain(&self.inputs.folders).flat_map(|known| known.ancestors()).unique();
         let respelled = folders.filter_map(|folder| {
             let rest = path.strip_prefix(folder.canonicalize().ok()?).ok()?;
             Some((rest.components().count(), folder.join(rest)))

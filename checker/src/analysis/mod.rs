@@ -114,8 +114,8 @@ impl Analysis {
         let index = self.inputs().iter().position(|other| std::ptr::eq(other, input));
         self.exploration.slices.iter().flat_map(move |slice| {
             let graph = &slice.graph;
-            let own = index.map_or(&[][..], |index| &graph.rule_paths_by_input[index]);
-            let paths = own.iter().map(|&path| &graph.rule_paths[path as usize]);
+            let own = index.and_then(|index| graph.rule_paths_by_input.get(&index));
+            let paths = own.into_iter().flatten().map(|&path| &graph.rule_paths[path as usize]);
             let fitting = paths.filter(|path| graph.call_sets[path.call_set].is_compatible(call_set));
             fitting.map(|path| &slice.traces[path.trace])
         })

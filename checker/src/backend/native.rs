@@ -1,6 +1,6 @@
 //! What is made from a backend's C++, and how much of it outlasts an edit to the TableGen.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use crate::assignment::Lowerings;
 use crate::call::{Machine, Query};
@@ -8,6 +8,7 @@ use crate::cpp::{CppSources, Interpreter};
 use crate::exploration::ExplorationCache;
 use crate::machine::facts::{Facts, mentioned};
 use crate::machine::{Factory, Machines};
+use crate::parallel::lock;
 use crate::span::{Name, Spanned};
 use crate::target::Target;
 
@@ -57,7 +58,7 @@ impl Native {
     }
 
     fn last(&self) -> Option<Knowledge> {
-        self.last.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        lock(&self.last).clone()
     }
 
     /// With the conventions that the C++ names.
@@ -94,7 +95,7 @@ impl Native {
             facts.unwrap_or_else(|| Facts::read(&factory, &machines, triple, mentioned.clone()).into());
         let (target, queries, named) = (target.clone(), queries.to_vec(), named.to_vec());
         let knowledge = Knowledge { target, mentioned, queries, named, factory, machines, facts, refusal };
-        *self.last.lock().unwrap_or_else(PoisonError::into_inner) = Some(knowledge.clone());
+        *lock(&self.last) = Some(knowledge.clone());
         knowledge
     }
 }

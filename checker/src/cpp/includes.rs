@@ -2,12 +2,13 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
 use super::files::is_header;
 use crate::cxx::preprocess::{Header, Included, Includer};
+use crate::parallel::lock;
 use crate::sources::{SourceFile, decode};
 use crate::span::{BUILTIN_FOLDER, FileId};
 
@@ -49,7 +50,7 @@ impl Includer for Includes {
 
 impl Includes {
     pub(crate) fn included(&self, file: FileId) -> Option<Arc<SourceFile>> {
-        self.texts.lock().unwrap_or_else(PoisonError::into_inner).get(file.path())?.clone()
+        lock(&self.texts).get(file.path())?.clone()
     }
 
     /// A block is preprocessed when it first runs, and by then what was in no buffer is read from the disk.
@@ -59,7 +60,7 @@ impl Includes {
             let bytes = path.is_file().then(|| std::fs::read(path).ok())??;
             Some(SourceFile { id: FileId::new(path), text: decode(&bytes) }.into())
         };
-        self.texts.lock().unwrap_or_else(PoisonError::into_inner).entry(path).or_insert_with_key(read).clone()
+        lock(&self.texts).entry(path).or_insert_with_key(read).clone()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use itertools::Itertools;
 use memchr::memmem;
@@ -18,6 +18,7 @@ use crate::cxx::library::{Library, STANDARD_LIBRARY};
 use crate::cxx::preprocess::{Excerpt, Header, Macros};
 use crate::cxx::tree::{Expression, Form, Function, Unary};
 use crate::cxx::{parse_expression, parse_file};
+use crate::parallel::lock;
 use crate::sources::{SourceFile, Sources};
 use crate::span::{FileId, Name, Span, Spanned};
 
@@ -75,6 +76,7 @@ pub struct CppSources {
     folder: PathBuf,
     revision: u64,
     written: Mutex<FxHashMap<Name, bool>>,
+    occurrences: Mutex<FxHashMap<Name, Vec<Span>>>,
     pub(super) parsed_names: ParsedNames,
 }
 
@@ -129,6 +131,7 @@ impl CppSources {
             folder: PathBuf::new(),
             revision: 0,
             written: Mutex::default(),
+            occurrences: Mutex::default(),
             parsed_names: Mutex::default(),
         }
     }
@@ -250,14 +253,17 @@ impl CppSources {
             });
             found
         };
-        let mut known = self.written.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&self.written);
         *known.entry(name).or_insert_with(|| self.occurrences(&name).into_iter().any(is_write))
     }
 
     /// Where an identifier stands outside comments and strings.
     pub fn occurrences(&self, name: &str) -> Vec<Span> {
-        let words = if name.is_empty() { Vec::new() } else { self.words_with(name) };
-        words.into_iter().filter(|word| word.value == name).map(|word| word.span).collect()
+        let search = || {
+            let words = if name.is_empty() { Vec::new() } else { self.words_with(name) };
+            words.into_iter().filter(|word| word.value == name).map(|word| word.span).collect()
+        };
+        lock(&self.occurrences).entry(name.into()).or_insert_with(search).clone()
     }
 }
 

@@ -35,8 +35,11 @@ pub(super) struct Slices(Mutex<FxHashMap<Subject, (u64, Arc<Slice>)>>);
 pub(super) enum Subject {
     Everything,
     Family(Family),
-    /// Those of the slice with this number, after runs of others.
-    Mixtures(usize),
+    /// Those of a batch, after runs of others.
+    Mixtures {
+        home: Name,
+        slice: Option<usize>,
+    },
 }
 
 impl ExplorationCache {

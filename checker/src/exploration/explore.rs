@@ -1,7 +1,6 @@
 //! Cuts an entry convention's inputs into slices, and chooses between the exhaustive search and a sweep.
 
 use std::hash::BuildHasher;
-use std::sync::Arc;
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -9,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::cache::{Slices, Subject};
 use super::exhaustive::visit_all;
-use super::mixing::{Pacemakers, mix};
+use super::mixing::{Batch, batches, mix};
 use super::rule_paths::PathFinder;
 use super::runner::Runner;
 use super::slice::{Extent, Searched};
@@ -99,13 +98,18 @@ pub(super) fn explore(
         let size = |index: usize| families[index].1.len();
         parallel::map_costliest_first(&families, size, of_family).into_iter().flatten().collect()
     });
-    let pacemakers = Pacemakers::new(&inputs, &slices);
-    let mixed = |(number, slice): (usize, &Arc<Slice>)| {
-        let mixtures = Some(pacemakers.mixtures(slice)).filter(|it| !it.is_empty())?;
-        let make = || Some(mix(runner(), &mixtures, limits.work / slices.len()));
-        kept.get(Subject::Mixtures(number), FxBuildHasher.hash_one(&mixtures), program, make)
+    let batches = batches(&inputs, &slices);
+    let total: usize = batches.iter().map(|it| it.mixtures.len()).sum();
+    let mixed = |Batch { home, slice, mixtures }: &Batch<'_>| {
+        let make = || Some(mix(runner(), mixtures, limits.work * mixtures.len() / total));
+        kept.get(
+            Subject::Mixtures { home: *home, slice: *slice },
+            FxBuildHasher.hash_one(mixtures),
+            program,
+            make,
+        )
     };
-    slices.extend(slices.par_iter().enumerate().filter_map(mixed).collect::<Vec<_>>());
+    slices.extend(batches.par_iter().with_max_len(1).filter_map(mixed).collect::<Vec<_>>());
     let is_complete = slices.iter().all(|it| it.graph.extent != Extent::OutOfBudget);
     let mut reach = Reach::new(program, &slices);
     if is_complete {

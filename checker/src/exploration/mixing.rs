@@ -1,11 +1,11 @@
 //! The end of a sweep: each input after the runs of plain values that get in its way at another pace.
 //! That shows holes and straddles.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::runner::{Carry, Runner};
@@ -13,6 +13,9 @@ use super::slice::{Extent, Searched};
 use super::sweep::{States, Sweep};
 use super::{CallSet, Inputs, Interner, Kind, Slice};
 use crate::span::Name;
+
+/// A home with more has its mixtures cut up as its inputs are, so that an edit repeats few of them.
+const MAX_SERIES: usize = 100;
 
 /// One input, passed again and again from the start.
 #[derive(Debug, Hash)]
@@ -34,33 +37,46 @@ pub(super) struct Mixture<'s> {
     call_set: CallSet,
 }
 
-/// The series of plain values, by home, the plainest first.
-pub(super) struct Pacemakers<'s>(HashMap<Name, Vec<&'s Series>>);
+/// The mixtures that make one slice.
+pub(super) struct Batch<'s> {
+    pub home: Name,
+    /// The slice that the later inputs are from, if their home is cut up.
+    pub slice: Option<usize>,
+    pub mixtures: Vec<Mixture<'s>>,
+}
 
-impl<'s> Pacemakers<'s> {
-    pub(super) fn new(inputs: &Inputs, slices: &'s [Arc<Slice>]) -> Self {
-        let all = slices.iter().flat_map(|it| &it.graph.series).sorted_by_key(|it| it.inputs[0]);
-        Self(all.filter(|it| inputs.list[it.inputs[0]].is_plain()).into_group_map_by(|it| it.home))
-    }
+pub(super) fn batches<'s>(inputs: &Inputs, slices: &'s [Arc<Slice>]) -> Vec<Batch<'s>> {
+    let all =
+        slices.iter().enumerate().flat_map(|(index, it)| it.graph.series.iter().map(move |it| (index, it)));
+    let by_home = all.sorted_by_key(|it| it.1.inputs[0]).into_group_map_by(|it| it.1.home);
+    let of_home = |(home, series): (Name, Vec<(usize, &'s Series)>)| {
+        let plain =
+            series.iter().map(|it| it.1).filter(|it| inputs.list[it.inputs[0]].is_plain()).collect_vec();
+        let is_cut_up = series.len() > MAX_SERIES;
+        let keyed = series.iter().flat_map(|&(slice, later)| {
+            mixtures(&plain, later).into_iter().map(move |it| (is_cut_up.then_some(slice), it))
+        });
+        keyed.into_group_map().into_iter().map(move |(slice, mixtures)| Batch { home, slice, mixtures })
+    };
+    let mut batches: Vec<_> = by_home.into_par_iter().flat_map_iter(of_home).collect();
+    batches.sort_by_key(|it| (it.home, it.slice));
+    batches
+}
 
-    /// For each series of a slice, the first of each other pace.
-    pub(super) fn mixtures(&self, slice: &'s Slice) -> Vec<Mixture<'s>> {
-        let mut mixtures = Vec::new();
-        for later in &slice.graph.series {
-            let mut paces = vec![&later.states[0].used];
-            for &earlier in self.0.get(&later.home).into_iter().flatten() {
-                let pace = &earlier.states[0].used;
-                if pace.intersects(paces[0])
-                    && !paces.contains(&pace)
-                    && let Some(call_set) = later.call_set.meet(&earlier.call_set)
-                {
-                    paces.push(pace);
-                    mixtures.push(Mixture { earlier, later: &later.inputs, call_set });
-                }
-            }
+/// With the first plain series of each other pace.
+fn mixtures<'s>(plain: &[&'s Series], later: &'s Series) -> Vec<Mixture<'s>> {
+    let (mut mixtures, mut paces) = (Vec::new(), vec![&later.states[0].used]);
+    for &earlier in plain {
+        let pace = &earlier.states[0].used;
+        if pace.intersects(paces[0])
+            && !paces.contains(&pace)
+            && let Some(call_set) = later.call_set.meet(&earlier.call_set)
+        {
+            paces.push(pace);
+            mixtures.push(Mixture { earlier, later: &later.inputs, call_set });
         }
-        mixtures
     }
+    mixtures
 }
 
 pub(super) fn mix(mut runner: Runner<'_>, mixtures: &[Mixture<'_>], budget: usize) -> Slice {

@@ -45,18 +45,9 @@ impl Act {
 impl Reach {
     pub(super) fn new(program: &Program, slices: &[Arc<Slice>]) -> Self {
         let evidence = || slices.iter().map(|slice| &slice.evidence);
-        let mut reach = Self {
-            acts: BTreeMap::new(),
-            undecided: undecided_rules(program, evidence().flat_map(|it| &it.divergences)),
-        };
-        for (rule, acts) in evidence().flat_map(|it| &it.acts) {
-            let known = reach.acts.entry(*rule).or_default();
-            for act in acts {
-                if !known.iter().any(|it| it.is_like(act)) {
-                    known.push(*act);
-                }
-            }
-        }
+        let undecided = || undecided_rules(program, evidence().flat_map(|it| &it.divergences));
+        let (undecided, acts) = rayon::join(undecided, || merged_acts(slices));
+        let mut reach = Self { acts, undecided };
         // A sweep passes over rule paths that differ from another only in how they were dispatched.
         let is_idle = |rule: &&RuleId| !reach.acts.get(rule).into_iter().flatten().any(Act::is_effective);
         reach.undecided.extend(evidence().flat_map(|it| &it.promising_delegations).filter(is_idle));
@@ -73,4 +64,17 @@ impl Reach {
     pub(crate) fn acts_of(&self, rule: RuleId) -> &[Act] {
         self.acts.get(&rule).map_or(&[], Vec::as_slice)
     }
+}
+
+fn merged_acts(slices: &[Arc<Slice>]) -> BTreeMap<RuleId, Vec<Act>> {
+    let mut merged = BTreeMap::<RuleId, Vec<Act>>::new();
+    for (rule, acts) in slices.iter().flat_map(|it| &it.evidence.acts) {
+        let known = merged.entry(*rule).or_default();
+        for act in acts {
+            if !known.iter().any(|it| it.is_like(act)) {
+                known.push(*act);
+            }
+        }
+    }
+    merged
 }

@@ -1,5 +1,6 @@
 //! What is kept of the search of some inputs: as much as lints ask for.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -31,7 +32,7 @@ pub(crate) struct Graph {
     pub groups: Vec<Vec<usize>>,
     pub rule_paths: Vec<RulePath>,
     /// For each input, indices into `rule_paths`.
-    pub rule_paths_by_input: Vec<Vec<u32>>,
+    pub rule_paths_by_input: BTreeMap<usize, Vec<u32>>,
     /// Those that lead to a behaviour. An argument is known by its group.
     pub nodes: Vec<Node<Prefix>>,
     /// Those that a real argument shows on some machine, in a call that findings are wanted for.
@@ -63,13 +64,15 @@ impl Slice {
         let evidence = Evidence::new(program, inputs, &searched, &traces);
         let Searched { call_sets, rule_paths, found, series, extent } = searched;
 
-        let mut rule_paths_by_input = vec![Vec::new(); inputs.list.len()];
+        let mut rule_paths_by_input = BTreeMap::<usize, Vec<u32>>::new();
         for (rule_path, index) in rule_paths.iter().zip(0..) {
-            rule_path.inputs.iter().for_each(|&input| rule_paths_by_input[input].push(index));
+            rule_path
+                .inputs
+                .iter()
+                .for_each(|&input| rule_paths_by_input.entry(input).or_default().push(index));
         }
-        let on_paths = (0..inputs.list.len()).filter(|&input| !rule_paths_by_input[input].is_empty());
-        let walked = on_paths.chain(found.groups.iter().flatten().copied());
-        for part in walked.flat_map(|input| &inputs.list[input].parts) {
+        let walked = rule_paths_by_input.keys().chain(found.groups.iter().flatten());
+        for part in walked.flat_map(|&input| &inputs.list[input].parts) {
             visits.add_start(program.target[entry].name, part.value_type);
         }
 

@@ -33,8 +33,9 @@ use crate::parallel;
 /// These need no exploration, and run beside it.
 static EARLY: [&Lint; 3] =
     [&input::UNDEFINED_NAME, &coverage::expectation::LINT, &contract::save_list_coverage::LINT];
-/// Others wait for the conflicts that it finds.
-static SLOWEST: &Lint = &registers::callee_saved_conflict::LINT;
+/// The second needs the conflicts that the first finds, and would hold up a core until it had them.
+static FIRST_AND_LAST: [&Lint; 2] =
+    [&registers::callee_saved_conflict::LINT, &contract::save_mask_mismatch::LINT];
 
 /// In the order of the manual.
 pub fn all() -> &'static [&'static Lint] {
@@ -114,7 +115,10 @@ impl Backend {
             let (_, early) = rayon::join(|| self.analyses_unless(cancellation), meanwhile);
             let findings_of = |lint: &&Lint| early.get(lint.name).cloned().unwrap_or_else(|| check(lint));
             // The later lints run the lowering, and take longest.
-            let cost = |index: usize| if all()[index].name == SLOWEST.name { usize::MAX } else { index };
+            let cost = |index: usize| {
+                let place = FIRST_AND_LAST.iter().position(|it| it.name == all()[index].name);
+                place.map_or(index, |place| [usize::MAX, 0][place])
+            };
             let of_lints = parallel::map_costliest_first(all(), cost, findings_of);
             self.loaded.problems.iter().cloned().chain(of_lints.into_iter().flatten()).collect()
         })

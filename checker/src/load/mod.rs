@@ -8,7 +8,7 @@ mod tests;
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -16,6 +16,7 @@ use rayon::prelude::*;
 
 use crate::config::Config;
 use crate::finding::{Finding, Level};
+use crate::parallel::lock;
 use crate::records::{self, Records, Request};
 use crate::sources::{self, Discovery, IncludeCache, RootKind, Sources, prelude};
 use crate::span::{BUILTIN_FOLDER, FileId, Span};
@@ -203,7 +204,7 @@ impl Loader {
     }
 
     fn build(&self, root: FileId, records: Arc<Records>) -> Arc<Build> {
-        let builds = || self.builds.lock().unwrap_or_else(PoisonError::into_inner);
+        let builds = || lock(&self.builds);
         let earlier = builds().shift_remove(&root);
         let build = Arc::new(Build::new(records, earlier.as_deref()));
         let mut builds = builds();

@@ -68,16 +68,18 @@ fn a_new_rule_costs_only_the_slice_of_its_type() {
 
 #[test]
 fn a_slice_depends_on_the_rules_for_what_its_types_are_turned_into() {
-    let handler = "// Toy.cpp
-        static bool Recast(unsigned &ValNo, MVT &ValVT, MVT &LocVT, CCValAssign::LocInfo &LocInfo,
-                           ISD::ArgFlagsTy &ArgFlags, CCState &State) { LocVT = MVT::i64; return false; }";
-    for conversion in ["CCBitConvertToType<i64>", "CCCustom<\"Recast\">"] {
-        let versions = [8, 16].map(|size| {
-            let rules = format!("CCIfType<[f64], {conversion}>, CCIfType<[i64], CCAssignToStack<{size}, 8>>");
-            format!(
-                "def CC : CallingConv<[{rules}, CCIfType<[i32, f32], CCAssignToStack<4, 4>>]>;\n{handler}"
-            )
-        });
+    let text = r#"include "llvm/Target/Target.td"
+        def Toy : Target;
+        def CC : CallingConv<[
+          CCIfType<[f64], CONVERSION>,
+          CCIfType<[i64], CCAssignToStack<SIZE, 8>>,
+          CCIfType<[i32, f32], CCAssignToStack<4, 4>>
+        ]>;
+        // Toy.cpp
+        bool Recast(unsigned &ValNo, MVT &ValVT, MVT &LocVT, CCValAssign::LocInfo &LocInfo,
+                    ISD::ArgFlagsTy &ArgFlags, CCState &State) { LocVT = MVT::i64; return false; }"#;
+    for conversion in ["CCBitConvertToType<i64>", r#"CCCustom<"Recast">"#] {
+        let versions = ["8", "16"].map(|size| text.replace("CONVERSION", conversion).replace("SIZE", size));
         assert_eq!(slices_made_by_edit(versions), 2, "{conversion}");
     }
 }

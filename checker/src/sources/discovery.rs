@@ -1,7 +1,7 @@
 //! Finds the roots that include a file, and tells what kind of root each is.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::include_path::compile_commands;
 use super::prelude::TARGET_HEADER;
 use super::{SourceFile, Sources, scan};
+use crate::parallel::lock;
 use crate::span::FileId;
 
 /// How many folders above a file its root may lie.
@@ -31,14 +32,14 @@ pub struct IncludeCache(Mutex<FxHashMap<FileId, (Weak<SourceFile>, Includes)>>);
 
 impl IncludeCache {
     pub fn of(&self, file: &Arc<SourceFile>) -> Includes {
-        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = || lock(&self.0);
         if let Some((_, includes)) =
-            lock().get(&file.id).filter(|(seen, _)| seen.as_ptr() == Arc::as_ptr(file))
+            known().get(&file.id).filter(|(seen, _)| seen.as_ptr() == Arc::as_ptr(file))
         {
             return includes.clone();
         }
         let includes: Includes = scan::includes(&file.text).into();
-        lock().insert(file.id, (Arc::downgrade(file), includes.clone()));
+        known().insert(file.id, (Arc::downgrade(file), includes.clone()));
         includes
     }
 }

@@ -74,9 +74,10 @@ fn find_conflicts(backend: &Backend, analysis: &Analysis) -> Vec<SaveConflict> {
     analysis.vocabulary.registers.iter().for_each(|it| is_saved[it.0 as usize] = is_saved_anywhere(it));
     let takes_saved =
         |trace: &Trace, input: &Input| grants(trace, input).any(|grant| is_saved[grant.register.0 as usize]);
+    let (c, mut aliases) = ("C".into(), FxHashMap::default());
     for found in analysis.up_to(Kind::Legal).ending_in(|it| !is_special(it)).first_occurrences(takes_saved) {
         let Some(grant) = grants(found.trace, found.input).next() else { continue };
-        let key = (grant.rule, found.call_set.allows_calling_conv("C".into()));
+        let key = (grant.rule, found.call_set.allows_calling_conv(c));
         let conflict = || {
             let (list, is_guess) =
                 (*lists.entry((found.call_set, grant.rule.convention)).or_insert_with(|| {
@@ -84,7 +85,9 @@ fn find_conflicts(backend: &Backend, analysis: &Analysis) -> Vec<SaveConflict> {
                         analysis.narrow(found.call_set, &found.input.condition, found.input.flags())?;
                     save_list(backend, analysis, grant.rule.convention, &call_set)
                 }))?;
-            let (saved, witness) = (saved_alias(backend, list, grant.register)?, found.replay()?);
+            let saved = aliases.entry((list.name, grant.register));
+            let (saved, witness) =
+                ((*saved.or_insert_with(|| saved_alias(backend, list, grant.register)))?, found.replay()?);
             let callee = backend.sides(analysis, &witness.call_set).filter(|_| backend.adjusts_save_lists());
             let run = callee.map(|it| it.run(sides(analysis)[0], &witness.layout.signature));
             let dropped = run
