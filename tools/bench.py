@@ -15,6 +15,7 @@ from growth import CHECKED, COMPARED, HEADER, Files, conventions, tablegen
 from lsp_client import Client
 
 DEAD_RULE = "def CC_Bench : CallingConv<[CCAssignToStack<4, 4>, CCAssignToStack<8, 8>]>;"
+EDITS_PER_TURN = 4
 
 T = TypeVar("T")
 # Seconds, and MiB at the peak.
@@ -66,40 +67,42 @@ def middle_gap(file: Path) -> int:
     return min(gaps, key=lambda at: abs(at - len(lines) // 2))
 
 
-def editing(args: argparse.Namespace) -> None:
-    folder = args.llvm / "lib/Target/X86"
-    peer = [
-        args.server,
-        *(f"--tablegen-extra-dir={path.resolve()}" for path in (args.llvm / "include", folder)),
-    ]
-    print("| Server | Edit to diagnostics | Peak memory |\n|---|--:|--:|")
-    for command, file, fault, edits in [
-        (peer, folder / "X86.td", "class ;", 3),
-        ([str(args.cclint), "lsp"], folder / "X86CallingConv.td", DEAD_RULE, 20),
-    ]:
-        client, line = Client(command, file), middle_gap(file)
-        seconds = [client.time_edit(line, *change) for change in [("", fault), (fault, "")] * edits]
-        # A peer that stops at a syntax error is quick to report it, so the slower direction counts.
-        median = max(statistics.median(seconds[0::2]), statistics.median(seconds[1::2]))
-        print(
-            f"| {Path(command[0]).name} on {file.name} | {median * 1000:.0f} ms | {client.close():.0f} MiB |"
-        )
+def type_and_delete(client: Client, line: int, fault: str) -> tuple[float, float]:
+    return client.time_edit(line, "", fault), client.time_edit(line, fault, "")
 
 
-def editing_a_rule(args: argparse.Namespace) -> None:
-    """Each edit is new, and makes the root of x86-64's C convention be explored again."""
-    file = args.llvm / "lib/Target/X86/X86CallingConv.td"
-    lines = file.read_text().splitlines()
+def type_a_new_rule(client: Client, lines: list[str], size: int) -> tuple[float, float, float]:
+    """The seconds to type it, to hover over another rule meanwhile, and to delete it."""
     line = lines.index("", lines.index("def CC_X86_64_C : CallingConv<["))
     at = {"line": next(n for n in range(line, len(lines)) if "CCAssignToReg" in lines[n]), "character": 4}
-    client, seconds = Client([str(args.cclint), "lsp"], file), []
-    for size in range(8, 168, 8):
-        dead = f"CCIfType<[f64], CCAssignToStack<{size}, 8>>, CCIfType<[f64], CCAssignToStack<8, 8>>,"
-        seconds.append(client.time_edit_and_hover(line, dead, at))
-        client.time_edit(line, dead, "")
-    edit, hover = medians(seconds)
-    print("| Edit to diagnostics | Hover meanwhile | Peak memory |\n|--:|--:|--:|")
-    print(f"| {edit * 1000:.0f} ms | {hover * 1000:.0f} ms | {client.close():.0f} MiB |")
+    dead = f"CCIfType<[f64], CCAssignToStack<{size}, 8>>, CCIfType<[f64], CCAssignToStack<8, 8>>,"
+    return *client.time_edit_and_hover(line, dead, at), client.time_edit(line, dead, "")
+
+
+def editing(args: argparse.Namespace) -> None:
+    folder = args.llvm / "lib/Target/X86"
+    root, file = folder / "X86.td", folder / "X86CallingConv.td"
+    includes = [f"--tablegen-extra-dir={path.resolve()}" for path in (args.llvm / "include", folder)]
+    peer, lines = Client([args.server, *includes], root), file.read_text().splitlines()
+    adding, changing = (Client([str(args.cclint), "lsp"], file) for _ in range(2))
+    of_peer, additions, changes = [], [], []
+    for turn in range(args.peer_runs):
+        of_peer.append(type_and_delete(peer, middle_gap(root), "class ;"))
+        edits = range(turn * EDITS_PER_TURN, (turn + 1) * EDITS_PER_TURN)
+        additions += [type_and_delete(adding, middle_gap(file), DEAD_RULE) for _ in edits]
+        changes += [type_a_new_rule(changing, lines, 8 * (edit + 1)) for edit in edits]
+    # A peer that stops at a syntax error is quick to report it, so the slower direction counts.
+    peer_seconds, peer_memory = max(medians(of_peer)), peer.close()
+    typed, hover, deleted = medians(changes)
+    print("| Server and edit | Edit to diagnostics | Ratio | Peak memory | Ratio |\n|---|--:|--:|--:|--:|")
+    for name, seconds, memory in [
+        (f"{Path(args.server).name}, a syntax error", peer_seconds, peer_memory),
+        ("cclint, a new convention", max(medians(additions)), adding.close()),
+        ("cclint, a new rule in `CC_X86_64_C`", max(typed, deleted), changing.close()),
+    ]:
+        time_cells = f"{seconds * 1000:.0f} ms | {peer_seconds / seconds:.0f}"
+        print(f"| {name} | {time_cells} | {memory:.0f} MiB | {peer_memory / memory:.1f} |")
+    print(f"\nA hover that follows the new rule at once takes {hover * 1000:.0f} ms.")
 
 
 def write(folder: Path, files: Files) -> Path:
@@ -155,7 +158,7 @@ def growth(args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (cold, editing, editing_a_rule, growth)}
+    parts = {part.__name__: part for part in (cold, editing, growth)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cclint", type=Path, help="a release build")
     parser.add_argument("llvm", type=Path, help="the folder that holds lib/Target and include")
