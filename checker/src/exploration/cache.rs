@@ -26,9 +26,19 @@ struct Kept {
     slices: Arc<Slices>,
 }
 
-/// Each with a hash of what it was made from, besides its rules. A cancelled check leaves those that it has finished.
+/// A cancelled check leaves those that it has finished.
 #[derive(Debug, Default)]
-pub(super) struct Slices(Mutex<FxHashMap<Subject, (u64, Arc<Slice>)>>);
+pub(super) struct Slices(Mutex<FxHashMap<Subject, (Order, Arc<Slice>)>>);
+
+/// All that a slice is made from, besides its rules.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Order {
+    pub subject: Subject,
+    /// A hash of the arguments that it tries.
+    pub basis: u64,
+    /// The most that it may take.
+    pub work: usize,
+}
 
 /// Which arguments a slice is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,7 +69,7 @@ impl ExplorationCache {
             let kept = all.remove(&key).filter(|it| it.surroundings == surroundings);
             let mut kept = kept.unwrap_or_else(|| Kept { surroundings, whole: None, slices: Arc::default() });
             // It would otherwise hold on to the slices, which could then not be changed in place.
-            kept.whole.take_if(|it| it.0 != rules);
+            kept.whole.take_if(|it| it.0 != rules || !it.1.is_complete);
             match all.entry(key).or_insert(kept) {
                 Kept { whole: Some((_, exploration)), .. } => return exploration.clone(),
                 Kept { slices, .. } => slices.clone(),
@@ -90,14 +100,17 @@ impl ExplorationCache {
 impl Slices {
     pub(super) fn get(
         &self,
-        subject: Subject,
-        basis: u64,
+        order: Order,
         program: &Program,
         make: impl FnOnce() -> Option<Slice>,
     ) -> Option<Arc<Slice>> {
-        let kept = lock(&self.0).remove(&subject).filter(|it| it.0 == basis);
-        let slice = kept.and_then(|it| it.1.brought_up_to(program)).or_else(|| make().map(Arc::new))?;
-        lock(&self.0).insert(subject, (basis, slice.clone()));
+        let serves = |(earlier, slice): &(Order, Arc<Slice>)| {
+            earlier.basis == order.basis && (slice.is_complete() || earlier.work >= order.work)
+        };
+        let kept = lock(&self.0).remove(&order.subject).filter(serves);
+        let kept = kept.and_then(|(earlier, slice)| Some((earlier, slice.brought_up_to(program)?)));
+        let (order, slice) = kept.or_else(|| Some((order, make()?.into())))?;
+        lock(&self.0).insert(order.subject, (order, slice.clone()));
         Some(slice)
     }
 }

@@ -1,12 +1,13 @@
 //! Cuts an entry convention's inputs into slices, and chooses between the exhaustive search and a sweep.
 
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::cache::{Slices, Subject};
+use super::cache::{Order, Slices, Subject};
 use super::exhaustive::visit_all;
 use super::mixing::{Batch, batches, mix};
 use super::rule_paths::PathFinder;
@@ -80,42 +81,59 @@ pub(super) fn explore(
     kept: &Slices,
 ) -> Exploration {
     let runner = || Runner::new(program, entry, &inputs, limits.cancellation);
-    let all = || (0..inputs.list.len()).collect_vec();
-    let whole = kept.get(Subject::Everything, 0, program, || search(runner(), all(), limits));
-    let mut slices: Vec<_> = whole.map(|it| vec![it]).unwrap_or_else(|| {
-        let listed = program.closure_rules(entry).filter_map(|rule| program.compiled(rule).types.as_ref());
-        let named = listed.flatten().copied().collect();
-        let by_family = all().into_iter().into_group_map_by(|&input| Family::of(&inputs.list[input], &named));
-        let families = by_family.into_iter().sorted().collect_vec();
-        let of_family = |(family, members): &(Family, Vec<usize>)| {
-            // The work is seldom spread evenly, so each gets twice its share.
-            let work = limits.work.min(2 * limits.work * members.len() / inputs.list.len());
-            let limits = Limits { work, may_be_exhaustive: false, rule_paths: usize::MAX, ..limits };
-            kept.get(Subject::Family(*family), FxBuildHasher.hash_one(members), program, || {
-                search(runner(), members.clone(), limits)
-            })
-        };
-        let size = |index: usize| families[index].1.len();
-        parallel::map_costliest_first(&families, size, of_family).into_iter().flatten().collect()
-    });
-    let batches = batches(&inputs, &slices);
-    let total: usize = batches.iter().map(|it| it.mixtures.len()).sum();
-    let mixed = |Batch { home, slice, mixtures }: &Batch<'_>| {
-        let make = || Some(mix(runner(), mixtures, limits.work * mixtures.len() / total));
-        kept.get(
-            Subject::Mixtures { home: *home, slice: *slice },
-            FxBuildHasher.hash_one(mixtures),
-            program,
-            make,
-        )
+    let order = Order { subject: Subject::Everything, basis: 0, work: limits.work };
+    let whole = kept.get(order, program, || search(runner(), (0..inputs.list.len()).collect(), limits));
+    let of_family = |(family, members): &(Family, Vec<usize>), work| {
+        let limits = Limits { work, may_be_exhaustive: false, rule_paths: usize::MAX, ..limits };
+        let order = Order { subject: Subject::Family(*family), basis: FxBuildHasher.hash_one(members), work };
+        kept.get(order, program, || search(runner(), members.clone(), limits))
     };
-    slices.extend(batches.par_iter().with_max_len(1).filter_map(mixed).collect::<Vec<_>>());
-    let is_complete = slices.iter().all(|it| it.graph.extent != Extent::OutOfBudget);
+    let by_family = || share_out(limits.work, &families(program, entry, &inputs), |it| it.1.len(), of_family);
+    let mut slices = whole.map_or_else(by_family, |it| vec![it]);
+    let of_batch = |Batch { home, slice, mixtures }: &Batch<'_>, work| {
+        let subject = Subject::Mixtures { home: *home, slice: *slice };
+        let order = Order { subject, basis: FxBuildHasher.hash_one(mixtures), work };
+        kept.get(order, program, || Some(mix(runner(), mixtures, work)))
+    };
+    slices.extend(share_out(limits.work, &batches(&inputs, &slices), |it| it.mixtures.len(), of_batch));
+    let is_complete = slices.iter().all(|it| it.is_complete());
     let mut reach = Reach::new(program, &slices);
     if is_complete {
         reach.undecided.extend(settling::unsettled(runner(), &slices, &reach));
     }
     Exploration { inputs, slices, reach, is_complete }
+}
+
+fn families(program: &Program, entry: ConventionId, inputs: &Inputs) -> Vec<(Family, Vec<usize>)> {
+    let listed = program.closure_rules(entry).filter_map(|rule| program.compiled(rule).types.as_ref());
+    let named = listed.flatten().copied().collect();
+    let by_family =
+        (0..inputs.list.len()).into_group_map_by(|&input| Family::of(&inputs.list[input], &named));
+    by_family.into_iter().sorted().collect()
+}
+
+/// Each job gets work by its size. Those that run out start again, with what the others have left.
+fn share_out<T: Sync>(
+    work: usize,
+    jobs: &[T],
+    size: impl Fn(&T) -> usize + Sync,
+    make: impl Fn(&T, usize) -> Option<Arc<Slice>> + Sync,
+) -> Vec<Arc<Slice>> {
+    let total: usize = jobs.iter().map(&size).sum();
+    let slices = parallel::map_costliest_first(
+        jobs,
+        |index| size(&jobs[index]),
+        |job| make(job, work * size(job) / total),
+    );
+    let (complete, short): (Vec<_>, Vec<_>) = slices.iter().flatten().partition(|it| it.is_complete());
+    if short.is_empty() {
+        return slices.into_iter().flatten().collect();
+    }
+    let left = work.saturating_sub(complete.iter().map(|it| it.graph.work).sum()) / short.len();
+    jobs.par_iter()
+        .zip(slices)
+        .filter_map(|(job, slice)| slice.filter(|it| it.is_complete()).or_else(|| make(job, left)))
+        .collect()
 }
 
 /// `None` if the inputs have too many rule paths for one slice.

@@ -38,7 +38,9 @@ pub(crate) struct Graph {
     /// Those that a real argument shows on some machine, in a call that findings are wanted for.
     pub behaviours: Vec<Behaviour>,
     pub(super) series: Vec<Series>,
-    pub(super) extent: Extent,
+    /// In walks.
+    pub work: usize,
+    extent: Extent,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +61,7 @@ pub(super) struct Searched {
 
 impl Slice {
     pub(super) fn new(runner: Runner<'_>, searched: Searched) -> Self {
-        let (program, inputs, entry) = (runner.program, runner.inputs, runner.entry);
+        let Runner { program, inputs, entry, work, .. } = runner;
         let (traces, mut visits) = runner.finish();
         let evidence = Evidence::new(program, inputs, &searched, &traces);
         let Searched { call_sets, rule_paths, found, series, extent } = searched;
@@ -85,10 +87,15 @@ impl Slice {
             rule_paths_by_input,
             behaviours,
             series,
+            work,
             extent,
         };
         let traces = used_traces(&mut graph, traces);
         Self { graph: graph.into(), traces, evidence, met: visits.rules(program) }
+    }
+
+    pub(super) fn is_complete(&self) -> bool {
+        self.graph.extent != Extent::OutOfBudget
     }
 
     /// With its rules numbered as they are now, if they are the same rules.

@@ -7,7 +7,8 @@ use itertools::Itertools;
 use super::specs;
 use super::strategies::{Strategy, explored};
 use crate::backend::Backend;
-use crate::exploration::{Exploration, ExplorationCache};
+use crate::cancellation::Cancellation;
+use crate::exploration::{Exploration, ExplorationCache, Limits};
 use crate::fixture::Fixture;
 
 fn snapshot(backend: &Backend, exploration: &Exploration) -> Vec<String> {
@@ -82,4 +83,22 @@ fn a_slice_depends_on_the_rules_for_what_its_types_are_turned_into() {
         let versions = ["8", "16"].map(|size| text.replace("CONVERSION", conversion).replace("SIZE", size));
         assert_eq!(slices_made_by_edit(versions), 2, "{conversion}");
     }
+}
+
+#[test]
+fn a_slice_may_use_the_work_that_others_leave_and_a_larger_budget_is_used_at_once() {
+    let costly =
+        (0..7).map(|n| format!(r#"CCIfType<[f64], CCIf<"ST.has{n}()", CCAssignToReg<[R{n}]>>>,"#)).join("\n");
+    let text =
+        format!("def CC : CallingConv<[{costly} CCIfType<[i32, i64, f32, f64], CCAssignToStack<8, 8>>]>;");
+    let (backend, cache) = (Fixture::new(&text).backend, ExplorationCache::default());
+    let unbounded = explored(&backend, Strategy::Slices, &ExplorationCache::default());
+    let needed: usize = unbounded.slices.iter().map(|it| it.graph.work).sum();
+    let (analysis, cancellation) = (&backend.analyses()[0], Cancellation::default());
+    let is_complete_within = |work| {
+        let limits = Limits { rule_paths: 0, ..Limits::new(work, &cancellation) };
+        let inputs = analysis.exploration.inputs.clone();
+        cache.explore(&backend.program, analysis.entry.convention, inputs, limits).is_complete
+    };
+    assert_eq!([needed / 4, needed * 11 / 10].map(is_complete_within), [false, true]);
 }
