@@ -2,12 +2,13 @@
 //! delay: changes that arrive during one check are served together by the next.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use cclint_checker::config;
 use cclint_checker::ide::OpenFile;
 use cclint_checker::span::FileId;
 use itertools::{Itertools, chain};
+use tokio::runtime::{Builder, Runtime};
 use tokio::task::spawn_blocking;
 use tokio::time::{MissedTickBehavior, interval};
 use tower_lsp::Client;
@@ -23,6 +24,10 @@ use crate::progress::{self, Working};
 use crate::queue;
 use crate::snapshot::{Opened, Snapshot};
 use crate::state::State;
+
+/// One thread does every check, since each thread that has done one keeps some megabytes of heap.
+static CHECKER: LazyLock<Runtime> =
+    LazyLock::new(|| crate::runtime(Builder::new_current_thread().max_blocking_threads(1)));
 
 /// Tells a client's previews to ask again.
 enum DidCheck {}
@@ -68,7 +73,11 @@ impl Checks {
         loop {
             tokio::select! {
                 biased;
-                () = state.changed.notified() => self.check_all(state.snapshot()).await,
+                () = state.changed.notified() => {
+                    self.check_all(state.snapshot()).await;
+                    // A look would hold up the next keystroke's check, so it waits for a pause.
+                    ticks.reset();
+                }
                 _ = ticks.tick() => disk = self.look_at(disk).await,
             }
         }
@@ -122,7 +131,7 @@ impl Checks {
         let delay = (!is_first).then_some(progress::NOTICEABLE);
         let _working = shows_progress.then(|| Working::on(&self.client, format!("checking {name}"), delay));
         let snapshot = snapshot.clone();
-        spawn_blocking(move || Report::of(&snapshot, file)).await.unwrap_or_else(|error| Report {
+        CHECKER.spawn_blocking(move || Report::of(&snapshot, file)).await.unwrap_or_else(|error| Report {
             complaints: [format!("a bug stopped the check of {name}: {}", queue::cause(error))].into(),
             ..Report::default()
         })

@@ -19,6 +19,7 @@ mod text;
 
 use std::process::ExitCode;
 
+use tokio::runtime::{Builder, Runtime};
 use tower_lsp::LspService;
 
 use crate::server::Server;
@@ -28,15 +29,18 @@ const STACK_BYTES: usize = 32 << 20;
 
 /// Serves one client over standard input and output.
 pub fn run() -> ExitCode {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_time()
-        .thread_stack_size(STACK_BYTES)
-        .build()
-        .expect("a runtime with no I/O driver needs nothing from the system");
+    let runtime = runtime(Builder::new_current_thread().enable_time());
     let status = runtime.block_on(serve());
     // A check that is still running is of no use to anyone.
     runtime.shutdown_background();
     status
+}
+
+fn runtime(builder: &mut Builder) -> Runtime {
+    builder
+        .thread_stack_size(STACK_BYTES)
+        .build()
+        .expect("a runtime with no I/O driver needs nothing from the system")
 }
 
 async fn serve() -> ExitCode {
