@@ -73,13 +73,14 @@ fn check(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
 /// A rule that only rare values reach has no witness, but the rest of its list shows what was meant.
 fn odd_one_out(backend: &Backend, analysis: &Analysis, rule: RuleId) -> Option<Finding> {
     let (target, listed) = (&backend.target, backend.target[rule].registers());
-    let mut acts = analysis.exploration.reach.acts_of(rule).iter().filter(|it| it.kind != Kind::Hypothetical);
-    let grant = acts.find_map(|&Act { effect, location_type, .. }| {
-        let Effect::Took(register) = effect else { return None };
-        let mut others = listed.iter().map(|it| it.value).filter(|&it| it != register).peekable();
-        let is_odd = !fits(target, register, location_type)
-            && others.peek().is_some()
-            && others.all(|it| telling_classes(target, it).any(|class| class.types.contains(&location_type)));
+    let acts = analysis.exploration.reach.acts_of(rule).iter();
+    let mut takings = acts.filter(|it| it.kind != Kind::Hypothetical && matches!(it.effect, Effect::Took(_)));
+    let grant = takings.find_map(|&Act { location_type, .. }| {
+        let holds =
+            |register| telling_classes(target, register).any(|class| class.types.contains(&location_type));
+        let register =
+            listed.iter().map(|it| it.value).unique().filter(|&it| !holds(it)).exactly_one().ok()?;
+        let is_odd = !fits(target, register, location_type) && listed.iter().any(|it| it.value != register);
         is_odd.then_some(Grant { rule, register, location_type })
     })?;
     report(backend, grant, None)
@@ -219,18 +220,20 @@ mod tests {
 
     #[test]
     fn a_list_shows_its_odd_member_though_only_split_values_reach_it() {
-        let spec = |first: &str| {
+        let spec = |list: &str| {
             format!(
                 r##"include "llvm/Target/Target.td"
             def W0 : Register<"w0">; def X0 : Register<"x0">; def X1 : Register<"x1">;
             def Narrow : RegisterClass<"Toy", [i32], 32, (add W0)>;
             def Wide : RegisterClass<"Toy", [i64], 64, (add X0, X1)>;
-            def CC : CallingConv<[CCIfSplit<CCAssignToReg<[{first}, X1]>>, CCAssignToStack<8, 8>]>;"##
+            def CC : CallingConv<[CCIfSplit<CCAssignToReg<[{list}]>>, CCAssignToStack<8, 8>]>;"##
             )
         };
-        assert_eq!(messages(&LINT, &spec("X0")), [""; 0]);
+        assert_eq!(messages(&LINT, &spec("X0, X1")), [""; 0]);
         let expected = "warning: i64 is put in W0, but W0 has 32 bits and no class that holds i64";
-        assert_eq!(messages(&LINT, &spec("W0")), [expected]);
+        for list in ["W0, X0, X1", "X0, W0, X1", "X0, X1, W0"] {
+            assert_eq!(messages(&LINT, &spec(list)), [expected], "{list}");
+        }
     }
 
     #[test]
