@@ -125,14 +125,19 @@ def cost_of_diff(cclint: Path, scratch: Path, versions: tuple[Files, Files]) -> 
     return seconds, os.wait4(process.pid, 0)[2].ru_maxrss / 1024
 
 
-def cost_of_typing(cclint: Path, scratch: Path, edits: int) -> Cost:
-    """Every edit brings names that the server has not met."""
-    file = write(scratch / "backend", tablegen(conventions(1) + "\n")) / "Bench.td"
+def type_new_names(cclint: Path, file: Path, edits: int) -> Cost:
     client, line, seconds = Client([str(cclint), "lsp"], file), len(file.read_text().splitlines()) - 1, 0.0
     for n in range(edits // 2):
         fault = f'def Typed{n} : CallingConv<[CCIf<"has{n}()", CCAssignToReg<[Missing{n}]>>]>;'
-        seconds += client.time_edit(line, "", fault) + client.time_edit(line, fault, "")
+        seconds += sum(type_and_delete(client, line, fault))
     return seconds, client.close()
+
+
+def cost_of_typing(cclint: Path, scratch: Path, edits: int) -> Cost:
+    """Every edit brings names that the server has not met."""
+    file = write(scratch / "backend", tablegen(conventions(1) + "\n")) / "Bench.td"
+    seconds, memory = medians(type_new_names(cclint, file, edits) for _ in range(3))
+    return seconds, memory
 
 
 def print_growth(
