@@ -30,7 +30,7 @@ pub(crate) struct MetRules {
     visits: Visits,
     rules: Vec<RuleId>,
     /// Of what they do.
-    pub digest: u64,
+    digest: u64,
 }
 
 /// The new numbers of the rules that an edit has moved, by their old convention and index.

@@ -91,9 +91,7 @@ fn acts(inputs: &Inputs, Searched { found, .. }: &Searched, traces: &[Trace]) ->
                         effect: event.effect,
                         kind: input.kind,
                     });
-                acts.entry(event.rule).or_default().extend(
-                    of_members.map(|act| ((act.location_type, discriminant(&act.effect), act.kind), act)),
-                );
+                acts.entry(event.rule).or_default().extend(of_members.map(|act| (act.outline(), act)));
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Which rules act on which types, and which might for all we can tell.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::mem::discriminant;
+use std::mem::{Discriminant, discriminant};
 use std::sync::Arc;
 
 use super::undecided::undecided_rules;
@@ -36,9 +36,9 @@ impl Act {
         matches!(self.effect, Effect::Took(_)) && self.location_type == ty
     }
 
-    fn is_like(&self, other: &Self) -> bool {
-        let outline = |it: &Self| (it.location_type, discriminant(&it.effect), it.kind);
-        outline(self) == outline(other)
+    /// Equal for acts of which only one is kept.
+    pub(super) fn outline(&self) -> (ValueType, Discriminant<Effect>, Kind) {
+        (self.location_type, discriminant(&self.effect), self.kind)
     }
 }
 
@@ -71,7 +71,7 @@ fn merged_acts(slices: &[Arc<Slice>]) -> BTreeMap<RuleId, Vec<Act>> {
     for (rule, acts) in slices.iter().flat_map(|it| &it.evidence.acts) {
         let known = merged.entry(*rule).or_default();
         for act in acts {
-            if !known.iter().any(|it| it.is_like(act)) {
+            if !known.iter().any(|it| it.outline() == act.outline()) {
                 known.push(*act);
             }
         }
