@@ -28,6 +28,15 @@ impl Name {
     }
 }
 
+/// The `Name` of a literal, looked up only once.
+macro_rules! name {
+    ($text:literal) => {{
+        static NAME: std::sync::LazyLock<$crate::span::Name> = std::sync::LazyLock::new(|| $text.into());
+        *NAME
+    }};
+}
+pub(crate) use name;
+
 impl From<&str> for Name {
     fn from(text: &str) -> Self {
         RECENT.with(|recent| {

@@ -29,6 +29,21 @@ impl From<Question> for Condition {
     }
 }
 
+impl Condition {
+    /// What it asks, if it is a plain test.
+    #[inline]
+    pub(crate) fn question(&self) -> Option<Question> {
+        Some(match *self {
+            Self::CallingConv(id) => Question::CallingConv(id),
+            Self::Variadic => Question::Variadic,
+            Self::Query(query) => Question::Query(query),
+            Self::Machine(machines) => Question::Machine(machines),
+            Self::Flag(flag) => Question::Flag(flag),
+            Self::Not(_) | Self::All(_) | Self::Any(_) => return None,
+        })
+    }
+}
+
 /// The answers of one run of some code. It says "no" to what is new.
 #[derive(Default)]
 pub(crate) struct Answers {

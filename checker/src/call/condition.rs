@@ -64,7 +64,10 @@ impl Condition {
                 terms.push(b);
                 Self::Any(terms)
             }
-            (a, Self::Any(terms)) => Self::Any([vec![a], terms].concat()),
+            (a, Self::Any(mut terms)) => {
+                terms.insert(0, a);
+                Self::Any(terms)
+            }
             (a, b) => Self::Any(vec![a, b]),
         }
     }
@@ -73,19 +76,20 @@ impl Condition {
         match (self, other) {
             (a, b) if a == Self::NEVER || b == Self::ALWAYS => a,
             (a, b) if a == Self::ALWAYS || b == Self::NEVER => b,
-            (a, Self::All(terms)) => Self::All([vec![a], terms].concat()),
+            (a, Self::All(mut terms)) => {
+                terms.insert(0, a);
+                Self::All(terms)
+            }
             (a, b) => Self::All(vec![a, b]),
         }
     }
 
     /// What is left once the plain tests that `settles` have their answers.
     pub fn given(&self, settles: &impl Fn(&Condition) -> Option<bool>) -> Self {
-        let each =
-            |terms: &[Self]| terms.iter().map(|term| term.given(settles)).collect::<Vec<_>>().into_iter();
         match self {
             Self::Not(inner) => !inner.given(settles),
-            Self::All(terms) => each(terms).rfold(Self::ALWAYS, |rest, term| term.and(rest)),
-            Self::Any(terms) => each(terms).rfold(Self::NEVER, |rest, term| term.or(rest)),
+            Self::All(terms) => terms.iter().rfold(Self::ALWAYS, |rest, term| term.given(settles).and(rest)),
+            Self::Any(terms) => terms.iter().rfold(Self::NEVER, |rest, term| term.given(settles).or(rest)),
             test => settles(test)
                 .map_or_else(|| test.clone(), |holds| if holds { Self::ALWAYS } else { Self::NEVER }),
         }

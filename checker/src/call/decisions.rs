@@ -47,14 +47,14 @@ fn fold<T>(leaves: &[(Vec<(Condition, bool)>, T)], depth: usize, accepts: &impl 
     };
     let (no, yes) = leaves.split_at(leaves.partition_point(|leaf| leaf.0.get(depth).is_some_and(|it| !it.1)));
     let (no, yes) = (fold(no, depth + 1, accepts), fold(yes, depth + 1, accepts));
-    let settled = match &test {
+    let changes_nothing = match &test {
         Condition::CallingConv(_) => {
-            no.given(&|other| matches!(other, Condition::CallingConv(_)).then(|| *other == test))
+            no.given(&|other| matches!(other, Condition::CallingConv(_)).then(|| *other == test)) == yes
         }
-        _ => no.clone(),
+        _ => no == yes,
     };
     match () {
-        _ if settled == yes => no,
+        _ if changes_nothing => no,
         _ if yes == Condition::ALWAYS => test.or(no),
         _ if no == Condition::ALWAYS => (!test).or(yes),
         _ => test.clone().and(yes).or((!test).and(no)),

@@ -1,6 +1,6 @@
 //! Runs `CCIf` predicates, `CCCustom` handlers and conventions written in C++ on a `CallState`.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -11,7 +11,7 @@ use super::host::{
 };
 use super::mentions::{self, Mentions};
 use crate::call::{Condition, Decisions, Query};
-use crate::cxx::eval::{Halt, Heap, Run};
+use crate::cxx::eval::{Halt, Heap, Run, Tables};
 use crate::cxx::library::FunctionId;
 use crate::cxx::tree::{self, Form};
 use crate::layout::Place;
@@ -25,7 +25,8 @@ use crate::types::{DataLayout, Part};
 const MAX_RUNS: usize = 256;
 const MAX_QUOTE: usize = 60;
 /// The parameters of the function that llvm-tblgen pastes a predicate into.
-const PARAMETERS: [&str; 7] = ["ValNo", "ValVT", "LocVT", "LocInfo", "ArgFlags", "OrigTy", "State"];
+static PARAMETERS: LazyLock<[Name; 7]> =
+    LazyLock::new(|| ["ValNo", "ValVT", "LocVT", "LocInfo", "ArgFlags", "OrigTy", "State"].map(Name::from));
 
 /// Why C++ gave no result.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -120,6 +121,7 @@ impl Shared {
             features: None,
             properties: None,
             conventions: None,
+            tables: None,
         }
     }
 
@@ -128,11 +130,12 @@ impl Shared {
         &self,
         state: &mut CallState<'_>,
         only_asks: bool,
+        tables: Option<&Tables<Item>>,
         body: impl FnOnce(&mut Eval, Value) -> Run<T>,
     ) -> (Run<T>, Transcript) {
         let (mut heap, mut session) =
             (Heap::new(None), Session { only_asks, is_alone: true, ..Session::default() });
-        let (environment, own) = (self.environment(), Item::State.into());
+        let (environment, own) = (Environment { tables, ..self.environment() }, Item::State.into());
         let mut context = Context { state: own, ..Context::new(&mut heap, &mut session, environment) };
         let result = context.run(state, HANDLER_BUDGET, |run| body(run, own));
         (result, session.transcript)
@@ -145,7 +148,7 @@ impl Shared {
         body: impl FnOnce(&mut Eval, Value) -> Run<T>,
     ) -> Result<T, Stop> {
         let Some(context) = context else {
-            return self.run_alone(state, false, body).0.map_err(|halt| Stop::of(halt, &self.cpp));
+            return self.run_alone(state, false, None, body).0.map_err(|halt| Stop::of(halt, &self.cpp));
         };
         let own = context.state;
         let result = context.run(state, HANDLER_BUDGET, |run| body(run, own));
@@ -250,7 +253,7 @@ impl Interpreter {
                 let object = run.heap.add_stand_in(owner, subtarget);
                 run.call_on(object, id, &[]).and_then(|it| run.certain_truth(it))
             };
-            self.shared.run_alone(&mut CallState::new(&target, &layout, call), true, evaluate).0.ok()
+            self.shared.run_alone(&mut CallState::new(&target, &layout, call), true, None, evaluate).0.ok()
         });
         (decisions.is_complete && decisions.results().all(Option::is_some))
             .then(|| decisions.condition(|it| *it == Some(true)))
@@ -292,8 +295,7 @@ fn cached<T: Clone>(cache: &Cache<T>, key: &str, make: impl FnOnce() -> T) -> T 
 
 impl Expression {
     fn evaluate(&self, run: &mut Eval, values: [Value; 7]) -> Run<bool> {
-        let variables: [(Name, Value); 7] =
-            std::array::from_fn(|index| (PARAMETERS[index].into(), values[index]));
+        let variables: [(Name, Value); 7] = std::array::from_fn(|index| (PARAMETERS[index], values[index]));
         let value = run.evaluate_with(self.tree.as_ref().ok_or(Halt::NeedsValue(run.site))?, &variables)?;
         run.certain_truth(value)
     }
@@ -310,7 +312,7 @@ impl Expression {
                 )
             };
             let (result, transcript) =
-                self.shared.run_alone(&mut CallState::new(&target, &layout, call), true, evaluate);
+                self.shared.run_alone(&mut CallState::new(&target, &layout, call), true, None, evaluate);
             result
                 .ok()
                 .filter(|_| !transcript.answers.iter().any(|answer| matches!(answer.0, Ask::PartQuery(_))))
@@ -329,7 +331,8 @@ impl Expression {
         let taken = |state: &CallState<'_>| (state.marked.len(), state.stack_size);
         let (before, is_open) =
             (taken(state), context.as_ref().is_none_or(|it| it.environment.features.is_none()));
-        match self.shared.run(state, context, |run, own| self.evaluate(run, host::values_of(part, own))) {
+        match self.shared.run(state, context, |run, own| self.evaluate(run, host::surroundings_of(part, own)))
+        {
             Err(Stop::Unknown { .. }) if is_open && taken(state) == before => {
                 Ok(state.call.holds_for_part(self.query))
             }
@@ -368,8 +371,10 @@ impl Function {
         &self,
         part: &mut Part,
         state: &mut CallState<'_>,
+        tables: &Tables<Item>,
     ) -> (Result<bool, Stop>, Transcript) {
-        let (result, transcript) = self.shared.run_alone(state, false, |run, own| self.call(run, part, own));
+        let (result, transcript) =
+            self.shared.run_alone(state, false, Some(tables), |run, own| self.call(run, part, own));
         (result.map_err(|halt| Stop::of(halt, &self.shared.cpp)), transcript)
     }
 }

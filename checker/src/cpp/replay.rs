@@ -7,8 +7,9 @@ use std::mem;
 
 use rustc_hash::FxHashMap;
 
-use super::host::Transcript;
+use super::host::{Item, Transcript};
 use super::{Function, Stop};
+use crate::cxx::eval::Tables;
 use crate::state::{CallState, Location, Reads};
 use crate::target::UnitSet;
 use crate::types::{ArgFlags, DataLayout, Flags, Part};
@@ -21,7 +22,10 @@ const MIN_STEPS: usize = 8;
 /// For one direction, and for functions and data layouts that outlive it. A replay leaves out
 /// `marked` and `slots`, which only a layout needs.
 #[derive(Default)]
-pub(crate) struct Replays(FxHashMap<Situation, Vec<Recording>>);
+pub(crate) struct Replays {
+    recordings: FxHashMap<Situation, Vec<Recording>>,
+    tables: Tables<Item>,
+}
 
 #[derive(PartialEq, Eq)]
 struct Situation {
@@ -67,24 +71,24 @@ impl Replays {
             used: state.used.clone(),
             stack_size: state.stack_size,
         };
-        let recordings = self.0.get(&situation).map_or(&[][..], Vec::as_slice);
+        let recordings = self.recordings.get(&situation).map_or(&[][..], Vec::as_slice);
         if let Some(recording) = recordings.iter().find(|it| it.fits(part, state)) {
             return recording.replay(part, state);
         }
         let has_room = recordings.len() < MAX_RECORDINGS_PER_SITUATION;
-        let recording = Recording::new(function, part, state);
+        let recording = Recording::new(function, part, state, &self.tables);
         let result = recording.result.clone();
         if has_room && recording.steps >= MIN_STEPS && !recording.transcript.is_incomplete {
-            self.0.entry(situation).or_insert_with(|| Vec::with_capacity(1)).push(recording);
+            self.recordings.entry(situation).or_insert_with(|| Vec::with_capacity(1)).push(recording);
         }
         result
     }
 }
 
 impl Recording {
-    fn new(function: &Function, part: &mut Part, state: &mut CallState<'_>) -> Self {
+    fn new(function: &Function, part: &mut Part, state: &mut CallState<'_>, tables: &Tables<Item>) -> Self {
         let (outer, placed, steps) = (mem::take(&mut state.reads), state.locations.len(), state.steps);
-        let (result, transcript) = function.run_alone(part, state);
+        let (result, transcript) = function.run_alone(part, state, tables);
         let reads = mem::replace(&mut state.reads, outer);
         state.reads.add(&reads);
         Self {

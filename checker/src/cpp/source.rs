@@ -198,7 +198,7 @@ impl CppSources {
         let file = self.file_of(span).cloned().or_else(|| self.includes.included(span.file))?;
         let before = file.text.get(..span.start as usize)?;
         let count = |end: u8| memchr::memchr_iter(end, before.as_bytes()).count();
-        let line = 1 + count(b'\n').max(count(b'\r'));
+        let line = 1 + Some(count(b'\n')).filter(|&lines| lines > 0).unwrap_or_else(|| count(b'\r'));
         Some(format!("{}:{line}", span.file.path().file_name()?.to_string_lossy()))
     }
 

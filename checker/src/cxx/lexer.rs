@@ -215,8 +215,9 @@ impl Iterator for Lexer<'_> {
                 Kind::Punctuation
             }
             _ => {
-                self.at +=
-                    PUNCTUATION.iter().find(|it| rest.starts_with(it.as_bytes())).map_or(1, |it| it.len());
+                let may_be_longer = rest.get(1).is_some_and(u8::is_ascii_punctuation);
+                let mut longer = PUNCTUATION.iter().take_while(|_| may_be_longer).map(|it| it.as_bytes());
+                self.at += longer.find(|it| it[0] == rest[0] && rest.starts_with(it)).map_or(1, <[u8]>::len);
                 Kind::Punctuation
             }
         };

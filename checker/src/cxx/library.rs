@@ -216,7 +216,7 @@ impl Library {
         if self.names_alias(&ty.path) { self.follow_aliases(ty) } else { ty }
     }
 
-    fn follow_aliases<'a>(&'a self, ty: &'a Type) -> &'a Type {
+    pub(super) fn follow_aliases<'a>(&'a self, ty: &'a Type) -> &'a Type {
         let next = |ty: &&'a Type| {
             self.aliases
                 .get(&ty.path.name)

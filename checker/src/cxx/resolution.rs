@@ -49,10 +49,16 @@ pub(super) enum Methods {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Resolution {
-    /// With whether the name is an alias.
-    family: OnceLock<(Family, bool)>,
+    as_type: OnceLock<TypeName>,
     /// Boxed, since most names are of types or of local variables, or are never run.
     rest: OnceLock<Box<Rest>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct TypeName {
+    family: Family,
+    is_alias: bool,
+    unaliased: Family,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -114,23 +120,35 @@ impl Library {
 
     #[inline]
     pub(super) fn family(&self, path: &Path) -> Family {
-        self.as_type_name(path).0
+        self.as_type_name(path).family
+    }
+
+    /// That of the type which it stands for.
+    #[inline]
+    pub(super) fn unaliased_family(&self, path: &Path) -> Family {
+        self.as_type_name(path).unaliased
     }
 
     #[inline]
     pub(super) fn names_alias(&self, path: &Path) -> bool {
-        self.as_type_name(path).1
+        self.as_type_name(path).is_alias
     }
 
     /// Whether a call of it makes a value of a type that is not the host's.
     #[inline]
     pub(super) fn names_type(&self, path: &Path) -> bool {
-        self.as_type_name(path) != (Family::Foreign, false)
+        self.family(path) != Family::Foreign || self.names_alias(path)
     }
 
     #[inline]
-    fn as_type_name(&self, path: &Path) -> (Family, bool) {
-        *path.resolution.family.get_or_init(|| (self.family_of(path.name), self.is_alias(path.name)))
+    fn as_type_name(&self, path: &Path) -> TypeName {
+        *path.resolution.as_type.get_or_init(|| {
+            let written = Path::plain(path.name).into();
+            let meant = self.follow_aliases(&written);
+            let unaliased =
+                if meant.pointers > 0 { Family::Pointer } else { self.family_of(meant.path.name) };
+            TypeName { family: self.family_of(path.name), is_alias: self.is_alias(path.name), unaliased }
+        })
     }
 
     fn family_of(&self, name: Name) -> Family {

@@ -114,26 +114,28 @@ impl CallSet {
 
     /// The value of a condition, if what is decided settles it.
     pub(crate) fn evaluate(&self, condition: &Condition, flags: Flags) -> Option<bool> {
-        let settle = |terms: &[Condition], deciding: bool| {
-            let mut result = Some(!deciding);
+        self.settle(condition, flags).ok()
+    }
+
+    /// Fails with the first open test that it hangs on.
+    fn settle<'c>(&self, condition: &'c Condition, flags: Flags) -> Result<bool, &'c Condition> {
+        let settle_all = |terms: &'c [Condition], deciding: bool| {
+            let mut result = Ok(!deciding);
             for term in terms {
-                match self.evaluate(term, flags) {
-                    Some(value) if value == deciding => return Some(deciding),
-                    Some(_) => {}
-                    None => result = None,
+                match self.settle(term, flags) {
+                    Ok(value) if value == deciding => return Ok(deciding),
+                    Ok(_) => {}
+                    Err(open) => result = result.and(Err(open)),
                 }
             }
             result
         };
         match condition {
-            Condition::Flag(flag) => Some(flags.intersects(*flag)),
-            Condition::CallingConv(id) => self.known(Question::CallingConv(*id)),
-            Condition::Variadic => self.is_variadic,
-            Condition::Query(query) => self.answer(*query),
-            Condition::Machine(machines) => self.known(Question::Machine(*machines)),
-            Condition::Not(inner) => self.evaluate(inner, flags).map(|value| !value),
-            Condition::All(terms) => settle(terms, false),
-            Condition::Any(terms) => settle(terms, true),
+            Condition::Flag(flag) => Ok(flags.intersects(*flag)),
+            Condition::Not(inner) => self.settle(inner, flags).map(|value| !value),
+            Condition::All(terms) => settle_all(terms, false),
+            Condition::Any(terms) => settle_all(terms, true),
+            test => test.question().and_then(|question| self.known(question)).ok_or(test),
         }
     }
 
@@ -161,31 +163,16 @@ impl CallSet {
         *budget = budget.checked_sub(1)?;
         let mut open = None;
         for &condition in conditions {
-            match self.evaluate(condition, flags) {
-                Some(holds) => holds.then_some(())?,
-                None => open = open.or(Some(condition)),
+            match self.settle(condition, flags) {
+                Ok(holds) => holds.then_some(())?,
+                Err(test) => open = open.or(Some(test)),
             }
         }
         let Some(open) = open else { return Some(self.clone()) };
-        let question = self.open_question(open, flags)?;
+        let question = open.question()?;
         [false, true]
             .into_iter()
             .find_map(|answer| self.with([(question, answer)]).search(conditions, flags, budget))
-    }
-
-    fn open_question(&self, condition: &Condition, flags: Flags) -> Option<Question> {
-        match condition {
-            _ if self.evaluate(condition, flags).is_some() => None,
-            Condition::Flag(_) => None,
-            Condition::CallingConv(id) => Some(Question::CallingConv(*id)),
-            Condition::Variadic => Some(Question::Variadic),
-            Condition::Query(query) => Some(Question::Query(*query)),
-            Condition::Machine(machines) => Some(Question::Machine(*machines)),
-            Condition::Not(inner) => self.open_question(inner, flags),
-            Condition::All(terms) | Condition::Any(terms) => {
-                terms.iter().find_map(|term| self.open_question(term, flags))
-            }
-        }
     }
 
     #[inline]

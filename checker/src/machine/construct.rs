@@ -60,7 +60,7 @@ pub(super) fn construct(
     static SERIAL: AtomicU64 = AtomicU64::new(0);
     let instance = Instance {
         serial: SERIAL.fetch_add(1, Ordering::Relaxed),
-        legal_types: session.made.legal.iter().map(|it| it.0.value).sorted_unstable().dedup().collect(),
+
         save_lists: Default::default(),
         blueprint: blueprint.clone(),
         machine: (order.subtarget == Subtarget::Real).then(|| order.machine.clone()),
@@ -168,7 +168,7 @@ pub(super) fn deferred_by_types(run: &mut Eval, class: Name, given: &Machine) ->
         .find_map(|&it| constructor(library, it))
         .filter(|it| !it.span.file.is_builtin())
     else {
-        return Ok(Value::Object(run.heap.add_object(class, Vec::new())));
+        return Ok(Value::Object(run.heap.add_object(class, [])));
     };
     let is_text = |ty: &Type| matches!(ty.name(), "StringRef" | "string");
     let count = constructor.parameters.iter().filter(|it| is_text(&it.ty)).count();

@@ -3,6 +3,8 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashSet;
+
 use super::Instance;
 use crate::cpp::host::{Eval, FeatureTable, TriplePart};
 use crate::span::Name;
@@ -21,7 +23,7 @@ pub(crate) struct Consulted {
     pub features: BTreeSet<usize>,
     pub triple: Vec<(TriplePart, Name)>,
     /// Of the subtarget and of the lowering, by their index among the watched objects.
-    pub fields: BTreeSet<(usize, Name)>,
+    pub fields: FxHashSet<(usize, Name)>,
 }
 
 /// The results of one piece of code on some machines.
@@ -54,7 +56,7 @@ impl Consulted {
         Self {
             features: samples.copied().chain(run.host.session.tested_features.drain(..)).collect(),
             triple: std::mem::take(&mut run.host.session.asked_of_triple),
-            fields: run.reads.fields.drain(..).collect(),
+            fields: std::mem::take(&mut run.reads.fields),
         }
     }
 

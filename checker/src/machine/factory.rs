@@ -43,7 +43,13 @@ pub struct Factory {
 impl Factory {
     pub(crate) fn new(interpreter: Arc<Interpreter>, target: Arc<Target>) -> Self {
         let features = FeatureTable::new(target.subtarget.clone());
-        let blueprint = Arc::new(Blueprint { interpreter, target, features, first_heap: OnceLock::new() });
+        let blueprint = Arc::new(Blueprint {
+            interpreter,
+            target,
+            features,
+            tables: Default::default(),
+            first_heap: OnceLock::new(),
+        });
         let mut architectures = registered(&blueprint);
         architectures.sort_by_key(|(it, _)| (!it.is_little_endian, std::cmp::Reverse(it.bits)));
         // A subtarget with no constructor is a mere interface, whose answers are free.

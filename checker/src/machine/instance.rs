@@ -13,9 +13,9 @@ use crate::cpp::host::{
     self, Context, Conventions, Environment, Eval, FeatureTable, Item, Properties, Session, Value,
 };
 use crate::cpp::{CppSources, Interpreter, Stop};
-use crate::cxx::eval::{CellId, Frozen, Heap, Place, Run};
+use crate::cxx::eval::{CellId, Frozen, Heap, Place, Run, Tables};
 use crate::parallel::lock;
-use crate::span::{Name, Spanned};
+use crate::span::{Name, Spanned, name};
 use crate::state::CallState;
 use crate::target::Target;
 use crate::types::{Argument, DataLayout, IrType, ValueType};
@@ -30,6 +30,7 @@ pub(crate) struct Blueprint {
     /// Only its registers, classes and names are used, so it may be from before an edit to a rule.
     pub target: Arc<Target>,
     pub features: FeatureTable,
+    pub tables: Tables<Item>,
     /// That of the first machine, whose tables the others need not build again.
     pub first_heap: OnceLock<Arc<Frozen<Item>>>,
 }
@@ -42,7 +43,7 @@ pub(crate) struct Instance {
     /// `None` if the subtarget is open, and so asked about by name.
     pub machine: Option<Machine>,
     pub properties: Properties,
-    pub(super) legal_types: Vec<ValueType>,
+
     pub hw_mode: Option<Name>,
     /// What llc would print on making it.
     pub warnings: String,
@@ -80,7 +81,7 @@ pub(super) struct PlainCall {
 impl Call for PlainCall {
     fn has_calling_conv(&mut self, id: Name) -> bool {
         self.was_asked = true;
-        &*id == "C"
+        id == name!("C")
     }
 
     fn is_variadic(&mut self) -> bool {
@@ -104,7 +105,7 @@ impl Instance {
 
     /// Sorted.
     pub(crate) fn legal_types(&self) -> Vec<ValueType> {
-        self.legal_types.clone()
+        self.properties.legal_types.clone()
     }
 
     /// Where the backend gives none, pointers are as wide as the widest legal integer.
@@ -112,7 +113,12 @@ impl Instance {
         let is_address = |ty: &ValueType| ty.is_scalar_integer() && ty.bits() <= 64;
         let natural = || {
             DataLayout::natural(
-                self.legal_types.iter().copied().rfind(is_address).map_or(32, |ty| ty.bits() as u32),
+                self.properties
+                    .legal_types
+                    .iter()
+                    .copied()
+                    .rfind(is_address)
+                    .map_or(32, |ty| ty.bits() as u32),
             )
         };
         self.properties.data_layout.as_ref().map_or_else(natural, |layout| layout.value.clone())
@@ -138,9 +144,7 @@ impl Instance {
                 value.object().is_none() && !matches!(value, Value::List(_) | Value::Optional(Some(_)))
             })
         };
-        let is_bit = |&&index: &&usize| {
-            !read.fields.contains(&(0, (*self.blueprint.features.records.features[index].field).into()))
-        };
+        let is_bit = |&&index: &&usize| !read.fields.contains(&(0, self.blueprint.features.fields[index]));
         outline(self) == outline(other)
             && read.fields.iter().all(|field| value(self, field) == value(other, field))
             && read
@@ -180,6 +184,7 @@ impl Instance {
         let overridden = overrides.change_types().then(|| self.overridden(overrides));
         let environment = Environment {
             features: self.machine.as_ref().map(|_| &self.blueprint.features),
+            tables: self.machine.as_ref().map(|_| &self.blueprint.tables),
             properties: Some(overridden.as_ref().unwrap_or(&self.properties)),
             conventions,
             ..self.blueprint.interpreter.environment()
@@ -204,7 +209,8 @@ impl Instance {
             let own = |&value| self.properties.legal.iter().find(|it| it.0.value == value).copied();
             let entry =
                 |ty| own(ty).unwrap_or((Spanned { value: *ty, span: CppSources::nowhere() }, unknown));
-            (properties.legal, properties.maybe_legal) = (types.iter().map(entry).collect(), Vec::new());
+            (properties.legal, properties.legal_types, properties.maybe_legal) = Default::default();
+            types.iter().map(entry).for_each(|(ty, class)| properties.add_legal(ty, class));
         }
         properties.unknown_layout = properties.unknown_layout.filter(|_| overrides.data_layout.is_none());
         properties
@@ -244,9 +250,7 @@ impl Instance {
 }
 
 pub(super) fn object(run: &mut Eval, class: &str, fields: &[(&str, Value)]) -> Value {
-    Value::Object(
-        run.heap.add_object(class.into(), fields.iter().map(|&(name, value)| (name.into(), value)).collect()),
-    )
+    Value::Object(run.heap.add_object(class.into(), fields.iter().map(|&(name, value)| (name.into(), value))))
 }
 
 /// A `Function` with these parameters and this result.
@@ -271,8 +275,10 @@ pub(super) fn function(run: &mut Eval, parameters: &[Argument], result: Option<&
 /// Makes the `MachineFunction` that the rest of the run is about.
 pub(super) fn enter_function(run: &mut Eval, parameters: &[Argument], result: Option<&IrType>) -> Run<Value> {
     let Properties { subtarget, machine, .. } = *run.host.properties();
-    let (subtarget, machine) =
-        (subtarget.unwrap_or(host::open_subtarget()), machine.unwrap_or(host::open_variable("TM")));
+    let (subtarget, machine) = (
+        subtarget.unwrap_or_else(host::open_subtarget),
+        machine.unwrap_or_else(|| host::open_variable("TM")),
+    );
     let fields =
         [("Source", function(run, parameters, result)), ("Subtarget", subtarget), ("Machine", machine)];
     let machine_function = object(run, "MachineFunction", &fields);

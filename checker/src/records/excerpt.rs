@@ -22,11 +22,12 @@ pub struct Excerpt {
 
 impl Excerpt {
     pub fn is_a(&self, class: &str) -> bool {
-        self.classes.iter().any(|name| &**name == class)
+        self.classes.contains(&class.into())
     }
 
     pub fn field(&self, field: &str) -> Option<&Value> {
-        self.fields.iter().find(|(name, _)| &**name == field).map(|(_, value)| value)
+        let field = Name::from(field);
+        self.fields.iter().find(|(name, _)| *name == field).map(|(_, value)| value)
     }
 
     pub fn string(&self, field: &str) -> Option<&str> {

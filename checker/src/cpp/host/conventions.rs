@@ -8,7 +8,7 @@ use crate::cpp::Stop;
 use crate::cxx::eval::{Halt, Operand, Run};
 use crate::cxx::library::{FunctionId, Library};
 use crate::cxx::tree::{Function, Path};
-use crate::span::{Name, Spanned};
+use crate::span::{Name, Spanned, name};
 use crate::state::{CallState, Parked};
 use crate::types::{Flags, LocInfo, Part};
 
@@ -31,7 +31,7 @@ pub(crate) trait Conventions {
 pub(crate) fn is_convention(library: &Library, function: &Function) -> bool {
     let has = |name: &str| function.parameters.iter().any(|it| it.ty.name() == name);
     let takes_state =
-        || function.parameters.iter().any(|it| library.derives(it.ty.path.name, "CCState".into()));
+        || function.parameters.iter().any(|it| library.derives(it.ty.path.name, name!("CCState")));
     function.parameters.len() >= LEAST_PARAMETERS
         && has("ArgFlagsTy")
         && (has("MVT") || has("EVT"))
@@ -46,18 +46,16 @@ pub(crate) fn takes_only_a_part(library: &Library, function: FunctionId) -> bool
     library[function].parameters.iter().all(|parameter| is_known(parameter.ty.name()))
 }
 
-/// What a generated convention is called with, the IR type before the state.
-pub(crate) fn values_of(part: &Part, state: Value) -> [Value; 7] {
+/// The first five arguments of a generated convention.
+fn values_of(part: &Part) -> [Value; 5] {
     let (info, flags) = (info_value(part.info), Item::Flags(part.flags).into());
-    [
-        part_number(part.number),
-        part.value_type.into(),
-        part.location_type.into(),
-        info,
-        flags,
-        ir_types::original_of(part),
-        state,
-    ]
+    [part_number(part.number), part.value_type.into(), part.location_type.into(), info, flags]
+}
+
+/// All that a predicate can name, the IR type before the state.
+pub(crate) fn surroundings_of(part: &Part, state: Value) -> [Value; 7] {
+    let [number, value_type, location_type, info, flags] = values_of(part);
+    [number, value_type, location_type, info, flags, ir_types::original_of(part), state]
 }
 
 /// Calls a convention of either kind with the arguments of a generated one.
@@ -69,7 +67,7 @@ pub(crate) fn run_any(run: &mut Eval, callee: Value, arguments: &[Arg]) -> Run<V
 /// Calls a convention or a handler with what each parameter's type asks for, since those that are
 /// written by hand add and drop parameters. What it takes by reference writes through to `part`.
 pub(crate) fn call_with_part(run: &mut Eval, callee: Value, part: &mut Part, state: Value) -> Run<Value> {
-    let [values @ .., original, _] = values_of(part, state);
+    let values = values_of(part);
     let mut given = values.map(|value| Some(Operand { value, place: Some(run.heap.push(value)) }));
     let places = given.map(|it| it.and_then(|it| it.place));
     let Value::Function(id) = callee else {
@@ -83,9 +81,9 @@ pub(crate) fn call_with_part(run: &mut Eval, callee: Value, part: &mut Part, sta
             "MVT" | "EVT" => given[1].take().or_else(|| given[2].take()),
             "LocInfo" => given[3].take(),
             "ArgFlagsTy" => given[4].take(),
-            "Type" => Some(original.into()),
+            "Type" => Some(ir_types::original_of(part).into()),
             "DataLayout" => Some(Value::from(Item::DataLayout).into()),
-            _ => library.derives(parameter.ty.path.name, "CCState".into()).then_some(state.into()),
+            _ => library.derives(parameter.ty.path.name, name!("CCState")).then_some(state.into()),
         };
         own.unwrap_or_else(|| queries::variable(parameter.name).into())
     };
@@ -115,7 +113,7 @@ pub(crate) fn part_among(run: &mut Eval, arguments: &[Arg]) -> Run<(Part, Value)
     let flags =
         values().find_map(|it| if let Value::Host(Item::Flags(flags)) = it { Some(flags) } else { None });
     let is_state = |it: &Value| {
-        *it == Item::State.into() || it.object().is_some_and(|it| super::is_a(run, it, "CCState"))
+        *it == Item::State.into() || it.object().is_some_and(|it| super::is_a(run, it, name!("CCState")))
     };
     let state = values().find(is_state).ok_or(missing)?;
     let listed = run.host.session.parts.and_then(|(parts, _)| run.as_list(parts));

@@ -4,6 +4,7 @@
 
 use itertools::Itertools;
 use smallvec::SmallVec;
+use std::hash::Hash;
 use std::ops::Range;
 
 use super::locations::type_of;
@@ -11,7 +12,7 @@ use super::names::register_of;
 use super::{Arg, Eval, Extent, Found, Item, Session, Value, is_a};
 use crate::cxx::eval::{Halt, Run};
 use crate::cxx::library::FunctionId;
-use crate::span::{Span, Spanned};
+use crate::span::{Span, Spanned, name};
 use crate::target::RegisterId;
 use crate::types::{Direction, ValueType};
 
@@ -232,7 +233,7 @@ pub(crate) fn method(run: &mut Eval, receiver: Value, name: &str, arguments: &[A
             return Err(Halt::Finished);
         }
         _ if name.starts_with("get")
-            && (moves || receiver.object().is_some_and(|it| is_a(run, it, "SelectionDAG"))) =>
+            && (moves || receiver.object().is_some_and(|it| is_a(run, it, name!("SelectionDAG")))) =>
         {
             let node = make_node(run, name, arguments);
             run.host.session.dag.add(node)
@@ -246,11 +247,11 @@ fn make_node(run: &mut Eval, name: &str, arguments: &[Arg]) -> Node {
     let uncertainty =
         run.be_certain().err().map(|halt| if let Halt::NeedsValue(cause) = halt { cause } else { site });
     let value = |index: usize| arguments.get(index).map_or(Value::Void, |it| it.value);
-    let listed = arguments.iter().flat_map(|it| match it.value {
-        Value::List(list) => run.heap.list(list).items.clone(),
-        single => vec![single],
+    let listed = arguments.iter().flat_map(|it| match &it.value {
+        &Value::List(list) => &run.heap.list(list).items[..],
+        single => std::slice::from_ref(single),
     });
-    let listed = listed.collect_vec();
+    let listed: SmallVec<[Value; 8]> = listed.copied().collect();
     let Session { dag, moves, .. } = &mut *run.host.session;
     let node = |value| dag.node(value).cloned().unwrap_or_default();
     let ty = listed.iter().find_map(|&it| type_of(it));
@@ -336,6 +337,11 @@ fn make_node(run: &mut Eval, name: &str, arguments: &[Arg]) -> Node {
     Node::default()
 }
 
+fn distinct<T: Copy + Eq + Hash>(items: impl Iterator<Item = T>) -> SmallVec<[T; 2]> {
+    let items: SmallVec<[T; 2]> = items.collect();
+    if items.len() < 2 { items } else { items.into_iter().unique().collect() }
+}
+
 /// Any other node is made from all its operands.
 fn combine(dag: &Dag, name: &str, values: &[Value], plain: Node) -> Node {
     let operands = values.iter().filter_map(|&value| dag.node(value)).collect_vec();
@@ -357,8 +363,8 @@ fn combine(dag: &Dag, name: &str, values: &[Value], plain: Node) -> Node {
         shift: operands.iter().map(|it| it.shift).chain(added).fold(0, i64::wrapping_add),
         ty: plain.ty.or(operands.first().and_then(|it| it.ty)),
         address: address.map(|(base, distance)| base.wrapping_add(distance)),
-        places: operands.iter().flat_map(|it| it.places.iter().copied()).unique().collect(),
-        parts: operands.iter().flat_map(|it| it.parts.iter().copied()).unique().collect(),
+        places: distinct(operands.iter().flat_map(|it| it.places.iter().copied())),
+        parts: distinct(operands.iter().flat_map(|it| it.parts.iter().copied())),
         ..plain
     }
 }

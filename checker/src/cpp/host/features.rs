@@ -8,7 +8,7 @@ use super::{Arg, Eval, Found, Value, is_a};
 use crate::cpp::CppSources;
 use crate::cxx::eval::{CellId, Integer, Place, Run};
 use crate::cxx::tree::{Binary, Expression};
-use crate::span::Name;
+use crate::span::{Name, name};
 use crate::target::Subtargets;
 
 #[derive(Debug)]
@@ -16,6 +16,8 @@ pub(crate) struct FeatureTable {
     pub records: Arc<Subtargets>,
     by_record: FxHashMap<Name, usize>,
     by_key: FxHashMap<Name, usize>,
+    /// The field that each feature sets.
+    pub fields: Vec<Name>,
     /// The features that set each field.
     pub by_field: FxHashMap<Name, Vec<usize>>,
     fields_by_getter: FxHashMap<Name, Name>,
@@ -39,6 +41,7 @@ impl FeatureTable {
             by_record: features().map(|(index, feature)| (feature.record, index)).collect(),
             by_key: features().map(|(index, feature)| ((*feature.key).into(), index)).collect(),
             values: features().map(|(_, feature)| value(&feature.value)).collect(),
+            fields: features().map(|(_, feature)| (*feature.field).into()).collect(),
             by_field,
             fields_by_getter,
             records,
@@ -92,8 +95,7 @@ pub(crate) fn name(run: &mut Eval, name: Name) -> Option<Value> {
     }
     if table.records.target_name.is_some_and(|target| name.strip_suffix("FeatureKV") == Some(&target)) {
         let entries = table.records.features.iter().zip(0..).map(|(feature, index)| {
-            let fields =
-                vec![("Key".into(), (*feature.key).into()), ("Value".into(), Value::unsigned(index))];
+            let fields = [("Key".into(), (*feature.key).into()), ("Value".into(), Value::unsigned(index))];
             Value::Object(run.heap.add_object("SubtargetFeatureKV".into(), fields))
         });
         let entries = entries.collect();
@@ -104,7 +106,7 @@ pub(crate) fn name(run: &mut Eval, name: Name) -> Option<Value> {
 
 /// The value of a generated field that no feature has set.
 pub(crate) fn field(run: &mut Eval, object: CellId, name: Name) -> Option<Value> {
-    let table = run.host.environment.features.filter(|_| is_a(run, object, "TargetSubtargetInfo"))?;
+    let table = run.host.environment.features.filter(|_| is_a(run, object, name!("TargetSubtargetInfo")))?;
     Some((table.records.features[*table.by_field.get(&name)?.first()?].value == "false").into())
 }
 
@@ -164,7 +166,8 @@ pub(crate) fn method(run: &mut Eval, object: CellId, name: Name, arguments: &[Ar
             run.reads.watched[0] = watched.or(Some(object));
             Value::Void
         }
-        (_, []) if is_a(run, object, "TargetSubtargetInfo") => match table.fields_by_getter.get(&name) {
+        (_, []) if is_a(run, object, name!("TargetSubtargetInfo")) => match table.fields_by_getter.get(&name)
+        {
             Some(&field) => run.load(Place::Field(object, field))?.value,
             None => return Ok(None),
         },
@@ -175,7 +178,7 @@ pub(crate) fn method(run: &mut Eval, object: CellId, name: Name, arguments: &[Ar
 /// A field that is no `bool` only ever rises.
 fn set_field(run: &mut Eval, table: &FeatureTable, object: CellId, index: usize) -> Run<()> {
     let feature = &table.records.features[index];
-    let place = Place::Field(object, (*feature.field).into());
+    let place = Place::Field(object, table.fields[index]);
     let value = match &table.values[index] {
         None => (feature.value != "false").into(),
         Some(expression) => {

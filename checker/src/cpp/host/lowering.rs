@@ -4,7 +4,7 @@ use super::locations::type_of;
 use super::{Arg, Eval, Found, Item, Registration, Value, conventions, state, unknown_from};
 use crate::cxx::eval::{Halt, Run};
 use crate::cxx::tree::{Expression, Path};
-use crate::span::Spanned;
+use crate::span::{Name, Spanned, name};
 use crate::types::{IrType, Legalizer, LocInfo, Part, TypeAction, ValueType, VectorAction};
 
 /// Setters of `TargetLowering` that say how to select instructions, and nothing of calls.
@@ -83,8 +83,8 @@ pub(crate) fn leaves_of(ty: &IrType) -> Vec<&IrType> {
 
 /// Reads an `InputArg` or an `OutputArg`.
 pub(crate) fn part_of(run: &mut Eval, item: Value, number: u32) -> Run<Part> {
-    let mut field = |name: &str| run.field(item, name.into()).map(|field| field.value);
-    let (ty, original, flags) = (field("VT")?, field("ArgVT")?, field("Flags")?);
+    let mut field = |name: Name| run.field(item, name).map(|field| field.value);
+    let (ty, original, flags) = (field(name!("VT"))?, field(name!("ArgVT"))?, field(name!("Flags"))?);
     let value_type = type_of(ty).ok_or(run.needs(ty))?;
     let Value::Host(Item::Flags(flags)) = flags else { return Err(run.needs(flags)) };
     let original_type = type_of(original).unwrap_or(value_type);
@@ -154,8 +154,9 @@ fn parts_of_values(run: &mut Eval, values: Value) -> Run<Value> {
 /// A function with no definition that works on a lowering under construction may make any type legal.
 /// One that the backend does not declare, and that is not handed the lowering, is LLVM's own.
 pub(crate) fn missing_function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
-    let is_building =
-        |&this: &_| run.host.environment.properties.is_none() && super::is_a(run, this, "TargetLowering");
+    let is_building = |&this: &_| {
+        run.host.environment.properties.is_none() && super::is_a(run, this, name!("TargetLowering"))
+    };
     let Some(this) = run.this().filter(is_building) else { return Ok(None) };
     let mut methods = run.library.methods(run.heap.class_of(this), path.name).flatten();
     let is_own = methods.any(|&id| !run.library[id].span.file.is_builtin());
@@ -180,7 +181,7 @@ pub(crate) fn method(run: &mut Eval, receiver: Value, member: &Path, arguments: 
                 .map(|halt| if let Halt::NeedsValue(cause) = halt { cause } else { site });
             match (ty, uncertainty) {
                 (Some(value), None) => {
-                    run.host.session.made.legal.push((Spanned { value, span: site }, class.value))
+                    run.host.session.made.add_legal(Spanned { value, span: site }, class.value)
                 }
                 _ => run
                     .host
@@ -237,7 +238,7 @@ pub(crate) fn method(run: &mut Eval, receiver: Value, member: &Path, arguments: 
             _,
         ) if run.host.is_open() && receiver.object().is_none() => {
             // A sketch of a lowering may never declare its state.
-            let state = run.construct_object("CCState".into(), &[], false)?;
+            let state = run.construct_object(name!("CCState"), &[], false)?;
             return state::method(run, state, name, arguments);
         }
         _ => return super::registers::method(run, receiver, name, arguments),
@@ -269,8 +270,11 @@ fn type_action(run: &mut Eval, ty: ValueType) -> Run<Result<TypeAction, Value>> 
         _ => VectorAction::usual_for(ty),
     };
     let properties = run.host.properties();
-    let legal = itertools::sorted(properties.legal.iter().map(|it| it.0.value)).collect();
-    let legalizer = Legalizer { legal, half_as_integer: half_as_integer == Ok(true), ..Legalizer::empty() };
+    let legalizer = Legalizer {
+        legal: properties.legal_types.clone(),
+        half_as_integer: half_as_integer == Ok(true),
+        ..Legalizer::empty()
+    };
     let action = legalizer.action_preferring(ty, preference);
     let changes_it = |maybe: Option<ValueType>| match maybe {
         Some(other) => {

@@ -19,7 +19,9 @@ mod value_types;
 
 use internment::Intern;
 
-pub(crate) use conventions::{Conventions, call_with_part, is_convention, takes_only_a_part, values_of};
+pub(crate) use conventions::{
+    Conventions, call_with_part, is_convention, surroundings_of, takes_only_a_part,
+};
 pub(crate) use dag::{Dag, HandPlace, VaRead};
 pub(crate) use features::FeatureTable;
 pub(crate) use flags::flag_named;
@@ -36,10 +38,10 @@ pub(crate) use state::{forget_states, handle_by_val, park_states};
 pub(crate) use triple::{Architecture, TriplePart, architecture_of, triples_asked_for};
 
 use super::CppSources;
-use crate::cxx::eval::{self, CellId, Evaluator, Halt, Heap, Host, Operand, Run};
+use crate::cxx::eval::{self, CellId, Evaluator, Halt, Heap, Host, Operand, Run, Tables};
 use crate::cxx::library::FunctionId;
 use crate::cxx::tree::{Binary, Expression, Function, Path, Type};
-use crate::span::{Name, Span};
+use crate::span::{Name, Span, name};
 use crate::state::{CallState, Location};
 use crate::types::{ArgFlags, IrType, ValueType};
 
@@ -98,6 +100,7 @@ pub(crate) struct Environment<'h> {
     /// `None` while the machine is being constructed, and where there is none.
     pub properties: Option<&'h Properties>,
     pub conventions: Option<&'h dyn Conventions>,
+    pub tables: Option<&'h Tables<Item>>,
 }
 
 /// A lowering that is under way, as the convention that it has called sees it.
@@ -168,8 +171,8 @@ impl Llvm<'_, '_> {
     }
 }
 
-fn is_a(run: &Eval, object: CellId, base: &str) -> bool {
-    run.library.lineage(run.heap.class_of(object)).iter().any(|class| &**class == base)
+fn is_a(run: &Eval, object: CellId, base: Name) -> bool {
+    run.library.derives(run.heap.class_of(object), base)
 }
 
 /// A number that the host is about to act on.
@@ -255,7 +258,9 @@ impl Host for Llvm<'_, '_> {
             }
             Value::Object(object) | Value::Address(object) => match run.heap.stands_for(object) {
                 Some(item) => return Self::method(run, &Value::Host(item).into(), member, arguments),
-                None if is_a(run, object, "CCState") => state::method(run, receiver.value, name, arguments)?,
+                None if is_a(run, object, name!("CCState")) => {
+                    state::method(run, receiver.value, name, arguments)?
+                }
                 None => features::method(run, object, member.name, arguments)?,
             },
             _ => None,
@@ -268,9 +273,13 @@ impl Host for Llvm<'_, '_> {
         )
     }
 
+    fn tables(&self) -> Option<&Tables<Item>> {
+        self.environment.tables
+    }
+
     fn has_field(run: &Evaluator<'_, Self>, object: CellId, name: Name) -> bool {
         let is_generated = run.host.environment.features.is_some_and(|it| it.by_field.contains_key(&name));
-        is_generated && is_a(run, object, "TargetSubtargetInfo")
+        is_generated && is_a(run, object, name!("TargetSubtargetInfo"))
     }
 
     fn field(run: &mut Evaluator<'_, Self>, object: Value, name: Name) -> Option<Value> {
@@ -308,7 +317,7 @@ impl Host for Llvm<'_, '_> {
         match item {
             Item::Open(probe) => Some(queries::ask(run, probe)),
             Item::Variadic => Some(run.host.ask(Ask::Variadic)),
-            Item::CallingConv => Some(!run.host.ask(Ask::CallingConv("C".into()))),
+            Item::CallingConv => Some(!run.host.ask(Ask::CallingConv(name!("C")))),
             Item::Node(node) => Some(node.is_some()),
             Item::RegisterBlock(list) => Some(!run.heap.list(list).items.is_empty()),
             Item::ValueType(_) | Item::TriplePart(..) => None,

@@ -3,6 +3,7 @@
 use super::{Eval, Item, Value, features, queries};
 use crate::cxx::eval::Integer;
 use crate::cxx::tree::Path;
+use crate::span::name;
 use crate::target::{RegisterId, Target};
 use crate::types::ValueType;
 
@@ -42,7 +43,9 @@ pub(crate) fn value_of(run: &mut Eval, path: &Path) -> Option<Value> {
         (_, Some(list)) => Item::SaveList(list.into(), run.site).into(),
         // A sketch of a lowering may not say what it derives from.
         _ if matches!(name, "Legal" | "Promote" | "Expand" | "Custom") => Value::Symbol(path.name),
-        _ if run.this().is_some_and(|this| super::is_a(run, this, "Triple")) => Value::Symbol(path.name),
+        _ if run.this().is_some_and(|this| super::is_a(run, this, name!("Triple"))) => {
+            Value::Symbol(path.name)
+        }
         _ if name == "NUM_TARGET_REGS" => Value::unsigned(target.registers.len() as u32 + 1),
         _ if name == "NoRegister" => register_value(None),
         _ if target.convention_named(name).is_some() => Item::Convention(path.name, run.site).into(),

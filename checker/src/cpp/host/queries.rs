@@ -2,7 +2,7 @@
 //!
 //! A query is named by its last call. The way to that call is kept, so that a machine can answer it.
 
-use std::sync::{PoisonError, RwLock};
+use std::sync::{LazyLock, PoisonError, RwLock};
 
 use internment::Intern;
 use itertools::Itertools;
@@ -13,7 +13,7 @@ use super::{Arg, Ask, Eval, Found, Item, Value};
 use crate::call::Query;
 use crate::cxx::eval::{Integer, Run};
 use crate::cxx::tree::{Binary, Path};
-use crate::span::Name;
+use crate::span::{Name, name};
 use crate::types::ValueType;
 
 /// A loop could otherwise make chains without end.
@@ -59,17 +59,40 @@ enum Constant {
 
 /// The way to each query that has been asked.
 #[derive(Debug, Default)]
-pub(crate) struct Queries(RwLock<FxHashMap<Query, Intern<Probe>>>);
+pub(crate) struct Queries {
+    probes: RwLock<FxHashMap<Query, Intern<Probe>>>,
+    /// Handlers and predicates make the same few calls again and again.
+    calls: RwLock<FxHashMap<OpenCall, Intern<Probe>>>,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct OpenCall {
+    from: Intern<Probe>,
+    method: Name,
+    arguments: Vec<Constant>,
+    class: Option<Name>,
+}
 
 impl Queries {
     pub(crate) fn probe(&self, query: Query) -> Option<Intern<Probe>> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).get(&query).copied()
+        self.probes.read().unwrap_or_else(PoisonError::into_inner).get(&query).copied()
     }
 
     fn add(&self, probe: Intern<Probe>) {
         if self.probe(probe.query).is_none() {
-            self.0.write().unwrap_or_else(PoisonError::into_inner).insert(probe.query, probe);
+            self.probes.write().unwrap_or_else(PoisonError::into_inner).insert(probe.query, probe);
         }
+    }
+
+    fn probe_of(&self, call: OpenCall) -> Intern<Probe> {
+        let known = self.calls.read().unwrap_or_else(PoisonError::into_inner).get(&call).copied();
+        known.unwrap_or_else(|| {
+            let query = format!("{}({})", call.method, call.arguments.iter().format(", "));
+            let plain = call.from.then(Step::Call(call.method, call.arguments.clone()), &query);
+            let probe = Intern::new(Probe { class: call.class, ..(*plain).clone() });
+            self.calls.write().unwrap_or_else(PoisonError::into_inner).insert(call, probe);
+            probe
+        })
     }
 
     /// The query for a subtarget's method that takes no arguments.
@@ -85,9 +108,17 @@ impl Probe {
         Intern::new(Self { from: None, step, query, class: None, is_about_part: false, links: 0 })
     }
 
+    fn machine_function() -> Intern<Self> {
+        static PROBE: LazyLock<Intern<Probe>> =
+            LazyLock::new(|| Probe::root(Step::MachineFunction, "MF".into()));
+        *PROBE
+    }
+
     pub(crate) fn subtarget() -> Intern<Self> {
-        Self::root(Step::MachineFunction, "MF".into())
-            .then(Step::Call("getSubtarget".into(), Vec::new()), "getSubtarget()")
+        static PROBE: LazyLock<Intern<Probe>> = LazyLock::new(|| {
+            Probe::machine_function().then(Step::Call("getSubtarget".into(), Vec::new()), "getSubtarget()")
+        });
+        *PROBE
     }
 
     fn then(&self, step: Step, query: &str) -> Intern<Self> {
@@ -186,7 +217,7 @@ fn open(probe: Intern<Probe>) -> Value {
 }
 
 pub(crate) fn machine_function() -> Value {
-    open(Probe::root(Step::MachineFunction, "MF".into()))
+    open(Probe::machine_function())
 }
 
 pub(crate) fn open_subtarget() -> Value {
@@ -216,7 +247,8 @@ pub(crate) fn big_endian() -> Intern<Probe> {
 }
 
 pub(crate) fn typed(probe: Intern<Probe>, class: Name) -> Value {
-    open(Intern::new(Probe { class: Some(class), ..(*probe).clone() }))
+    let is_typed = probe.class == Some(class);
+    open(if is_typed { probe } else { Intern::new(Probe { class: Some(class), ..(*probe).clone() }) })
 }
 
 pub(crate) fn field(of: Intern<Probe>, name: Name) -> Value {
@@ -277,9 +309,7 @@ pub(crate) fn method(run: &mut Eval, receiver: Value, member: &Path, arguments: 
     }
     let from = match receiver {
         Value::Host(Item::Open(probe)) if probe.links < MAX_LINKS => probe,
-        Value::Host(Item::State) if &*member.name == "getTarget" => {
-            Probe::root(Step::MachineFunction, "MF".into())
-        }
+        Value::Host(Item::State) if &*member.name == "getTarget" => Probe::machine_function(),
         Value::Host(Item::State) => Probe::root(Step::State, "State".into()),
         _ => return Ok(None),
     };
@@ -289,7 +319,7 @@ pub(crate) fn method(run: &mut Eval, receiver: Value, member: &Path, arguments: 
         let owner = library[*id].owner().filter(|_| !library[*id].span.file.is_builtin());
         let wanted = |owner| {
             from.class
-                .map_or(is_state == library.derives(owner, "CCState".into()), |it| library.derives(it, owner))
+                .map_or(is_state == library.derives(owner, name!("CCState")), |it| library.derives(it, owner))
         };
         owner.is_some_and(|owner| library.class(owner).is_some() && wanted(owner))
             && library[*id].parameters.len() == arguments.len()
@@ -327,15 +357,15 @@ pub(crate) fn method(run: &mut Eval, receiver: Value, member: &Path, arguments: 
     else {
         return Ok(None);
     };
-    let query = format!("{}({})", member.name, constants.iter().format(", "));
-    let probe = from.then(Step::Call(member.name, constants), &query);
+
     let class = member
         .arguments
         .first()
         .or(result_type.map(Box::as_ref))
         .map(|ty| ty.path.name)
         .filter(|&it| library.class(it).is_some());
-    Ok(Some(class.map_or(open(probe), |class| typed(probe, class))))
+    let call = OpenCall { from, method: member.name, arguments: constants, class };
+    Ok(Some(open(run.host.environment.queries.probe_of(call))))
 }
 
 /// What a subclass keeps between parts is no part of an explored state.

@@ -6,7 +6,7 @@ use super::names::{register_of, register_value};
 use super::{Arg, Ask, Eval, Found, Item, Value, is_a};
 use crate::cxx::eval::Run;
 use crate::cxx::tree::Path;
-use crate::span::{Name, Span, Spanned};
+use crate::span::{Name, Span, Spanned, name};
 use crate::target::{RegisterId, Target};
 
 /// Whether a function realigns its stack and has an `alloca` of variable size.
@@ -76,7 +76,8 @@ pub(crate) fn method(run: &mut Eval, receiver: Value, name: &str, arguments: &[A
     let (target, span) = (run.host.state.target, run.site);
     let mut register = |index: usize| register_of(target, run.decide(arguments.get(index)?.value)?);
     let (first, second) = (register(0), register(1));
-    let is_info = |run: &Eval| receiver.object().is_none_or(|object| is_a(run, object, "TargetRegisterInfo"));
+    let is_info =
+        |run: &Eval| receiver.object().is_none_or(|object| is_a(run, object, name!("TargetRegisterInfo")));
     Ok(match (name, receiver) {
         ("contains", Value::Host(Item::RegisterClass(class))) => {
             first.map(|it| target.classes[class].members.contains(&it).into())
@@ -85,11 +86,10 @@ pub(crate) fn method(run: &mut Eval, receiver: Value, name: &str, arguments: &[A
             Some(Value::unsigned(target.classes[class].members.len() as u32))
         }
         ("begin" | "getRegisters" | "getRegister", Value::Host(Item::RegisterClass(class))) => {
-            let members =
-                target.classes[class].members.iter().map(|&it| register_value(Some(it))).collect_vec();
+            let mut members = target.classes[class].members.iter().map(|&it| register_value(Some(it)));
             match arguments.first() {
-                Some(index) => run.decide(index.value).and_then(|index| members.get(index as usize).copied()),
-                None => Some(run.new_list(members)),
+                Some(index) => run.decide(index.value).and_then(|index| members.nth(index as usize)),
+                None => Some(run.new_list(members.collect())),
             }
         }
         ("set", Value::Host(Item::Registers)) => {
@@ -122,7 +122,7 @@ pub(crate) fn method(run: &mut Eval, receiver: Value, name: &str, arguments: &[A
                 .subclasses("TargetRegisterInfo")
                 .into_iter()
                 .rfind(|it| !it.span.file.is_builtin());
-            own.map(|class| Value::Address(run.heap.add_object(class.name, Vec::new())))
+            own.map(|class| Value::Address(run.heap.add_object(class.name, [])))
         }
         ("allocateRegMask", _) => Some(run.new_list(vec![Value::unsigned(0); mask_words(target)])),
         ("regsOverlap", _) if is_info(run) => first.zip(second).map(|(a, b)| target.alias(a, b).into()),

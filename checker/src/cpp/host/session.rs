@@ -8,7 +8,7 @@ use super::{Dag, Llvm, Reservation, TriplePart, Value};
 use crate::call::{Call, Query};
 use crate::cpp::Stop;
 use crate::cxx::eval::CellId;
-use crate::span::{Name, Span, Spanned};
+use crate::span::{Name, Span, Spanned, name};
 use crate::state::{Location, Parked, Storage};
 use crate::target::RegisterId;
 use crate::types::{DataLayout, ValueType};
@@ -100,11 +100,22 @@ pub(crate) struct Properties {
     pub unknown_layout: Option<Span>,
     /// Each with its register class.
     pub legal: Vec<(Spanned<ValueType>, Value)>,
+    /// The same, sorted and each once.
+    pub legal_types: Vec<ValueType>,
     /// Types that may be legal too, for a cause that could not be computed. `None` is any type.
     pub maybe_legal: Vec<(Option<ValueType>, Span)>,
     pub min_stack_argument_align: Option<Spanned<u64>>,
     /// Each action for `VAARG`, and whether it is the generic expansion.
     pub va_arg_actions: Vec<Spanned<bool>>,
+}
+
+impl Properties {
+    pub(crate) fn add_legal(&mut self, ty: Spanned<ValueType>, class: Value) {
+        self.legal.push((ty, class));
+        if let Err(index) = self.legal_types.binary_search(&ty.value) {
+            self.legal_types.insert(index, ty.value);
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -193,7 +204,8 @@ impl Session {
     }
 
     pub(crate) fn wants_only_the_choice(&self) -> bool {
-        let is_other = |answer: &(Ask, bool)| matches!(answer, (Ask::CallingConv(id), true) if &**id != "C");
+        let is_other =
+            |answer: &(Ask, bool)| matches!(answer, (Ask::CallingConv(id), true) if *id != name!("C"));
         self.extent == Extent::Choice && self.transcript.answers.iter().any(is_other)
     }
 

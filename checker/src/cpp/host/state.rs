@@ -4,7 +4,7 @@ use super::locations::{HISTORY, marked};
 use super::names::{register_of, register_value};
 use super::{Arg, Eval, Extent, Found, Item, StateRecord, Value, conventions, is_a, number};
 use crate::cxx::eval::{CellId, Halt, Run};
-use crate::span::{Span, Spanned};
+use crate::span::{Span, Spanned, name};
 use crate::state::{Location, Storage};
 use crate::target::RegisterId;
 
@@ -118,7 +118,8 @@ pub(crate) fn write_back_pending(run: &mut Eval) -> Run<()> {
 /// Code that cannot be run may place parts, unless all have been placed: then it only moves them.
 pub(crate) fn escapes(run: &mut Eval, value: Value, cause: Span) -> Run<()> {
     let session = &run.host.session;
-    let is_state = value == Item::State.into() || value.object().is_some_and(|it| is_a(run, it, "CCState"));
+    let is_state =
+        value == Item::State.into() || value.object().is_some_and(|it| is_a(run, it, name!("CCState")));
     let is_list = session.states.iter().any(|state| state.list.map(Value::List) == Some(value));
     match session.complete_state().filter(|_| !session.is_in_convention) {
         _ if !is_state && !is_list => Ok(()),

@@ -202,7 +202,9 @@ fn split(run: &Eval, triple: &str) -> Vec<Value> {
         .replace("win32", "windows")
         .replace("mingw32", "windows-gnu")
         .replace("cygwin", "windows-cygnus");
-    let starts = |spelling: &str| rest.split('-').any(|it| it.starts_with(&spelling.to_lowercase()));
+    let starts = |spelling: &str| {
+        rest.split('-').any(|it| it.get(..spelling.len()).is_some_and(|it| it.eq_ignore_ascii_case(spelling)))
+    };
     let architecture = architecture_of(word);
     let (system, _, usual_vendor) =
         SYSTEMS.into_iter().find(|it| starts(it.1)).unwrap_or(("UnknownOS", "", ""));

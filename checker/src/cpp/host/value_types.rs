@@ -109,10 +109,8 @@ pub(crate) fn method(run: &mut Eval, ty: ValueType, name: &str, arguments: &[Arg
         "getStoreSizeInBits" if is_sized => Value::size(8 * ty.store_size()),
         "getVectorNumElements" | "getVectorMinNumElements" => Value::unsigned(ty.lanes()),
         "getVectorElementCount" => {
-            let fields = vec![
-                ("Least".into(), Value::unsigned(ty.lanes())),
-                ("Scalable".into(), ty.is_scalable().into()),
-            ];
+            let fields =
+                [("Least".into(), Value::unsigned(ty.lanes())), ("Scalable".into(), ty.is_scalable().into())];
             Value::Object(run.heap.add_object("ElementCount".into(), fields))
         }
         "getHalfNumVectorElementsVT" if ty.lanes() > 1 => with_lanes(ty.lanes() / 2),

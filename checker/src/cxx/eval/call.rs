@@ -2,13 +2,13 @@
 
 use smallvec::SmallVec;
 
-use super::heap::Cell;
+use super::heap::{Cell, Object};
 use super::statement::Flow;
 use super::{Arg, CellId, Evaluator, Host, Operand, Run, Val, Value};
 use crate::cxx::library::{FunctionId, Meaning};
 use crate::cxx::resolution::{Family, Membership, Methods};
 use crate::cxx::tree::{Action, Expression, Form, Function, Path, Statement, Type, Variable};
-use crate::span::{Name, Span};
+use crate::span::{Name, Span, name};
 
 impl<'a, H: Host> Evaluator<'a, H> {
     #[inline]
@@ -18,7 +18,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
             Form::Member { object, member, is_arrow } => {
                 self.call_after(object, *is_arrow, member, written, span)
             }
-            Form::Name(path) if &*path.name != "assert" => self.call_name(path, written, span),
+            Form::Name(path) if path.name != name!("assert") => self.call_name(path, written, span),
             Form::Name(_) => self.assertion(written, span).map(|()| Value::Void.into()),
             _ => self.call_value(callee, written, span),
         }
@@ -42,10 +42,10 @@ impl<'a, H: Host> Evaluator<'a, H> {
         self.push_operands(written, &mut arguments)?;
         self.visit(span);
         if let Some(this) = self.frame.this
-            && let Some(class) =
-                self.library.implied_class(path, self.heap.class_of(this), self.surroundings(span))
+            && let own = self.heap.object(this)
+            && let Some(class) = self.library.implied_class(path, own.class, self.surroundings(span))
         {
-            match self.methods_of(this, class, path, arguments.len()) {
+            match self.methods_of(own, class, path, arguments.len()) {
                 Methods::Only(id) => return self.run_method(this, id, &arguments, &path.arguments),
                 Methods::Several => {
                     if let Some(result) =
@@ -86,9 +86,9 @@ impl<'a, H: Host> Evaluator<'a, H> {
         self.call_member(receiver, member, is_arrow, &arguments)
     }
 
-    #[inline]
-    fn methods_of(&self, object: CellId, class: Name, name: &Path, count: usize) -> Methods {
-        match self.heap.object(object).stands_for {
+    #[inline(always)]
+    fn methods_of(&self, object: &Object<H::Item>, class: Name, name: &Path, count: usize) -> Methods {
+        match object.stands_for {
             Some(_) => Methods::Several,
             None => self.library.methods_for(name, class, count),
         }
@@ -247,8 +247,9 @@ impl<'a, H: Host> Evaluator<'a, H> {
                 self.smart_pointer_method(*receiver, member.name, arguments)
             }
             Value::Object(object) | Value::Address(object) => {
-                let class = member.qualifiers.last().copied().unwrap_or(self.heap.class_of(object));
-                let result = match self.methods_of(object, class, member, arguments.len()) {
+                let own = self.heap.object(object);
+                let class = member.qualifiers.last().copied().unwrap_or(own.class);
+                let result = match self.methods_of(own, class, member, arguments.len()) {
                     Methods::Only(id) => return self.run_method(object, id, arguments, &member.arguments),
                     Methods::Several => {
                         self.call_in_class(object, class, member.name, arguments, &member.arguments)?
@@ -336,7 +337,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
         let (library, function) = (self.library, &*closure.function);
         let scope = closure.home.map_or(&[][..], |home| &library[home].scope);
         self.in_frame(closure.home, scope, closure.this, |run| {
-            run.locals.extend(&closure.captured);
+            closure.captured.iter().for_each(|&(name, place)| run.locals.push(name, place));
             run.bind_parameters(function, arguments, |_, index| function.parameters.get(index))?;
             run.run_body(function).map(|result| result.value)
         })
@@ -384,8 +385,8 @@ impl<'a, H: Host> Evaluator<'a, H> {
     #[inline]
     fn give_back(&mut self, value: &Val<H>, function: &Function) -> Run<Arg<H>> {
         match &function.result {
-            Some(ty) if !self.is_of_type(value, ty) => Ok(self.convert(*value, ty)?.into()),
-            _ => Ok((*value).into()),
+            Some(ty) => Ok(self.convert(*value, ty)?.into()),
+            None => Ok((*value).into()),
         }
     }
 }

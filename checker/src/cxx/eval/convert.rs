@@ -1,7 +1,7 @@
 //! Conversions to declared types, copies, and the first values of variables.
 
 use super::heap::Cell;
-use super::{Arg, Evaluator, Host, Integer, List, Operand, Place, Run, Val, Value};
+use super::{Arg, CellId, Evaluator, Host, Integer, List, Operand, Place, Run, Val, Value};
 use crate::cxx::resolution::Family;
 use crate::cxx::tree::{Form, Initializer, Type, Variable};
 
@@ -27,23 +27,26 @@ impl<H: Host> Evaluator<'_, H> {
         if ty.is_reference && (!ty.is_const || is_shared()) { given.place } else { None }
     }
 
-    /// A quick test for the commonest conversions, which change nothing.
-    #[inline]
-    pub(super) fn is_of_type(&self, value: &Val<H>, ty: &Type) -> bool {
-        match (value, self.family(ty)) {
-            (Value::Unknown(_), _) | (Value::Address(_) | Value::Null, Family::Pointer) => true,
+    /// The commonest conversions, which touch no memory, are made on the spot.
+    #[inline(always)]
+    pub(crate) fn convert(&mut self, value: Val<H>, ty: &Type) -> Run<Val<H>> {
+        let family = if ty.pointers > 0 { Family::Pointer } else { self.library.unaliased_family(&ty.path) };
+        match (value, family) {
+            (Value::Unknown(_), _)
+            | (Value::Address(_) | Value::Null, Family::Pointer)
+            | (Value::Integer(_) | Value::Enumerator(..) | Value::Symbol(_), Family::Any) => Ok(value),
             (Value::Integer(own), Family::Integer { bits, is_signed }) => {
-                (own.bits, own.is_signed) == (bits, is_signed) && !self.library.names_alias(&ty.path)
+                Ok(Value::Integer(Integer::new(0, bits, is_signed).taking(own)))
             }
-            _ => false,
+            (Value::Host(item), Family::Any | Family::Foreign) if !H::is_handle(item) => Ok(value),
+            _ => self.convert_any(value, ty),
         }
     }
 
-    pub(crate) fn convert(&mut self, value: Val<H>, written: &Type) -> Run<Val<H>> {
+    fn convert_any(&mut self, value: Val<H>, written: &Type) -> Run<Val<H>> {
         let ty = self.library.unaliased(written);
         let family = self.family(ty);
         Ok(match (family, value) {
-            (_, Value::Unknown(_)) => value,
             (Family::Pointer, Value::List(list)) => Value::Pointer(Place::Element(list, 0)),
             (Family::Pointer, Value::Object(object)) => Value::Address(object),
             (Family::Pointer, Value::Integer(Integer { value: 0, .. })) => Value::Null,
@@ -136,8 +139,16 @@ impl<H: Host> Evaluator<'_, H> {
         Ok(Value::Optional(Some(self.heap.boxed(value))))
     }
 
+    #[inline]
     pub(super) fn copy(&mut self, value: Val<H>) -> Run<Val<H>> {
-        let (Value::Object(id) | Value::List(id)) = value else { return Ok(value) };
+        Ok(match value {
+            Value::Object(id) => Value::Object(self.copy_cell(id)?),
+            Value::List(id) => Value::List(self.copy_cell(id)?),
+            _ => value,
+        })
+    }
+
+    fn copy_cell(&mut self, id: CellId) -> Run<CellId> {
         let mut cell = self.heap.cell(id).clone();
         let copy = |run: &mut Self, inner: &mut Val<H>| -> Run<()> {
             run.step()?;
@@ -147,20 +158,13 @@ impl<H: Host> Evaluator<'_, H> {
         match &mut cell {
             Cell::List(list) => list.items.iter_mut().try_for_each(|item| copy(self, item))?,
             Cell::Object(object) => {
-                let is_own =
-                    |name| self.library.field(object.class, name).is_some_and(|it| !it.1.ty.is_reference);
-                let own: Vec<bool> = object.fields.iter().map(|field| is_own(field.0)).collect();
-                object
-                    .fields
-                    .iter_mut()
-                    .zip(own)
-                    .filter(|it| it.1)
-                    .try_for_each(|(field, _)| copy(self, &mut field.1))?;
+                let (library, class) = (self.library, object.class);
+                let is_own = |name| library.field(class, name).is_some_and(|it| !it.1.ty.is_reference);
+                object.fields.iter_mut().filter(|it| is_own(*it.0)).try_for_each(|it| copy(self, it.1))?;
             }
             Cell::Closure(_) => {}
         }
-        let id = self.heap.add(cell);
-        Ok(if matches!(value, Value::List(_)) { Value::List(id) } else { Value::Object(id) })
+        Ok(self.heap.add(cell))
     }
 
     /// What a variable starts as. With `defers`, a constructor waits until the object is used.
@@ -170,8 +174,7 @@ impl<H: Host> Evaluator<'_, H> {
             Initializer::Value(_) | Initializer::Table(_) => {
                 let expression = &variable.initializer.expressions()[0];
                 if let (Form::Braces(items), false) = (&expression.form, ty.is_reference) {
-                    let items = self.operands(items)?;
-                    return Ok(self.construct_from_braces(ty, &items)?.into());
+                    return self.braced(variable, items).map(Operand::from);
                 }
                 let given = self.operand(expression)?;
                 self.pass(given, ty)

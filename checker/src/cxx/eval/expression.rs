@@ -3,11 +3,11 @@
 use smallvec::SmallVec;
 
 use super::heap::{Cell, Closure};
-use super::{Arg, Evaluator, Host, Integer, List, Operand, Place, Run, Val, Value};
+use super::{Arg, CellId, Evaluator, Host, Integer, List, Operand, Place, Run, Val, Value};
 use crate::cxx::library::Meaning;
 use crate::cxx::resolution::Membership;
 use crate::cxx::tree::{Binary, Enumeration, Expression, Form, Function, Path, Unary, Variable};
-use crate::span::Span;
+use crate::span::{Span, name};
 
 impl<H: Host> Evaluator<'_, H> {
     #[inline]
@@ -176,7 +176,7 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     /// The place of a local variable or of a field of `this`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn variable(&self, path: &Path) -> Option<Place> {
         (!path.is_standard).then_some(())?;
         if path.qualifiers.is_empty()
@@ -184,12 +184,15 @@ impl<H: Host> Evaluator<'_, H> {
         {
             return Some(place);
         }
-        let this = self.frame.this?;
+        self.own_field(self.frame.this?, path)
+    }
+
+    fn own_field(&self, this: CellId, path: &Path) -> Option<Place> {
         let object = self.heap.object(this);
         let exists = match self.library.membership(path, object.class) {
             Membership::Declared => true,
             Membership::Undeclared => {
-                H::has_field(self, this, path.name) || object.fields.iter().any(|it| it.0 == path.name)
+                object.fields.contains_key(&path.name) || H::has_field(self, this, path.name)
             }
             Membership::Excluded => false,
         };
@@ -347,7 +350,7 @@ impl<H: Host> Evaluator<'_, H> {
     ) -> Run<Arg<H>> {
         let value = self.value(value)?;
         if let Form::Call(callee, targets) = &target.form
-            && callee.path().is_some_and(|path| &*path.name == "tie")
+            && callee.path().is_some_and(|path| path.name == name!("tie"))
         {
             for (index, target) in targets.iter().enumerate() {
                 let (target, piece) = (self.operand(target)?, self.piece(value, index)?);
@@ -385,7 +388,7 @@ impl<H: Host> Evaluator<'_, H> {
     ) -> Run<Val<H>> {
         let count = self.locals.len();
         captures.iter().try_for_each(|capture| self.declare(capture))?;
-        let mut captured = self.locals[self.frame.first_local..].to_vec();
+        let mut captured = self.locals.since(self.frame.first_local);
         self.locals.truncate(count);
         for (_, place) in captured.iter_mut().filter(|_| copies) {
             let Operand { value, .. } = self.load(*place)?;

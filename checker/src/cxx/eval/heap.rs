@@ -30,7 +30,7 @@ pub(super) enum Cell<T> {
 pub(super) struct Object<T> {
     pub class: Name,
     /// Only those that have been read or written.
-    pub fields: Vec<(Name, Value<T>)>,
+    pub fields: FxHashMap<Name, Value<T>>,
     /// The arguments of a constructor that has not run yet.
     pub deferred: Option<Vec<Value<T>>>,
     /// Why the fields that have not been written are unknown.
@@ -148,13 +148,18 @@ impl<T: Copy> Heap<T> {
     }
 
     /// An object on which no constructor runs.
-    pub(crate) fn add_object(&mut self, class: Name, fields: Vec<(Name, Value<T>)>) -> CellId {
+    pub(crate) fn add_object(
+        &mut self,
+        class: Name,
+        fields: impl IntoIterator<Item = (Name, Value<T>)>,
+    ) -> CellId {
+        let fields = fields.into_iter().collect();
         self.add(Cell::Object(Object { class, fields, deferred: None, spoiled: None, stands_for: None }))
     }
 
     /// An object on which methods can run, while the host answers whatever they ask of it.
     pub(crate) fn add_stand_in(&mut self, class: Name, item: T) -> CellId {
-        let object = self.add_object(class, Vec::new());
+        let object = self.add_object(class, []);
         self.object_mut(object).stands_for = Some(item);
         object
     }
@@ -168,18 +173,14 @@ impl<T: Copy> Heap<T> {
         self.add_list(List::of(vec![value]))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn cell(&self, id: CellId) -> &Cell<T> {
-        let mut heap = self;
-        loop {
-            match (&heap.base, (id.0 as usize).checked_sub(heap.base_size)) {
-                (Some(base), None) => match heap.changed.get(&id) {
-                    Some(changed) => return changed,
-                    None => heap = &base.0,
-                },
-                (_, own) => return &heap.cells[own.unwrap_or_default()],
-            }
-        }
+        self.cells.get((id.0 as usize).wrapping_sub(self.base_size)).unwrap_or_else(|| self.inherited(id))
+    }
+
+    fn inherited(&self, id: CellId) -> &Cell<T> {
+        let frozen = || self.base.as_ref().expect("a cell that is not its own is the base's").0.cell(id);
+        self.changed.get(&id).unwrap_or_else(frozen)
     }
 
     pub(super) fn cell_mut(&mut self, id: CellId) -> &mut Cell<T> {
@@ -199,7 +200,7 @@ impl<T: Copy> Heap<T> {
         list
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn object(&self, id: CellId) -> &Object<T> {
         let Cell::Object(object) = self.cell(id) else {
             unreachable!("only an object's value holds this id")
@@ -223,7 +224,7 @@ impl<T: Copy> Heap<T> {
     pub(crate) fn get(&self, place: Place) -> Option<Value<T>> {
         match place {
             Place::Local(index) => self.stack.get(index as usize).copied(),
-            Place::Field(id, name) => self.object(id).fields.iter().rfind(|it| it.0 == name).map(|it| it.1),
+            Place::Field(id, name) => self.object(id).fields.get(&name).copied(),
             Place::Element(id, index) => self.list(id).items.get(usize::try_from(index).ok()?).copied(),
         }
     }
@@ -232,13 +233,7 @@ impl<T: Copy> Heap<T> {
         let slot = match place {
             Place::Local(index) => self.stack.get_mut(index as usize),
             Place::Element(id, index) => self.list_mut(id).items.get_mut(index as usize),
-            Place::Field(id, name) => {
-                let fields = &mut self.object_mut(id).fields;
-                match fields.iter().rposition(|field| field.0 == name) {
-                    Some(index) => Some(&mut fields[index].1),
-                    None => return fields.push((name, value)),
-                }
-            }
+            Place::Field(id, name) => Some(self.object_mut(id).fields.entry(name).or_insert(value)),
         };
         slot.into_iter().for_each(|slot| *slot = value);
     }

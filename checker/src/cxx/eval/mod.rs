@@ -22,11 +22,13 @@ mod heap;
 mod idle;
 mod integer;
 mod lists;
+mod locals;
 mod objects;
 mod operators;
 mod overloads;
 mod speculation;
 mod statement;
+mod tables;
 mod text;
 mod value;
 
@@ -34,8 +36,10 @@ use std::fmt::Debug;
 
 pub(crate) use heap::{CellId, Frozen, Heap, List, Place};
 pub(crate) use integer::Integer;
-use rustc_hash::FxHashMap;
+use locals::Locals;
+use rustc_hash::{FxHashMap, FxHashSet};
 use speculation::Speculation;
+pub(crate) use tables::Tables;
 pub(crate) use value::{Operand, Value};
 
 use super::library::{FunctionId, Library, Surroundings};
@@ -89,6 +93,11 @@ pub(crate) trait Host: Sized {
         member: &Path,
         arguments: &[Arg<Self>],
     ) -> Run<Option<Val<Self>>>;
+
+    /// Those that earlier runs have made, if the names in them still mean the same.
+    fn tables(&self) -> Option<&Tables<Self::Item>> {
+        None
+    }
 
     /// Whether an object has a field that no file declares.
     fn has_field(_: &Evaluator<'_, Self>, _object: CellId, _name: Name) -> bool {
@@ -176,7 +185,7 @@ pub(crate) struct Reads {
     pub marks: u8,
     /// The objects whose fields are noted, by their index here.
     pub watched: [Option<CellId>; 2],
-    pub fields: Vec<(usize, Name)>,
+    pub fields: FxHashSet<(usize, Name)>,
     /// A string, and each one that it was compared with.
     pub texts: Option<(Name, Vec<Name>)>,
 }
@@ -195,7 +204,7 @@ pub(crate) struct Evaluator<'a, H: Host> {
     /// are in a constructor that was put off.
     pub skips_idle: bool,
     pub reads: Reads,
-    locals: Vec<(Name, Place)>,
+    locals: Locals,
     frame: Frame<'a>,
     speculation: Option<Speculation>,
     /// An assertion is being checked. A release build has none, so it is trusted to change nothing.
@@ -242,7 +251,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
         site: Span,
         budget: usize,
     ) -> Self {
-        let (locals, frame, reads) = (Vec::with_capacity(32), Frame::default(), Reads::default());
+        let (locals, frame, reads) = (Locals::new(), Frame::default(), Reads::default());
         Self {
             library,
             heap,
@@ -341,12 +350,12 @@ impl<'a, H: Host> Evaluator<'a, H> {
 
     #[inline]
     fn local(&self, name: Name) -> Option<Place> {
-        self.locals[self.frame.first_local..].iter().rfind(|local| local.0 == name).map(|local| local.1)
+        self.locals.find(name, self.frame.first_local)
     }
 
     fn bind_value(&mut self, name: Name, value: Val<H>) {
         let place = self.heap.push(value);
-        self.locals.push((name, place));
+        self.locals.push(name, place);
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! Objects: their constructors and fields.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Arg, CellId, Evaluator, Host, Operand, Place, Run, Val, Value};
@@ -19,7 +20,7 @@ impl<H: Host> Evaluator<'_, H> {
         {
             return self.copy(original);
         }
-        let object = self.heap.add_object(class, Vec::new());
+        let object = self.heap.add_object(class, []);
         if defers {
             self.heap.object_mut(object).deferred = Some(arguments.iter().map(|it| it.value).collect());
         } else {
@@ -131,10 +132,8 @@ impl<H: Host> Evaluator<'_, H> {
     pub(crate) fn load(&mut self, place: Place) -> Run<Arg<H>> {
         if let Place::Field(object, name) = place {
             self.finish(object)?;
-            if let Some(index) = self.reads.watched.iter().position(|&it| it == Some(object))
-                && !self.reads.fields.contains(&(index, name))
-            {
-                self.reads.fields.push((index, name));
+            if let Some(index) = self.reads.watched.iter().position(|&it| it == Some(object)) {
+                self.reads.fields.insert((index, name));
             }
         }
         let value = match (self.heap.get(place), place) {
@@ -201,7 +200,7 @@ impl<H: Host> Evaluator<'_, H> {
             (_, uncertainty) => {
                 let cause = uncertainty.or(source.cause()).unwrap_or(self.site);
                 let target = self.heap.object_mut(object);
-                (target.fields, target.deferred, target.spoiled) = (Vec::new(), None, Some(cause));
+                (target.fields, target.deferred, target.spoiled) = (FxHashMap::default(), None, Some(cause));
             }
         }
         Ok(())

@@ -107,7 +107,7 @@ impl<H: Host> Evaluator<'_, H> {
         self.visit(variable.span);
         if variable.is_static {
             let place = self.static_place(variable, false, |run| Ok(run.initial(variable, false)?.value))?;
-            self.locals.push((variable.name, place));
+            self.locals.push(variable.name, place);
             return Ok(());
         }
         match &variable.initializer {
@@ -127,13 +127,13 @@ impl<H: Host> Evaluator<'_, H> {
                 return self.pass(*given, &variable.ty).and_then(|whole| self.bind(variable, whole));
             }
             Some(place) => place,
-            None if self.is_of_type(&given.value, &variable.ty) => self.heap.push(given.value),
+
             None => {
                 borrow!(converted = self.convert(given.value, &variable.ty));
                 self.heap.push(*converted)
             }
         };
-        self.locals.push((variable.name, place));
+        self.locals.push(variable.name, place);
         Ok(())
     }
 
@@ -142,10 +142,10 @@ impl<H: Host> Evaluator<'_, H> {
         for (index, &name) in variable.bindings.iter().enumerate() {
             let piece = self.piece(initial.value, index)?;
             let place = piece.place.unwrap_or_else(|| self.heap.push(piece.value));
-            self.locals.push((name, place));
+            self.locals.push(name, place);
         }
         let place = initial.place.unwrap_or_else(|| self.heap.push(initial.value));
-        self.locals.push((variable.name, place));
+        self.locals.push(variable.name, place);
         Ok(())
     }
 

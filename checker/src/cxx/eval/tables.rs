@@ -1,0 +1,70 @@
+//! Arrays of named constants, such as lists of registers, which every run would otherwise make again.
+
+use std::sync::{PoisonError, RwLock};
+
+use rustc_hash::FxHashMap;
+
+use super::{Evaluator, Host, List, Run, Val, Value};
+use crate::cxx::library::Meaning;
+use crate::cxx::tree::{Expression, Form, Variable};
+use crate::span::{Name, Span};
+
+/// For runs in which the host gives each name the same value.
+#[derive(Debug)]
+pub(crate) struct Tables<T>(RwLock<FxHashMap<(Span, Name), Table<T>>>);
+
+#[derive(Clone, Debug)]
+struct Table<T> {
+    list: List<T>,
+    /// What making it cost. Each run pays that, so that no budget depends on which came first.
+    steps: usize,
+}
+
+impl<T> Default for Tables<T> {
+    fn default() -> Self {
+        Self(RwLock::default())
+    }
+}
+
+impl<T: Clone> Tables<T> {
+    fn get(&self, variable: &Variable) -> Option<Table<T>> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner).get(&(variable.span, variable.name)).cloned()
+    }
+
+    fn insert(&self, variable: &Variable, table: Table<T>) {
+        self.0.write().unwrap_or_else(PoisonError::into_inner).insert((variable.span, variable.name), table);
+    }
+}
+
+impl<H: Host> Evaluator<'_, H> {
+    /// The first value of a variable that has these items in braces.
+    pub(super) fn braced(&mut self, variable: &Variable, items: &[Expression]) -> Run<Val<H>> {
+        // What a macro or a predicate declares has no place of its own to be known by.
+        let is_written = |last: &Expression| last.span != variable.span && !last.span.file.is_builtin();
+        let is_table = variable.ty.is_array && items.last().is_some_and(is_written);
+        let known = self.host.tables().filter(|_| is_table).and_then(|tables| tables.get(variable));
+        if let Some(Table { list, steps }) = known.filter(|table| table.steps <= self.budget) {
+            self.budget -= steps;
+            items.last().into_iter().for_each(|last| self.visit(last.span));
+            return Ok(Value::List(self.heap.add_list(list)));
+        }
+        let (budget, operands) = (self.budget, self.operands(items)?);
+        let made = self.construct_from_braces(&variable.ty, &operands)?;
+        if let (true, Some(tables), Value::List(list)) = (is_table, self.host.tables(), made)
+            && variable.ty.size.as_ref().is_none_or(|size| matches!(size.form, Form::Integer(_)))
+            && items.iter().all(|item| self.is_the_hosts(item))
+            && self.heap.list(list).items.iter().all(|item| item.integer().is_some())
+        {
+            tables
+                .insert(variable, Table { list: self.heap.list(list).clone(), steps: budget - self.budget });
+        }
+        Ok(made)
+    }
+
+    /// Whether it is a name that no file defines.
+    fn is_the_hosts(&self, item: &Expression) -> bool {
+        let Form::Name(path) = &item.form else { return false };
+        self.variable(path).is_none()
+            && matches!(self.library.meaning(path, self.surroundings(item.span)), Meaning::Nothing)
+    }
+}
