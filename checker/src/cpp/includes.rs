@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::files::is_header;
 use crate::cxx::preprocess::{Header, Included, Includer};
 use crate::parallel::lock;
-use crate::sources::{SourceFile, decode};
+use crate::sources::{SourceFile, read_text};
 use crate::span::{BUILTIN_FOLDER, FileId};
 
 /// The ends of the names of files that llvm-tblgen writes, the macro that asks each for its class,
@@ -56,10 +56,8 @@ impl Includes {
     /// A block is preprocessed when it first runs, and by then what was in no buffer is read from the disk.
     pub(crate) fn text(&self, path: &Path) -> Option<Arc<SourceFile>> {
         let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let read = |path: &PathBuf| {
-            let bytes = path.is_file().then(|| std::fs::read(path).ok())??;
-            Some(SourceFile { id: FileId::new(path), text: decode(&bytes) }.into())
-        };
+        let read =
+            |path: &PathBuf| Some(SourceFile { text: read_text(path).ok()?, id: FileId::new(path) }.into());
         lock(&self.texts).entry(path).or_insert_with_key(read).clone()
     }
 }

@@ -181,7 +181,8 @@ impl CppSources {
     /// Searches the files that are not read otherwise too, such as a legalizer's.
     pub(crate) fn is_in_any_file(&self, name: &str) -> bool {
         let mut unread = self.unread.iter().filter_map(|path| self.includes.text(path));
-        !self.occurrences(name).is_empty() || unread.any(|file| file.text.contains(name))
+        !self.occurrences(name).is_empty()
+            || unread.any(|file| memmem::find(file.text.as_bytes(), name.as_bytes()).is_some())
     }
 
     pub(crate) fn file_of(&self, span: Span) -> Option<&Arc<SourceFile>> {

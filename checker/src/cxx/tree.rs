@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use thin_vec::ThinVec;
+
 use super::eval::Integer;
 use super::preprocess::Excerpt;
 use super::resolution::Resolution;
@@ -10,9 +12,9 @@ use crate::span::{Name, Span};
 /// A name such as `ISD::ADD` or `isInt<8>`. A leading `std` or `llvm` is no qualifier.
 #[derive(Clone, Debug)]
 pub(crate) struct Path {
-    pub qualifiers: Box<[Name]>,
+    pub qualifiers: ThinVec<Name>,
     pub name: Name,
-    pub arguments: Box<[Type]>,
+    pub arguments: ThinVec<Type>,
     /// It starts with `std::`, and so means nothing of the user's.
     pub is_standard: bool,
     /// A lone name after `::` or `llvm::`, which means no member.
@@ -196,7 +198,7 @@ pub(crate) struct Block {
 pub(crate) struct Variable {
     /// Empty for a parameter without one, and for a structured binding.
     pub name: Name,
-    pub bindings: Box<[Name]>,
+    pub bindings: ThinVec<Name>,
     pub ty: Type,
     pub initializer: Initializer,
     pub is_static: bool,
@@ -270,9 +272,9 @@ pub(crate) struct Unit {
 impl Path {
     pub(crate) fn plain(name: Name) -> Self {
         Self {
-            qualifiers: Box::default(),
+            qualifiers: ThinVec::new(),
             name,
-            arguments: Box::default(),
+            arguments: ThinVec::new(),
             is_standard: false,
             is_global: false,
             resolution: Resolution::default(),

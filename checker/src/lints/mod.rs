@@ -108,7 +108,6 @@ impl Backend {
             };
             // What several lints need is made before they start, so that it is made only once.
             let meanwhile = || {
-                self.facts.registers();
                 self.native_runs();
                 EARLY.iter().map(|lint| (lint.name, check(lint))).collect::<FxHashMap<_, _>>()
             };

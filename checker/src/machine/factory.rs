@@ -69,7 +69,12 @@ impl Factory {
             open,
             undecided,
         };
-        let default = is_real.then(|| factory.instance(&factory.completed(&Machine::default())));
+        // Most of the time goes on parsing the constructors, which the two share out.
+        let make_both = || {
+            rayon::join(|| factory.instance(&factory.completed(&Machine::default())), || factory.undecided())
+                .0
+        };
+        let default = is_real.then(make_both);
         factory.obstacle =
             default.and_then(|it| it.stop.clone()).filter(|stop| matches!(stop, Stop::Unknown { .. }));
         factory.is_real &= factory.obstacle.is_none();

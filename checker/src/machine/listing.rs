@@ -76,10 +76,7 @@ impl Machines {
         });
         let systems = architectures.iter().chain(&mirrored).map(systems_of).collect_vec();
         // These are wanted later, and a core is often idle here.
-        let prepare = || {
-            architectures.iter().for_each(|it| _ = factory.abi_names(spec(it)));
-            factory.undecided();
-        };
+        let prepare = || architectures.iter().for_each(|it| _ = factory.abi_names(spec(it)));
         let vary = || {
             search.try_all(systems.concat());
             architectures.iter().map(|it| search.add_features(it)).collect_vec()

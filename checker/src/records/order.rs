@@ -17,11 +17,11 @@ pub(crate) fn register_key(position: i64, name: &'static str) -> impl Ord + use<
 
 /// Sorts as text, except that `R2` comes before `R10`.
 pub(crate) fn record_key(name: &'static str) -> impl Ord + use<> {
-    let mut key: Vec<(u8, Number)> = Vec::new();
+    let mut key: Vec<(u8, Option<Number>)> = Vec::new();
     for run in runs(name) {
         match run[0].is_ascii_digit() {
-            true => key.push((b'0', (run.len(), run))),
-            false => key.extend(run.iter().map(|&byte| (byte, Number::default()))),
+            true => key.push((b'0', Some((run.len(), run)))),
+            false => key.extend(run.iter().map(|&byte| (byte, None))),
         }
     }
     key

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use cclint_syntax::ast::Statement;
 use cclint_syntax::{EntryKind, Range, SyntaxError, parse_entry, parse_header};
-use rayon::prelude::*;
+
 use rustc_hash::FxHashMap;
 
 use super::program::{Program, Unit};
+use crate::parallel::map_costliest_first;
 
 #[derive(Debug)]
 pub(super) struct Parsed {
@@ -37,11 +38,9 @@ impl ParseCache {
     pub(super) fn prepare(&mut self, program: &Program, units: impl Iterator<Item = Unit>) {
         let texts = units.filter_map(|unit| Some((unit, reusable_text(program, unit)?)));
         let missing: Vec<_> = texts.filter(|(_, text)| !self.0.contains_key(*text)).collect();
-        let parsed: Vec<_> = missing
-            .par_iter()
-            .with_min_len(8)
-            .map(|&(unit, text)| (text.into(), parse(program, unit)))
-            .collect();
+        let length = |index: usize| missing[index].1.len();
+        let parsed =
+            map_costliest_first(&missing, length, |&(unit, text)| (text.into(), parse(program, unit)));
         self.0.extend(parsed.into_iter().filter(|(_, parsed)| parsed.errors.is_empty()));
     }
 

@@ -129,7 +129,7 @@ impl Sources {
     }
 }
 
-fn read_text(path: &Path) -> io::Result<String> {
+pub(crate) fn read_text(path: &Path) -> io::Result<String> {
     let metadata = path.metadata()?;
     // Opening a pipe or a device could block for ever.
     if !metadata.is_file() {

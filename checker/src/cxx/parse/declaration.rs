@@ -225,7 +225,7 @@ impl Parser<'_> {
         self.dimensions(&mut ty)?;
         let variable = Variable {
             name: path.name,
-            bindings: Box::default(),
+            bindings: Default::default(),
             ty,
             initializer: self.initializer()?,
             is_static: false,

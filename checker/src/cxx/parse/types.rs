@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use thin_vec::ThinVec;
+
 use super::{Items, Parser, exact};
 use crate::cxx::lexer::Kind;
 use crate::cxx::preprocess::TABLE;
@@ -89,7 +91,7 @@ impl Parser<'_> {
         }
     }
 
-    fn template_arguments(&mut self) -> Option<Box<[Type]>> {
+    fn template_arguments(&mut self) -> Option<ThinVec<Type>> {
         self.expect("<")?;
         let mut arguments = Items::new();
         while !self.eat(">") {
@@ -185,7 +187,7 @@ impl Parser<'_> {
     pub(super) fn declarator(&mut self, base: &Type, found: Specifiers) -> Option<Variable> {
         let (mut ty, start) = (self.indirections(base.clone()), self.at);
         self.eat("...");
-        let mut bindings = Vec::new();
+        let mut bindings = ThinVec::new();
         if ty.name() == "auto" && self.eat("[") {
             while !self.eat("]") {
                 bindings.push(self.name()?);
@@ -197,7 +199,7 @@ impl Parser<'_> {
         self.dimensions(&mut ty)?;
         Some(Variable {
             name,
-            bindings: bindings.into(),
+            bindings,
             ty,
             initializer: Initializer::None,
             is_static: found.is_static,

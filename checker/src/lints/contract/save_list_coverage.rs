@@ -72,7 +72,7 @@ struct Subtarget<'b> {
 }
 
 fn check(backend: &Backend) -> Vec<Finding> {
-    let (target, cases) = (&backend.target, &backend.facts.registers().saves);
+    let (target, cases) = (&backend.target, &backend.facts.registers.saves);
     let is_plain = |it: &&Case<Saves>| &*it.calling_conv == "C" && it.trait_of_function.is_none();
     let plain = cases.iter().filter(is_plain).collect_vec();
     let saver = |case: &'_ Case<Saves>| {

@@ -1,4 +1,5 @@
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::toy::tablegen;
 use super::{declared_analyses, sides};
@@ -50,11 +51,11 @@ register that overlaps it, so the caller must clear the wider views from its mas
 fn lists_against_masks(backend: &Backend) -> Vec<Finding> {
     // A mask is chosen in the caller, which does not know the callee's other attributes.
     let is_shared = |case: &&Case<Saves>| case.trait_of_function.is_none_or(|it| &*it == SWIFT_ERROR);
-    let cases = backend.facts.registers().saves.iter().filter(is_shared);
+    let cases = backend.facts.registers.saves.iter().filter(is_shared);
     let suspects =
         cases.filter_map(|case| Some((case, case.value.list.as_ref()?, case.value.mask.as_ref()?)));
-    let suspects = suspects.filter(|(_, list, mask)| list.name() != mask.name());
-    let faults = suspects.filter_map(|(case, list, mask)| {
+    let suspects = suspects.filter(|(_, list, mask)| list.name() != mask.name()).collect_vec();
+    let faults = suspects.into_par_iter().with_min_len(8).filter_map(|(case, list, mask)| {
         let (saved, promised) = (list.preserved(&backend.target)?, mask.preserved(&backend.target)?);
         let lost = usable(
             backend,
@@ -63,7 +64,7 @@ fn lists_against_masks(backend: &Backend) -> Vec<Finding> {
         );
         (!lost.is_empty() && is_lowered(backend, case)).then_some((case, list, mask, lost))
     });
-    let by_list = faults.into_group_map_by(|(_, list, ..)| list.span());
+    let by_list = faults.collect::<Vec<_>>().into_iter().into_group_map_by(|(_, list, ..)| list.span());
     let report = |faults: Vec<(&Case<Saves>, &Kept, &Kept, Vec<RegisterId>)>| {
         let (case, list, mask, lost) = &faults[0];
         let (names, when) = (listed(lost.iter().map(|&it| backend.target[it].name)), in_case(backend, case));

@@ -1,4 +1,5 @@
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::comparison::{Arity, first_overflow, shortest_difference};
 use super::toy::{callee, tablegen};
@@ -68,11 +69,19 @@ fn check(backend: &Backend) -> Vec<Finding> {
             return Vec::new();
         };
         let call = Call { backend, analysis, call_set };
-        let fast = (defines("fastLowerCall") && analysis.is_for_arguments()).then(|| call.in_fast_isel());
-        let global = has_global.then(|| call.in_global_isel());
+        let has_fast = defines("fastLowerCall") && analysis.is_for_arguments();
+        let (fast, global) = rayon::join(
+            || has_fast.then(|| call.in_fast_isel()),
+            || has_global.then(|| call.in_global_isel()),
+        );
         fast.into_iter().chain(global).flatten().collect()
     };
-    declared_analyses(backend).flat_map(of_analysis).collect()
+    declared_analyses(backend)
+        .collect_vec()
+        .into_par_iter()
+        .with_max_len(1)
+        .flat_map_iter(of_analysis)
+        .collect()
 }
 
 /// The plainest call that an entry convention serves.

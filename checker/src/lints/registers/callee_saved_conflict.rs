@@ -135,7 +135,7 @@ fn restored(
     analysis: &Analysis,
     (flag, calling_conv, what): (Flags, &str, &str),
 ) -> Vec<Finding> {
-    let (target, cases) = (&backend.target, &backend.facts.registers().saves);
+    let (target, cases) = (&backend.target, &backend.facts.registers.saves);
     let attribute = (flag == Flags::SWIFT_ERROR).then(|| SWIFT_ERROR.into());
     let is_own =
         |case: &Case<Saves>| &*case.calling_conv == calling_conv && case.trait_of_function == attribute;

@@ -76,7 +76,7 @@ impl<'b> Reserved<'b> {
         call_set: &CallSet,
         has_dynamic_frame: bool,
     ) -> Vec<Self> {
-        let cases = &backend.facts.registers().reserved;
+        let cases = &backend.facts.registers.reserved;
         let outline =
             |index: usize| backend.machines.list.get(index).map(|it| (it.pointer_bits(), &it.machine));
         let own = outline(call_set.machines().0.trailing_zeros() as usize);

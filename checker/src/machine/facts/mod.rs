@@ -5,7 +5,7 @@ mod uses;
 mod variadics;
 
 use std::borrow::Cow;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
@@ -62,9 +62,9 @@ pub(crate) struct Facts {
     pub data_layouts: Vec<DataLayout>,
     /// `setMinStackArgumentAlignment`, in bytes.
     pub min_stack_argument_align: Option<Spanned<u64>>,
+    pub registers: RegisterFacts,
     /// The machines, or else the one open subtarget.
     instances: Vec<Arc<Instance>>,
-    registers: OnceLock<RegisterFacts>,
 }
 
 #[derive(Clone, Debug)]
@@ -173,14 +173,16 @@ impl Facts {
         });
         let made = || properties.results().map(|it| &it.0);
         let is_defined = |name: &str| !cpp.functions(name).is_empty();
-        let (mut variadics, mut blocks) = (Variadics::default(), None);
+        let (mut variadics, mut registers, mut blocks) = Default::default();
         let uses::Uses { uses, is_complete: are_uses_complete, places_by_hand } = rayon::scope(|scope| {
             scope
                 .spawn(|_| variadics = variadics::read(&instances, made().flat_map(|it| &it.va_arg_actions)));
             if is_defined("functionArgumentNeedsConsecutiveRegisters") {
                 scope.spawn(|_| blocks = Some(consecutive(&instances)));
             }
-            uses::read(&instances, &mentioned)
+            uses::read(&instances, &mentioned, || {
+                scope.spawn(|_| registers = RegisterFacts::read(&instances))
+            })
         });
         let mut facts = Self {
             has_lowering: !uses.is_empty() || is_defined("LowerFormalArguments"),
@@ -204,7 +206,7 @@ impl Facts {
             are_uses_complete,
             mentioned,
             instances: instances.clone(),
-            registers: OnceLock::new(),
+            registers,
         };
         for &(Spanned { value: ty, span }, class) in
             made().flat_map(|it| &it.legal).unique_by(|it| it.0.value)
@@ -223,7 +225,7 @@ impl Facts {
     pub(crate) fn uses_on(&self, instance: &Arc<Instance>) -> (Cow<'_, [ConventionUse]>, usize) {
         match self.instances.iter().position(|it| it.machine == instance.machine) {
             Some(index) => (Cow::Borrowed(&self.uses), index),
-            None => (uses::read(std::slice::from_ref(instance), &self.mentioned).uses.into(), 0),
+            None => (uses::read(std::slice::from_ref(instance), &self.mentioned, || ()).uses.into(), 0),
         }
     }
 

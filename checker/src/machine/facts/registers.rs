@@ -11,7 +11,7 @@ use crate::cxx::eval::Operand;
 use crate::machine::instance::enter_function;
 use crate::machine::lower::defined_in;
 use crate::machine::{Instance, Overrides};
-use crate::parallel;
+
 use crate::span::{Name, Span, Spanned};
 use crate::target::{RegisterId, Target};
 
@@ -237,29 +237,27 @@ pub(crate) fn saves_of_both(old: &Arc<Instance>, new: &Instance) -> Vec<Case<[Sa
     cases(vec![(0, old.clone())], false, |old, call| [old.saves(call), new.saves(call)])
 }
 
-impl Facts {
-    /// Found on first use, which must not be from within a task of the thread pool that another waits for.
-    pub(crate) fn registers(&self) -> &RegisterFacts {
-        parallel::without_waiting(&self.registers, || {
-            let all = self.instances.iter().cloned().enumerate().collect_vec();
-            let names_no_system =
-                |it: &Instance| it.machine.as_ref().is_none_or(|it| !it.triple.contains('-'));
-            let mut bare = all.iter().filter(|it| names_no_system(&it.1)).cloned().collect_vec();
-            if bare.is_empty() {
-                bare.clone_from(&all);
-            }
-            let (saves, reserved) =
-                rayon::join(|| cases(all, false, Instance::saves), || cases(bare, true, Instance::reserved));
-            RegisterFacts { saves, reserved }
-        })
+impl RegisterFacts {
+    pub(super) fn read(instances: &[Arc<Instance>]) -> Self {
+        let all = instances.iter().cloned().enumerate().collect_vec();
+        let names_no_system = |it: &Instance| it.machine.as_ref().is_none_or(|it| !it.triple.contains('-'));
+        let mut bare = all.iter().filter(|it| names_no_system(&it.1)).cloned().collect_vec();
+        if bare.is_empty() {
+            bare.clone_from(&all);
+        }
+        let (saves, reserved) =
+            rayon::join(|| cases(all, false, Instance::saves), || cases(bare, true, Instance::reserved));
+        Self { saves, reserved }
     }
+}
 
+impl Facts {
     /// Where `getReservedRegs` sets a register, if it does so on every machine and for every frame.
     pub(crate) fn reservation(&self, target: &Target, register: RegisterId) -> Option<Span> {
         let find = |case: &Case<Option<Arc<[Reservation]>>>| {
             case.value.as_ref()?.iter().find(|it| it.covers(target, register)).map(|it| it.span)
         };
-        self.registers().reserved.iter().map(find).collect::<Option<Vec<_>>>()?.first().copied()
+        self.registers.reserved.iter().map(find).collect::<Option<Vec<_>>>()?.first().copied()
     }
 
     /// The list that a callee saves on the first of `machines`, or else the one that its caller counts on.
