@@ -56,6 +56,27 @@ fn the_three_kinds_of_fault_are_told_apart_and_shrunk() {
 }
 
 #[test]
+fn a_part_of_mere_padding_need_not_be_moved() {
+    let project = Project::toy(CLEAN.replace("i32", "i16")).with_program("llc", &llc("r0", "r0", ""));
+    let flags = [
+        "verify",
+        ".",
+        "--llc=./llc",
+        "--triple=toy",
+        "--cc=CC_Toy",
+        "--legal=i16",
+        "--signatures=-",
+        "--format=json",
+    ];
+    project.run(&["layout", ".", "--cc=CC_Toy", "--legal=i16", "half"]).prints("R1");
+    project.pipe("half\n", &flags).exits(0);
+    assert_eq!(
+        faults(project.pipe("float\n", &flags)),
+        ["cclint-differs: f32: llc has #1 (f32) in R0, and cclint in R0 R1"]
+    );
+}
+
+#[test]
 fn an_llc_that_hangs_is_killed() {
     let hang = r#"case $module in *"(float %a0, i32"*) exec sleep 600;; esac"#;
     let run = verify(&llc("r0 r1", "r0 r1", hang), &["--timeout=3"]).1;

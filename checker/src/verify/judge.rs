@@ -9,7 +9,7 @@ use super::FaultKind;
 use super::mir::{Function, Seen};
 use crate::layout::{Layout, Place, PlacedArgument};
 use crate::target::{RegisterId, Target};
-use crate::types::Flags;
+use crate::types::{Flags, IrType};
 
 /// Where a value is, in the terms of a layout.
 #[derive(Clone, Debug, Default)]
@@ -87,15 +87,20 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// A side may move less than a slot, or a narrower view of a register, so overlap is enough.
     fn covers(&self, whole: &Spot, part: &Spot) -> bool {
+        self.count_uncovered(whole, part) == 0
+    }
+
+    /// A side may move less than a slot, or a narrower view of a register, so overlap is enough.
+    fn count_uncovered(&self, whole: &Spot, part: &Spot) -> usize {
         let has_register = |&id: &RegisterId| {
             whole.is_in_virtual || whole.registers.iter().any(|&other| self.target.alias(id, other))
         };
         let has_slot = |slot: &Range<i64>| {
             whole.is_partial || whole.slots.iter().any(|it| it.start < slot.end && slot.start < it.end)
         };
-        part.registers.iter().all(has_register) && part.slots.iter().all(has_slot)
+        part.registers.iter().filter(|it| !has_register(it)).count()
+            + part.slots.iter().filter(|it| !has_slot(it)).count()
     }
 
     fn described(&self, spot: &Spot) -> String {
@@ -173,8 +178,9 @@ impl<'a> Judge<'a> {
             } else {
                 let theirs = if is_seen(read) { read } else { Some(written).filter(|_| is_written)? };
                 // A caller may put a value in more places than the callee looks in.
-                let is_whole =
-                    written.is_in_virtual || self.covers(if is_written { written } else { read }, &ours);
+                let is_whole = written.is_in_virtual
+                    || self.count_uncovered(if is_written { written } else { read }, &ours)
+                        <= padding_parts(placed);
                 // A callee reads a byval back from where it has stored its registers.
                 let is_stored = placed.argument.attributes.contains(Flags::BY_VAL)
                     && ours.slots.is_empty()
@@ -202,4 +208,13 @@ impl<'a> Judge<'a> {
         };
         Ok(sides.iter().zip(&layout.arguments).enumerate().find_map(of_value))
     }
+}
+
+/// A scalar that is widened and then split may leave whole parts empty, and llc moves nothing for those.
+fn padding_parts(placed: &PlacedArgument) -> usize {
+    let (&IrType::Value(whole), Some(first)) = (&placed.argument.ty, placed.parts.first()) else { return 0 };
+    let part = first.value_type;
+    let is_split =
+        !whole.is_vector() && part != whole && part.is_scalar_integer() && part.bits() <= whole.bits();
+    if is_split { placed.parts.len().saturating_sub(whole.bits().div_ceil(part.bits()) as usize) } else { 0 }
 }
