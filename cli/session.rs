@@ -72,8 +72,17 @@ impl Session {
         Ok(config)
     }
 
+    /// The file itself, or the root of its backend if it is C++.
+    pub fn tablegen_for(&self, file: FileId, config: &Config) -> Result<FileId> {
+        let found = self.workspace.tablegen_for(&self.sources, file, config);
+        found.with_context(|| {
+            format!("`{}` is C++, and lies in no backend's folder", paths::shown(file.path()))
+        })
+    }
+
     /// The backends of a file, one for each root.
     pub fn backends(&self, file: FileId, config: &Config) -> Result<Vec<Arc<Backend>>> {
+        let file = self.tablegen_for(file, config)?;
         let backends =
             self.workspace.backends(&self.sources, file, config).with_context(|| cannot_read(file))?;
         backends.into_iter().map(|backend| fitting_settings(backend, config)).collect()

@@ -4,14 +4,15 @@ use std::io;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use crate::backend::{Backend, Native};
 use crate::config::Config;
-use crate::cpp::CppSources;
+use crate::cpp::{CppSources, files};
 use crate::load::Loader;
 use crate::parallel::lock;
-use crate::sources::Sources;
+use crate::sources::{Sources, is_tablegen};
 use crate::span::FileId;
 
 /// A backend's C++, and the folder that it was read from.
@@ -40,16 +41,32 @@ impl Workspace {
         self.loader.load(sources, file, config, load, |backend| &backend.loaded)
     }
 
+    /// The TableGen that a file stands for. For C++ that is the root of its backend, if it has one.
+    pub fn tablegen_for(&self, sources: &Sources, file: FileId, config: &Config) -> Option<FileId> {
+        if files::is_cpp(file.path()) { self.root_beside(sources, file, config) } else { Some(file) }
+    }
+
+    pub(crate) fn root_beside(&self, sources: &Sources, file: FileId, config: &Config) -> Option<FileId> {
+        file.path().ancestors().skip(1).take(1 + files::MAX_DEPTH).find_map(|folder| {
+            let listed = sources.list(folder).into_iter().filter(|path| is_tablegen(path));
+            let tablegen = listed.map(|path| sources.id_in_listing(&path)).collect_vec();
+            let roots = self.loader.built_roots_among(sources, &tablegen, config);
+            roots.into_iter().find(|root| root.path().parent() == Some(folder))
+        })
+    }
+
     /// The backend of a root that is already known.
     pub fn backend(&self, sources: &Sources, root: FileId, config: &Config) -> io::Result<Arc<Backend>> {
-        let mut known = self.lock().get(&root).cloned().filter(|(_, native)| native.cpp.is_current(sources));
+        let mut known = self.lock().get(&root).cloned();
         let loaded = rayon::in_place_scope(|scope| {
             let known = &mut known;
             self.loader.load_root_with(sources, root, config, |folder| {
-                if known.as_ref().is_none_or(|it| it.0 != folder) {
+                let earlier = known.clone().filter(|it| it.0 == folder).map(|it| it.1);
+                if earlier.as_ref().is_none_or(|it| !it.cpp.is_current(sources)) {
                     let read =
                         move || folder.map_or_else(CppSources::default, |it| CppSources::load(sources, it));
-                    scope.spawn(move |_| *known = Some((folder, Native::new(read()))));
+                    let make = move || earlier.map_or_else(|| Native::new(read()), |it| it.edited(read()));
+                    scope.spawn(move |_| *known = Some((folder, make())));
                 }
             })
         })?;

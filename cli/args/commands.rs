@@ -8,7 +8,7 @@ use super::{SettingsArgs, TextOrJson};
 
 #[derive(Args)]
 pub struct AbiArgs {
-    /// A TableGen file or a backend's folder
+    /// A backend's folder, or one of its TableGen or C++ files
     pub path: PathBuf,
     /// The document's format [default: by the file's extension, else markdown]
     #[arg(long, help_heading = "Output")]
@@ -31,7 +31,7 @@ pub enum AbiFormat {
 
 #[derive(Args)]
 pub struct VerifyArgs {
-    /// A TableGen file or a backend's folder
+    /// A backend's folder, or one of its TableGen or C++ files
     pub path: PathBuf,
     /// The llc that was built from it
     #[arg(long, value_name = "LLC", value_hint = ValueHint::ExecutablePath)]

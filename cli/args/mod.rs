@@ -117,7 +117,7 @@ pub struct CheckArgs {
 
 #[derive(Args)]
 pub struct LayoutArgs {
-    /// A TableGen file or a backend's folder
+    /// A backend's folder, or one of its TableGen or C++ files
     pub path: PathBuf,
     /// An LLVM IR parameter list, such as 'i8 signext, double, ..., <4 x float>', or a `define` line
     pub signature: Option<String>,
@@ -157,7 +157,7 @@ pub struct LayoutArgs {
 
 #[derive(Args)]
 pub struct MachinesArgs {
-    /// A TableGen file or a backend's folder
+    /// A backend's folder, or one of its TableGen or C++ files
     pub path: PathBuf,
     /// How to print the list
     #[arg(long, default_value = "text", help_heading = "Output")]
@@ -174,7 +174,7 @@ pub enum ListFormat {
 
 #[derive(Args)]
 pub struct DiffArgs {
-    /// A TableGen file or a backend's folder
+    /// A backend's folder, or one of its TableGen or C++ files
     pub old: PathBuf,
     /// The one to compare it with [default: OLD]
     pub new: Option<PathBuf>,
@@ -199,7 +199,7 @@ pub struct DiffArgs {
 
 #[derive(Args)]
 pub struct DumpArgs {
-    /// A TableGen file or a backend's folder
+    /// A backend's folder, or one of its TableGen or C++ files
     pub path: PathBuf,
     /// JSON is the only format
     #[arg(long, value_parser = ["json"], hide = true)]

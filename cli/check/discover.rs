@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use cclint_checker::config::Config;
-use cclint_checker::sources::{decode, tablegen_files};
+use cclint_checker::sources::{decode, is_tablegen, tablegen_files};
 use cclint_checker::span::FileId;
 use cclint_checker::spelling::nearest;
 use clap::CommandFactory;
+use itertools::Itertools;
 
 use crate::args::{CheckArgs, Cli};
 use crate::session::Session;
@@ -17,7 +18,7 @@ use crate::{paths, terminal};
 const UNNAMED_STDIN: &str = "<stdin>";
 
 pub struct Inputs {
-    /// The files and folders that were named, resolved.
+    /// The files and folders that were named, resolved, with a root in place of its C++.
     pub paths: Vec<PathBuf>,
     /// What standard input stands for, and its bytes.
     pub stdin: Option<(FileId, Vec<u8>)>,
@@ -42,6 +43,7 @@ impl Inputs {
             (None, []) => vec![paths::existing(Path::new("."))?],
             (None, given) => given.iter().map(|path| resolve(path)).collect::<Result<_>>()?,
         };
+        let paths = with_roots_for_cpp(session, paths)?;
         Ok(Self { projects: projects(session, &paths)?, paths, stdin })
     }
 
@@ -77,6 +79,24 @@ fn resolve(path: &Path) -> Result<PathBuf> {
             None => Err(error),
         }
     })
+}
+
+/// A hook hands over every changed file, so C++ that is no backend's gets only a warning.
+fn with_roots_for_cpp(session: &Session, paths: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
+    let mut replaced = Vec::new();
+    for path in paths {
+        if path.is_dir() || is_tablegen(&path) {
+            replaced.push(path);
+            continue;
+        }
+        let config = session.config(session.config_file(&path))?;
+        match session.tablegen_for(FileId::new(&path), &config) {
+            _ if config.excludes(&path) => replaced.push(path),
+            Ok(file) => replaced.push(file.path().to_owned()),
+            Err(error) => terminal::warning(error),
+        }
+    }
+    Ok(replaced.into_iter().unique().collect())
 }
 
 fn projects(session: &Session, paths: &[PathBuf]) -> Result<Vec<Project>> {

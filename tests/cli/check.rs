@@ -25,6 +25,24 @@ fn a_finding_comes_once_however_it_is_asked_for() {
 }
 
 #[test]
+fn a_cpp_file_stands_for_its_backend() {
+    let code = "#include \"Toy.h\"\nint unused() { return 0; }\n";
+    let project = Project::empty()
+        .with_backend("Toy", DEAD_RULE)
+        .with("Toy/Toy.cpp", code)
+        .with("Toy/GISel/Toy.h", code)
+        .with("Other/Other.cpp", code);
+    let whole = project.check(&["Toy"]).exits(1).faults();
+    for paths in [&["Toy/Toy.cpp"][..], &["Toy/GISel/Toy.h", "Other/Other.cpp", "Toy/Toy.cpp"]] {
+        assert_eq!(project.check(paths).exits(1).faults(), whole, "{paths:?}");
+    }
+    project.run(&["layout", "Toy/Toy.cpp", "--cc=CC_Toy", "i32"]).exits(0).prints("R0");
+    project.check(&["Toy/Toy.cpp", "--exclude=*.cpp"]).exits(0).remarks("is excluded");
+    project.check(&["Other/Other.cpp"]).exits(0).remarks("lies in no backend's folder");
+    project.run(&["machines", "Other/Other.cpp"]).refuses("lies in no backend's folder");
+}
+
+#[test]
 fn a_file_gets_only_its_own_findings() {
     let root = format!("{ROOT}include \"Fast.td\"\n");
     let project =

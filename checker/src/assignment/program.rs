@@ -282,7 +282,7 @@ fn compile(rule: &Rule, target: &Target, factory: &Factory, namesakes: &FxHashSe
     let mut units = UnitSet::default();
     rule.registers().iter().for_each(|register| units.add(&target[register.value].units));
     CompiledRule {
-        digest: digest(target, rule, (&types, &split_from, &condition)),
+        digest: digest(target, rule, (&types, &split_from, &condition, mentions.as_ref().map(|it| it.flags))),
         units,
         mentions,
         types,

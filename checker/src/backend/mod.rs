@@ -65,7 +65,7 @@ pub struct Backend {
     native: Native,
     analyses: OnceLock<Vec<Analysis>>,
     native_runs: OnceLock<Vec<in_cpp::NativeRun>>,
-    adjusts_save_lists: OnceLock<bool>,
+
     pub(crate) findings: OnceLock<Vec<Finding>>,
     /// Lints ask these once for each entry convention, and the answers take all files or all of those.
     pub(crate) has_features: OnceLock<bool>,
@@ -101,7 +101,7 @@ impl Backend {
             native,
             analyses: OnceLock::new(),
             native_runs: OnceLock::new(),
-            adjusts_save_lists: OnceLock::new(),
+
             findings: OnceLock::new(),
             has_features: OnceLock::new(),
             has_stack_arguments: OnceLock::new(),
@@ -145,15 +145,18 @@ impl Backend {
         })
     }
 
+    #[cfg(test)]
+    pub(crate) fn has_searched_for_machines(&self) -> bool {
+        self.native.listing.is_none()
+    }
+
     pub(crate) fn queries(&self) -> &[Query] {
         &self.queries
     }
 
     /// Whether some lowering takes registers out of a function's save list.
     pub(crate) fn adjusts_save_lists(&self) -> bool {
-        *self
-            .adjusts_save_lists
-            .get_or_init(|| !self.cpp.occurrences("disableCalleeSavedRegister").is_empty())
+        !self.cpp.occurrences("disableCalleeSavedRegister").is_empty()
     }
 
     /// Whether it has a subtarget of its own, and so an ABI that has been settled.

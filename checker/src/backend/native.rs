@@ -1,4 +1,4 @@
-//! What is made from a backend's C++, and how much of it outlasts an edit to the TableGen.
+//! What is made from a backend's C++, and how much of it outlasts an edit.
 
 use std::sync::{Arc, Mutex};
 
@@ -12,7 +12,7 @@ use crate::parallel::lock;
 use crate::span::{Name, Spanned};
 use crate::target::Target;
 
-/// It lasts until the C++ changes.
+/// It lasts until the C++ changes, and may then hand some of its work on.
 #[derive(Clone, Debug)]
 pub(crate) struct Native {
     pub cpp: Arc<CppSources>,
@@ -20,6 +20,17 @@ pub(crate) struct Native {
     pub explorations: Arc<ExplorationCache>,
     pub(super) lowerings: Arc<Lowerings>,
     last: Arc<Mutex<Option<Knowledge>>>,
+    /// From before an edit to C++ that the search for machines had not read.
+    pub(super) listing: Option<Arc<Listing>>,
+}
+
+/// What a search for machines has found, and all that it went by besides the C++.
+#[derive(Debug)]
+pub(super) struct Listing {
+    target: Arc<Target>,
+    mentioned: Vec<Name>,
+    queries: Vec<Query>,
+    found: Vec<Machine>,
 }
 
 /// The machines and the facts, with all that they were made from.
@@ -39,13 +50,31 @@ pub(super) struct Knowledge {
 impl Native {
     pub(crate) fn new(cpp: CppSources) -> Self {
         let cpp = Arc::new(cpp);
+        let (explorations, lowerings, last, listing) = Default::default();
         Self {
             interpreter: Interpreter::new(cpp.clone()).into(),
             cpp,
-            explorations: Arc::default(),
-            lowerings: Arc::default(),
-            last: Arc::default(),
+            explorations,
+            lowerings,
+            last,
+            listing,
         }
+    }
+
+    /// For the same folder after an edit, with the work that did not read what has changed.
+    pub(crate) fn edited(&self, mut cpp: CppSources) -> Self {
+        // A stale check may still be adding work, so the copy comes before the account of what it has read.
+        let earlier = self.branched();
+        let Some(edit) = cpp.follow(&earlier.cpp) else { return Self::new(cpp) };
+        let mut new = Self::new(cpp);
+        if !edit.changes_rules {
+            new.interpreter = earlier.interpreter.successor(new.cpp.clone()).into();
+        }
+        if !edit.was_read {
+            new.listing = earlier.last().and_then(Knowledge::listing).map(Arc::new);
+        }
+        earlier.explorations.take_in(edit);
+        Self { explorations: earlier.explorations, ..new }
     }
 
     /// A copy for a trial, which leaves this one as it is.
@@ -83,8 +112,11 @@ impl Native {
         named: &[Machine],
     ) -> Knowledge {
         let last = self.last().filter(|last| Arc::ptr_eq(&last.factory, &factory) && last.named == named);
-        let (machines, refusal) = match &last {
-            Some(last) if last.queries == queries => (last.machines.clone(), last.refusal.clone()),
+        let listing =
+            self.listing.as_ref().filter(|it| named.is_empty() && it.holds_for(target, &mentioned, queries));
+        let (machines, refusal) = match (&last, listing) {
+            (Some(last), _) if last.queries == queries => (last.machines.clone(), last.refusal.clone()),
+            (_, Some(listing)) => (Machines::again(&factory, &listing.found).into(), None),
             _ => list(&factory, queries, named),
         };
         let specs =
@@ -97,6 +129,26 @@ impl Native {
         let knowledge = Knowledge { target, mentioned, queries, named, factory, machines, facts, refusal };
         *lock(&self.last) = Some(knowledge.clone());
         knowledge
+    }
+}
+
+impl Knowledge {
+    /// `None` if the user has named the machines.
+    fn listing(self) -> Option<Listing> {
+        self.named.is_empty().then(|| Listing {
+            target: self.target,
+            mentioned: self.mentioned.iter().map(|it| it.value).collect(),
+            queries: self.queries,
+            found: self.machines.list.iter().filter_map(|it| it.machine.clone()).collect(),
+        })
+    }
+}
+
+impl Listing {
+    fn holds_for(&self, target: &Target, mentioned: &[Spanned<Name>], queries: &[Query]) -> bool {
+        self.queries == queries
+            && mentioned.iter().map(|it| &it.value).eq(&self.mentioned)
+            && is_alike(&self.target, target)
     }
 }
 

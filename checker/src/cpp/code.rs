@@ -82,6 +82,11 @@ impl Stop {
         Self::Unknown { reason: format!("cannot evaluate `{query}` on this machine"), span: None }
     }
 
+    pub(crate) fn span(&self) -> Option<Span> {
+        let (Self::Abort { span, .. } | Self::Unknown { span, .. }) = self;
+        *span
+    }
+
     /// That of a part which the stop has kept from being placed.
     pub(crate) fn place(&self) -> Place {
         match self {
@@ -158,7 +163,16 @@ impl Shared {
 
 impl Interpreter {
     pub(crate) fn new(cpp: Arc<CppSources>) -> Self {
-        let shared = Shared { cpp, queries: Queries::default() }.into();
+        Self::knowing(cpp, Queries::default())
+    }
+
+    /// One for edited code, which can answer the queries that runs of this one have asked.
+    pub(crate) fn successor(&self, cpp: Arc<CppSources>) -> Self {
+        Self::knowing(cpp, self.shared.queries.copy())
+    }
+
+    fn knowing(cpp: Arc<CppSources>, queries: Queries) -> Self {
+        let shared = Shared { cpp, queries }.into();
         Self { shared, predicates: Cache::default(), calls: Cache::default(), functions: Cache::default() }
     }
 

@@ -1,6 +1,7 @@
 //! A backend's C++, and LLVM's API for the evaluator to run it on.
 
 mod code;
+mod edit;
 pub(crate) mod files;
 pub(crate) mod host;
 mod includes;
@@ -12,6 +13,7 @@ mod source;
 mod tests;
 
 pub(crate) use code::{Expression, Function, Interpreter, Predicate, Stop};
+pub(crate) use edit::BodyEdit;
 pub(crate) use mentions::Mentions;
 pub(crate) use outline::{Outline, Piece, PieceKind, Word};
 pub(crate) use replay::Replays;

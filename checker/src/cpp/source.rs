@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
+use super::edit::Usage;
 use super::files;
 use super::host::ParsedNames;
 use super::includes::{Includes, built_in};
@@ -74,10 +75,18 @@ pub struct CppSources {
     unread: Vec<PathBuf>,
     includes: Arc<Includes>,
     folder: PathBuf,
-    revision: u64,
+    pub(super) revisions: Revisions,
+    pub(super) usage: Usage,
     written: Mutex<FxHashMap<Name, bool>>,
     occurrences: Mutex<FxHashMap<Name, Vec<Span>>>,
     pub(super) parsed_names: ParsedNames,
+}
+
+/// The latest changes to the files that are read whole, and to those that are included as text.
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Revisions {
+    read: u64,
+    pub included: u64,
 }
 
 impl Default for CppSources {
@@ -102,8 +111,8 @@ impl CppSources {
         let folders = [folder.clone()].into_iter().chain(llvm.map(|root| root.join("include"))).collect();
         let texts = sources.buffers().map(|file| (file.id.path().to_owned(), Some(file.clone()))).collect();
         let includes = Includes { folders, texts: Mutex::new(texts), ..Includes::default() };
-        let revision = revision(sources, &folder, files.iter().chain(&borrowed));
-        Self { revision, folder, unread, ..Self::new(files, borrowed, includes) }
+        let revisions = revisions(sources, &folder, files.iter().chain(&borrowed));
+        Self { revisions, folder, unread, ..Self::new(files, borrowed, includes) }
     }
 
     pub(crate) fn from_files(files: impl IntoIterator<Item = Arc<SourceFile>>) -> Self {
@@ -123,13 +132,14 @@ impl CppSources {
         };
         let library = Library::new(all.par_iter().with_max_len(4).map(parse).collect(), &IMPLIED_BASES);
         Self {
+            usage: Usage::new(&library),
             library,
             files,
             borrowed,
             includes,
             unread: Vec::new(),
             folder: PathBuf::new(),
-            revision: 0,
+            revisions: Revisions::default(),
             written: Mutex::default(),
             occurrences: Mutex::default(),
             parsed_names: Mutex::default(),
@@ -151,7 +161,7 @@ impl CppSources {
 
     /// Whether loading again would give the same, as far as `sources` has been told of changes.
     pub(crate) fn is_current(&self, sources: &Sources) -> bool {
-        self.revision == revision(sources, &self.folder, self.all_files())
+        self.revisions == revisions(sources, &self.folder, self.all_files())
     }
 
     pub(crate) fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
@@ -258,6 +268,11 @@ impl CppSources {
         *known.entry(name).or_insert_with(|| self.occurrences(&name).into_iter().any(is_write))
     }
 
+    /// The answers that `may_write` has given.
+    pub(super) fn known_writes(&self) -> Vec<(Name, bool)> {
+        lock(&self.written).clone().into_iter().collect()
+    }
+
     /// Where an identifier stands outside comments and strings.
     pub fn occurrences(&self, name: &str) -> Vec<Span> {
         let search = || {
@@ -268,12 +283,15 @@ impl CppSources {
     }
 }
 
-fn revision<'a>(sources: &Sources, folder: &Path, read: impl Iterator<Item = &'a Arc<SourceFile>>) -> u64 {
+fn revisions<'a>(
+    sources: &Sources,
+    folder: &Path,
+    read: impl Iterator<Item = &'a Arc<SourceFile>>,
+) -> Revisions {
     let outer = read.map(|file| file.id.path()).filter(|path| !path.starts_with(folder)).collect_vec();
     let is_included = |path: &Path| path.extension().is_some_and(|it| it == "def" || it == "inc");
-    sources.last_change(|path| {
-        is_included(path) || files::is_cpp(path) && (path.starts_with(folder) || outer.contains(&path))
-    })
+    let is_read = |path: &Path| files::is_cpp(path) && (path.starts_with(folder) || outer.contains(&path));
+    Revisions { read: sources.last_change(is_read), included: sources.last_change(is_included) }
 }
 
 /// Adds the headers that `files` reach by way of `..`, at any depth.

@@ -19,6 +19,12 @@ const MAX_ANCESTORS: usize = 32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FunctionId(u32);
 
+impl FunctionId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 pub(crate) type Overloads = SmallVec<[FunctionId; 4]>;
 
 #[derive(Clone, Debug)]

@@ -8,12 +8,13 @@ use rustc_hash::FxHashMap;
 use super::explore::{Family, explore};
 use super::{Exploration, Inputs, Limits, Slice};
 use crate::assignment::Program;
+use crate::cpp::BodyEdit;
 use crate::parallel::lock;
 use crate::span::Name;
 use crate::target::ConventionId;
 use crate::types::Direction;
 
-/// The latest of each entry convention. A change to the C++ drops it.
+/// The latest of each entry convention.
 #[derive(Debug, Default)]
 pub(crate) struct ExplorationCache(Mutex<FxHashMap<(Name, Direction), Kept>>);
 
@@ -84,6 +85,14 @@ impl ExplorationCache {
     /// Forgets the conventions that are gone.
     pub(crate) fn trim(&self, program: &Program) {
         lock(&self.0).retain(|(name, _), _| program.target.convention_named(name).is_some());
+    }
+
+    /// Keeps only the slices that an edit to the C++ leaves true.
+    pub(crate) fn take_in(&self, edit: BodyEdit) {
+        for kept in lock(&self.0).values_mut() {
+            kept.whole = None;
+            lock(&kept.slices.0).retain(|_, (_, slice)| slice.outlasts(edit));
+        }
     }
 
     /// A copy that can take in other versions without losing these.

@@ -10,11 +10,12 @@ use super::mixing::Series;
 use super::runner::Runner;
 use super::search::Node;
 use super::{
-    Behaviour, CallSet, Found, Inputs, Interner, Kind, Occasion, Prefix, RulePath, SearchedPath, Step, Steps,
-    Trace,
+    Behaviour, CallSet, Ending, Found, Inputs, Interner, Kind, Occasion, Prefix, RulePath, SearchedPath,
+    Step, Steps, Trace,
 };
 use crate::assignment::{MetRules, Program};
 use crate::call::MachineSet;
+use crate::cpp::BodyEdit;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Slice {
@@ -22,6 +23,7 @@ pub(crate) struct Slice {
     pub traces: Vec<Trace>,
     pub(super) evidence: Evidence,
     pub(super) met: MetRules,
+    runs_code: bool,
 }
 
 /// The part of a slice that names no rule, and so outlives edits that renumber them.
@@ -90,12 +92,21 @@ impl Slice {
             work,
             extent,
         };
+        let runs_code = traces.iter().any(Trace::runs_code);
         let traces = used_traces(&mut graph, traces);
-        Self { graph: graph.into(), traces, evidence, met: visits.rules(program) }
+        Self { graph: graph.into(), traces, evidence, met: visits.rules(program), runs_code }
     }
 
     pub(super) fn is_complete(&self) -> bool {
         self.graph.extent != Extent::OutOfBudget
+    }
+
+    /// Whether the same search would find the same again, places in the C++ included.
+    pub(super) fn outlasts(&self, edit: BodyEdit) -> bool {
+        let endings = self.traces.iter().map(|trace| &trace.last().ending);
+        let mut stops =
+            endings.filter_map(|it| if let Ending::Stopped(stop) = it { stop.span() } else { None });
+        !(self.runs_code && edit.changes_rules) && stops.all(|span| span.file != edit.file)
     }
 
     /// With its rules numbered as they are now, if they are the same rules.

@@ -50,10 +50,10 @@ use self::pending::Pending;
 use crate::backend::Backend;
 use crate::call::Machine;
 use crate::config::Config;
-use crate::cpp::files;
+
 use crate::finding::{Finding, Fix};
 use crate::parallel::lock;
-use crate::sources::{SourceFile, Sources, is_tablegen};
+use crate::sources::{SourceFile, Sources};
 use crate::span::{FileId, Span};
 use crate::workspace::Workspace;
 
@@ -75,12 +75,7 @@ pub struct Caches {
 impl Caches {
     /// The root of the backend whose folder holds a file that is not TableGen.
     pub fn root_beside(&self, sources: &Sources, file: FileId, config: &Config) -> Option<FileId> {
-        file.path().ancestors().skip(1).take(1 + files::MAX_DEPTH).find_map(|folder| {
-            let listed = sources.list(folder).into_iter().filter(|path| is_tablegen(path));
-            let tablegen = listed.map(|path| sources.id_in_listing(&path)).collect_vec();
-            let roots = self.workspace.loader().built_roots_among(sources, &tablegen, config);
-            roots.into_iter().find(|root| root.path().parent() == Some(folder))
-        })
+        self.workspace.root_beside(sources, file, config)
     }
 
     /// Frees the backends that an edit has outdated.

@@ -54,6 +54,11 @@ impl Machines {
         })
     }
 
+    /// Makes anew those that an earlier search has found.
+    pub(crate) fn again(factory: &Factory, found: &[Machine]) -> Self {
+        Self { list: found.par_iter().map(|it| factory.instance(it)).collect(), ..Self::default() }
+    }
+
     /// `queries` are those that the rules ask.
     pub(crate) fn of(factory: &Factory, queries: &[Query]) -> Self {
         let mut search = Search {

@@ -1,5 +1,6 @@
 //! Exploration, witnesses, fixes and `diff` against brute force, on seeded random conventions.
 
+mod cpp_edits;
 mod edits;
 mod mutants;
 mod random;
@@ -26,9 +27,12 @@ const TYPES: [&str; 4] = ["i32", "i64", "f32", "f64"];
 const MAX_ARGUMENTS: usize = 6;
 
 /// `CCLINT_CASES` makes a longer run.
+fn case_count() -> usize {
+    std::env::var("CCLINT_CASES").map_or(60, |count| count.parse().unwrap())
+}
+
 fn specs() -> impl Iterator<Item = (Spec, fastrand::Rng)> {
-    let count = std::env::var("CCLINT_CASES").map_or(60, |count| count.parse().unwrap());
-    (0..count).map(fastrand::Rng::with_seed).map(|mut rng| (Spec::random(&mut rng), rng))
+    (0..case_count() as u64).map(fastrand::Rng::with_seed).map(|mut rng| (Spec::random(&mut rng), rng))
 }
 
 /// The layouts on each backend of every short signature, shortest first. One that leaves the same

@@ -298,6 +298,13 @@ impl Host for Llvm<'_, '_> {
         }
     }
 
+    #[inline]
+    fn note_run(&self, function: FunctionId) {
+        if self.session.is_alone {
+            self.environment.cpp.usage.note_run_alone(function);
+        }
+    }
+
     fn may_intercept(function: &Function) -> bool {
         function.parameters.len() >= conventions::LEAST_PARAMETERS || parsers::takes_a_name(function)
     }

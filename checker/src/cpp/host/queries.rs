@@ -78,6 +78,13 @@ impl Queries {
         self.probes.read().unwrap_or_else(PoisonError::into_inner).get(&query).copied()
     }
 
+    pub(crate) fn copy(&self) -> Self {
+        Self {
+            probes: self.probes.read().unwrap_or_else(PoisonError::into_inner).clone().into(),
+            ..Self::default()
+        }
+    }
+
     fn add(&self, probe: Intern<Probe>) {
         if self.probe(probe.query).is_none() {
             self.probes.write().unwrap_or_else(PoisonError::into_inner).insert(probe.query, probe);

@@ -301,6 +301,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
         types: &[Type],
     ) -> Run<Arg<H>> {
         let function = &self.library[id];
+        self.host.note_run(id);
         if H::may_intercept(function)
             && let Some(result) = H::enters(self, id, arguments)?
         {

@@ -127,6 +127,9 @@ pub(crate) trait Host: Sized {
         None
     }
 
+    /// Is told of every function that runs.
+    fn note_run(&self, _: FunctionId) {}
+
     /// Whether `enters` is to be asked about a function.
     fn may_intercept(_: &Function) -> bool {
         false

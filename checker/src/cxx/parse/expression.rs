@@ -205,7 +205,7 @@ impl Parser<'_> {
             "{" => Form::Braces(self.arguments()?),
             "[" => self.lambda()?,
             "static_cast" | "const_cast" | "reinterpret_cast" | "dynamic_cast" => {
-                let ty = self.path(true)?.arguments.into_vec().pop()?;
+                let ty = self.path(true)?.arguments.pop()?;
                 Form::Cast(ty.into(), self.arguments()?.pop()?.into())
             }
             _ if is_built_in(text) => {
@@ -232,7 +232,7 @@ impl Parser<'_> {
             match self.name() {
                 Some(name) if self.peek() == "=" => captures.push(Variable {
                     name,
-                    bindings: Box::default(),
+                    bindings: Default::default(),
                     ty: Type { is_reference, ..Type::named("auto") },
                     initializer: self.initializer()?,
                     is_static: false,

@@ -68,6 +68,15 @@ fn exact<T>(items: Items<T>) -> Vec<T> {
 }
 
 impl Block {
+    /// The text between its braces, if that was put off.
+    pub(crate) fn span(&self) -> Option<Span> {
+        self.text.as_ref().map(|text| Span::new(text.file.id, text.range.clone()))
+    }
+
+    pub(crate) fn is_parsed(&self) -> bool {
+        self.statements.get().is_some()
+    }
+
     /// Parsed on first use.
     pub(crate) fn statements(&self) -> &[Statement] {
         self.statements.get_or_init(|| {

@@ -1,0 +1,103 @@
+//! What an edit to the C++ leaves true of the work that was done before it.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::{CppSources, files};
+use crate::cxx::library::{FunctionId, Library};
+use crate::cxx::tree::Function;
+use crate::span::{FileId, Span};
+
+/// An edit that stays inside the body of one function, and so changes no declaration.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BodyEdit {
+    /// Places in it may have moved.
+    pub file: FileId,
+    /// Something has looked inside the body.
+    pub was_read: bool,
+    /// A handler or a predicate may now run otherwise.
+    pub changes_rules: bool,
+}
+
+/// Which bodies results rest on. It is handed on with the results that outlast an edit.
+#[derive(Debug)]
+pub(super) struct Usage {
+    /// For each function, whether it has run outside any lowering.
+    ran_alone: Box<[AtomicBool]>,
+    read_earlier: FxHashSet<FunctionId>,
+}
+
+impl Usage {
+    pub(super) fn new(library: &Library) -> Self {
+        let ran_alone = library.functions().map(|_| AtomicBool::new(false)).collect();
+        Self { ran_alone, read_earlier: FxHashSet::default() }
+    }
+
+    #[inline]
+    pub(super) fn note_run_alone(&self, function: FunctionId) {
+        // Reading first keeps the cores from taking the memory from each other.
+        if !self.has_run_alone(function) {
+            self.ran_alone[function.index()].store(true, Ordering::Relaxed);
+        }
+    }
+
+    fn has_run_alone(&self, function: FunctionId) -> bool {
+        self.ran_alone[function.index()].load(Ordering::Relaxed)
+    }
+}
+
+impl CppSources {
+    /// `None` if more has changed since `earlier`. Otherwise these sources take over its usage.
+    pub(crate) fn follow(&mut self, earlier: &Self) -> Option<BodyEdit> {
+        let (file, edited) = self.edited_functions(earlier)?;
+        for (id, function) in earlier.library.functions() {
+            if earlier.usage.has_run_alone(id) {
+                self.usage.note_run_alone(id);
+            }
+            if earlier.usage.read_earlier.contains(&id)
+                || function.body.as_ref().is_some_and(|it| it.is_parsed())
+            {
+                self.usage.read_earlier.insert(id);
+            }
+        }
+        // Any function may come to write a global that a handler reads.
+        let changed_globals =
+            earlier.known_writes().into_iter().filter(|&(name, was)| self.may_write(name) != was);
+        Some(BodyEdit {
+            file,
+            was_read: edited.iter().any(|id| self.usage.read_earlier.contains(id)),
+            changes_rules: changed_globals.count() > 0
+                || edited.iter().any(|&id| self.usage.has_run_alone(id)),
+        })
+    }
+
+    /// There are several if the file is included as text.
+    fn edited_functions(&self, earlier: &Self) -> Option<(FileId, Vec<FunctionId>)> {
+        let has_the_same_files = self.all_files().map(|it| it.id).eq(earlier.all_files().map(|it| it.id));
+        (has_the_same_files && self.revisions.included == earlier.revisions.included).then_some(())?;
+        let pairs = earlier.all_files().zip(self.all_files());
+        let (old, new) = pairs.filter(|(old, new)| old.text != new.text).exactly_one().ok()?;
+        let change = Span::new(old.id, difference(&old.text, &new.text));
+        let body_of = |function: &Function| function.body.as_ref()?.span();
+        let bodies = earlier.library.functions().filter_map(|(id, function)| Some((id, body_of(function)?)));
+        let (edited, bodies): (Vec<_>, Vec<_>) = bodies.filter(|(_, body)| body.contains(change)).unzip();
+        let before = bodies.into_iter().all_equal_value().ok()?;
+        let after =
+            Span::new(new.id, before.range().start..before.range().end + new.text.len() - old.text.len());
+        let is_whole = self.library.functions().count() == earlier.library.functions().count()
+            && edited.iter().all(|&id| body_of(&self.library[id]) == Some(after));
+        // A header's directives count in other files, wherever they stand.
+        let has_directive = || old.slice(before).contains('#') || new.slice(after).contains('#');
+        (is_whole && !(files::is_header(old.id.path()) && has_directive())).then_some((old.id, edited))
+    }
+}
+
+/// The bytes of `old` between the start and the end that it shares with `new`.
+fn difference(old: &str, new: &str) -> Range<usize> {
+    let start = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
+    let ends = old.as_bytes()[start..].iter().rev().zip(new.as_bytes()[start..].iter().rev());
+    start..old.len() - ends.take_while(|(a, b)| a == b).count()
+}

@@ -1,0 +1,98 @@
+//! What is kept across an edit to the C++ against what a fresh start gives.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use crate::backend::Backend;
+use crate::fixture::{Fixture, SOUND};
+
+const HANDLER: &str = "// OakOther.cpp
+void OakLowering::apart() const {
+  int Unread = 0;
+}
+// OakHandlers.cpp
+static bool Started = true;
+void OakLowering::unrelated() const {
+  int Idle = 0;
+}
+static MCPhysReg spare(CCState &State) {
+  return State.getMachineFunction().getSubtarget<OakSubtarget>().isTiny() ? Oak::S2 : Oak::S3;
+}
+static bool Oak_Spare(unsigned &No, MVT &Value, MVT &Loc, CCValAssign::LocInfo &Info, ISD::ArgFlagsTy &Flags, CCState &State) {
+  MCRegister Reg = State.AllocateReg(spare(State));
+  if (!Reg && Started)
+    report_fatal_error(\"no spare register\");
+  State.addLoc(CCValAssign::getReg(No, Value, Reg, Loc, Info));
+  return true;
+}
+";
+
+fn text() -> String {
+    let rule = "  CCIfByVal<CCPassByVal<4, 4>>,\n";
+    SOUND.replace(rule, &format!("{rule}  CCIfType<[f32], CCIfInReg<CCCustom<\"Oak_Spare\">>>,\n")) + HANDLER
+}
+
+fn snapshot(fixture: &Fixture) -> Vec<String> {
+    let backend = &fixture.backend;
+    let findings = backend.findings().iter().map(|it| format!("{:?} {}", it.span, it.message)).sorted();
+    let machines = backend.machines.list.iter().map(|it| format!("{:?} {:?}", it.machine, it.legal_types()));
+    let slices = backend.analyses().iter().flat_map(|it| &it.exploration.slices);
+    findings
+        .chain(machines)
+        .chain(slices.map(|it| format!("{:?} {:?}", it.graph.behaviours, it.traces)))
+        .collect()
+}
+
+/// The entry conventions that have lost a slice.
+fn explored_again(before: &Backend, after: &Backend) -> Vec<String> {
+    let old = before.analyses().iter().flat_map(|it| &it.exploration.slices).collect_vec();
+    let is_kept = |graph| old.iter().any(|it| Arc::ptr_eq(&it.graph, graph));
+    let anew =
+        after.analyses().iter().filter(|it| !it.exploration.slices.iter().all(|it| is_kept(&it.graph)));
+    anew.map(|it| it.name().to_string()).collect()
+}
+
+/// Also gives whether the machines were searched for again.
+fn cost_of_edit(old: &str, new: &str) -> (Vec<String>, bool) {
+    let (text, edited) = (text(), text().replacen(old, new, 1));
+    assert_ne!(text, edited);
+    let fixture = Fixture::new(&text);
+    let before = fixture.backend.clone();
+    before.findings();
+    let fixture = fixture.edited(&edited);
+    assert_eq!(snapshot(&fixture), snapshot(&Fixture::new(&edited)), "{new}");
+    (explored_again(&before, &fixture.backend), fixture.backend.has_searched_for_machines())
+}
+
+#[test]
+fn an_edit_to_a_function_reruns_the_searches_that_read_it() {
+    let (none, both) = (Vec::new(), vec!["CC_Oak".to_owned(), "RetCC_Oak".to_owned()]);
+    let with_handler = both[..1].to_vec();
+    assert_eq!(cost_of_edit("int Unread = 0;", "int Unread = 1;"), (none.clone(), false));
+    assert_eq!(cost_of_edit("Taken.set(Oak::R15);", "Taken.set(Oak::R14);"), (none, true));
+    assert!(cost_of_edit("if (ST.hasHalf())", "if (ST.isTiny())").1);
+    assert_eq!(cost_of_edit("Oak::S2 : Oak::S3", "Oak::S3 : Oak::S2"), (with_handler.clone(), true));
+    assert_eq!(cost_of_edit("int Idle = 0;", "int Idle = 0; }\nvoid added() {"), (both, true));
+    // The handler's refusal has moved.
+    assert_eq!(cost_of_edit("int Idle = 0;", "int Idle;\n"), (with_handler.clone(), false));
+    assert_eq!(cost_of_edit("int Idle = 0;", "Started = 0;"), (with_handler, false));
+}
+
+#[test]
+fn any_series_of_edits_to_the_cpp_ends_as_a_fresh_start_does() {
+    let whole = text();
+    let lines = whole.split_inclusive('\n').collect_vec();
+    let first = lines.iter().position(|line| line.starts_with("// Oak.h")).unwrap();
+    let (mut fixture, mut rng) = (Fixture::new(&whole), fastrand::Rng::with_seed(0));
+    let mut statements = (first..lines.len()).filter(|&index| lines[index].starts_with("  ")).collect_vec();
+    rng.shuffle(&mut statements);
+    for index in statements.into_iter().take(super::case_count() / 3) {
+        fixture.findings();
+        let without = [&lines[..index], &lines[index + 1..]].concat().concat();
+        for text in [&without, &whole] {
+            fixture = fixture.edited(text);
+            assert_eq!(snapshot(&fixture), snapshot(&Fixture::new(text)), "{}", lines[index]);
+        }
+    }
+}
