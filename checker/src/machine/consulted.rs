@@ -3,10 +3,9 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashSet;
-
 use super::Instance;
-use crate::cpp::host::{Eval, FeatureTable, TriplePart};
+use crate::cpp::host::{Eval, FeatureTable, Properties, TriplePart, Value};
+use crate::cxx::eval::FieldReads;
 use crate::span::Name;
 
 /// A field that more features set is a version or a family of processors, and only a few are tried.
@@ -22,8 +21,8 @@ thread_local! {
 pub(crate) struct Consulted {
     pub features: BTreeSet<usize>,
     pub triple: Vec<(TriplePart, Name)>,
-    /// Of the subtarget and of the lowering, by their index among the watched objects.
-    pub fields: FxHashSet<(usize, Name)>,
+    /// Of the objects of the machine that it ran on.
+    pub fields: FieldReads,
 }
 
 /// The results of one piece of code on some machines.
@@ -38,7 +37,9 @@ impl<T> Default for SharedRuns<'_, T> {
 impl<'a, T: Clone> SharedRuns<'a, T> {
     /// A machine takes the result of an earlier one with its triple, if it agrees in all that was read.
     pub(crate) fn on(&mut self, instance: &'a Instance, run: impl FnOnce() -> T) -> T {
-        if let Some((.., result)) = self.0.iter().find(|(earlier, read, _)| instance.is_like(earlier, read)) {
+        if let Some((.., result)) = self.0.iter().find(|(earlier, read, _)| {
+            instance.triple() == earlier.triple() && instance.is_like(earlier, read)
+        }) {
             return result.clone();
         }
         let (result, read) = Consulted::by(run);
@@ -50,7 +51,10 @@ impl<'a, T: Clone> SharedRuns<'a, T> {
 impl Consulted {
     /// Takes what a run has read so far out of it.
     pub(crate) fn taken_from(run: &mut Eval, table: &FeatureTable) -> Self {
-        let of_fields = run.reads.fields.iter().filter_map(|field| table.by_field.get(&field.1));
+        let Properties { subtarget, lowering, .. } = run.host.properties();
+        let owners = [subtarget.and_then(Value::object), lowering.and_then(Value::object), run.reads.watched];
+        let own = run.reads.fields.iter().filter(|field| owners.contains(&Some(field.0)));
+        let of_fields = own.filter_map(|field| table.by_field.get(&field.1));
         let samples = of_fields
             .flat_map(|all| all.iter().step_by(if all.len() > MAX_LEVELS { all.len() / 2 } else { 1 }));
         Self {

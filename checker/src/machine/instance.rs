@@ -13,7 +13,7 @@ use crate::cpp::host::{
     self, Context, Conventions, Environment, Eval, FeatureTable, Item, Properties, Session, Value,
 };
 use crate::cpp::{CppSources, Interpreter, Stop};
-use crate::cxx::eval::{CellId, Frozen, Heap, Place, Run, Tables};
+use crate::cxx::eval::{Frozen, Heap, Likeness, Run, Tables};
 use crate::parallel::lock;
 use crate::span::{Name, Spanned, name};
 use crate::state::CallState;
@@ -129,24 +129,31 @@ impl Instance {
         given.unwrap_or_else(|| self.data_layout().pointer_bits(0))
     }
 
-    fn watched(&self) -> [Option<CellId>; 2] {
-        [self.properties.subtarget, self.properties.lowering].map(|it| it.and_then(Value::object))
+    pub(super) fn triple(&self) -> Option<&str> {
+        self.machine.as_ref().map(|it| &*it.triple)
     }
 
-    /// Whether code that has read no more than this of another machine would run alike on this one.
+    /// Whether code that has read no more than this of another machine's objects would run alike on this one.
     pub(super) fn is_like(&self, other: &Self, read: &Consulted) -> bool {
-        fn outline(instance: &Instance) -> Option<[&String; 3]> {
-            instance.machine.as_ref().map(|it| [&it.triple, &it.cpu, &it.abi])
-        }
-        let value = |it: &Self, &(index, name): &(usize, Name)| {
-            let value = it.heap.get(Place::Field(it.watched()[index]?, name));
-            value.filter(|value| {
-                value.object().is_none() && !matches!(value, Value::List(_) | Value::Optional(Some(_)))
-            })
+        let are_items_alike = |theirs, own| match (theirs, own) {
+            (Item::TriplePart(part, theirs), Item::TriplePart(_, own)) => {
+                host::answer_alike(part, [theirs, own], &read.triple)
+            }
+            _ => theirs == own,
         };
-        let is_bit = |&&index: &&usize| !read.fields.contains(&(0, self.blueprint.features.fields[index]));
-        outline(self) == outline(other)
-            && read.fields.iter().all(|field| value(self, field) == value(other, field))
+        let mut likeness = Likeness::new([&other.heap, &self.heap], are_items_alike);
+        let roots = |it: &Self| {
+            [it.properties.subtarget, it.properties.lowering, it.properties.machine]
+                .map(|it| it.unwrap_or(Value::Void))
+        };
+        // A test of one feature reads the list of all, and is compared on its own.
+        let mut fields = read.fields.iter().filter(|it| it.1 != name!("SetFeatures"));
+        let subtarget = other.properties.subtarget.and_then(Value::object);
+        let is_bit = |&&index: &&usize| {
+            subtarget.is_none_or(|it| !read.fields.contains(&(it, self.blueprint.features.fields[index])))
+        };
+        roots(other).into_iter().zip(roots(self)).all(|(theirs, own)| likeness.of_values(theirs, own))
+            && fields.all(|&(object, name)| likeness.of_field(object, name))
             && read
                 .features
                 .iter()
@@ -193,7 +200,7 @@ impl Instance {
         let heap = &mut Heap::new(Some(self.heap.clone()));
         let mut context = Context::new(heap, &mut session, environment);
         context.evaluate(&mut CallState::new(&self.blueprint.target, &layout, call), BUDGET, |run| {
-            run.reads.watched = if Consulted::is_wanted() { self.watched() } else { [None; 2] };
+            run.reads.watches_frozen = Consulted::is_wanted();
             let result = body(run);
             if Consulted::is_wanted() {
                 Consulted::taken_from(run, &self.blueprint.features).note();

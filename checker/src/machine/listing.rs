@@ -165,7 +165,8 @@ impl Search<'_> {
         let judge = |machine: &Machine| {
             let instance = self.factory.instance(machine);
             let (print, read) = Consulted::by(|| fingerprint(&instance, self.queries, &self.samples));
-            lock(&instance.consulted).include(&read);
+            // The fields may be those of another machine, whose samples this one has taken.
+            lock(&instance.consulted).include(&Consulted { fields: Default::default(), ..read });
             Some((print?, instance))
         };
         let accepted: Vec<_> = new.par_iter().filter_map(judge).collect();

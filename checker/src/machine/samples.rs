@@ -31,8 +31,8 @@ struct Sample {
 }
 
 impl Samples {
-    /// A hash of how the calls go, or `None` if the machine refuses them. Most features change
-    /// nothing that the lowering of scalars reads, and then the calls are not run again.
+    /// A hash of how the calls go, or `None` if the machine refuses them. Most features and
+    /// systems change nothing that the lowering of scalars reads, and then the calls are not run again.
     pub(crate) fn of(&self, instance: &Arc<Instance>) -> Option<u64> {
         let legal = instance.legal_types().into_iter().filter(|ty| !ty.is_vector()).collect();
         let scalars = (legal, instance.data_layout());

@@ -159,11 +159,11 @@ pub(crate) fn method(run: &mut Eval, object: CellId, name: Name, arguments: &[Ar
         ("setFeatureFields", [list]) => {
             let bits = as_bits(run, table, list.value)?;
             // These reads are not the backend's own.
-            let watched = run.reads.watched[0].take();
+            let watched = run.reads.watched.take();
             (0..bits.len())
                 .filter(|&index| bits[index])
                 .try_for_each(|index| set_field(run, table, object, index))?;
-            run.reads.watched[0] = watched.or(Some(object));
+            run.reads.watched = watched.or(Some(object));
             Value::Void
         }
         (_, []) if is_a(run, object, name!("TargetSubtargetInfo")) => match table.fields_by_getter.get(&name)

@@ -35,7 +35,7 @@ pub(crate) use session::{
     Ask, Entered, Extent, Moves, Properties, Registration, Session, StateRecord, Transcript,
 };
 pub(crate) use state::{forget_states, handle_by_val, park_states};
-pub(crate) use triple::{Architecture, TriplePart, architecture_of, triples_asked_for};
+pub(crate) use triple::{Architecture, TriplePart, answer_alike, architecture_of, triples_asked_for};
 
 use super::CppSources;
 use crate::cxx::eval::{self, CellId, Evaluator, Halt, Heap, Host, Operand, Run, Tables};

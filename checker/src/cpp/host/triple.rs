@@ -263,6 +263,13 @@ pub(crate) fn is_equal(run: &mut Eval, part: TriplePart, own: Name, other: Value
     Some(own == other)
 }
 
+/// Whether two values of one part of a triple would both equal, or both start with, each name that was asked about.
+pub(crate) fn answer_alike(part: TriplePart, values: [Name; 2], asked: &[(TriplePart, Name)]) -> bool {
+    let mut names = asked.iter().filter(|it| it.0 == part).map(|it| it.1);
+    values[0] == values[1]
+        || names.all(|name| values.iter().map(|&it| (it == name, it.starts_with(&*name))).all_equal())
+}
+
 /// A triple for each system and environment that code for this architecture has asked about.
 pub(crate) fn triples_asked_for(architecture: &str, asked: &[(TriplePart, Name)]) -> Vec<String> {
     let was_asked = |part, name: &str| asked.contains(&(part, name.into()));

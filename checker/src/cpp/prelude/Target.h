@@ -76,18 +76,18 @@ struct LLVMTargetMachine : TargetMachine {};
 struct CodeGenTargetMachineImpl : TargetMachine {};
 
 struct FeatureBitset {
-  std::vector<unsigned> Set;
+  std::vector<unsigned> SetFeatures;
   FeatureBitset() {}
-  FeatureBitset(ArrayRef<unsigned> Features) : Set(Features) {}
-  bool test(unsigned Feature) { return hasFeatureBit(Set, Feature); }
+  FeatureBitset(ArrayRef<unsigned> Features) : SetFeatures(Features) {}
+  bool test(unsigned Feature) { return hasFeatureBit(SetFeatures, Feature); }
   bool operator[](unsigned Feature) { return test(Feature); }
   FeatureBitset &set(unsigned Feature) {
-    Set.push_back(Feature);
+    SetFeatures.push_back(Feature);
     return *this;
   }
   FeatureBitset &reset(unsigned Feature) {
-    while (Set.contains(Feature))
-      Set.erase(find(Set, Feature));
+    while (SetFeatures.contains(Feature))
+      SetFeatures.erase(find(SetFeatures, Feature));
     return *this;
   }
 };
@@ -104,14 +104,14 @@ struct TargetSubtargetInfo {
     GivenCPU = CPU;
     GivenTuneCPU = TuneCPU;
     GivenFS = FS;
-    FeatureBits.Set = impliedFeatures(CPU, TuneCPU, FS);
+    FeatureBits.SetFeatures = impliedFeatures(CPU, TuneCPU, FS);
   }
   void ParseSubtargetFeatures(StringRef CPU, StringRef FS) { ParseSubtargetFeatures(CPU, CPU, FS); }
   void ParseSubtargetFeatures(StringRef CPU, StringRef TuneCPU, StringRef FS) {
     InitMCProcessorInfo(CPU, TuneCPU, FS);
-    setFeatureFields(FeatureBits.Set);
+    setFeatureFields(FeatureBits.SetFeatures);
   }
-  void ToggleFeature(auto Feature) { FeatureBits.Set = toggledFeatures(FeatureBits.Set, Feature); }
+  void ToggleFeature(auto Feature) { FeatureBits.SetFeatures = toggledFeatures(FeatureBits.SetFeatures, Feature); }
   void setFeatureBits(const FeatureBitset &Bits) { FeatureBits = Bits; }
   const FeatureBitset &getFeatureBits() { return FeatureBits; }
   bool hasFeature(unsigned Feature) { return FeatureBits[Feature]; }

@@ -158,6 +158,7 @@ impl<H: Host> Evaluator<'_, H> {
         match &mut cell {
             Cell::List(list) => list.items.iter_mut().try_for_each(|item| copy(self, item))?,
             Cell::Object(object) => {
+                self.note_copy(id);
                 let (library, class) = (self.library, object.class);
                 let is_own = |name| library.field(class, name).is_some_and(|it| !it.1.ty.is_reference);
                 object.fields.iter_mut().filter(|it| is_own(*it.0)).try_for_each(|it| copy(self, it.1))?;

@@ -83,6 +83,10 @@ impl<T: Copy> Frozen<T> {
     pub(crate) fn get(&self, place: Place) -> Option<Value<T>> {
         self.0.get(place)
     }
+
+    pub(super) fn cell(&self, id: CellId) -> &Cell<T> {
+        self.0.cell(id)
+    }
 }
 
 impl<T> List<T> {
@@ -115,6 +119,10 @@ impl<T: Copy> Heap<T> {
         self.stack = Vec::new();
         self.cells.shrink_to_fit();
         Frozen(self).into()
+    }
+
+    pub(super) fn is_frozen(&self, id: CellId) -> bool {
+        (id.0 as usize) < self.base_size
     }
 
     /// Of the stack, and of the cells.

@@ -21,6 +21,7 @@ mod expression;
 mod heap;
 mod idle;
 mod integer;
+mod likeness;
 mod lists;
 mod locals;
 mod objects;
@@ -35,9 +36,11 @@ mod value;
 use std::fmt::Debug;
 
 pub(crate) use heap::{CellId, Frozen, Heap, List, Place};
+use indexmap::IndexSet;
 pub(crate) use integer::Integer;
+pub(crate) use likeness::Likeness;
 use locals::Locals;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use speculation::Speculation;
 pub(crate) use tables::Tables;
 pub(crate) use value::{Operand, Value};
@@ -181,14 +184,19 @@ pub(crate) trait Host: Sized {
     }
 }
 
+pub(crate) type FieldReads = IndexSet<(CellId, Name), FxBuildHasher>;
+
 /// What a run's result rests on.
 #[derive(Debug, Default)]
 pub(crate) struct Reads {
     /// The marks of every integer that chose a branch or an item.
     pub marks: u8,
-    /// The objects whose fields are noted, by their index here.
-    pub watched: [Option<CellId>; 2],
-    pub fields: FxHashSet<(usize, Name)>,
+    /// Whether the fields of frozen objects are noted.
+    pub watches_frozen: bool,
+    /// Another object whose fields are.
+    pub watched: Option<CellId>,
+    /// In the order of their first reading.
+    pub fields: FieldReads,
     /// A string, and each one that it was compared with.
     pub texts: Option<(Name, Vec<Name>)>,
 }

@@ -129,11 +129,27 @@ impl<H: Host> Evaluator<'_, H> {
         }
     }
 
+    fn is_watched(&self, object: CellId) -> bool {
+        self.reads.watches_frozen && self.heap.is_frozen(object) || self.reads.watched == Some(object)
+    }
+
+    /// A copy reads every field that the class has, since another machine may have set any of them.
+    pub(super) fn note_copy(&mut self, object: CellId) {
+        if self.reads.watches_frozen && self.heap.is_frozen(object) {
+            let library = self.library;
+            let classes =
+                library.lineage(self.heap.class_of(object)).iter().filter_map(|&it| library.class(it));
+            self.reads
+                .fields
+                .extend(classes.flat_map(|class| &class.fields).map(|field| (object, field.name)));
+        }
+    }
+
     pub(crate) fn load(&mut self, place: Place) -> Run<Arg<H>> {
         if let Place::Field(object, name) = place {
             self.finish(object)?;
-            if let Some(index) = self.reads.watched.iter().position(|&it| it == Some(object)) {
-                self.reads.fields.insert((index, name));
+            if self.is_watched(object) {
+                self.reads.fields.insert((object, name));
             }
         }
         let value = match (self.heap.get(place), place) {
@@ -194,6 +210,7 @@ impl<H: Host> Evaluator<'_, H> {
         let source = if self.family(&ty) == Family::Class { self.convert(value, &ty)? } else { value };
         match (source, self.uncertainty_of(object)) {
             (Value::Object(source), None) => {
+                self.note_copy(source);
                 let (class, copy) = (self.heap.class_of(object), self.heap.object(source).clone());
                 *self.heap.object_mut(object) = super::heap::Object { class, ..copy };
             }

@@ -117,10 +117,7 @@ struct PerMachine<T>(Vec<Arc<Decisions<T>>>);
 
 impl<T: Send + Sync> PerMachine<T> {
     fn of(instances: &[Arc<Instance>], run: impl Fn(&Instance, &mut dyn Call) -> T + Sync) -> Self {
-        let by_triple = instances
-            .iter()
-            .enumerate()
-            .into_group_map_by(|(_, it)| it.machine.as_ref().map(|it| &it.triple));
+        let by_triple = instances.iter().enumerate().into_group_map_by(|(_, it)| it.triple());
         let in_turn = |group: Vec<(usize, &Arc<Instance>)>| {
             let mut runs = SharedRuns::default();
             let mut decide = |instance| {

@@ -46,8 +46,7 @@ pub(crate) fn read<'a>(
     actions: impl Iterator<Item = &'a Spanned<bool>> + Clone,
 ) -> Variadics {
     let action = |is_generic| actions.clone().find(|it| it.value == is_generic).map(|it| it.span);
-    let plainest =
-        instances.iter().unique_by(|it| it.machine.as_ref().map(|it| &it.triple)).cloned().collect_vec();
+    let plainest = instances.iter().unique_by(|it| it.triple()).cloned().collect_vec();
     let instances = &plainest[..];
     let callees = PerMachine::of(instances, callee);
     let starts = PerMachine::of(instances, |instance, queries| {

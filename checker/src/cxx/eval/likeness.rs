@@ -1,0 +1,78 @@
+//! Whether a run would have read the same from another frozen heap, whose cells have other numbers.
+
+use rustc_hash::FxHashMap;
+
+use super::heap::Cell;
+use super::{CellId, Frozen, Place, Value};
+use crate::span::Name;
+
+/// Pairs the cells of two heaps as the reads of a run come to them.
+pub(crate) struct Likeness<'a, T, F> {
+    heaps: [&'a Frozen<T>; 2],
+    counterparts: FxHashMap<CellId, CellId>,
+    are_items_alike: F,
+}
+
+impl<'a, T: Copy + PartialEq, F: Fn(T, T) -> bool> Likeness<'a, T, F> {
+    pub(crate) fn new(heaps: [&'a Frozen<T>; 2], are_items_alike: F) -> Self {
+        Self { heaps, counterparts: FxHashMap::default(), are_items_alike }
+    }
+
+    /// Ask in the order of the reads. An object that no earlier one led to is a global's, and so is the same.
+    pub(crate) fn of_field(&mut self, object: CellId, name: Name) -> bool {
+        let Some(&counterpart) = self.counterparts.get(&object) else { return true };
+        let [own, other] = self.heaps;
+        match (own.get(Place::Field(object, name)), other.get(Place::Field(counterpart, name))) {
+            (Some(own), Some(other)) => self.of_values(own, other),
+            (own, other) => own == other,
+        }
+    }
+
+    /// The fields of objects count only once they are read.
+    pub(crate) fn of_values(&mut self, own: Value<T>, other: Value<T>) -> bool {
+        use Value::{Address, Host, List, Object, Optional, Pointer, Reference};
+        match (own, other) {
+            (Object(own), Object(other))
+            | (Address(own), Address(other))
+            | (List(own), List(other))
+            | (Optional(Some(own)), Optional(Some(other))) => self.of_cells(own, other),
+            (Pointer(own), Pointer(other)) | (Reference(own), Reference(other)) => match (own, other) {
+                (Place::Field(own, name), Place::Field(other, same)) => {
+                    name == same && self.of_cells(own, other)
+                }
+                (Place::Element(own, at), Place::Element(other, same)) => {
+                    at == same && self.of_cells(own, other)
+                }
+                _ => false,
+            },
+            (Host(own), Host(other)) => (self.are_items_alike)(own, other),
+            (Value::Closure(_), _) => false,
+            _ => own == other,
+        }
+    }
+
+    fn of_cells(&mut self, own: CellId, other: CellId) -> bool {
+        if let Some(known) = self.counterparts.insert(own, other) {
+            return known == other;
+        }
+        match (self.heaps[0].cell(own), self.heaps[1].cell(other)) {
+            (Cell::Object(own), Cell::Object(other)) => {
+                (own.class, own.spoiled, own.stands_for) == (other.class, other.spoiled, other.stands_for)
+                    && self.of_lists(own.deferred.as_deref(), other.deferred.as_deref())
+            }
+            (Cell::List(own), Cell::List(other)) => {
+                own.open_end == other.open_end
+                    && self.of_lists(own.keys.as_deref(), other.keys.as_deref())
+                    && self.of_lists(Some(&own.items), Some(&other.items))
+            }
+            _ => false,
+        }
+    }
+
+    fn of_lists(&mut self, own: Option<&[Value<T>]>, other: Option<&[Value<T>]>) -> bool {
+        let pairs = own.into_iter().flatten().zip(other.into_iter().flatten());
+        let mut alike =
+            pairs.map(|(&own, &other)| stacker::maybe_grow(1 << 16, 1 << 20, || self.of_values(own, other)));
+        own.map(<[_]>::len) == other.map(<[_]>::len) && alike.all(|it| it)
+    }
+}
