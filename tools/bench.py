@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,6 +17,11 @@ from lsp_client import Client
 
 DEAD_RULE = "def CC_Bench : CallingConv<[CCAssignToStack<4, 4>, CCAssignToStack<8, 8>]>;"
 EDITS_PER_TURN = 4
+CPP_EDITS = {
+    "In a function that no call runs": "static SDValue combineSelect(",
+    "In `LowerCall`": "X86TargetLowering::LowerCall(",
+    "Outside any function": "using namespace llvm;",
+}
 
 T = TypeVar("T")
 # Seconds, and MiB at the peak.
@@ -79,6 +85,17 @@ def type_a_new_rule(client: Client, lines: list[str], size: int) -> tuple[float,
     return *client.time_edit_and_hover(line, dead, at), client.time_edit(line, dead, "")
 
 
+def type_in_cpp(cclint: Path, folder: Path, start: str, edits: int) -> float:
+    """The seconds for a declaration that is typed on the first blank line after `start`."""
+    file = next(file for file in sorted(folder.glob("*ISelLowering*.cpp")) if start in file.read_text())
+    text, client = file.read_text(), Client([str(cclint), "lsp"], file)
+    line = text.count("\n", 0, text.index("\n\n", text.index(start))) + 1
+    typed = ["", *(f"int Typed{edit};" for edit in range(edits))]
+    seconds = statistics.median(client.time_check(line, old, new) for old, new in pairwise(typed))
+    client.close()
+    return seconds
+
+
 def editing(args: argparse.Namespace) -> None:
     folder = args.llvm / "lib/Target/X86"
     root, file = folder / "X86.td", folder / "X86CallingConv.td"
@@ -103,6 +120,10 @@ def editing(args: argparse.Namespace) -> None:
         time_cells = f"{seconds * 1000:.0f} ms | {peer_seconds / seconds:.0f}"
         print(f"| {name} | {time_cells} | {memory:.0f} MiB | {peer_memory / memory:.1f} |")
     print(f"\nA hover that follows the new rule at once takes {hover * 1000:.0f} ms.")
+    print("\n| An edit to the C++ | Edit to diagnostics |\n|---|--:|")
+    for name, start in CPP_EDITS.items():
+        seconds = type_in_cpp(args.cclint, folder, start, args.peer_runs * EDITS_PER_TURN)
+        print(f"| {name} | {seconds * 1000:.0f} ms |")
 
 
 def write(folder: Path, files: Files) -> Path:
@@ -165,7 +186,7 @@ def growth(args: argparse.Namespace) -> None:
 def main() -> None:
     parts = {part.__name__: part for part in (cold, editing, growth)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cclint", type=Path, help="a release build")
+    parser.add_argument("cclint", type=lambda path: Path(path).resolve(), help="a release build")
     parser.add_argument("llvm", type=Path, help="the folder that holds lib/Target and include")
     parser.add_argument("--tblgen", default="llvm-tblgen-19")
     parser.add_argument("--server", default="tblgen-lsp-server-22")

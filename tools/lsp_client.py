@@ -27,7 +27,8 @@ class Client:
             "initialize", {"processId": None, "rootUri": file.resolve().parent.as_uri(), "capabilities": {}}
         )
         self.send({"method": "initialized", "params": {}})
-        document = {"uri": self.uri, "languageId": "tablegen", "version": 1, "text": file.read_text()}
+        language = "tablegen" if file.suffix == ".td" else "cpp"
+        document = {"uri": self.uri, "languageId": language, "version": 1, "text": file.read_text()}
         self.send({"method": "textDocument/didOpen", "params": {"textDocument": document}})
         self.await_diagnostics(lambda _: True)
 
@@ -76,6 +77,13 @@ class Client:
         start = time.perf_counter()
         self.retype(line, old, new)
         self.await_diagnostics(lambda lines: (line in lines) == bool(new))
+        return time.perf_counter() - start
+
+    def time_check(self, line: int, old: str, new: str) -> float:
+        """The seconds until the diagnostics of an edit come, whatever they are."""
+        start = time.perf_counter()
+        self.retype(line, old, new)
+        self.await_message(lambda it: it.get("params", {}).get("version") == self.version)
         return time.perf_counter() - start
 
     def time_edit_and_hover(self, line: int, fault: str, position: Json) -> tuple[float, float]:

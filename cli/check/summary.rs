@@ -30,7 +30,9 @@ pub fn warn_of_idle_paths(inputs: &Inputs, outcomes: &[CheckedProject]) -> Resul
                 format!("there is no calling convention in `{}`{hint}", paths::shown(path))
             }
         });
-    if backends().next().is_none() && inputs.paths.iter().all(|path| path.is_dir()) {
+    if backends().next().is_none()
+        && inputs.paths.iter().map(|path| path.is_dir()).all_equal_value() == Ok(true)
+    {
         bail!("{}", remarks.format("\n"));
     }
     remarks.for_each(terminal::warning);

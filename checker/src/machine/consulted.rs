@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::Instance;
 use crate::cpp::host::{Eval, FeatureTable, Properties, TriplePart, Value};
-use crate::cxx::eval::FieldReads;
+use crate::cxx::eval::{Source, SourcesRead};
 use crate::span::Name;
 
 /// A field that more features set is a version or a family of processors, and only a few are tried.
@@ -21,8 +21,8 @@ thread_local! {
 pub(crate) struct Consulted {
     pub features: BTreeSet<usize>,
     pub triple: Vec<(TriplePart, Name)>,
-    /// Of the objects of the machine that it ran on.
-    pub fields: FieldReads,
+    /// In the memory of the machine that it ran on.
+    pub sources: SourcesRead,
 }
 
 /// The results of one piece of code on some machines.
@@ -53,14 +53,16 @@ impl Consulted {
     pub(crate) fn taken_from(run: &mut Eval, table: &FeatureTable) -> Self {
         let Properties { subtarget, lowering, .. } = run.host.properties();
         let owners = [subtarget.and_then(Value::object), lowering.and_then(Value::object), run.reads.watched];
-        let own = run.reads.fields.iter().filter(|field| owners.contains(&Some(field.0)));
-        let of_fields = own.filter_map(|field| table.by_field.get(&field.1));
+        let of_fields = run.reads.sources.iter().filter_map(|source| match *source {
+            Source::Field(object, name) if owners.contains(&Some(object)) => table.by_field.get(&name),
+            _ => None,
+        });
         let samples = of_fields
             .flat_map(|all| all.iter().step_by(if all.len() > MAX_LEVELS { all.len() / 2 } else { 1 }));
         Self {
             features: samples.copied().chain(run.host.session.tested_features.drain(..)).collect(),
             triple: std::mem::take(&mut run.host.session.asked_of_triple),
-            fields: std::mem::take(&mut run.reads.fields),
+            sources: std::mem::take(&mut run.reads.sources),
         }
     }
 
@@ -91,7 +93,7 @@ impl Consulted {
 
     pub(crate) fn include(&mut self, other: &Self) {
         self.features.extend(&other.features);
-        self.fields.extend(&other.fields);
+        self.sources.extend(&other.sources);
         let new = other.triple.iter().filter(|it| !self.triple.contains(it));
         self.triple.extend(new.copied().collect::<Vec<_>>());
     }

@@ -13,7 +13,7 @@ use crate::cpp::host::{
     self, Context, Conventions, Environment, Eval, FeatureTable, Item, Properties, Session, Value,
 };
 use crate::cpp::{CppSources, Interpreter, Stop};
-use crate::cxx::eval::{Frozen, Heap, Likeness, Run, Tables};
+use crate::cxx::eval::{Frozen, Heap, Likeness, Run, Source, Tables};
 use crate::parallel::lock;
 use crate::span::{Name, Spanned, name};
 use crate::state::CallState;
@@ -133,7 +133,7 @@ impl Instance {
         self.machine.as_ref().map(|it| &*it.triple)
     }
 
-    /// Whether code that has read no more than this of another machine's objects would run alike on this one.
+    /// Whether code that has read no more than this of another machine's memory would run alike on this one.
     pub(super) fn is_like(&self, other: &Self, read: &Consulted) -> bool {
         let are_items_alike = |theirs, own| match (theirs, own) {
             (Item::TriplePart(part, theirs), Item::TriplePart(_, own)) => {
@@ -147,13 +147,17 @@ impl Instance {
                 .map(|it| it.unwrap_or(Value::Void))
         };
         // A test of one feature reads the list of all, and is compared on its own.
-        let mut fields = read.fields.iter().filter(|it| it.1 != name!("SetFeatures"));
+        let is_feature_list =
+            |it: &Source| matches!(*it, Source::Field(_, name) if name == name!("SetFeatures"));
         let subtarget = other.properties.subtarget.and_then(Value::object);
         let is_bit = |&&index: &&usize| {
-            subtarget.is_none_or(|it| !read.fields.contains(&(it, self.blueprint.features.fields[index])))
+            subtarget.is_none_or(|it| {
+                !read.sources.contains(&Source::Field(it, self.blueprint.features.fields[index]))
+            })
         };
-        roots(other).into_iter().zip(roots(self)).all(|(theirs, own)| likeness.of_values(theirs, own))
-            && fields.all(|&(object, name)| likeness.of_field(object, name))
+        self.stop == other.stop
+            && roots(other).into_iter().zip(roots(self)).all(|(theirs, own)| likeness.of_values(theirs, own))
+            && read.sources.iter().all(|it| is_feature_list(it) || likeness.of_source(*it))
             && read
                 .features
                 .iter()

@@ -165,11 +165,11 @@ impl Search<'_> {
         let judge = |machine: &Machine| {
             let instance = self.factory.instance(machine);
             let (print, read) = Consulted::by(|| fingerprint(&instance, self.queries, &self.samples));
-            // The fields may be those of another machine, whose samples this one has taken.
-            lock(&instance.consulted).include(&Consulted { fields: Default::default(), ..read });
+            // The sources may be those of another machine, whose samples this one has taken.
+            lock(&instance.consulted).include(&Consulted { sources: Default::default(), ..read });
             Some((print?, instance))
         };
-        let accepted: Vec<_> = new.par_iter().filter_map(judge).collect();
+        let accepted: Vec<_> = new.par_iter().with_max_len(1).filter_map(judge).collect();
         let judged = accepted
             .into_iter()
             .map(|(print, instance)| (instance, self.fingerprints.insert(print)))

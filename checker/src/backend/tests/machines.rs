@@ -104,6 +104,29 @@ fn only_machines_that_differ_are_listed() {
 }
 
 #[test]
+fn a_system_is_told_apart_by_whatever_way_it_comes_to_the_lowering() {
+    let choice =
+        "struct Choice { bool Is = false; Choice() {} Choice(bool Is) : Is(Is) {} };\nbool Global = false;\n";
+    for (field, setting, test) in [
+        ("Choice Kept;", "Kept.Is = TT.isOSWindows();", "ST.Kept.Is"),
+        ("Choice Kept;", "if (TT.isOSWindows()) Kept.Is = true; else Kept.Other = 0;", "Choice(ST.Kept).Is"),
+        ("Choice *Kept;", "Kept = new Choice(TT.isOSWindows());", "ST.Kept->Is"),
+        ("std::vector<bool> Kept;", "Kept.push_back(TT.isOSWindows());", "ST.Kept[0]"),
+        ("std::optional<bool> Kept;", "Kept = TT.isOSWindows();", "*ST.Kept"),
+        ("", "Global = TT.isOSWindows();", "Global"),
+        ("", "", "Triple(ST.getTargetTriple()).isOSWindows()"),
+    ] {
+        let text = WHOLE
+            .replace("class ToyLowering :", &format!("{choice}class ToyLowering :"))
+            .replace("  bool IsSoft;", &format!("  bool IsSoft; {field}"))
+            .replace("    if (IsWide &&", &format!("    {setting}\n    if (IsWide &&"))
+            .replace("ST.getTargetTriple().isOSWindows()", test);
+        let listed = Fixture::new(&text).backend.listed_machines().unwrap();
+        assert!(listed.iter().any(|it| it.machine.triple == "wasm64-pc-windows-msvc"), "{setting} {test}");
+    }
+}
+
+#[test]
 fn a_fault_needs_a_real_machine_and_names_it() {
     let gaps = |rules: &str| {
         let text =

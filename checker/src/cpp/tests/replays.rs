@@ -7,6 +7,8 @@ use super::*;
 const HANDLER: &str = "bool CC ARGS {
     const auto &Subtarget = State.getMachineFunction().getSubtarget<ToySubtarget>();
     static const MCPhysReg Regs[] = {R0, R1, R2, R3};
+    const MCPhysReg Own = ArgFlags.isNest() ? R2 : R3, Varying[] = {Own};
+    if (ValNo == 0) State.AllocateReg(Varying);
     for (unsigned I = 0; I < 2; ++I)
         if (ArgFlags.isSplit() && !State.isAllocated(Regs[I])) State.AllocateReg(Regs[I]);
     if (ArgFlags.isSExt() && Subtarget.isWide()) LocVT = MVT::i64;

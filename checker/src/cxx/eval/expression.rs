@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::heap::{Cell, Closure};
-use super::{Arg, CellId, Evaluator, Host, Integer, List, Operand, Place, Run, Val, Value};
+use super::{Arg, CellId, Evaluator, Host, Integer, List, Operand, Place, Run, Source, Val, Value};
 use crate::cxx::library::Meaning;
 use crate::cxx::resolution::Membership;
 use crate::cxx::tree::{Binary, Enumeration, Expression, Form, Function, Path, Unary, Variable};
@@ -248,6 +248,9 @@ impl<H: Host> Evaluator<'_, H> {
         initial: impl FnOnce(&mut Self) -> Run<Val<H>>,
     ) -> Run<Place> {
         let key = (variable.span, variable.name);
+        if self.reads.watches_frozen && !variable.ty.is_const {
+            self.reads.sources.insert(Source::Static(key));
+        }
         if let Some((place, _)) = self.heap.find_static(key) {
             return Ok(place);
         }

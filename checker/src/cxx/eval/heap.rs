@@ -60,7 +60,7 @@ pub(super) struct Closure {
 }
 
 /// A global or a static variable, by where it is declared.
-type Static = (Span, Name);
+pub(crate) type Static = (Span, Name);
 
 #[derive(Debug)]
 pub(crate) struct Frozen<T>(Heap<T>);
@@ -86,6 +86,10 @@ impl<T: Copy> Frozen<T> {
 
     pub(super) fn cell(&self, id: CellId) -> &Cell<T> {
         self.0.cell(id)
+    }
+
+    pub(super) fn value_of_static(&self, key: Static) -> Option<Value<T>> {
+        self.get(self.0.find_static(key)?.0)
     }
 }
 

@@ -3,8 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::heap::Cell;
-use super::{CellId, Frozen, Place, Value};
-use crate::span::Name;
+use super::{CellId, Frozen, Place, Source, Value};
 
 /// Pairs the cells of two heaps as the reads of a run come to them.
 pub(crate) struct Likeness<'a, T, F> {
@@ -18,11 +17,17 @@ impl<'a, T: Copy + PartialEq, F: Fn(T, T) -> bool> Likeness<'a, T, F> {
         Self { heaps, counterparts: FxHashMap::default(), are_items_alike }
     }
 
-    /// Ask in the order of the reads. An object that no earlier one led to is a global's, and so is the same.
-    pub(crate) fn of_field(&mut self, object: CellId, name: Name) -> bool {
-        let Some(&counterpart) = self.counterparts.get(&object) else { return true };
+    /// Ask in the order of the reads. An object that no earlier one led to is a constant's, and so is the same.
+    pub(crate) fn of_source(&mut self, source: Source) -> bool {
         let [own, other] = self.heaps;
-        match (own.get(Place::Field(object, name)), other.get(Place::Field(counterpart, name))) {
+        let values = match source {
+            Source::Static(key) => (own.value_of_static(key), other.value_of_static(key)),
+            Source::Field(object, name) => {
+                let Some(&counterpart) = self.counterparts.get(&object) else { return true };
+                (own.get(Place::Field(object, name)), other.get(Place::Field(counterpart, name)))
+            }
+        };
+        match values {
             (Some(own), Some(other)) => self.of_values(own, other),
             (own, other) => own == other,
         }

@@ -184,19 +184,26 @@ pub(crate) trait Host: Sized {
     }
 }
 
-pub(crate) type FieldReads = IndexSet<(CellId, Name), FxBuildHasher>;
+/// A variable that may be older than the run that has read it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Source {
+    Field(CellId, Name),
+    Static(heap::Static),
+}
+
+/// In the order of their first reading.
+pub(crate) type SourcesRead = IndexSet<Source, FxBuildHasher>;
 
 /// What a run's result rests on.
 #[derive(Debug, Default)]
 pub(crate) struct Reads {
     /// The marks of every integer that chose a branch or an item.
     pub marks: u8,
-    /// Whether the fields of frozen objects are noted.
+    /// Whether statics, and the fields of frozen objects, are noted.
     pub watches_frozen: bool,
-    /// Another object whose fields are.
+    /// Another object whose fields are noted.
     pub watched: Option<CellId>,
-    /// In the order of their first reading.
-    pub fields: FieldReads,
+    pub sources: SourcesRead,
     /// A string, and each one that it was compared with.
     pub texts: Option<(Name, Vec<Name>)>,
 }

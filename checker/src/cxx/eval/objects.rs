@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Arg, CellId, Evaluator, Host, Operand, Place, Run, Val, Value};
+use super::{Arg, CellId, Evaluator, Host, Operand, Place, Run, Source, Val, Value};
 use crate::cxx::resolution::Family;
 use crate::cxx::tree::{Function, Path, Type};
 use crate::span::Name;
@@ -139,9 +139,8 @@ impl<H: Host> Evaluator<'_, H> {
             let library = self.library;
             let classes =
                 library.lineage(self.heap.class_of(object)).iter().filter_map(|&it| library.class(it));
-            self.reads
-                .fields
-                .extend(classes.flat_map(|class| &class.fields).map(|field| (object, field.name)));
+            let fields = classes.flat_map(|class| &class.fields);
+            self.reads.sources.extend(fields.map(|field| Source::Field(object, field.name)));
         }
     }
 
@@ -149,7 +148,7 @@ impl<H: Host> Evaluator<'_, H> {
         if let Place::Field(object, name) = place {
             self.finish(object)?;
             if self.is_watched(object) {
-                self.reads.fields.insert((object, name));
+                self.reads.sources.insert(Source::Field(object, name));
             }
         }
         let value = match (self.heap.get(place), place) {
