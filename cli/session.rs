@@ -72,17 +72,14 @@ impl Session {
         Ok(config)
     }
 
-    /// The file itself, or the root of its backend if it is C++.
-    pub fn tablegen_for(&self, file: FileId, config: &Config) -> Result<FileId> {
-        let found = self.workspace.tablegen_for(&self.sources, file, config);
-        found.with_context(|| {
-            format!("`{}` is C++, and lies in no backend's folder", paths::shown(file.path()))
-        })
+    /// The path itself, or the folder of its backend if it is C++.
+    pub fn standing_for<'a>(&self, path: &'a Path, config: &Config) -> Result<&'a Path> {
+        let found = self.workspace.standing_for(&self.sources, path, config);
+        found.with_context(|| format!("`{}` is C++, and lies in no backend's folder", paths::shown(path)))
     }
 
     /// The backends of a file, one for each root.
     pub fn backends(&self, file: FileId, config: &Config) -> Result<Vec<Arc<Backend>>> {
-        let file = self.tablegen_for(file, config)?;
         let backends =
             self.workspace.backends(&self.sources, file, config).with_context(|| cannot_read(file))?;
         backends.into_iter().map(|backend| fitting_settings(backend, config)).collect()
@@ -104,6 +101,7 @@ impl Session {
     }
 
     pub fn quiet_backend(&self, path: &Path, config: &Config) -> Result<Arc<Backend>> {
+        let path = self.standing_for(path, config)?;
         match path.is_dir() {
             true => self.backend(self.only_root(path, config)?, config),
             false => self.first_backend(FileId::new(path), config),

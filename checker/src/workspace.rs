@@ -41,9 +41,12 @@ impl Workspace {
         self.loader.load(sources, file, config, load, |backend| &backend.loaded)
     }
 
-    /// The TableGen that a file stands for. For C++ that is the root of its backend, if it has one.
-    pub fn tablegen_for(&self, sources: &Sources, file: FileId, config: &Config) -> Option<FileId> {
-        if files::is_cpp(file.path()) { self.root_beside(sources, file, config) } else { Some(file) }
+    /// What a path stands for: itself, or if it is C++ the folder of its backend, if it has one.
+    pub fn standing_for<'a>(&self, sources: &Sources, path: &'a Path, config: &Config) -> Option<&'a Path> {
+        match files::is_cpp(path) && !path.is_dir() {
+            true => self.root_beside(sources, FileId::new(path), config)?.path().parent(),
+            false => Some(path),
+        }
     }
 
     pub(crate) fn root_beside(&self, sources: &Sources, file: FileId, config: &Config) -> Option<FileId> {

@@ -18,7 +18,7 @@ use crate::{paths, terminal};
 const UNNAMED_STDIN: &str = "<stdin>";
 
 pub struct Inputs {
-    /// The files and folders that were named, resolved, with a root in place of its C++.
+    /// The files and folders that were named, resolved, with a backend's folder in place of its C++.
     pub paths: Vec<PathBuf>,
     /// What standard input stands for, and its bytes.
     pub stdin: Option<(FileId, Vec<u8>)>,
@@ -43,13 +43,16 @@ impl Inputs {
             (None, []) => vec![paths::existing(Path::new("."))?],
             (None, given) => given.iter().map(|path| resolve(path)).collect::<Result<_>>()?,
         };
-        let paths = with_roots_for_cpp(session, paths)?;
+        let paths = with_folders_for_cpp(session, paths, args.quiet)?;
         Ok(Self { projects: projects(session, &paths)?, paths, stdin })
     }
 
     /// Whether a file is one that was named, or lies in a folder that was.
     pub fn covers(&self, file: FileId) -> bool {
-        self.paths.iter().any(|path| file.path().starts_with(path))
+        match self.stdin {
+            Some((only, _)) => file == only,
+            None => self.paths.iter().any(|path| file.path().starts_with(path)),
+        }
     }
 }
 
@@ -82,7 +85,7 @@ fn resolve(path: &Path) -> Result<PathBuf> {
 }
 
 /// A hook hands over every changed file, so C++ that is no backend's gets only a warning.
-fn with_roots_for_cpp(session: &Session, paths: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
+fn with_folders_for_cpp(session: &Session, paths: Vec<PathBuf>, is_quiet: bool) -> Result<Vec<PathBuf>> {
     let mut replaced = Vec::new();
     for path in paths {
         if path.is_dir() || is_tablegen(&path) {
@@ -90,9 +93,10 @@ fn with_roots_for_cpp(session: &Session, paths: Vec<PathBuf>) -> Result<Vec<Path
             continue;
         }
         let config = session.config(session.config_file(&path))?;
-        match session.tablegen_for(FileId::new(&path), &config) {
-            _ if config.excludes(&path) => replaced.push(path),
-            Ok(file) => replaced.push(file.path().to_owned()),
+        match session.standing_for(&path, &config) {
+            _ if config.excludes(&path) => replaced.push(path.clone()),
+            Ok(meant) => replaced.push(meant.to_owned()),
+            Err(_) if is_quiet => {}
             Err(error) => terminal::warning(error),
         }
     }

@@ -38,6 +38,10 @@ fn a_cpp_file_stands_for_its_backend() {
     }
     project.run(&["layout", "Toy/Toy.cpp", "--cc=CC_Toy", "i32"]).exits(0).prints("R0");
     project.check(&["Toy/Toy.cpp", "--exclude=*.cpp"]).exits(0).remarks("is excluded");
+    for path in ["Toy", "Toy/Toy.cpp"] {
+        project.run(&["check", "--diff", "--unsafe-fixes", path]).prints("ToyCallingConv.td").exits(1);
+    }
+    project.pipe(code, &["check", "--fix", "--stdin-filename=Toy/Toy.cpp"]).exits(1).prints(code);
     project.check(&["Other/Other.cpp"]).exits(0).remarks("lies in no backend's folder");
     project.run(&["machines", "Other/Other.cpp"]).refuses("lies in no backend's folder");
 }

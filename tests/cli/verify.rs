@@ -70,6 +70,7 @@ fn a_part_of_mere_padding_need_not_be_moved() {
     ];
     project.run(&["layout", ".", "--cc=CC_Toy", "--legal=i16", "half"]).prints("R1");
     project.pipe("half\n", &flags).exits(0);
+    project.pipe("half\n", &[&flags[..], &["--data-layout=E-p:16:16"]].concat()).exits(1);
     assert_eq!(
         faults(project.pipe("float\n", &flags)),
         ["cclint-differs: f32: llc has #1 (f32) in R0, and cclint in R0 R1"]

@@ -65,7 +65,6 @@ pub struct Backend {
     native: Native,
     analyses: OnceLock<Vec<Analysis>>,
     native_runs: OnceLock<Vec<in_cpp::NativeRun>>,
-
     pub(crate) findings: OnceLock<Vec<Finding>>,
     /// Lints ask these once for each entry convention, and the answers take all files or all of those.
     pub(crate) has_features: OnceLock<bool>,
@@ -101,7 +100,6 @@ impl Backend {
             native,
             analyses: OnceLock::new(),
             native_runs: OnceLock::new(),
-
             findings: OnceLock::new(),
             has_features: OnceLock::new(),
             has_stack_arguments: OnceLock::new(),

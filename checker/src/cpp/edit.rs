@@ -16,7 +16,7 @@ use crate::span::{FileId, Span};
 pub(crate) struct BodyEdit {
     /// Places in it may have moved.
     pub file: FileId,
-    /// Something has looked inside the body.
+    /// Something has looked inside the body, or has searched for a word that it gains or loses.
     pub was_read: bool,
     /// A handler or a predicate may now run otherwise.
     pub changes_rules: bool,
@@ -63,12 +63,15 @@ impl CppSources {
                 self.usage.read_earlier.insert(id);
             }
         }
+        let searches = earlier.known_occurrences();
+        let is_found_otherwise =
+            searches.into_iter().filter(|(word, count)| self.occurrences(word).len() != *count).count() > 0;
         // Any function may come to write a global that a handler reads.
         let changed_globals =
             earlier.known_writes().into_iter().filter(|&(name, was)| self.may_write(name) != was);
         Some(BodyEdit {
             file,
-            was_read: edited.iter().any(|id| self.usage.read_earlier.contains(id)),
+            was_read: is_found_otherwise || edited.iter().any(|id| self.usage.read_earlier.contains(id)),
             changes_rules: changed_globals.count() > 0
                 || edited.iter().any(|&id| self.usage.has_run_alone(id)),
         })
@@ -89,7 +92,7 @@ impl CppSources {
             Span::new(new.id, before.range().start..before.range().end + new.text.len() - old.text.len());
         let is_whole = self.library.functions().count() == earlier.library.functions().count()
             && edited.iter().all(|&id| body_of(&self.library[id]) == Some(after));
-        // A header's directives count in other files, wherever they stand.
+        // Directives in a body count for that body alone, but a header's are also followed from other files.
         let has_directive = || old.slice(before).contains('#') || new.slice(after).contains('#');
         (is_whole && !(files::is_header(old.id.path()) && has_directive())).then_some((old.id, edited))
     }

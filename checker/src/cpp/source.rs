@@ -273,6 +273,11 @@ impl CppSources {
         lock(&self.written).clone().into_iter().collect()
     }
 
+    /// How many `occurrences` has found of each word.
+    pub(super) fn known_occurrences(&self) -> Vec<(Name, usize)> {
+        lock(&self.occurrences).iter().map(|(&word, found)| (word, found.len())).collect()
+    }
+
     /// Where an identifier stands outside comments and strings.
     pub fn occurrences(&self, name: &str) -> Vec<Span> {
         let search = || {

@@ -50,7 +50,6 @@ use self::pending::Pending;
 use crate::backend::Backend;
 use crate::call::Machine;
 use crate::config::Config;
-
 use crate::finding::{Finding, Fix};
 use crate::parallel::lock;
 use crate::sources::{SourceFile, Sources};

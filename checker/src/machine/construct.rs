@@ -60,7 +60,6 @@ pub(super) fn construct(
     static SERIAL: AtomicU64 = AtomicU64::new(0);
     let instance = Instance {
         serial: SERIAL.fetch_add(1, Ordering::Relaxed),
-
         save_lists: Default::default(),
         blueprint: blueprint.clone(),
         machine: (order.subtarget == Subtarget::Real).then(|| order.machine.clone()),

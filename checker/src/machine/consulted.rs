@@ -4,9 +4,10 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use super::Instance;
-use crate::cpp::host::{Eval, FeatureTable, Properties, TriplePart, Value};
+use crate::cpp::host::{Eval, FeatureTable, Properties, TriplePart, Value, add_new};
 use crate::cxx::eval::{Source, SourcesRead};
 use crate::span::Name;
+use crate::types::ValueType;
 
 /// A field that more features set is a version or a family of processors, and only a few are tried.
 const MAX_LEVELS: usize = 10;
@@ -19,7 +20,12 @@ thread_local! {
 /// The base facts that code has read, of which another machine may differ.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Consulted {
+    /// Those that are worth switching, whether it has tested them or read their fields.
     pub features: BTreeSet<usize>,
+    /// Those whose bits it has tested.
+    pub bits: Vec<usize>,
+    /// Those whose legality or registers it has asked for.
+    pub types: Vec<ValueType>,
     pub triple: Vec<(TriplePart, Name)>,
     /// In the memory of the machine that it ran on.
     pub sources: SourcesRead,
@@ -35,10 +41,10 @@ impl<T> Default for SharedRuns<'_, T> {
 }
 
 impl<'a, T: Clone> SharedRuns<'a, T> {
-    /// A machine takes the result of an earlier one with its triple, if it agrees in all that was read.
+    /// A machine takes the result of an earlier one that differs in features alone, if it agrees in all that was read.
     pub(crate) fn on(&mut self, instance: &'a Instance, run: impl FnOnce() -> T) -> T {
         if let Some((.., result)) = self.0.iter().find(|(earlier, read, _)| {
-            instance.triple() == earlier.triple() && instance.is_like(earlier, read)
+            features_aside(instance) == features_aside(earlier) && instance.is_like(earlier, read)
         }) {
             return result.clone();
         }
@@ -46,6 +52,10 @@ impl<'a, T: Clone> SharedRuns<'a, T> {
         self.0.push((instance, read, result.clone()));
         result
     }
+}
+
+fn features_aside(instance: &Instance) -> Option<[&String; 3]> {
+    instance.machine.as_ref().map(|it| [&it.triple, &it.cpu, &it.abi])
 }
 
 impl Consulted {
@@ -61,6 +71,8 @@ impl Consulted {
             .flat_map(|all| all.iter().step_by(if all.len() > MAX_LEVELS { all.len() / 2 } else { 1 }));
         Self {
             features: samples.copied().chain(run.host.session.tested_features.drain(..)).collect(),
+            bits: std::mem::take(&mut run.host.session.tested_bits),
+            types: std::mem::take(&mut run.host.session.asked_types),
             triple: std::mem::take(&mut run.host.session.asked_of_triple),
             sources: std::mem::take(&mut run.reads.sources),
         }
@@ -94,7 +106,8 @@ impl Consulted {
     pub(crate) fn include(&mut self, other: &Self) {
         self.features.extend(&other.features);
         self.sources.extend(&other.sources);
-        let new = other.triple.iter().filter(|it| !self.triple.contains(it));
-        self.triple.extend(new.copied().collect::<Vec<_>>());
+        other.bits.iter().for_each(|&it| add_new(&mut self.bits, it));
+        other.types.iter().for_each(|&it| add_new(&mut self.types, it));
+        other.triple.iter().for_each(|&it| add_new(&mut self.triple, it));
     }
 }

@@ -52,7 +52,8 @@ pub(super) struct Cuts(Mutex<FxHashMap<Whole, Vec<Arc<Cutting>>>>);
 #[derive(Debug)]
 struct Cutting {
     answers: Vec<(Ask, bool)>,
-    read: Consulted,
+    /// If anyone was asking.
+    read: Option<Consulted>,
     /// Each with how often it comes in a row, since a long vector may have thousands.
     parts: Vec<(usize, Part)>,
 }
@@ -61,8 +62,9 @@ impl Cuts {
     fn find(&self, value: &Whole, mut put: impl FnMut(Ask) -> bool) -> Option<Arc<Cutting>> {
         let earlier = lock(&self.0).get(value).cloned()?;
         // The first answer that differs ends a comparison, so that nothing is asked that a run would not ask.
-        let found = earlier.into_iter().find(|it| it.answers.iter().all(|&(ask, answer)| put(ask) == answer));
-        found.inspect(|cutting| cutting.read.note())
+        let mut usable = earlier.into_iter().filter(|it| it.read.is_some() || !Consulted::is_wanted());
+        let found = usable.find(|it| it.answers.iter().all(|&(ask, answer)| put(ask) == answer));
+        found.inspect(|cutting| cutting.read.iter().for_each(Consulted::note))
     }
 }
 
@@ -132,7 +134,11 @@ impl Instance {
         let parts = parts?;
         let mut counted = parts.iter().copied().dedup_with_count().collect_vec();
         counted.shrink_to_fit();
-        let cutting = Cutting { answers: answers.into_vec(), read, parts: counted };
+        let cutting = Cutting {
+            answers: answers.into_vec(),
+            read: Consulted::is_wanted().then_some(read),
+            parts: counted,
+        };
         lock(&self.cuts.0).entry(value.clone()).or_default().push(cutting.into());
         Ok(parts)
     }

@@ -13,7 +13,7 @@ use crate::cpp::host::{
     self, Context, Conventions, Environment, Eval, FeatureTable, Item, Properties, Session, Value,
 };
 use crate::cpp::{CppSources, Interpreter, Stop};
-use crate::cxx::eval::{Frozen, Heap, Likeness, Run, Source, Tables};
+use crate::cxx::eval::{Frozen, Heap, Run, Tables};
 use crate::parallel::lock;
 use crate::span::{Name, Spanned, name};
 use crate::state::CallState;
@@ -43,7 +43,6 @@ pub(crate) struct Instance {
     /// `None` if the subtarget is open, and so asked about by name.
     pub machine: Option<Machine>,
     pub properties: Properties,
-
     pub hw_mode: Option<Name>,
     /// What llc would print on making it.
     pub warnings: String,
@@ -131,38 +130,6 @@ impl Instance {
 
     pub(super) fn triple(&self) -> Option<&str> {
         self.machine.as_ref().map(|it| &*it.triple)
-    }
-
-    /// Whether code that has read no more than this of another machine's memory would run alike on this one.
-    pub(super) fn is_like(&self, other: &Self, read: &Consulted) -> bool {
-        let are_items_alike = |theirs, own| match (theirs, own) {
-            (Item::TriplePart(part, theirs), Item::TriplePart(_, own)) => {
-                host::answer_alike(part, [theirs, own], &read.triple)
-            }
-            _ => theirs == own,
-        };
-        let mut likeness = Likeness::new([&other.heap, &self.heap], are_items_alike);
-        let roots = |it: &Self| {
-            [it.properties.subtarget, it.properties.lowering, it.properties.machine]
-                .map(|it| it.unwrap_or(Value::Void))
-        };
-        // A test of one feature reads the list of all, and is compared on its own.
-        let is_feature_list =
-            |it: &Source| matches!(*it, Source::Field(_, name) if name == name!("SetFeatures"));
-        let subtarget = other.properties.subtarget.and_then(Value::object);
-        let is_bit = |&&index: &&usize| {
-            subtarget.is_none_or(|it| {
-                !read.sources.contains(&Source::Field(it, self.blueprint.features.fields[index]))
-            })
-        };
-        self.stop == other.stop
-            && roots(other).into_iter().zip(roots(self)).all(|(theirs, own)| likeness.of_values(theirs, own))
-            && read.sources.iter().all(|it| is_feature_list(it) || likeness.of_source(*it))
-            && read
-                .features
-                .iter()
-                .filter(is_bit)
-                .all(|&index| self.has_feature(index) == other.has_feature(index))
     }
 
     pub(super) fn has_feature(&self, index: usize) -> bool {

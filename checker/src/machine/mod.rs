@@ -1,5 +1,6 @@
 //! One configuration of a backend, made by running its constructors, and the calls lowered on it.
 
+mod alike;
 mod construct;
 mod consulted;
 mod cutting;

@@ -11,7 +11,6 @@ use super::instance::PlainCall;
 use super::{Extent, Instance, Site};
 use crate::cpp::Stop;
 use crate::parallel::lock;
-use crate::types::{DataLayout, ValueType};
 
 const CALLS: [(Site, &[&str]); 3] = [
     (Site::FormalArguments, &["i32", "f32", "f64", "i64", "i128", "f64", "i32", "i32", "i64", "i32"]),
@@ -25,7 +24,6 @@ pub(crate) struct Samples([Mutex<Vec<Arc<Sample>>>; CALLS.len()]);
 
 struct Sample {
     instance: Arc<Instance>,
-    scalars: (Vec<ValueType>, DataLayout),
     read: Consulted,
     hash: Option<u64>,
 }
@@ -34,17 +32,13 @@ impl Samples {
     /// A hash of how the calls go, or `None` if the machine refuses them. Most features and
     /// systems change nothing that the lowering of scalars reads, and then the calls are not run again.
     pub(crate) fn of(&self, instance: &Arc<Instance>) -> Option<u64> {
-        let legal = instance.legal_types().into_iter().filter(|ty| !ty.is_vector()).collect();
-        let scalars = (legal, instance.data_layout());
         let mut hasher = DefaultHasher::new();
         for (samples, (site, types)) in self.0.iter().zip(CALLS) {
             let earlier = lock(samples).clone();
-            let is_like =
-                |it: &Arc<Sample>| it.scalars == scalars && instance.is_like(&it.instance, &it.read);
+            let is_like = |it: &Arc<Sample>| instance.is_like(&it.instance, &it.read);
             let sample = earlier.into_iter().find(is_like).unwrap_or_else(|| {
                 let (hash, read) = Consulted::by(|| sample_call(instance, site, types));
-                let sample =
-                    Arc::new(Sample { instance: instance.clone(), scalars: scalars.clone(), read, hash });
+                let sample = Arc::new(Sample { instance: instance.clone(), read, hash });
                 lock(samples).push(sample.clone());
                 sample
             });

@@ -76,7 +76,7 @@ fn an_edit_to_a_function_reruns_the_searches_that_read_it() {
     assert_eq!(cost_of_edit("int Idle = 0;", "int Idle = 0; }\nvoid added() {"), (both, true));
     // The handler's refusal has moved.
     assert_eq!(cost_of_edit("int Idle = 0;", "int Idle;\n"), (with_handler.clone(), false));
-    assert_eq!(cost_of_edit("int Idle = 0;", "Started = 0;"), (with_handler, false));
+    assert_eq!(cost_of_edit("int Idle = 0;", "Started = 0;"), (with_handler, true));
 }
 
 #[test]

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use cclint_syntax::ast::Statement;
 use cclint_syntax::{EntryKind, Range, SyntaxError, parse_entry, parse_header};
-
 use rustc_hash::FxHashMap;
 
 use super::program::{Program, Unit};

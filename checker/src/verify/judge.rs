@@ -28,6 +28,7 @@ pub(super) struct Judge<'a> {
     by_mir_name: FxHashMap<String, RegisterId>,
     /// Such as the stack pointer, which an address may come from.
     reserved: FxHashSet<RegisterId>,
+    is_big_endian: bool,
     /// With register windows, what the callee calls each of the caller's registers.
     window: FxHashMap<String, String>,
     /// What the callee's and the caller's offsets have over a layout's.
@@ -42,9 +43,9 @@ pub(super) struct Verdict {
 }
 
 impl<'a> Judge<'a> {
-    pub(super) fn new(target: &'a Target, reserved: FxHashSet<RegisterId>) -> Self {
+    pub(super) fn new(target: &'a Target, reserved: FxHashSet<RegisterId>, is_big_endian: bool) -> Self {
         let by_mir_name = target.register_ids().map(|id| (target[id].name.to_lowercase(), id)).collect();
-        Self { target, by_mir_name, reserved, window: FxHashMap::default(), biases: [0; 2] }
+        Self { target, by_mir_name, reserved, is_big_endian, window: FxHashMap::default(), biases: [0; 2] }
     }
 
     /// From a call of plain words: if no register has one name on both sides, there are windows.
@@ -87,20 +88,27 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn covers(&self, whole: &Spot, part: &Spot) -> bool {
-        self.count_uncovered(whole, part) == 0
-    }
-
     /// A side may move less than a slot, or a narrower view of a register, so overlap is enough.
-    fn count_uncovered(&self, whole: &Spot, part: &Spot) -> usize {
+    fn covers(&self, whole: &Spot, part: &Spot) -> bool {
         let has_register = |&id: &RegisterId| {
             whole.is_in_virtual || whole.registers.iter().any(|&other| self.target.alias(id, other))
         };
         let has_slot = |slot: &Range<i64>| {
             whole.is_partial || whole.slots.iter().any(|it| it.start < slot.end && slot.start < it.end)
         };
-        part.registers.iter().filter(|it| !has_register(it)).count()
-            + part.slots.iter().filter(|it| !has_slot(it)).count()
+        part.registers.iter().all(has_register) && part.slots.iter().all(has_slot)
+    }
+
+    /// A scalar that is widened and then split may leave whole parts empty, and llc moves nothing for those.
+    fn without_padding(&self, placed: &PlacedArgument) -> Option<PlacedArgument> {
+        let (&IrType::Value(whole), part) = (&placed.argument.ty, placed.parts.first()?.value_type) else {
+            return None;
+        };
+        (whole.is_scalar_float() && part.is_scalar_integer() && part.bits() <= whole.bits()).then_some(())?;
+        let count = whole.bits().div_ceil(part.bits()) as usize;
+        let spare = placed.parts.len().checked_sub(count).filter(|&spare| spare > 0)?;
+        let parts = placed.parts[if self.is_big_endian { spare } else { 0 }..][..count].to_vec();
+        Some(PlacedArgument { parts, ..placed.clone() })
     }
 
     fn described(&self, spot: &Spot) -> String {
@@ -177,10 +185,10 @@ impl<'a> Judge<'a> {
                 )
             } else {
                 let theirs = if is_seen(read) { read } else { Some(written).filter(|_| is_written)? };
+                let needed = self.without_padding(placed).map_or_else(|| ours.clone(), |it| self.ours(&it));
                 // A caller may put a value in more places than the callee looks in.
-                let is_whole = written.is_in_virtual
-                    || self.count_uncovered(if is_written { written } else { read }, &ours)
-                        <= padding_parts(placed);
+                let is_whole =
+                    written.is_in_virtual || self.covers(if is_written { written } else { read }, &needed);
                 // A callee reads a byval back from where it has stored its registers.
                 let is_stored = placed.argument.attributes.contains(Flags::BY_VAL)
                     && ours.slots.is_empty()
@@ -208,13 +216,4 @@ impl<'a> Judge<'a> {
         };
         Ok(sides.iter().zip(&layout.arguments).enumerate().find_map(of_value))
     }
-}
-
-/// A scalar that is widened and then split may leave whole parts empty, and llc moves nothing for those.
-fn padding_parts(placed: &PlacedArgument) -> usize {
-    let (&IrType::Value(whole), Some(first)) = (&placed.argument.ty, placed.parts.first()) else { return 0 };
-    let part = first.value_type;
-    let is_split =
-        !whole.is_vector() && part != whole && part.is_scalar_integer() && part.bits() <= whole.bits();
-    if is_split { placed.parts.len().saturating_sub(whole.bits().div_ceil(part.bits()) as usize) } else { 0 }
 }

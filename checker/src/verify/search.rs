@@ -108,7 +108,8 @@ impl<'a> Run<'a> {
             None => [Some(setup(false)?), setup(true).ok()],
         };
         let first = setups.iter().flatten().next().expect("one role has been set up");
-        let word = ValueType::integer(first.request().legalizer().data_layout.pointer_bits(0)).into();
+        let data_layout = first.request().legalizer().data_layout;
+        let word = ValueType::integer(data_layout.pointer_bits(0)).into();
         let (target, reserved) = (
             &*backend.target,
             first.instance().and_then(|it| it.reserved(&mut Fork::new(&CallSet::default()))),
@@ -116,7 +117,11 @@ impl<'a> Run<'a> {
         let is_reserved = |&id: &RegisterId| {
             target[id].is_constant || reserved.iter().flat_map(|it| it.iter()).any(|it| it.covers(target, id))
         };
-        let judge = Judge::new(target, target.register_ids().filter(is_reserved).collect());
+        let judge = Judge::new(
+            target,
+            target.register_ids().filter(is_reserved).collect(),
+            data_layout.is_big_endian(),
+        );
         Ok(Self { verifier, setups, judge, word, hangs: AtomicUsize::new(0) })
     }
 

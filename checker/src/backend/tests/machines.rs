@@ -113,6 +113,16 @@ fn a_system_is_told_apart_by_whatever_way_it_comes_to_the_lowering() {
         ("Choice *Kept;", "Kept = new Choice(TT.isOSWindows());", "ST.Kept->Is"),
         ("std::vector<bool> Kept;", "Kept.push_back(TT.isOSWindows());", "ST.Kept[0]"),
         ("std::optional<bool> Kept;", "Kept = TT.isOSWindows();", "*ST.Kept"),
+        (
+            "FeatureBitset Kept;",
+            "Kept.set(Toy::FeatureWide); if (TT.isOSWindows()) Kept.set(Toy::FeatureFast);",
+            "ST.Kept[Toy::FeatureFast]",
+        ),
+        (
+            "",
+            "if (TT.isOSWindows()) ToggleFeature(Toy::FeatureFast);",
+            "(ST.isFast() || ST.hasFeature(Toy::FeatureFast))",
+        ),
         ("", "Global = TT.isOSWindows();", "Global"),
         ("", "", "Triple(ST.getTargetTriple()).isOSWindows()"),
     ] {
@@ -123,6 +133,27 @@ fn a_system_is_told_apart_by_whatever_way_it_comes_to_the_lowering() {
             .replace("ST.getTargetTriple().isOSWindows()", test);
         let listed = Fixture::new(&text).backend.listed_machines().unwrap();
         assert!(listed.iter().any(|it| it.machine.triple == "wasm64-pc-windows-msvc"), "{setting} {test}");
+    }
+}
+
+#[test]
+fn machines_that_differ_only_in_a_type_or_its_class_pick_their_own_conventions() {
+    let (first, picking) = ("  addRegisterClass(ST.isWide()", "pick(ST, State));");
+    for (cause, test) in [
+        ("ST.isFast()", "isTypeLegal(MVT::i16)"),
+        ("TM.Options.MCOptions.getABIName() == \"short\"", "getRegisterType(MVT::i8) == MVT::i16"),
+        (
+            "TM.getTargetTriple().isOSDarwin()",
+            "isTypeLegal(MVT::i16) && getRegClassFor(MVT::i16) == &Toy::GPRRegClass",
+        ),
+    ] {
+        let adding = format!("if ({cause}) addRegisterClass(MVT::i16, &Toy::GPRRegClass);\n{first}");
+        let text =
+            WHOLE.replace(first, &adding).replace(picking, &format!("{test} ? CC_Toy_Windows : CC_Toy);"));
+        assert!(
+            Fixture::new(&text).backend.facts.uses.iter().any(|it| &*it.convention == "CC_Toy_Windows"),
+            "{test}"
+        );
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Arg, Eval, Found, Value, is_a};
+use super::{Arg, Eval, Found, Value, add_new, is_a};
 use crate::cpp::CppSources;
 use crate::cxx::eval::{CellId, Integer, Place, Run};
 use crate::cxx::tree::{Binary, Expression};
@@ -132,12 +132,10 @@ pub(crate) fn method(run: &mut Eval, object: CellId, name: Name, arguments: &[Ar
         }
         ("hasFeatureBit", [list, feature]) => {
             let named = feature.value.symbol().and_then(|name| table.by_record.get(&name).copied());
-            run.host
-                .session
-                .tested_features
-                .extend(named.filter(|it| !run.host.session.tested_features.contains(it)));
+            named.into_iter().for_each(|it| add_new(&mut run.host.session.tested_features, it));
             let (wanted, list) =
                 (named.map(|it| it as i64).or(feature.value.number()), run.as_list(list.value));
+            wanted.into_iter().for_each(|it| add_new(&mut run.host.session.tested_bits, it as usize));
             let list = list.map(|list| run.heap.list(list)).filter(|list| list.open_end.is_none());
             let is_set = list
                 .zip(wanted)

@@ -364,7 +364,6 @@ pub(crate) fn method(run: &mut Eval, receiver: Value, member: &Path, arguments: 
     else {
         return Ok(None);
     };
-
     let class = member
         .arguments
         .first()

@@ -28,6 +28,10 @@ pub(crate) struct Session {
     pub asked_of_triple: Vec<(TriplePart, Name)>,
     /// The features that were tested by name.
     pub tested_features: Vec<usize>,
+    /// Those, and the ones that were tested by number.
+    pub tested_bits: Vec<usize>,
+    /// The types whose legality or registers were asked for.
+    pub asked_types: Vec<ValueType>,
     pub warnings: String,
     /// The function's attributes and its frame are queries. Otherwise it has no attribute.
     pub asks_of_function: bool,
@@ -221,5 +225,12 @@ impl Session {
     pub(crate) fn complete_state(&self) -> Option<usize> {
         let (_, count) = self.parts?;
         self.states.iter().position(|state| state.handed >= count.max(1))
+    }
+}
+
+/// For the lists of what has been asked, which are short.
+pub(crate) fn add_new<T: PartialEq>(list: &mut Vec<T>, item: T) {
+    if !list.contains(&item) {
+        list.push(item);
     }
 }

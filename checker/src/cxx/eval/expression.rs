@@ -248,7 +248,7 @@ impl<H: Host> Evaluator<'_, H> {
         initial: impl FnOnce(&mut Self) -> Run<Val<H>>,
     ) -> Run<Place> {
         let key = (variable.span, variable.name);
-        if self.reads.watches_frozen && !variable.ty.is_const {
+        if self.reads.watches_frozen && !is_constant {
             self.reads.sources.insert(Source::Static(key));
         }
         if let Some((place, _)) = self.heap.find_static(key) {

@@ -1,20 +1,18 @@
 //! Whether a run would have read the same from another frozen heap, whose cells have other numbers.
 
-use rustc_hash::FxHashMap;
-
 use super::heap::Cell;
 use super::{CellId, Frozen, Place, Source, Value};
 
 /// Pairs the cells of two heaps as the reads of a run come to them.
 pub(crate) struct Likeness<'a, T, F> {
     heaps: [&'a Frozen<T>; 2],
-    counterparts: FxHashMap<CellId, CellId>,
+    pairs: Vec<(CellId, CellId)>,
     are_items_alike: F,
 }
 
 impl<'a, T: Copy + PartialEq, F: Fn(T, T) -> bool> Likeness<'a, T, F> {
     pub(crate) fn new(heaps: [&'a Frozen<T>; 2], are_items_alike: F) -> Self {
-        Self { heaps, counterparts: FxHashMap::default(), are_items_alike }
+        Self { heaps, pairs: Vec::new(), are_items_alike }
     }
 
     /// Ask in the order of the reads. An object that no earlier one led to is a constant's, and so is the same.
@@ -23,7 +21,9 @@ impl<'a, T: Copy + PartialEq, F: Fn(T, T) -> bool> Likeness<'a, T, F> {
         let values = match source {
             Source::Static(key) => (own.value_of_static(key), other.value_of_static(key)),
             Source::Field(object, name) => {
-                let Some(&counterpart) = self.counterparts.get(&object) else { return true };
+                let Some(&(_, counterpart)) = self.pairs.iter().find(|pair| pair.0 == object) else {
+                    return true;
+                };
                 (own.get(Place::Field(object, name)), other.get(Place::Field(counterpart, name)))
             }
         };
@@ -57,9 +57,11 @@ impl<'a, T: Copy + PartialEq, F: Fn(T, T) -> bool> Likeness<'a, T, F> {
     }
 
     fn of_cells(&mut self, own: CellId, other: CellId) -> bool {
-        if let Some(known) = self.counterparts.insert(own, other) {
-            return known == other;
+        // Code may compare two pointers.
+        if let Some(pair) = self.pairs.iter().find(|pair| pair.0 == own || pair.1 == other) {
+            return *pair == (own, other);
         }
+        self.pairs.push((own, other));
         match (self.heaps[0].cell(own), self.heaps[1].cell(other)) {
             (Cell::Object(own), Cell::Object(other)) => {
                 (own.class, own.spoiled, own.stands_for) == (other.class, other.spoiled, other.stands_for)

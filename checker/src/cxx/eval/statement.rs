@@ -127,7 +127,6 @@ impl<H: Host> Evaluator<'_, H> {
                 return self.pass(*given, &variable.ty).and_then(|whole| self.bind(variable, whole));
             }
             Some(place) => place,
-
             None => {
                 borrow!(converted = self.convert(given.value, &variable.ty));
                 self.heap.push(*converted)

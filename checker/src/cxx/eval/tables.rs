@@ -7,11 +7,10 @@ use rustc_hash::FxHashMap;
 use super::{Evaluator, Host, List, Run, Val, Value};
 use crate::cxx::library::Meaning;
 use crate::cxx::tree::{Expression, Form, Variable};
-use crate::span::{Name, Span};
 
-/// For runs in which the host gives each name the same value.
+/// For runs of one library in which the host gives each name the same value. A variable is known by its address.
 #[derive(Debug)]
-pub(crate) struct Tables<T>(RwLock<FxHashMap<(Span, Name), Table<T>>>);
+pub(crate) struct Tables<T>(RwLock<FxHashMap<usize, Table<T>>>);
 
 #[derive(Clone, Debug)]
 struct Table<T> {
@@ -28,20 +27,23 @@ impl<T> Default for Tables<T> {
 
 impl<T: Clone> Tables<T> {
     fn get(&self, variable: &Variable) -> Option<Table<T>> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).get(&(variable.span, variable.name)).cloned()
+        self.0.read().unwrap_or_else(PoisonError::into_inner).get(&address(variable)).cloned()
     }
 
     fn insert(&self, variable: &Variable, table: Table<T>) {
-        self.0.write().unwrap_or_else(PoisonError::into_inner).insert((variable.span, variable.name), table);
+        self.0.write().unwrap_or_else(PoisonError::into_inner).insert(address(variable), table);
     }
+}
+
+fn address(variable: &Variable) -> usize {
+    std::ptr::from_ref(variable).addr()
 }
 
 impl<H: Host> Evaluator<'_, H> {
     /// The first value of a variable that has these items in braces.
     pub(super) fn braced(&mut self, variable: &Variable, items: &[Expression]) -> Run<Val<H>> {
-        // What a macro or a predicate declares has no place of its own to be known by.
-        let is_written = |last: &Expression| last.span != variable.span && !last.span.file.is_builtin();
-        let is_table = variable.ty.is_array && items.last().is_some_and(is_written);
+        // A predicate is in no file, and may not live as long as the library.
+        let is_table = variable.ty.is_array && !variable.span.file.is_builtin();
         let known = self.host.tables().filter(|_| is_table).and_then(|tables| tables.get(variable));
         if let Some(Table { list, steps }) = known.filter(|table| table.steps <= self.budget) {
             self.budget -= steps;

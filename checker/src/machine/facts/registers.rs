@@ -11,7 +11,6 @@ use crate::cxx::eval::Operand;
 use crate::machine::instance::enter_function;
 use crate::machine::lower::defined_in;
 use crate::machine::{Instance, Overrides};
-
 use crate::span::{Name, Span, Spanned};
 use crate::target::{RegisterId, Target};
 
