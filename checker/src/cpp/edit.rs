@@ -63,6 +63,7 @@ impl CppSources {
                 self.usage.read_earlier.insert(id);
             }
         }
+        // Every search is made again, even after one that differs, so that the next edit knows of it.
         let searches = earlier.known_occurrences();
         let is_found_otherwise =
             searches.into_iter().filter(|(word, count)| self.occurrences(word).len() != *count).count() > 0;
