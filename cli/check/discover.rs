@@ -93,8 +93,11 @@ fn with_folders_for_cpp(session: &Session, paths: Vec<PathBuf>, is_quiet: bool) 
             continue;
         }
         let config = session.config(session.config_file(&path))?;
+        if config.excludes(&path) {
+            replaced.push(path);
+            continue;
+        }
         match session.standing_for(&path, &config) {
-            _ if config.excludes(&path) => replaced.push(path.clone()),
             Ok(meant) => replaced.push(meant.to_owned()),
             Err(_) if is_quiet => {}
             Err(error) => terminal::warning(error),

@@ -78,11 +78,10 @@ impl Backend {
 
     /// Whether some call on a machine comes to the convention, going by the listed one that is most like it.
     pub(crate) fn is_reached_on(&self, convention: Name, instance: &Instance) -> bool {
-        let triple = |it: &Instance| it.machine.as_ref().map(|machine| machine.triple.clone());
         let unlikeness = |listed: &&Arc<Instance>| {
             let disagreements =
                 self.queries.iter().filter(|&&it| listed.fixed_answer(it) != instance.fixed_answer(it));
-            (disagreements.count(), listed.machine != instance.machine, triple(listed) != triple(instance))
+            (disagreements.count(), listed.machine != instance.machine, listed.triple() != instance.triple())
         };
         let like = self.machines.list.iter().min_by_key(unlikeness).and_then(|it| it.machine.as_ref());
         like.is_none_or(|like| self.machines_for(convention).contains(like))

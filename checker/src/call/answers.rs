@@ -1,10 +1,11 @@
 //! Questions about a call, and the enumeration of their answers.
 
-use std::sync::{PoisonError, RwLock};
+use std::sync::RwLock;
 
 use smallvec::SmallVec;
 
 use super::{Call, Condition, MachineSet, Query};
+use crate::parallel::{reading, writing};
 use crate::span::Name;
 use crate::types::Flags;
 
@@ -128,7 +129,7 @@ impl<T: Clone> ByAnswers<T> {
     /// `call` is asked only what `run` would ask it.
     pub(crate) fn get(&self, call: &mut dyn Call, run: impl FnOnce(&mut dyn Call) -> T) -> T {
         let mut ask = |question| Condition::from(question).holds(Flags::empty(), call);
-        if let Some(known) = self.0.read().unwrap_or_else(PoisonError::into_inner).find(&mut ask) {
+        if let Some(known) = reading(&self.0).find(&mut ask) {
             return known.clone();
         }
         let mut answers = Vec::new();
@@ -137,7 +138,7 @@ impl<T: Clone> ByAnswers<T> {
             answers.extend((!answers.contains(&(question, answer))).then_some((question, answer)));
             answer
         }));
-        self.0.write().unwrap_or_else(PoisonError::into_inner).insert(&answers, result.clone());
+        writing(&self.0).insert(&answers, result.clone());
         result
     }
 }

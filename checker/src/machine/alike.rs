@@ -44,7 +44,7 @@ impl Instance {
 
 /// What becomes of a type that is not legal depends on the others: for a scalar, on the scalars alone.
 fn treat_alike(machines: [&Properties; 2], ty: ValueType) -> bool {
-    let [own, theirs] = machines.map(|it| it.legal.iter().rfind(|it| it.0.value == ty).map(|it| it.1));
+    let [own, theirs] = machines.map(|it| it.class_for(ty));
     let others =
         |index: usize| machines[index].legal_types.iter().filter(|it| ty.is_vector() || !it.is_vector());
     own == theirs

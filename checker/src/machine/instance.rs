@@ -128,7 +128,7 @@ impl Instance {
         given.unwrap_or_else(|| self.data_layout().pointer_bits(0))
     }
 
-    pub(super) fn triple(&self) -> Option<&str> {
+    pub(crate) fn triple(&self) -> Option<&str> {
         self.machine.as_ref().map(|it| &*it.triple)
     }
 

@@ -8,6 +8,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use rustc_hash::FxHashMap;
 
 use super::prelude;
+use crate::parallel::{reading, writing};
 use crate::span::{FileId, Span};
 
 /// The largest file that is read.
@@ -37,7 +38,7 @@ pub struct Sources {
 /// A clone is a snapshot: later changes to the original do not show in it.
 impl Clone for Sources {
     fn clone(&self) -> Self {
-        let read = self.read.read().unwrap_or_else(PoisonError::into_inner).clone();
+        let read = reading(&self.read).clone();
         Self { buffers: self.buffers.clone(), read: RwLock::new(read), changes: self.changes.clone() }
     }
 }
@@ -94,7 +95,7 @@ impl Sources {
     }
 
     fn held(&self, id: FileId) -> Option<Arc<SourceFile>> {
-        let cached = || self.read.read().unwrap_or_else(PoisonError::into_inner).get(&id).cloned();
+        let cached = || reading(&self.read).get(&id).cloned();
         prelude::file(id.path()).or_else(|| self.buffers.get(&id).cloned()).or_else(cached)
     }
 
@@ -108,7 +109,7 @@ impl Sources {
             return Ok(file);
         }
         let file = Arc::new(SourceFile { id, text: read_text(id.path())? });
-        Ok(self.read.write().unwrap_or_else(PoisonError::into_inner).entry(id).or_insert(file).clone())
+        Ok(writing(&self.read).entry(id).or_insert(file).clone())
     }
 
     pub fn exists(&self, path: &Path) -> bool {

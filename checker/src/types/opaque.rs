@@ -2,11 +2,12 @@
 
 use std::cmp::Ordering;
 use std::fmt;
-use std::sync::{PoisonError, RwLock};
+use std::sync::RwLock;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use crate::parallel::{reading, writing};
 use crate::span::Name;
 
 static KNOWN: RwLock<IndexSet<(Name, u32), FxBuildHasher>> =
@@ -18,7 +19,7 @@ pub struct OpaqueType(u32);
 
 impl OpaqueType {
     pub fn new(name: &str, bits: u32) -> Self {
-        let mut known = KNOWN.write().unwrap_or_else(PoisonError::into_inner);
+        let mut known = writing(&KNOWN);
         Self(known.insert_full((name.into(), bits)).0 as u32)
     }
 
@@ -31,7 +32,7 @@ impl OpaqueType {
     }
 
     fn name_and_bits(self) -> (Name, u32) {
-        KNOWN.read().unwrap_or_else(PoisonError::into_inner)[self.0 as usize]
+        reading(&KNOWN)[self.0 as usize]
     }
 }
 

@@ -211,7 +211,7 @@ pub(crate) fn method(run: &mut Eval, receiver: Value, member: &Path, arguments: 
             let Some(ty) = ty else { return Ok(Some(unknown_from(run, arguments))) };
             super::add_new(&mut run.host.session.asked_types, ty);
             let properties = run.host.properties();
-            let class = properties.legal.iter().rfind(|it| it.0.value == ty).map(|it| it.1);
+            let class = properties.class_for(ty);
             match (class, properties.maybe_legal.iter().find(|it| it.0.is_none_or(|it| it == ty))) {
                 (None, Some(&(_, cause))) => Value::Unknown(cause),
                 _ if name == "isTypeLegal" => class.is_some().into(),

@@ -2,7 +2,7 @@
 //!
 //! A query is named by its last call. The way to that call is kept, so that a machine can answer it.
 
-use std::sync::{LazyLock, PoisonError, RwLock};
+use std::sync::{LazyLock, RwLock};
 
 use internment::Intern;
 use itertools::Itertools;
@@ -13,6 +13,7 @@ use super::{Arg, Ask, Eval, Found, Item, Value};
 use crate::call::Query;
 use crate::cxx::eval::{Integer, Run};
 use crate::cxx::tree::{Binary, Path};
+use crate::parallel::{reading, writing};
 use crate::span::{Name, name};
 use crate::types::ValueType;
 
@@ -75,29 +76,26 @@ struct OpenCall {
 
 impl Queries {
     pub(crate) fn probe(&self, query: Query) -> Option<Intern<Probe>> {
-        self.probes.read().unwrap_or_else(PoisonError::into_inner).get(&query).copied()
+        reading(&self.probes).get(&query).copied()
     }
 
     pub(crate) fn copy(&self) -> Self {
-        Self {
-            probes: self.probes.read().unwrap_or_else(PoisonError::into_inner).clone().into(),
-            ..Self::default()
-        }
+        Self { probes: reading(&self.probes).clone().into(), ..Self::default() }
     }
 
     fn add(&self, probe: Intern<Probe>) {
         if self.probe(probe.query).is_none() {
-            self.probes.write().unwrap_or_else(PoisonError::into_inner).insert(probe.query, probe);
+            writing(&self.probes).insert(probe.query, probe);
         }
     }
 
     fn probe_of(&self, call: OpenCall) -> Intern<Probe> {
-        let known = self.calls.read().unwrap_or_else(PoisonError::into_inner).get(&call).copied();
+        let known = reading(&self.calls).get(&call).copied();
         known.unwrap_or_else(|| {
             let query = format!("{}({})", call.method, call.arguments.iter().format(", "));
             let plain = call.from.then(Step::Call(call.method, call.arguments.clone()), &query);
             let probe = Intern::new(Probe { class: call.class, ..(*plain).clone() });
-            self.calls.write().unwrap_or_else(PoisonError::into_inner).insert(call, probe);
+            writing(&self.calls).insert(call, probe);
             probe
         })
     }

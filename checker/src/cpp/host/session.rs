@@ -114,6 +114,11 @@ pub(crate) struct Properties {
 }
 
 impl Properties {
+    /// The register class that was last added for a type, which makes it legal.
+    pub(crate) fn class_for(&self, ty: ValueType) -> Option<Value> {
+        self.legal.iter().rfind(|it| it.0.value == ty).map(|it| it.1)
+    }
+
     pub(crate) fn add_legal(&mut self, ty: Spanned<ValueType>, class: Value) {
         self.legal.push((ty, class));
         if let Err(index) = self.legal_types.binary_search(&ty.value) {

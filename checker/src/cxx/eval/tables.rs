@@ -1,12 +1,13 @@
 //! Arrays of named constants, such as lists of registers, which every run would otherwise make again.
 
-use std::sync::{PoisonError, RwLock};
+use std::sync::RwLock;
 
 use rustc_hash::FxHashMap;
 
 use super::{Evaluator, Host, List, Run, Val, Value};
 use crate::cxx::library::Meaning;
 use crate::cxx::tree::{Expression, Form, Variable};
+use crate::parallel::{reading, writing};
 
 /// For runs of one library in which the host gives each name the same value. A variable is known by its address.
 #[derive(Debug)]
@@ -27,11 +28,11 @@ impl<T> Default for Tables<T> {
 
 impl<T: Clone> Tables<T> {
     fn get(&self, variable: &Variable) -> Option<Table<T>> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).get(&address(variable)).cloned()
+        reading(&self.0).get(&address(variable)).cloned()
     }
 
     fn insert(&self, variable: &Variable, table: Table<T>) {
-        self.0.write().unwrap_or_else(PoisonError::into_inner).insert(address(variable), table);
+        writing(&self.0).insert(address(variable), table);
     }
 }
 

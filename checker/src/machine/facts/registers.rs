@@ -239,7 +239,7 @@ pub(crate) fn saves_of_both(old: &Arc<Instance>, new: &Instance) -> Vec<Case<[Sa
 impl RegisterFacts {
     pub(super) fn read(instances: &[Arc<Instance>]) -> Self {
         let all = instances.iter().cloned().enumerate().collect_vec();
-        let names_no_system = |it: &Instance| it.machine.as_ref().is_none_or(|it| !it.triple.contains('-'));
+        let names_no_system = |it: &Instance| it.triple().is_none_or(|it| !it.contains('-'));
         let mut bare = all.iter().filter(|it| names_no_system(&it.1)).cloned().collect_vec();
         if bare.is_empty() {
             bare.clone_from(&all);
