@@ -130,6 +130,23 @@ fn control_flows() {
 }
 
 #[test]
+fn a_string_is_split_as_often_as_asked() {
+    for (limits, expected) in [
+        ("", "|a||b|c|"),
+        (", -1, false", "|a|b|c"),
+        (", 2", "|a||b,c,"),
+        (", 2, false", "|a|b,c,"),
+        (", 0", "|a,,b,c,"),
+    ] {
+        let body = format!(
+            "SmallVector<StringRef> all; StringRef(\"a,,b,c,\").split(all, ','{limits});
+            std::string joined; for (auto &it : all) joined += \"|\" + it; return joined;"
+        );
+        check_bodies(&[(&body, expected)]);
+    }
+}
+
+#[test]
 fn containers_and_strings_work() {
     check_bodies(&[
         (

@@ -80,13 +80,11 @@ impl<H: Host> Evaluator<'_, H> {
                 )
                 .map(Some)
             }
-            ("split", _) => {
-                let separator = arguments.get(1).and_then(|it| spelled(it.value)).filter(|it| !it.is_empty());
-                let (Some(Value::List(list)), Some(separator), 2) = (first, separator, arguments.len())
-                else {
+            ("split", _) if !arguments.is_empty() => {
+                let (Some(Value::List(list)), Some(pieces)) = (first, split(text, &arguments[1..])) else {
                     return Ok(None);
                 };
-                let pieces = self.new_list(text.split(&separator).map(Value::from).collect());
+                let pieces = self.new_list(pieces);
                 self.list_method(list, "append".into(), &[pieces.into()]).map(|_| Some(Value::Void))
             }
             _ => Ok(first
@@ -95,6 +93,15 @@ impl<H: Host> Evaluator<'_, H> {
                 .or_else(|| ask(text, &name, other.as_deref(), arguments))),
         }
     }
+}
+
+/// Takes the separator, the most splits, and whether empty pieces are kept.
+fn split<T: Copy>(text: &str, arguments: &[super::Operand<T>]) -> Option<Vec<Value<T>>> {
+    let separator = spelled(arguments.first()?.value).filter(|it| !it.is_empty())?;
+    let number = |at: usize, default| arguments.get(at).map_or(Some(default), |it| it.value.number());
+    let (most, keeps_empty) = (usize::try_from(number(1, -1)?).unwrap_or(usize::MAX), number(2, 1)? != 0);
+    let pieces = text.splitn(most.saturating_add(1), &separator);
+    Some(pieces.filter(|it| keeps_empty || !it.is_empty()).map(Value::from).collect())
 }
 
 fn ask<T: Copy>(
