@@ -1,5 +1,6 @@
 use itertools::Itertools;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::comparison::{Arity, first_overflow, shortest_difference};
 use super::toy::{callee, tablegen};
@@ -177,9 +178,15 @@ impl Call<'_> {
         let machines = self.analysis.on_each_machine(&CallSet::default());
         let mut calls =
             machines.filter_map(|it| self.analysis.narrow(&it, &Condition::Variadic, Flags::empty()));
-        let mut runs = SharedRuns::default();
+        let mut runs = FxHashMap::<_, SharedRuns<_>>::default();
         let on_machine = |call_set: CallSet| {
-            runs.on(self.backend.facts.instance(call_set.machines())?, || self.no_spill_in(&call_set))
+            let instance = self.backend.facts.instance(call_set.machines())?;
+            // What the rules ask is answered outside the run, and so is not among its reads.
+            let answers =
+                self.analysis.vocabulary.queries.iter().map(|&it| instance.fixed_answer(it)).collect_vec();
+            runs.entry((call_set.calling_conv, answers))
+                .or_default()
+                .on(instance, || self.no_spill_in(&call_set))
         };
         calls.find_map(on_machine).filter(|_| !self.legalizer_refuses_va_start())
     }

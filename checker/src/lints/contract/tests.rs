@@ -150,6 +150,17 @@ fn global_isel_without_a_spill_on_one_machine() {
 }
 
 #[test]
+fn global_isel_without_a_spill_where_only_a_rule_tells_the_machines_apart() {
+    let rule = r#"CCIfVarArg<CCIf<"!State.getMachineFunction().getSubtarget<OakSubtarget>().hasHalf()", CCAssignToStack<4, 4>>>,"#;
+    let text = SOUND.replacen("F.isVarArg() || ", "", 1).replace("CCIfByVal<", &format!("{rule} CCIfByVal<"));
+    let found = faults(&text);
+    assert!(
+        found.iter().any(|it| it.contains("GlobalISel takes a variadic function and does not spill R1")),
+        "{found:?}"
+    );
+}
+
+#[test]
 fn global_isel_that_asks_for_an_empty_argument_is_still_judged() {
     assert_finds(
         "F.isVarArg() || ",
