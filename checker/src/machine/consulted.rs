@@ -41,21 +41,15 @@ impl<T> Default for SharedRuns<'_, T> {
 }
 
 impl<'a, T: Clone> SharedRuns<'a, T> {
-    /// A machine takes the result of an earlier one that differs in features alone, if it agrees in all that was read.
+    /// A machine takes the result of an earlier one, if it agrees in all that was read.
     pub(crate) fn on(&mut self, instance: &'a Instance, run: impl FnOnce() -> T) -> T {
-        if let Some((.., result)) = self.0.iter().find(|(earlier, read, _)| {
-            features_aside(instance) == features_aside(earlier) && instance.is_like(earlier, read)
-        }) {
+        if let Some((.., result)) = self.0.iter().find(|(earlier, read, _)| instance.is_like(earlier, read)) {
             return result.clone();
         }
         let (result, read) = Consulted::by(run);
         self.0.push((instance, read, result.clone()));
         result
     }
-}
-
-fn features_aside(instance: &Instance) -> Option<[&String; 3]> {
-    instance.machine.as_ref().map(|it| [&it.triple, &it.cpu, &it.abi])
 }
 
 impl Consulted {

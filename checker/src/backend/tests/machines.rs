@@ -131,8 +131,10 @@ fn a_system_is_told_apart_by_whatever_way_it_comes_to_the_lowering() {
             .replace("  bool IsSoft;", &format!("  bool IsSoft; {field}"))
             .replace("    if (IsWide &&", &format!("    {setting}\n    if (IsWide &&"))
             .replace("ST.getTargetTriple().isOSWindows()", test);
-        let listed = Fixture::new(&text).backend.listed_machines().unwrap();
+        let backend = Fixture::new(&text).backend;
+        let listed = backend.listed_machines().unwrap();
         assert!(listed.iter().any(|it| it.machine.triple == "wasm64-pc-windows-msvc"), "{setting} {test}");
+        assert!(backend.facts.uses.iter().any(|it| &*it.convention == "CC_Toy_Windows"), "{setting} {test}");
     }
 }
 

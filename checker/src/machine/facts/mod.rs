@@ -117,7 +117,8 @@ struct PerMachine<T>(Vec<Arc<Decisions<T>>>);
 
 impl<T: Send + Sync> PerMachine<T> {
     fn of(instances: &[Arc<Instance>], run: impl Fn(&Instance, &mut dyn Call) -> T + Sync) -> Self {
-        let by_triple = instances.iter().enumerate().into_group_map_by(|(_, it)| it.triple());
+        // Runs are shared only where the data layout is the same.
+        let by_layout = instances.iter().enumerate().into_group_map_by(|(_, it)| it.data_layout());
         let in_turn = |group: Vec<(usize, &Arc<Instance>)>| {
             let mut runs = SharedRuns::default();
             let mut decide = |instance| {
@@ -126,7 +127,7 @@ impl<T: Send + Sync> PerMachine<T> {
             group.into_iter().map(|(index, instance)| (index, decide(instance))).collect_vec()
         };
         let groups: Vec<_> =
-            by_triple.into_values().collect_vec().into_par_iter().with_max_len(1).map(in_turn).collect();
+            by_layout.into_values().collect_vec().into_par_iter().with_max_len(1).map(in_turn).collect();
         Self(groups.into_iter().flatten().sorted_by_key(|it| it.0).map(|it| it.1).collect())
     }
 
