@@ -28,7 +28,7 @@ pub(crate) struct Walk<'a, 's, 'c> {
     /// If given, C++ that cannot be run is noted here and the walk goes on: a handler declines, and
     /// a predicate is a query of its own.
     pub detours: Option<&'a mut Vec<Detour>>,
-    pub replays: Option<&'a mut Replays>,
+    pub replays: Option<&'a Replays>,
     /// The lowering that has called the convention, if one has.
     pub context: Option<&'a mut Context<'c>>,
 }
@@ -278,7 +278,7 @@ impl Walk<'_, '_, '_> {
         let mentions = self.program.compiled(rule).mentions.as_ref();
         self.enter(Gate::Handler(mentions.map_or(Flags::empty(), |it| it.flags)));
         let mut part = frame.part;
-        let run = |walk: &mut Self| match (function, &mut walk.replays) {
+        let run = |walk: &mut Self| match (function, walk.replays) {
             (Ok(function), Some(replays)) => replays.run(function, &mut part, walk.state),
             (Ok(function), None) => function.run(&mut part, walk.state, walk.context.as_deref_mut()),
             (Err(stop), _) => Err(stop.clone()),

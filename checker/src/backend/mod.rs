@@ -29,6 +29,7 @@ use crate::assignment::{AssignFn, LegalTypes, Lowering, Program, Vocabulary};
 use crate::call::Query;
 use crate::cancellation::Cancellation;
 use crate::config::Config;
+use crate::cpp::Replays;
 use crate::exploration::Limits;
 use crate::finding::{Edit, Finding, Level};
 use crate::load::{Loaded, Loader};
@@ -135,7 +136,8 @@ impl Backend {
     pub(crate) fn analyses_unless(&self, cancellation: &Cancellation) -> &[Analysis] {
         parallel::without_waiting::<Vec<_>>(&self.analyses, || {
             let budget = ENTRY_BUDGET.min(EXPLORATION_BUDGET / self.entries.len().max(1));
-            let limits = Limits::new(budget, cancellation);
+            let replays = Replays::default();
+            let limits = Limits::new(budget, cancellation, &replays);
             let size = |index: usize| self.program.closure_rules(self.entries[index].convention).count();
             let explored = parallel::map_costliest_first(&self.entries, size, |it| self.analysis(it, limits));
             self.native.explorations.trim(&self.program);

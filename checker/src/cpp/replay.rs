@@ -4,43 +4,55 @@
 
 use std::hash::{Hash, Hasher};
 use std::mem;
+use std::sync::RwLock;
 
 use rustc_hash::FxHashMap;
 
 use super::host::{Item, Transcript};
 use super::{Function, Stop};
 use crate::cxx::eval::Tables;
+use crate::cxx::library::FunctionId;
+use crate::parallel::{reading, writing};
 use crate::state::{CallState, Location, Reads};
 use crate::target::UnitSet;
-use crate::types::{ArgFlags, DataLayout, Flags, Part};
+use crate::types::{ArgFlags, DataLayout, Direction, Flags, Part};
 
 /// Searching more would cost as much as a run.
 const MAX_RECORDINGS_PER_SITUATION: usize = 32;
 /// A shorter run is not worth the memory.
 const MIN_STEPS: usize = 8;
 
-/// For one direction, and for functions and data layouts that outlive it. A replay leaves out
-/// `marked` and `slots`, which only a layout needs.
+/// For one version of a backend, and for data layouts that outlive it. A replay leaves out `marked`
+/// and `slots`, which only a layout needs.
 #[derive(Default)]
 pub(crate) struct Replays {
-    recordings: FxHashMap<Situation, Vec<Recording>>,
+    recordings: RwLock<FxHashMap<Situation, Vec<Recording>>>,
     tables: Tables<Item>,
 }
 
 #[derive(PartialEq, Eq)]
 struct Situation {
-    function: *const Function,
-    data_layout: *const DataLayout,
+    function: FunctionId,
+    /// Its address.
+    data_layout: usize,
+    direction: Direction,
     /// Without its flags.
     part: Part,
+    holdings: Holdings,
+}
+
+/// What a function finds in a state, and leaves there.
+#[derive(PartialEq, Eq)]
+struct Holdings {
     used: UnitSet,
     stack_size: u64,
+    pending: Box<[Location]>,
 }
 
 /// The other fields seldom differ where these agree.
 impl Hash for Situation {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        (self.function, self.part.location_type, self.part.number, &self.used).hash(hasher);
+        (self.function, self.part.location_type, self.part.number, &self.holdings.used).hash(hasher);
     }
 }
 
@@ -50,38 +62,51 @@ struct Recording {
     result: Result<bool, Stop>,
     /// As the run left them.
     part: Part,
-    used: UnitSet,
-    stack_size: u64,
+    holdings: Holdings,
     /// What the run added.
-    locations: Vec<Location>,
+    locations: Box<[Location]>,
     steps: usize,
 }
 
 impl Replays {
     pub(crate) fn run(
-        &mut self,
+        &self,
         function: &Function,
         part: &mut Part,
         state: &mut CallState<'_>,
     ) -> Result<bool, Stop> {
         let situation = Situation {
-            function,
-            data_layout: state.data_layout,
+            function: function.id,
+            data_layout: std::ptr::from_ref::<DataLayout>(state.data_layout).addr(),
+            direction: state.direction,
             part: with_flags(*part, Flags::empty()),
-            used: state.used.clone(),
-            stack_size: state.stack_size,
+            holdings: Holdings::of(state),
         };
-        let recordings = self.recordings.get(&situation).map_or(&[][..], Vec::as_slice);
-        if let Some(recording) = recordings.iter().find(|it| it.fits(part, state)) {
+        if let Some(known) = reading(&self.recordings).get(&situation)
+            && let Some(recording) = known.iter().find(|it| it.fits(part, state))
+        {
             return recording.replay(part, state);
         }
-        let has_room = recordings.len() < MAX_RECORDINGS_PER_SITUATION;
         let recording = Recording::new(function, part, state, &self.tables);
         let result = recording.result.clone();
-        if has_room && recording.steps >= MIN_STEPS && !recording.transcript.is_incomplete {
-            self.recordings.entry(situation).or_insert_with(|| Vec::with_capacity(1)).push(recording);
+        if recording.steps >= MIN_STEPS && !recording.transcript.is_incomplete {
+            let mut recordings = writing(&self.recordings);
+            let known = recordings.entry(situation).or_insert_with(|| Vec::with_capacity(1));
+            known.extend((known.len() < MAX_RECORDINGS_PER_SITUATION).then_some(recording));
         }
         result
+    }
+}
+
+impl Holdings {
+    fn of(state: &CallState<'_>) -> Self {
+        Self { used: state.used.clone(), stack_size: state.stack_size, pending: state.pending[..].into() }
+    }
+
+    fn put_in(&self, state: &mut CallState<'_>) {
+        state.used.clone_from(&self.used);
+        state.stack_size = self.stack_size;
+        self.pending[..].clone_into(&mut state.pending);
     }
 }
 
@@ -96,8 +121,7 @@ impl Recording {
             reads,
             result,
             part: *part,
-            used: state.used.clone(),
-            stack_size: state.stack_size,
+            holdings: Holdings::of(state),
             locations: state.locations[placed..].into(),
             steps: state.steps - steps,
         }
@@ -111,8 +135,7 @@ impl Recording {
 
     fn replay(&self, part: &mut Part, state: &mut CallState<'_>) -> Result<bool, Stop> {
         *part = with_flags(self.part, part.flags.set);
-        state.used.clone_from(&self.used);
-        state.stack_size = self.stack_size;
+        self.holdings.put_in(state);
         state.locations.extend(&self.locations);
         state.steps += self.steps;
         state.reads.add(&self.reads);

@@ -118,25 +118,31 @@ impl CallSet {
     }
 
     /// Fails with the first open test that it hangs on.
+    #[inline]
     fn settle<'c>(&self, condition: &'c Condition, flags: Flags) -> Result<bool, &'c Condition> {
-        let settle_all = |terms: &'c [Condition], deciding: bool| {
-            let mut result = Ok(!deciding);
-            for term in terms {
-                match self.settle(term, flags) {
-                    Ok(value) if value == deciding => return Ok(deciding),
-                    Ok(_) => {}
-                    Err(open) => result = result.and(Err(open)),
-                }
-            }
-            result
-        };
-        match condition {
-            Condition::Flag(flag) => Ok(flags.intersects(*flag)),
-            Condition::Not(inner) => self.settle(inner, flags).map(|value| !value),
-            Condition::All(terms) => settle_all(terms, false),
-            Condition::Any(terms) => settle_all(terms, true),
-            test => test.question().and_then(|question| self.known(question)).ok_or(test),
+        match condition.question() {
+            Some(Question::Flag(flag)) => Ok(flags.intersects(flag)),
+            Some(question) => self.known(question).ok_or(condition),
+            None => self.settle_compound(condition, flags),
         }
+    }
+
+    fn settle_compound<'c>(&self, condition: &'c Condition, flags: Flags) -> Result<bool, &'c Condition> {
+        let (terms, deciding) = match condition {
+            Condition::Not(inner) => return self.settle(inner, flags).map(|value| !value),
+            Condition::All(terms) => (terms, false),
+            Condition::Any(terms) => (terms, true),
+            test => return Err(test),
+        };
+        let mut result = Ok(!deciding);
+        for term in terms {
+            match self.settle(term, flags) {
+                Ok(value) if value == deciding => return Ok(deciding),
+                Ok(_) => {}
+                Err(open) => result = result.and(Err(open)),
+            }
+        }
+        result
     }
 
     /// The value of a condition when all that is open is false, as in a layout.

@@ -17,6 +17,7 @@ use super::sweep::sweep;
 use super::{CallSet, Exploration, Input, Inputs, Interner, Reach, Slice, settling};
 use crate::assignment::Program;
 use crate::cancellation::Cancellation;
+use crate::cpp::Replays;
 use crate::parallel;
 use crate::target::ConventionId;
 use crate::types::ValueType;
@@ -34,6 +35,8 @@ pub(crate) struct Limits<'a> {
     /// A convention with more rule paths is cut into slices.
     pub rule_paths: usize,
     pub cancellation: &'a Cancellation,
+    /// Shared, since many entry conventions come to the same handlers.
+    pub replays: &'a Replays,
 }
 
 /// Types that most rules treat alike, so that little is walked twice if each family is explored apart.
@@ -54,8 +57,8 @@ pub(super) enum Family {
 }
 
 impl<'a> Limits<'a> {
-    pub(crate) fn new(work: usize, cancellation: &'a Cancellation) -> Self {
-        Self { work, may_be_exhaustive: true, rule_paths: MAX_SEARCHED_PATHS, cancellation }
+    pub(crate) fn new(work: usize, cancellation: &'a Cancellation, replays: &'a Replays) -> Self {
+        Self { work, may_be_exhaustive: true, rule_paths: MAX_SEARCHED_PATHS, cancellation, replays }
     }
 }
 
@@ -80,7 +83,7 @@ pub(super) fn explore(
     limits: Limits<'_>,
     kept: &Slices,
 ) -> Exploration {
-    let runner = || Runner::new(program, entry, &inputs, limits.cancellation);
+    let runner = || Runner::new(program, entry, &inputs, limits);
     let order = Order { subject: Subject::Everything, basis: 0, work: limits.work };
     let whole = kept.get(order, program, || search(runner(), (0..inputs.list.len()).collect(), limits));
     let of_family = |(family, members): &(Family, Vec<usize>), work| {

@@ -80,7 +80,7 @@ impl Maker<'_> {
             .iter()
             .filter(|(_, legality)| call_set.evaluate(&legality.condition, Flags::empty()) != Some(false));
         let legalizer = self.lowering.legalizer_with(possible.map(|(ty, _)| ty).collect(), widest);
-        self.inputs.data_layouts.push(legalizer.data_layout.clone());
+        self.inputs.data_layouts.push(legalizer.data_layout.clone().into());
 
         if all_types {
             let everything =

@@ -1,5 +1,7 @@
 //! The arguments that exploration tries.
 
+use internment::Intern;
+
 use super::CallSet;
 use crate::call::{Assumption, Condition, MachineSet};
 use crate::types::{Argument, DataLayout, Direction, Flags, IrType, Part, ValueType};
@@ -81,7 +83,8 @@ pub(crate) fn may_follow(spends: Flags, spent: Flags) -> bool {
 pub(crate) struct Inputs {
     /// The plainest first, which is the order that witnesses prefer.
     pub list: Vec<Input>,
-    pub data_layouts: Vec<DataLayout>,
+    /// Interned, since replays know a layout by its address.
+    pub data_layouts: Vec<Intern<DataLayout>>,
     pub direction: Direction,
     /// The calls that findings are wanted for.
     pub focus: Condition,

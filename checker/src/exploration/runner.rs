@@ -5,7 +5,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Input, Inputs};
+use super::{Input, Inputs, Limits};
 use crate::assignment::{AssignFn, Effect, Event, Outcome, Program, Renumbering, Visits, Walk};
 use crate::call::Call;
 use crate::cancellation::Cancellation;
@@ -150,7 +150,7 @@ pub(crate) struct Runner<'a> {
     scratch: Trace,
     /// Its lists keep their room from one run to the next.
     spare: Parked,
-    replays: Replays,
+    replays: &'a Replays,
 }
 
 impl<'a> Runner<'a> {
@@ -158,7 +158,7 @@ impl<'a> Runner<'a> {
         program: &'a Program,
         entry: ConventionId,
         inputs: &'a Inputs,
-        cancellation: &'a Cancellation,
+        Limits { cancellation, replays, .. }: Limits<'a>,
     ) -> Self {
         let walk_cost = 1 + program.target[entry].rules.len() / RULES_PER_COST;
         Self {
@@ -175,7 +175,7 @@ impl<'a> Runner<'a> {
             events: Vec::new(),
             scratch: Trace::default(),
             spare: Parked::default(),
-            replays: Replays::default(),
+            replays,
         }
     }
 
@@ -206,7 +206,7 @@ impl<'a> Runner<'a> {
                 state: &mut state,
                 events: &mut self.events,
                 detours: None,
-                replays: Some(&mut self.replays),
+                replays: Some(self.replays),
                 context: None,
             };
             parts[index].ending = match walk.assign(AssignFn::Generated(self.entry), part) {
@@ -215,10 +215,11 @@ impl<'a> Runner<'a> {
                 Outcome::Stopped(stop) => Ending::Stopped(stop),
             };
             let (events, interned) = (&self.events, &mut self.interned);
-            parts[index].events.clear();
-            parts[index]
-                .events
-                .extend(events.iter().map(|&it| *interned.entry(it).or_insert_with(|| it.into())));
+            let noted = &mut parts[index].events;
+            // Most walks start as the last one did.
+            noted.truncate(noted.iter().zip(events).take_while(|(noted, event)| ***noted == **event).count());
+            let rest = events[noted.len()..].iter();
+            noted.extend(rest.map(|&it| *interned.entry(it).or_insert_with(|| it.into())));
             if index == 0 {
                 exhausted = state.reads.passed_over
                     + events.iter().filter(|it| it.effect == Effect::Exhausted).count();

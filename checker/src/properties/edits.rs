@@ -96,7 +96,8 @@ fn a_slice_may_use_the_work_that_others_leave_and_a_larger_budget_is_used_at_onc
     let needed: usize = unbounded.slices.iter().map(|it| it.graph.work).sum();
     let (analysis, cancellation) = (&backend.analyses()[0], Cancellation::default());
     let is_complete_within = |work| {
-        let limits = Limits { rule_paths: 0, ..Limits::new(work, &cancellation) };
+        let replays = crate::cpp::Replays::default();
+        let limits = Limits { rule_paths: 0, ..Limits::new(work, &cancellation, &replays) };
         let inputs = analysis.exploration.inputs.clone();
         cache.explore(&backend.program, analysis.entry.convention, inputs, limits).is_complete
     };

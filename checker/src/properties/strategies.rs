@@ -23,7 +23,8 @@ const STRATEGIES: [Strategy; 3] = [Strategy::Exhaustive, Strategy::Sweep, Strate
 
 pub(super) fn explored(backend: &Backend, strategy: Strategy, cache: &ExplorationCache) -> Arc<Exploration> {
     let (analysis, cancellation) = (&backend.analyses()[0], Cancellation::default());
-    let usual = Limits::new(ENTRY_BUDGET, &cancellation);
+    let replays = crate::cpp::Replays::default();
+    let usual = Limits::new(ENTRY_BUDGET, &cancellation, &replays);
     let limits = match strategy {
         Strategy::Exhaustive => usual,
         Strategy::Sweep => Limits { may_be_exhaustive: false, ..usual },

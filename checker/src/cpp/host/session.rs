@@ -174,7 +174,7 @@ pub(crate) struct Entered {
 pub(crate) struct Transcript {
     /// Each question once, in order.
     pub answers: SmallVec<[(Ask, bool); 4]>,
-    /// The run also used earlier locations or pending parts, or it changed flags.
+    /// The run also used earlier locations or pending flags, or it changed flags.
     pub is_incomplete: bool,
 }
 

@@ -273,7 +273,7 @@ fn add_location(run: &mut Eval, location: Location) -> Value {
 
 fn pending(run: &mut Eval, are_flags: bool) -> Run<Value> {
     run.host.look_at_state()?;
-    run.host.session.transcript.is_incomplete = true;
+    run.host.session.transcript.is_incomplete |= are_flags;
     if let Some(list) = run.host.session.pending[usize::from(are_flags)] {
         return Ok(Value::List(list));
     }

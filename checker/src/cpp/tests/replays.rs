@@ -13,6 +13,17 @@ const HANDLER: &str = "bool CC ARGS {
         if (ArgFlags.isSplit() && !State.isAllocated(Regs[I])) State.AllocateReg(Regs[I]);
     if (ArgFlags.isSExt() && Subtarget.isWide()) LocVT = MVT::i64;
     if (ArgFlags.isInReg() && State.getCallingConv() == CallingConv::Fast) ArgFlags.setZExt();
+    auto &Pending = State.getPendingLocs();
+    if (ArgFlags.isInConsecutiveRegs() && Pending.size() < 2) {
+        Pending.push_back(CCValAssign::getPending(ValNo, ValVT, LocVT, LocInfo));
+        if (ArgFlags.isInReg()) State.getPendingArgFlags().push_back(ArgFlags);
+        return true;
+    }
+    for (auto &Waiting : Pending) {
+        Waiting.convertToMem(State.AllocateStack(4, Align(4)));
+        State.addLoc(Waiting);
+    }
+    Pending.clear();
     if (unsigned Reg = State.AllocateReg(Regs)) {
         State.addLoc(CCValAssign::getReg(ValNo, ValVT, Reg, LocVT, LocInfo));
         return true;
@@ -24,24 +35,42 @@ const HANDLER: &str = "bool CC ARGS {
 #[test]
 fn replays_give_what_runs_give() {
     let function = interpreter(HANDLER).function("CC").unwrap();
-    let (target, layout, mut replays) = (toy_target(), DataLayout::natural(32), Replays::default());
-    let flags =
-        [Flags::empty(), Flags::NEST, Flags::SPLIT, Flags::SEXT, Flags::IN_REG, Flags::IN_REG | Flags::NEST];
+    let (target, layout, replays) = (toy_target(), DataLayout::natural(32), Replays::default());
+    let flags = [
+        Flags::empty(),
+        Flags::NEST,
+        Flags::SPLIT,
+        Flags::SEXT,
+        Flags::IN_REG,
+        Flags::IN_REG | Flags::NEST,
+        Flags::CONSECUTIVE,
+        Flags::CONSECUTIVE | Flags::IN_REG,
+        Flags::CONSECUTIVE | Flags::IN_REG | Flags::ZEXT,
+    ];
     let answers: [&[&str]; 4] = [&[], &["isWide()"], &["Fast"], &["isWide()", "Fast"]];
     for (_, flags, answers) in iproduct!(0..2, flags, answers) {
-        let outcome = |mut replays: Option<&mut Replays>| {
+        let outcome = |replays: Option<&Replays>| {
             let mut call = Answers(answers);
             let mut state = CallState::new(&target, &layout, &mut call);
-            let results = (0..6).map(|number| {
+            let results = (0..7).map(|number| {
                 let mut part = Part { number, ..part("i32", flags) };
-                let result = match &mut replays {
+                let result = match replays {
                     Some(replays) => replays.run(&function, &mut part, &mut state),
                     None => function.run(&mut part, &mut state, None),
                 };
                 (result.unwrap(), part)
             });
-            (results.collect_vec(), state.locations, state.used, state.stack_size, state.reads)
+            let results = results.collect_vec();
+            (
+                results,
+                state.locations,
+                state.pending,
+                state.pending_flags,
+                state.used,
+                state.stack_size,
+                state.reads,
+            )
         };
-        assert_eq!(outcome(Some(&mut replays)), outcome(None), "{flags:?} {answers:?}");
+        assert_eq!(outcome(Some(&replays)), outcome(None), "{flags:?} {answers:?}");
     }
 }
