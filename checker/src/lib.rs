@@ -41,6 +41,8 @@ pub mod cancellation;
 
 mod parallel;
 
+mod stack;
+
 pub mod spelling;
 
 pub mod types;

@@ -8,6 +8,7 @@ use super::eval::Integer;
 use super::preprocess::Excerpt;
 use super::resolution::Resolution;
 use crate::span::{Name, Span};
+use crate::stack::with_stack;
 
 /// A name such as `ISD::ADD` or `isInt<8>`. A leading `std` or `llvm` is no qualifier.
 #[derive(Clone, Debug)]
@@ -374,7 +375,7 @@ impl Expression {
         if let Form::Lambda { function, .. } = &self.form {
             function.visit(visit);
         }
-        self.parts().for_each(|part| stacker::maybe_grow(1 << 16, 1 << 20, || part.visit(visit)));
+        self.parts().for_each(|part| with_stack(|| part.visit(visit)));
     }
 
     /// The expressions that it is directly made of.

@@ -11,6 +11,7 @@ use crate::cxx::tree::{
     Action, Binary, Expression, Form, Function, Head, Initializer, Path, Statement, Type, Unary, Variable,
 };
 use crate::span::{Name, Span, Spanned};
+use crate::stack::with_stack;
 
 /// What they are told is for people to read.
 const ABORTS: [&str; 4] =
@@ -254,7 +255,7 @@ impl Writer<'_> {
         let outer = self.locals.len();
         self.text("{", span);
         for statement in statements {
-            stacker::maybe_grow(1 << 16, 1 << 20, || self.statement(statement));
+            with_stack(|| self.statement(statement));
         }
         self.text("}", span);
         self.locals.truncate(outer);
@@ -356,7 +357,7 @@ impl Writer<'_> {
             Form::SizeOf(_) => self.text("sizeof", span),
         }
         for part in expression.parts() {
-            stacker::maybe_grow(1 << 16, 1 << 20, || self.expression(part));
+            with_stack(|| self.expression(part));
             self.note_use(expression, part);
         }
         self.text(";", span);

@@ -4,6 +4,7 @@ use super::heap::Cell;
 use super::{Arg, CellId, Evaluator, Host, Integer, List, Operand, Place, Run, Val, Value};
 use crate::cxx::resolution::Family;
 use crate::cxx::tree::{Form, Initializer, Type, Variable};
+use crate::stack::with_stack;
 
 impl<H: Host> Evaluator<'_, H> {
     /// `ty` must not be an alias.
@@ -152,7 +153,7 @@ impl<H: Host> Evaluator<'_, H> {
         let mut cell = self.heap.cell(id).clone();
         let copy = |run: &mut Self, inner: &mut Val<H>| -> Run<()> {
             run.step()?;
-            *inner = stacker::maybe_grow(1 << 17, 1 << 21, || run.copy(*inner))?;
+            *inner = with_stack(|| run.copy(*inner))?;
             Ok(())
         };
         match &mut cell {

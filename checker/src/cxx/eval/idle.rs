@@ -5,6 +5,7 @@ use super::heap::Cell;
 use super::{Evaluator, Host, Run, Value};
 use crate::cxx::tree::{Action, Expression, Form, Function, Path, Statement, Unary};
 use crate::span::Name;
+use crate::stack::with_stack;
 
 /// How many calls deep a helper is looked into, which also ends recursion.
 const MAX_DEPTH: usize = 5;
@@ -111,9 +112,7 @@ impl<H: Host> Search<'_, '_, H> {
             }
             _ => {}
         }
-        expression
-            .parts()
-            .try_for_each(|part| stacker::maybe_grow(1 << 16, 1 << 20, || self.expression(part)))
+        expression.parts().try_for_each(|part| with_stack(|| self.expression(part)))
     }
 
     fn write(&self, target: &Expression) -> Option<()> {

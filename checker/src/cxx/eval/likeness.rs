@@ -2,6 +2,7 @@
 
 use super::heap::Cell;
 use super::{CellId, Frozen, Place, Source, Value};
+use crate::stack::with_stack;
 
 /// Pairs the cells of two heaps as the reads of a run come to them.
 pub(crate) struct Likeness<'a, T, F> {
@@ -78,8 +79,7 @@ impl<'a, T: Copy + PartialEq, F: Fn(T, T) -> bool> Likeness<'a, T, F> {
 
     fn of_lists(&mut self, own: Option<&[Value<T>]>, other: Option<&[Value<T>]>) -> bool {
         let pairs = own.into_iter().flatten().zip(other.into_iter().flatten());
-        let mut alike =
-            pairs.map(|(&own, &other)| stacker::maybe_grow(1 << 16, 1 << 20, || self.of_values(own, other)));
+        let mut alike = pairs.map(|(&own, &other)| with_stack(|| self.of_values(own, other)));
         own.map(<[_]>::len) == other.map(<[_]>::len) && alike.all(|it| it)
     }
 }

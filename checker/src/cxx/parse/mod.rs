@@ -15,6 +15,7 @@ use super::lexer::Kind;
 use super::preprocess::{Excerpt, Token};
 use super::tree::{Binary, Block, Expression, Form, Statement, Unary, Unit};
 use crate::span::{Name, Span};
+use crate::stack::with_stack;
 
 const MAX_NESTING: usize = 200;
 /// Trying and going back can be exponential, so each token pays for only so many tries.
@@ -147,7 +148,7 @@ impl<'a> Parser<'a> {
         self.tries = self.tries.checked_sub(1).filter(|_| self.depth < MAX_NESTING)?;
         let start = self.at;
         self.depth += 1;
-        let parsed = stacker::maybe_grow(1 << 16, 1 << 20, || parse(self));
+        let parsed = with_stack(|| parse(self));
         self.depth -= 1;
         if parsed.is_none() {
             self.at = start;

@@ -4,6 +4,7 @@ use super::Evaluator;
 use crate::records::fault::{Evaluated, Fault, check_string_size};
 use crate::records::{DagArgument, Data, Value};
 use crate::span::Span;
+use crate::stack::with_stack;
 
 impl Evaluator<'_> {
     /// A record is shown by its name. llvm-tblgen lists its fields too, in a form that it does not promise.
@@ -29,13 +30,13 @@ impl Evaluator<'_> {
                 format!("{{ {} }}", join(&mut bits.iter().rev().map(digit))?)
             }
             Data::List(elements) => {
-                let element = |element| super::with_stack(|| self.repr(element, span));
+                let element = |element| with_stack(|| self.repr(element, span));
                 format!("[{}]", join(&mut elements.iter().map(element))?)
             }
             Data::Dag(dag) => {
                 let node = |node: &DagArgument| {
                     let label = node.name.as_ref().map(|name| format!(":${name}")).unwrap_or_default();
-                    Ok(super::with_stack(|| self.repr(&node.value, span))? + &label)
+                    Ok(with_stack(|| self.repr(&node.value, span))? + &label)
                 };
                 let space = if dag.arguments.is_empty() { "" } else { " " };
                 format!("({}{space}{})", node(&dag.operator)?, join(&mut dag.arguments.iter().map(node))?)

@@ -11,6 +11,7 @@ use crate::records::scope::{Binding, Scope};
 use crate::records::tree::{Expr, ExprKind, Iteration, IterationKind, Piece, Type};
 use crate::records::{Dag, DagArgument, Data, Value};
 use crate::span::{Name, Span};
+use crate::stack::with_stack;
 
 /// A hint for where anything is expected but a register, so that none is inferred.
 const NO_REGISTER: &Type = &Type::Dag;
@@ -256,5 +257,5 @@ fn measure(value: &Value, depth: usize, size: &mut usize, span: Span) -> Evaluat
         value.as_dag().map_or_else(|| value.as_list().map_or(0, <[_]>::len), |dag| 1 + dag.arguments.len());
     check_length(*size, span)?;
     let mut nested = value.children().filter(|child| matches!(child.data, Data::List(_) | Data::Dag(_)));
-    nested.try_for_each(|child| super::with_stack(|| measure(child, depth + 1, size, span)))
+    nested.try_for_each(|child| with_stack(|| measure(child, depth + 1, size, span)))
 }

@@ -14,6 +14,7 @@ use crate::records::tree::{Assignment, Type};
 use crate::records::{Data, Value};
 use crate::span::{Name, Span, Spanned};
 use crate::spelling::nearest;
+use crate::stack::with_stack;
 
 impl Evaluator<'_> {
     pub(super) fn no_such_field(
@@ -100,7 +101,7 @@ impl Evaluator<'_> {
     fn is_unresolved(&self, value: &Value) -> bool {
         match value.data {
             Data::Error => self.graph.latent.contains_key(&value.span),
-            _ => value.children().any(|child| super::with_stack(|| self.is_unresolved(child))),
+            _ => value.children().any(|child| with_stack(|| self.is_unresolved(child))),
         }
     }
 

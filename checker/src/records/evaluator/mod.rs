@@ -32,13 +32,9 @@ use super::tree::Assignment;
 use super::{RecordId, Request, Value};
 use crate::finding::Finding;
 use crate::span::{Name, Span};
+use crate::stack::with_stack;
 use arguments::Attempt;
 use draft::Draft;
-
-/// Runs `work` on a new piece of stack if this one is nearly full, so that any thread will do.
-pub(super) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(256 << 10, 4 << 20, work)
-}
 
 pub(super) struct Evaluator<'a> {
     pub program: &'a Program,

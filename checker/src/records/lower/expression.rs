@@ -6,12 +6,12 @@ use cclint_syntax::ast::{self, ValueKind};
 
 use super::Lowerer;
 use crate::records::Data;
-use crate::records::evaluator::with_stack;
 use crate::records::fault::{SYNTAX, UNDEFINED_NAME, error};
 use crate::records::operators::{self, Form, TypeArgument};
 use crate::records::tree::{Bound, Expr, ExprKind, Global, Instance, Iteration, IterationKind, Piece};
 use crate::span::{Name, Span};
 use crate::spelling::did_you_mean;
+use crate::stack::with_stack;
 
 const ERROR: ExprKind = ExprKind::Constant(Data::Error);
 

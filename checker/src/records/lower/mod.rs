@@ -18,6 +18,7 @@ use super::parsing::Parsed;
 use super::program::{Position, Unit};
 use super::tree::{Assignment, Check, Statement, Type};
 use crate::span::{FileId, Name, Span, Spanned};
+use crate::stack::with_stack;
 
 /// What a unit comes to.
 pub(super) enum Lowered {
@@ -110,7 +111,7 @@ impl<'e, 'a> Lowerer<'e, 'a> {
 
     fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.block, self.locals.len());
-        let lowered = super::evaluator::with_stack(|| lower(self));
+        let lowered = with_stack(|| lower(self));
         self.locals.truncate(self.block);
         self.block = outer;
         lowered
