@@ -1,9 +1,50 @@
 //! The memory allocator.
 
+use std::alloc::{GlobalAlloc, Layout};
+
 use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_option_set, mi_option_t, mi_realloc};
+use mimalloc::MiMalloc;
 
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: Allocator = Allocator;
+
+/// `MiMalloc` always asks for an alignment, and a fifth of all blocks then come by a slow path, padded.
+struct Allocator;
+
+/// Whether any `malloc` of the size meets the alignment.
+fn is_plain(align: usize, size: usize) -> bool {
+    align <= size.min(2 * size_of::<usize>())
+}
+
+// SAFETY: each block comes from mimalloc with its size and alignment, and mimalloc frees or resizes any of its blocks.
+#[expect(unsafe_code)]
+unsafe impl GlobalAlloc for Allocator {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        match is_plain(layout.align(), layout.size()) {
+            true => unsafe { mi_malloc(layout.size()).cast() },
+            false => unsafe { MiMalloc.alloc(layout) },
+        }
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        unsafe { MiMalloc.alloc_zeroed(layout) }
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        match is_plain(layout.align(), size) {
+            true => unsafe { mi_realloc(block.cast(), size).cast() },
+            false => unsafe { MiMalloc.realloc(block, layout, size) },
+        }
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        unsafe { MiMalloc.dealloc(block, layout) }
+    }
+}
 
 /// `mi_option_purge_delay`, which the bindings do not name.
 const PURGE_DELAY: mi_option_t = 15;

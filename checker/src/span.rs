@@ -5,6 +5,7 @@ use std::fmt;
 use std::hash::BuildHasher;
 use std::ops::{Deref, Range};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use internment::Intern;
 use rustc_hash::FxBuildHasher;
@@ -39,6 +40,12 @@ pub(crate) use name;
 
 impl From<&str> for Name {
     fn from(text: &str) -> Self {
+        // Half of all tokens are one character.
+        static CHARACTERS: LazyLock<[Name; 128]> =
+            LazyLock::new(|| std::array::from_fn(|code| Name(Intern::new(char::from(code as u8).into()))));
+        if let &[code] = text.as_bytes() {
+            return CHARACTERS[usize::from(code)];
+        }
         RECENT.with(|recent| {
             let slot = &recent[FxBuildHasher.hash_one(text) as usize % RECENT_NAMES];
             let name = slot.get().filter(|it| &**it == text).unwrap_or_else(|| Self(Intern::from_ref(text)));

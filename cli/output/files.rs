@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use cclint_checker::finding::Finding;
-use cclint_checker::sources::Sources;
+use cclint_checker::sources::{SourceFile, Sources};
 use cclint_checker::span::{FileId, Span};
 use codespan_reporting::files::{self, Error, Files as _, SimpleFile};
 use itertools::Itertools;
@@ -16,9 +17,18 @@ use crate::{paths, terminal};
 
 /// The files that some spans lie in, made safe to show on a terminal.
 pub struct Files {
-    texts: HashMap<FileId, SimpleFile<String, String>>,
+    texts: HashMap<FileId, SimpleFile<String, Shown>>,
     /// Those of the findings. A label may lie in another repository, such as LLVM's.
     source_roots: Vec<&'static Path>,
+}
+
+/// `None` if the file cannot be read.
+struct Shown(Option<Arc<SourceFile>>);
+
+impl AsRef<str> for Shown {
+    fn as_ref(&self) -> &str {
+        self.0.as_ref().map_or("", |file| &file.text)
+    }
 }
 
 /// Lines and columns count from 1, columns in characters. The end is just past the last one.
@@ -33,7 +43,7 @@ pub struct Location {
 impl Files {
     pub fn new(sources: &Sources, spans: impl IntoIterator<Item = Span>) -> Self {
         let read = |id: FileId| {
-            let text = sources.read(id).map(|file| without_controls(&file.text)).unwrap_or_default();
+            let text = Shown(sources.read(id).ok().map(without_controls));
             (id, SimpleFile::new(terminal::one_line(&paths::shown(id.path())), text))
         };
         let ids = spans.into_iter().map(|span| span.file).unique().collect_vec();
@@ -73,17 +83,18 @@ impl Files {
         lines().unwrap_or_default()
     }
 
-    fn get(&self, id: FileId) -> Result<&SimpleFile<String, String>, Error> {
+    fn get(&self, id: FileId) -> Result<&SimpleFile<String, Shown>, Error> {
         self.texts.get(&id).ok_or(Error::FileMissing)
     }
 }
 
 /// Each stand-in is one character of as many bytes, so that spans and columns hold.
-fn without_controls(text: &str) -> String {
+fn without_controls(file: Arc<SourceFile>) -> Arc<SourceFile> {
+    let text = &file.text;
     // Most files have none, and a backend's C++ runs to megabytes.
     // Without an early exit, the bytes are tested in vector registers.
     if text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
-        return text.to_owned();
+        return file;
     }
     let mut characters = text.chars().peekable();
     let shown = std::iter::from_fn(|| {
@@ -95,7 +106,7 @@ fn without_controls(text: &str) -> String {
             character => character,
         })
     });
-    shown.collect()
+    SourceFile { id: file.id, text: shown.collect() }.into()
 }
 
 impl fmt::Display for Location {
@@ -114,7 +125,7 @@ impl<'a> files::Files<'a> for Files {
     }
 
     fn source(&'a self, id: FileId) -> Result<&'a str, Error> {
-        Ok(self.get(id)?.source())
+        Ok(self.get(id)?.source().as_ref())
     }
 
     fn line_index(&'a self, id: FileId, offset: usize) -> Result<usize, Error> {

@@ -57,9 +57,6 @@ static PARSER_HEADER: LazyLock<Regex> = LazyLock::new(|| {
         .expect("valid")
 });
 
-static OUTER_HEADER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"#include "(\.\./[^"]+)""#).expect("valid"));
-
 static MACROS: LazyLock<Macros> = LazyLock::new(|| {
     let file = built_in("Macros.h", include_str!("prelude/Macros.h").into());
     Excerpt::whole(file, Macros::default(), Arc::new(Includes::default())).tokens().macros
@@ -303,8 +300,10 @@ fn revisions<'a>(
 fn add_outer_headers(sources: &Sources, files: &mut Vec<Arc<SourceFile>>) {
     let mut next = 0;
     while let Some(file) = files.get(next).cloned() {
+        let included =
+            top(&file).split("#include \"").skip(1).filter_map(|rest| Some(rest.split_once('"')?.0));
         let paths =
-            OUTER_HEADER.captures_iter(top(&file)).map(|found| file.id.path().with_file_name(&found[1]));
+            included.filter(|path| path.starts_with("../")).map(|path| file.id.path().with_file_name(path));
         for id in paths.filter(|path| files::is_header(path)).map(|path| sources.id(&path)) {
             if files.iter().all(|known| known.id != id) {
                 files.extend(sources.read_uncached(id));

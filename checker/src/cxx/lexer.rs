@@ -36,7 +36,15 @@ pub(crate) struct Lexer<'a> {
 }
 
 pub(crate) fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || byte >= 0x80
+    static IS_WORD: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0u8);
+        while byte < 0x80 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
+            byte += 1;
+        }
+        table
+    };
+    IS_WORD[usize::from(byte)]
 }
 
 fn is_line_end(byte: u8) -> bool {
@@ -128,8 +136,13 @@ impl<'a> Lexer<'a> {
     }
 
     fn skip_space(&mut self) {
-        while self.at < self.text.len() {
-            match self.byte(0) {
+        let bytes = self.text.as_bytes();
+        while let Some(byte) = bytes.get(self.at) {
+            match byte {
+                b' ' => {
+                    self.at += bytes[self.at..].iter().take_while(|&&it| it == b' ').count();
+                    continue;
+                }
                 b'\n' | b'\r' => self.starts_line = true,
                 b'\\' if is_line_end(self.byte(1)) => {
                     self.at += 1 + usize::from(self.byte(1) == b'\r' && self.byte(2) == b'\n')

@@ -16,6 +16,9 @@ const MAX_DEPTH: usize = 32;
 const MAX_EXPANSION: usize = 1_000_000;
 /// A global array's items stay text until they are read, if they take more bytes than this.
 const LONG_TABLE: usize = 4096;
+/// The room that a list of tokens starts with. Pages that it does not fill cost nothing, and growing copies it.
+const BYTES_PER_TOKEN: usize = 8;
+const MAX_ROOM: usize = 8192;
 /// A `{` after one of these starts statements.
 const BEFORE_BLOCK: [&str; 5] = [")", "const", "override", "noexcept", "else"];
 
@@ -35,7 +38,18 @@ pub(crate) struct Token {
 pub(crate) struct Macro {
     parameters: Option<Vec<Name>>,
     is_variadic: bool,
-    body: Vec<Token>,
+    /// The whole directive, which all files that include its header share.
+    line: Line,
+    body_start: usize,
+}
+
+/// The tokens after a `#`.
+type Line = Arc<[Token]>;
+
+impl Macro {
+    fn body(&self) -> &[Token] {
+        &self.line[self.body_start..]
+    }
 }
 
 pub(crate) type Macros = Arc<FxHashMap<Name, Arc<Macro>>>;
@@ -51,7 +65,7 @@ pub(crate) enum Included {
 pub(crate) struct Header {
     pub file: Arc<SourceFile>,
     /// Kept, since most of a backend's files include the same headers.
-    directives: OnceLock<Vec<Vec<Token>>>,
+    directives: OnceLock<Vec<Line>>,
 }
 
 impl Header {
@@ -60,7 +74,7 @@ impl Header {
     }
 
     /// Without the includes of tables, which hold no macro that matters.
-    fn directives(&self) -> &[Vec<Token>] {
+    fn directives(&self) -> &[Line] {
         self.directives.get_or_init(|| {
             let bytes = self.file.text.as_bytes();
             let starts_line = |&at: &usize| {
@@ -104,8 +118,9 @@ impl Excerpt {
     }
 
     pub(crate) fn tokens(&self) -> Tokens {
+        let room = (self.range.len() / BYTES_PER_TOKEN).min(MAX_ROOM);
         let mut reader = Reader {
-            out: Tokens { list: Vec::new(), blocks: Vec::new(), macros: self.macros.clone() },
+            out: Tokens { list: Vec::with_capacity(room), blocks: Vec::new(), macros: self.macros.clone() },
             includer: &self.includer,
             headers: FxHashSet::default(),
             budget: MAX_EXPANSION,
@@ -142,7 +157,7 @@ fn token(file: &SourceFile, lexeme: Lexeme) -> Token {
     Token { kind, text: file.text[range.clone()].into(), span: Span::new(file.id, range), is_joined }
 }
 
-fn rest_of_line(file: &SourceFile, lexer: &mut Lexer<'_>) -> Vec<Token> {
+fn rest_of_line(file: &SourceFile, lexer: &mut Lexer<'_>) -> Line {
     std::iter::from_fn(|| lexer.next_on_line()).map(|it| token(file, it)).collect()
 }
 
@@ -158,27 +173,31 @@ fn is_long_table(file: &SourceFile, before: &[Token], lexer: &Lexer<'_>, start: 
 
 impl Reader<'_> {
     fn read(&mut self, file: &Arc<SourceFile>, range: Range<usize>, depth: usize) {
-        let (mut lexer, mut branches, mut run) =
-            (Lexer::new(&file.text, range), Vec::new(), Vec::<Token>::new());
+        let (mut lexer, mut branches) = (Lexer::new(&file.text, range), Vec::new());
+        // The tokens from here on are as they were written.
+        let mut unexpanded = self.out.list.len();
         while let Some(lexeme) = lexer.next() {
-            let text = &file.text[lexeme.range.clone()];
-            if text == "#" && lexeme.starts_line {
-                self.flush(&mut run);
+            let (text, run) = (&file.text[lexeme.range.clone()], &self.out.list[unexpanded..]);
+            let next = if text == "#" && lexeme.starts_line {
+                self.expand_from(unexpanded);
                 self.directive(file, &rest_of_line(file, &mut lexer), &mut branches, depth);
+                unexpanded = self.out.list.len();
+                continue;
             } else if branches.last().is_some_and(|&branch| branch != Branch::Taken) {
+                continue;
             } else if text == "{" && run.last().is_some_and(|last| BEFORE_BLOCK.contains(&&*last.text)) {
                 let range = lexeme.range.end..lexer.skip_block();
                 let whole = lexeme.range.start..(range.end + 1).min(file.text.len());
-                run.push(self.put_off(file, range, whole, "{}"));
-            } else if text == "{" && !self.is_in_block && is_long_table(file, &run, &lexer, lexeme.range.end)
-            {
+                self.put_off(file, range, whole, "{}")
+            } else if text == "{" && !self.is_in_block && is_long_table(file, run, &lexer, lexeme.range.end) {
                 let range = lexeme.range.start..(lexer.skip_block() + 1).min(file.text.len());
-                run.push(self.put_off(file, range.clone(), range, TABLE));
+                self.put_off(file, range.clone(), range, TABLE)
             } else {
-                run.push(token(file, lexeme));
-            }
+                token(file, lexeme)
+            };
+            self.out.list.push(next);
         }
-        self.flush(&mut run);
+        self.expand_from(unexpanded);
     }
 
     /// One token for the `whole`, whose `range` is read when it is needed.
@@ -195,15 +214,17 @@ impl Reader<'_> {
         Token { kind, text: text.into(), span: Span::new(file.id, whole), is_joined: false }
     }
 
-    fn flush(&mut self, run: &mut Vec<Token>) {
+    /// Expands the macros among the last tokens. Most runs have none, and stay where they are.
+    fn expand_from(&mut self, start: usize) {
+        let is_macro = |it: &Token| it.kind == Kind::Word && self.out.macros.contains_key(&it.text);
+        let Some(distance) = self.out.list[start..].iter().position(is_macro) else { return };
         let mut list = std::mem::take(&mut self.out.list);
-        list.reserve(run.len());
-        self.expand(run, &mut Vec::new(), &mut list);
+        let written = list.split_off(start + distance);
+        self.expand(&written, &mut Vec::new(), &mut list);
         self.out.list = list;
-        run.clear();
     }
 
-    fn directive(&mut self, file: &SourceFile, line: &[Token], branches: &mut Vec<Branch>, depth: usize) {
+    fn directive(&mut self, file: &SourceFile, line: &Line, branches: &mut Vec<Branch>, depth: usize) {
         let Some((word, rest)) = line.split_first() else { return };
         let is_active = branches.last().is_none_or(|&branch| branch == Branch::Taken);
         match &*word.text {
@@ -216,7 +237,7 @@ impl Reader<'_> {
             },
             "endif" => _ = branches.pop(),
             "include" if is_active && depth < MAX_DEPTH => self.include(file, rest, depth),
-            _ if is_active => self.define(&word.text, rest),
+            _ if is_active => self.define(line),
             _ => {}
         }
     }
@@ -276,8 +297,9 @@ impl Reader<'_> {
         self.out.blocks.truncate(blocks);
     }
 
-    fn define(&mut self, directive: &str, line: &[Token]) {
-        let Some((name, rest)) = line.split_first() else { return };
+    fn define(&mut self, line: &Line) {
+        let [directive, name, rest @ ..] = &line[..] else { return };
+        let directive = &*directive.text;
         if directive == "undef" && self.out.macros.contains_key(&name.text) {
             Arc::make_mut(&mut self.out.macros).remove(&name.text);
         } else if directive == "define" {
@@ -287,7 +309,8 @@ impl Reader<'_> {
             let is_variadic = head.iter().any(|token| &*token.text == "...");
             let named = head.iter().filter(|token| token.kind == Kind::Word).map(|token| token.text);
             let parameters = close.map(|_| named.chain(is_variadic.then(|| "__VA_ARGS__".into())).collect());
-            let definition = Macro { parameters, is_variadic, body: body.to_vec() };
+            let definition =
+                Macro { parameters, is_variadic, line: line.clone(), body_start: line.len() - body.len() };
             Arc::make_mut(&mut self.out.macros).insert(name.text, definition.into());
         }
     }
@@ -334,9 +357,9 @@ impl Reader<'_> {
         active: &mut Vec<Name>,
     ) -> Vec<Token> {
         let mut out: Vec<Token> = Vec::new();
-        let text_at = |index: usize| it.body.get(index).map_or("", |token| token.text.as_ref());
+        let text_at = |index: usize| it.body().get(index).map_or("", |token| token.text.as_ref());
         for (index, &token) in
-            it.body.iter().enumerate().filter(|(_, token)| !matches!(&*token.text, "#" | "##"))
+            it.body().iter().enumerate().filter(|(_, token)| !matches!(&*token.text, "#" | "##"))
         {
             let position = it.parameters.iter().flatten().position(|&name| name == token.text);
             let (before, start) = (text_at(index.wrapping_sub(1)), out.len());

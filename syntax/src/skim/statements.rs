@@ -15,6 +15,8 @@ pub struct Scanner<'a> {
     /// Where the text before `token` ends.
     end: u32,
     parents: Vec<Range>,
+    /// The statements of every block that is open, the innermost last. Each block gets a list of its own size at its end.
+    entries: Vec<Entry>,
     depth: usize,
     /// How many blocks are waiting for their `}`.
     open_blocks: usize,
@@ -25,17 +27,25 @@ impl<'a> Scanner<'a> {
         let start = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
         let lexer = Lexer::new(text, (start..text.len()).into());
         let token = Token { kind: End, range: Range::default() };
-        Self { lexer, token, keyword: None, end: 0, parents: Vec::new(), depth: 0, open_blocks: 0 }
+        Self {
+            lexer,
+            token,
+            keyword: None,
+            end: 0,
+            parents: Vec::new(),
+            entries: Vec::new(),
+            depth: 0,
+            open_blocks: 0,
+        }
     }
 
     pub fn file(mut self) -> Skim {
-        let mut entries = Vec::new();
         self.advance();
         while self.token.kind != End {
-            self.statement(&mut entries);
+            self.statement();
         }
-        entries.shrink_to_fit();
-        Skim { entries, directives: self.lexer.directives, parents: self.parents }
+        self.entries.shrink_to_fit();
+        Skim { entries: self.entries, directives: self.lexer.directives, parents: self.parents }
     }
 
     fn advance(&mut self) {
@@ -74,7 +84,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Adds the next statement to `entries`, and after it any that it swallowed for lack of a `}`.
-    fn statement(&mut self, entries: &mut Vec<Entry>) {
+    fn statement(&mut self) {
         let first_parent = self.parents.len();
         let mut entry = Entry {
             kind: self.keyword.unwrap_or(EntryKind::Junk),
@@ -90,17 +100,18 @@ impl<'a> Scanner<'a> {
         entry.parents = (first_parent..self.parents.len()).into();
         entry.header_end = self.end;
         if has_body {
+            let first = self.entries.len();
             self.body(&mut entry);
-            entry.then_count = entry.children.len() as u32;
+            entry.then_count = (self.entries.len() - first) as u32;
             if entry.kind == EntryKind::If && self.eat_word("else") {
                 self.body(&mut entry);
             }
-            entry.children.shrink_to_fit();
+            entry.children = self.entries.drain(first..).collect();
         }
         entry.range.end = self.end;
         let swallowed = self.split_unclosed(&mut entry);
-        entries.push(entry);
-        entries.extend(swallowed);
+        self.entries.push(entry);
+        self.entries.extend(swallowed);
     }
 
     /// Passes all but the nested statements, and tells whether they follow.
@@ -226,7 +237,7 @@ impl<'a> Scanner<'a> {
         if self.eat(Mark(b'{')).is_some() {
             self.open_blocks += 1;
             while !matches!(self.token.kind, End | Mark(b'}')) {
-                self.statement(&mut entry.children);
+                self.statement();
             }
             self.open_blocks -= 1;
             if self.eat(Mark(b'}')).is_none() {
@@ -235,7 +246,7 @@ impl<'a> Scanner<'a> {
         } else if matches!(self.token.kind, End | Mark(b'}')) {
             entry.flaw = Some(Flaw::MissingStatement);
         } else {
-            self.statement(&mut entry.children);
+            self.statement();
         }
         self.depth -= 1;
     }

@@ -1,8 +1,10 @@
 //! Alignments, casts, options, errors, and the operators and conversions of the host's items.
 
+use std::sync::LazyLock;
+
 use super::locations::type_of;
 use super::{Arg, Ask, Eval, Found, Item, Value, dag, ir_types, queries, triple, unknown_from};
-use crate::cxx::eval::Place;
+use crate::cxx::eval::{Place, Run};
 use crate::cxx::tree::{Binary, Path, Type};
 use crate::types::ArgFlags;
 
@@ -16,11 +18,11 @@ pub(crate) fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found 
             return Err(run.abort(arguments));
         }
         ("Align", None) => Value::size(1),
-        ("Align", Some(value)) => run.convert(value, &Type::named("uint64_t"))?,
+        ("Align", Some(value)) => alignment(run, value)?,
         ("Constant", None) if path.qualifier() == "Align" => {
             let Some(size) = path.arguments.first().and_then(|it| it.size.as_ref()) else { return Ok(None) };
             let value = run.value(size)?;
-            run.convert(value, &Type::named("uint64_t"))?
+            alignment(run, value)?
         }
         ("MaybeAlign", _) => maybe_align(run, first.unwrap_or(Value::int(0))),
         ("getFixed" | "getScalable" | "Fixed" | "Scalable", Some(size)) if path.qualifier() == "TypeSize" => {
@@ -56,6 +58,12 @@ pub(crate) fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found 
     }))
 }
 
+fn alignment(run: &mut Eval, value: Value) -> Run<Value> {
+    // What it names is noted in it, and is the same in any backend.
+    static BYTES: LazyLock<Type> = LazyLock::new(|| Type::named("unsigned long"));
+    run.convert(value, &BYTES)
+}
+
 fn maybe_align(run: &mut Eval, value: Value) -> Value {
     match value {
         Value::Optional(_) | Value::Unknown(_) => value,
@@ -66,7 +74,7 @@ fn maybe_align(run: &mut Eval, value: Value) -> Value {
 
 /// A `cl::opt` has its initial value. It is a query where subtargets are open, and where a lowering
 /// is the first to read one that is off.
-fn option(run: &mut Eval, path: &Path, arguments: &[Arg]) -> crate::cxx::eval::Run<Value> {
+fn option(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Run<Value> {
     let ty = path.arguments.first().cloned().unwrap_or_else(|| Type::named("auto"));
     let given =
         arguments.iter().find_map(|it| if let Value::Optional(cell) = it.value { cell } else { None });

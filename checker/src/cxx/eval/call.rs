@@ -307,7 +307,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
         {
             return Ok(result.into());
         }
-        let mut constants = Vec::new();
+        let mut constants = SmallVec::<[_; 2]>::new();
         for ty in types {
             constants.push(self.template_argument(ty)?);
         }

@@ -83,14 +83,11 @@ pub(crate) struct Index {
 
 impl IndexedFile {
     pub(crate) fn new(source: Arc<SourceFile>) -> Self {
-        let mut skim = Skim::new(&source.text);
-        skim.entries.shrink_to_fit();
-        let mut index = Index::default();
-        index.heads.reserve(skim.entries.len());
-        index.defining.reserve(skim.entries.len());
+        let (skim, mut index) = (Skim::new(&source.text), Index::default());
+        let (heads, names) = count_heads(&skim.entries);
+        index.heads.reserve_exact(heads);
+        index.defining.reserve(names);
         index.add_heads(&source.text, &skim, &skim.entries, None);
-        index.heads.shrink_to_fit();
-        index.defining.shrink_to_fit();
         Self { source, skim, index, patterns: OnceLock::new() }
     }
 
@@ -158,6 +155,18 @@ impl IndexedFile {
         });
         patterns.iter().filter_map(move |(head, pattern)| Some((*head, pattern.fit(name)?)))
     }
+}
+
+/// All of them, and those that may define a name.
+fn count_heads(entries: &[Entry]) -> (usize, usize) {
+    entries.iter().fold((0, 0), |(heads, names), entry| {
+        let (inner_heads, inner_names) = match entry.kind {
+            EntryKind::Let | EntryKind::Defset => count_heads(&entry.children),
+            _ => (0, 0),
+        };
+        let is_named = !entry.name.is_empty() && entry.kind != EntryKind::Defm;
+        (heads + 1 + inner_heads, names + usize::from(is_named) + inner_names)
+    })
 }
 
 impl Index {
