@@ -192,6 +192,11 @@ impl<'a> CallState<'a> {
         registers.into_iter().position(|register| !self.is_allocated(register))
     }
 
+    /// The largest alignment that was asked for.
+    pub(crate) fn stack_align(&self) -> Option<u64> {
+        self.slot_aligns.iter().copied().max()
+    }
+
     /// Gives the offset. `align` must not be 0.
     pub(crate) fn allocate_stack(&mut self, size: u64, align: u64) -> u64 {
         let offset = self.stack_size.checked_next_multiple_of(align).unwrap_or(self.stack_size);

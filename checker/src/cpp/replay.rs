@@ -46,6 +46,7 @@ struct Situation {
 struct Holdings {
     used: UnitSet,
     stack_size: u64,
+    stack_align: Option<u64>,
     pending: Box<[Location]>,
 }
 
@@ -100,12 +101,18 @@ impl Replays {
 
 impl Holdings {
     fn of(state: &CallState<'_>) -> Self {
-        Self { used: state.used.clone(), stack_size: state.stack_size, pending: state.pending[..].into() }
+        Self {
+            used: state.used.clone(),
+            stack_size: state.stack_size,
+            stack_align: state.stack_align(),
+            pending: state.pending[..].into(),
+        }
     }
 
     fn put_in(&self, state: &mut CallState<'_>) {
         state.used.clone_from(&self.used);
         state.stack_size = self.stack_size;
+        state.slot_aligns.extend(self.stack_align);
         self.pending[..].clone_into(&mut state.pending);
     }
 }

@@ -74,3 +74,22 @@ fn replays_give_what_runs_give() {
         assert_eq!(outcome(Some(&replays)), outcome(None), "{flags:?} {answers:?}");
     }
 }
+
+#[test]
+fn a_replay_finds_and_leaves_the_alignment_of_the_stack() {
+    let code = "bool CC ARGS {
+        for (unsigned I = 0; I < 4; ++I) {}
+        bool IsWide = State.getAlignedCallFrameSize() == 16;
+        State.AllocateStack(4, Align(32));
+        return IsWide;
+    }";
+    let function = interpreter(code).function("CC").unwrap();
+    let (target, layout, replays) = (toy_target(), DataLayout::natural(32), Replays::default());
+    for align in [4, 16, 4, 16] {
+        let mut call = Answers(&[]);
+        let mut state = CallState::new(&target, &layout, &mut call);
+        state.allocate_stack(4, align);
+        assert_eq!(replays.run(&function, &mut part("i32", Flags::empty()), &mut state), Ok(align == 16));
+        assert_eq!(state.stack_align(), Some(32));
+    }
+}
