@@ -105,8 +105,10 @@ fn only_machines_that_differ_are_listed() {
 
 #[test]
 fn a_system_is_told_apart_by_whatever_way_it_comes_to_the_lowering() {
-    let choice =
-        "struct Choice { bool Is = false; Choice() {} Choice(bool Is) : Is(Is) {} };\nbool Global = false;\n";
+    let choice = "struct Choice { bool Is = false; Choice() {} Choice(bool Is) : Is(Is) {} };
+        bool Global = false;
+        const Choice One, Twin;
+        const int Zero = 0, Nought = 0;\n";
     for (field, setting, test) in [
         ("Choice Kept;", "Kept.Is = TT.isOSWindows();", "ST.Kept.Is"),
         ("Choice Kept;", "if (TT.isOSWindows()) Kept.Is = true; else Kept.Other = 0;", "Choice(ST.Kept).Is"),
@@ -124,6 +126,8 @@ fn a_system_is_told_apart_by_whatever_way_it_comes_to_the_lowering() {
             "(ST.isFast() || ST.hasFeature(Toy::FeatureFast))",
         ),
         ("", "Global = TT.isOSWindows();", "Global"),
+        ("const Choice *Kept;", "Kept = TT.isOSWindows() ? &Twin : &One;", "(ST.Kept == &Twin)"),
+        ("const int *Kept;", "Kept = TT.isOSWindows() ? &Nought : &Zero;", "(ST.Kept == &Nought)"),
         ("", "", "Triple(ST.getTargetTriple()).isOSWindows()"),
     ] {
         let text = WHOLE

@@ -248,7 +248,8 @@ impl<H: Host> Evaluator<'_, H> {
         initial: impl FnOnce(&mut Self) -> Run<Val<H>>,
     ) -> Run<Place> {
         let key = (variable.span, variable.name);
-        if self.reads.watches_frozen && !is_constant {
+        // A constant counts too, since a pointer may be compared with its address.
+        if self.reads.watches_frozen {
             self.reads.sources.insert(Source::Static(key));
         }
         if let Some((place, _)) = self.heap.find_static(key) {

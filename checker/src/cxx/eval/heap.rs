@@ -88,8 +88,8 @@ impl<T: Copy> Frozen<T> {
         self.0.cell(id)
     }
 
-    pub(super) fn value_of_static(&self, key: Static) -> Option<Value<T>> {
-        self.get(self.0.find_static(key)?.0)
+    pub(super) fn address_of_static(&self, key: Static) -> Option<Value<T>> {
+        Some(Value::Pointer(self.0.find_static(key)?.0))
     }
 }
 

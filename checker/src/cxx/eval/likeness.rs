@@ -16,11 +16,11 @@ impl<'a, T: Copy + PartialEq, F: Fn(T, T) -> bool> Likeness<'a, T, F> {
         Self { heaps, pairs: Vec::new(), are_items_alike }
     }
 
-    /// Ask in the order of the reads. An object that no earlier one led to is a constant's, and so is the same.
+    /// Ask in the order of the reads, so that an earlier one has led to the object.
     pub(crate) fn of_source(&mut self, source: Source) -> bool {
         let [own, other] = self.heaps;
         let values = match source {
-            Source::Static(key) => (own.value_of_static(key), other.value_of_static(key)),
+            Source::Static(key) => (own.address_of_static(key), other.address_of_static(key)),
             Source::Field(object, name) => {
                 let Some(&(_, counterpart)) = self.pairs.iter().find(|pair| pair.0 == object) else {
                     return true;
