@@ -151,13 +151,19 @@ fn global_isel_without_a_spill_on_one_machine() {
 
 #[test]
 fn global_isel_without_a_spill_where_only_a_rule_tells_the_machines_apart() {
-    let rule = r#"CCIfVarArg<CCIf<"!State.getMachineFunction().getSubtarget<OakSubtarget>().hasHalf()", CCAssignToStack<4, 4>>>,"#;
-    let text = SOUND.replacen("F.isVarArg() || ", "", 1).replace("CCIfByVal<", &format!("{rule} CCIfByVal<"));
-    let found = faults(&text);
-    assert!(
-        found.iter().any(|it| it.contains("GlobalISel takes a variadic function and does not spill R1")),
-        "{found:?}"
+    let half = "State.getMachineFunction().getSubtarget<OakSubtarget>().hasHalf()";
+    let in_the_common_rules = SOUND
+        .replace("CCIfByVal<", &format!(r#"CCIfVarArg<CCIf<"!{half}", CCAssignToStack<4, 4>>>, CCIfByVal<"#));
+    let own = format!(
+        r#"def CC_Own : CallingConv<[CCIf<"{half}", CCDelegateTo<CC_Oak>>, CCIfNotVarArg<CCDelegateTo<CC_Oak>>]>;"#
     );
+    let in_its_own_rules = SOUND
+        .replace("Assigner(CC_Oak)", "Assigner(CC_Own)")
+        .replace("def RetCC", &format!("{own} def RetCC"));
+    for text in [in_the_common_rules, in_its_own_rules] {
+        let found = faults(&text.replacen("F.isVarArg() || ", "", 1));
+        assert!(found.iter().any(|it| it.contains("variadic function and does not spill R1")), "{found:?}");
+    }
 }
 
 #[test]
