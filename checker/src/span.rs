@@ -40,7 +40,7 @@ pub(crate) use name;
 
 impl From<&str> for Name {
     fn from(text: &str) -> Self {
-        // Half of all tokens are one character.
+        // Most punctuation is one character, and needs no hashing.
         static CHARACTERS: LazyLock<[Name; 128]> =
             LazyLock::new(|| std::array::from_fn(|code| Name(Intern::new(char::from(code as u8).into()))));
         if let &[code] = text.as_bytes() {

@@ -192,8 +192,7 @@ impl<'a> CallState<'a> {
         registers.into_iter().position(|register| !self.is_allocated(register))
     }
 
-    /// The largest alignment that was asked for.
-    pub(crate) fn stack_align(&self) -> Option<u64> {
+    pub(crate) fn max_slot_align(&self) -> Option<u64> {
         self.slot_aligns.iter().copied().max()
     }
 

@@ -23,7 +23,7 @@ const MAX_RECORDINGS_PER_SITUATION: usize = 32;
 const MIN_STEPS: usize = 8;
 
 /// For one version of a backend, and for data layouts that outlive it. A replay leaves out `marked`
-/// and `slots`, which only a layout needs.
+/// and `slots`, which only a layout needs, and of `slot_aligns` keeps only the largest.
 #[derive(Default)]
 pub(crate) struct Replays {
     recordings: RwLock<FxHashMap<Situation, Vec<Recording>>>,
@@ -46,7 +46,7 @@ struct Situation {
 struct Holdings {
     used: UnitSet,
     stack_size: u64,
-    stack_align: Option<u64>,
+    max_slot_align: Option<u64>,
     pending: Box<[Location]>,
 }
 
@@ -104,7 +104,7 @@ impl Holdings {
         Self {
             used: state.used.clone(),
             stack_size: state.stack_size,
-            stack_align: state.stack_align(),
+            max_slot_align: state.max_slot_align(),
             pending: state.pending[..].into(),
         }
     }
@@ -112,7 +112,7 @@ impl Holdings {
     fn put_in(&self, state: &mut CallState<'_>) {
         state.used.clone_from(&self.used);
         state.stack_size = self.stack_size;
-        state.slot_aligns.extend(self.stack_align);
+        state.slot_aligns.extend(self.max_slot_align);
         self.pending[..].clone_into(&mut state.pending);
     }
 }

@@ -161,7 +161,7 @@ pub(crate) fn method(run: &mut Eval, state: Value, name: &str, arguments: &[Arg]
         }
         ("getStackSize" | "getNextStackOffset" | "getAlignedCallFrameSize", []) => {
             run.host.look_at_state()?;
-            let align = run.host.state.stack_align().filter(|_| name == "getAlignedCallFrameSize");
+            let align = run.host.state.max_slot_align().filter(|_| name == "getAlignedCallFrameSize");
             let size = run.host.state.stack_size.checked_next_multiple_of(align.unwrap_or(1));
             size.map_or(run.unknown(), |size| marked(Value::size(size), HISTORY))
         }

@@ -90,6 +90,6 @@ fn a_replay_finds_and_leaves_the_alignment_of_the_stack() {
         let mut state = CallState::new(&target, &layout, &mut call);
         state.allocate_stack(4, align);
         assert_eq!(replays.run(&function, &mut part("i32", Flags::empty()), &mut state), Ok(align == 16));
-        assert_eq!(state.stack_align(), Some(32));
+        assert_eq!(state.max_slot_align(), Some(32));
     }
 }
