@@ -1,6 +1,7 @@
 //! A forgiving tokenizer, for the work that must be faster or surer than the grammar's parser.
 
-use memchr::{memchr2, memchr3, memmem};
+use memchr::{memchr2, memmem};
+use wide::u8x16;
 
 use crate::{Directive, DirectiveKind, Range};
 
@@ -47,6 +48,7 @@ impl ByteSet {
 }
 
 static WORD: ByteSet = ByteSet::new(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+static LONE_MARKS: ByteSet = ByteSet::new(b"<>(){}],;:=");
 static SPACE: ByteSet = ByteSet::new(b" \t\r\n");
 pub static BLANK: ByteSet = ByteSet::new(b" \t");
 
@@ -66,6 +68,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// The next token; at the end of the text, [`TokenKind::End`] for ever.
+    #[inline]
     pub fn token(&mut self) -> Token {
         loop {
             let start = self.run_end(self.position, &SPACE);
@@ -77,7 +80,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Passes whatever begins right here. A comment or a directive gives `None`.
-    #[inline]
+    #[inline(always)]
     pub fn token_or_trivia(&mut self) -> Option<TokenKind> {
         let start = self.position;
         let Some(&byte) = self.bytes.get(start) else { return Some(TokenKind::End) };
@@ -86,6 +89,10 @@ impl<'a> Lexer<'a> {
             return Some(TokenKind::Word);
         }
         self.position += 1;
+        if LONE_MARKS.contains(byte) { Some(TokenKind::Mark(byte)) } else { self.rest_of_token(start, byte) }
+    }
+
+    fn rest_of_token(&mut self, start: usize, byte: u8) -> Option<TokenKind> {
         match (byte, self.bytes.get(start + 1)) {
             (b'"', _) => Some(self.string()),
             (b'[', Some(b'{')) => Some(self.code()),
@@ -112,8 +119,37 @@ impl<'a> Lexer<'a> {
         start + self.bytes[start..].iter().take_while(|&&byte| set.contains(byte)).count()
     }
 
+    #[inline]
     pub fn word_end(&self, start: usize) -> usize {
-        self.run_end(start, &WORD)
+        let is_among = |bytes: u8x16, first: u8, last: u8| {
+            bytes.max(u8x16::splat(first)).min(u8x16::splat(last)).cmp_eq(bytes)
+        };
+        self.first_where(start, |bytes| {
+            let is_letter = is_among(bytes | u8x16::splat(0x20), b'a', b'z');
+            !(is_letter | is_among(bytes, b'0', b'9') | bytes.cmp_eq(u8x16::splat(b'_'))).move_mask()
+        })
+    }
+
+    /// Where the first of these bytes is from `start` on, or else the end.
+    #[inline(always)]
+    pub fn first_of<const N: usize>(&self, wanted: [u8; N], start: usize) -> usize {
+        self.first_where(start, |bytes| {
+            wanted.iter().fold(u8x16::ZERO, |hits, &it| hits | bytes.cmp_eq(u8x16::splat(it))).move_mask()
+        })
+    }
+
+    /// `test` gives a bit for each of sixteen bytes. Runs are too short for a call of memchr to pay.
+    #[inline(always)]
+    fn first_where(&self, mut start: usize, test: impl Fn(u8x16) -> i32) -> usize {
+        while start < self.bytes.len() {
+            let rest = &self.bytes[start..];
+            let hits = test(u8x16::new(rest.first_chunk().copied().unwrap_or_else(|| padded(rest)))) as u16;
+            start += hits.trailing_zeros() as usize;
+            if hits != 0 {
+                break;
+            }
+        }
+        start.min(self.bytes.len())
     }
 
     fn rest(&self) -> &'a [u8] {
@@ -121,13 +157,14 @@ impl<'a> Lexer<'a> {
     }
 
     fn line_end(&self) -> usize {
-        memchr2(b'\n', b'\r', self.rest()).map_or(self.bytes.len(), |length| self.position + length)
+        self.first_of(*b"\n\r", self.position)
     }
 
     fn string(&mut self) -> TokenKind {
-        while let Some(length) = memchr3(b'"', b'\\', b'\n', self.rest()) {
-            self.position += length;
+        loop {
+            self.position = self.first_of(*b"\"\\\n", self.position);
             match self.rest() {
+                [] => return TokenKind::Unclosed("\""),
                 [b'"', ..] => {
                     self.position += 1;
                     return TokenKind::String;
@@ -140,8 +177,6 @@ impl<'a> Lexer<'a> {
                 }
             }
         }
-        self.position = self.bytes.len();
-        TokenKind::Unclosed("\"")
     }
 
     fn code(&mut self) -> TokenKind {
@@ -215,6 +250,11 @@ impl Iterator for Lexer<'_> {
     fn next(&mut self) -> Option<Token> {
         Some(self.token()).filter(|token| token.kind != TokenKind::End)
     }
+}
+
+#[cold]
+fn padded(bytes: &[u8]) -> [u8; 16] {
+    std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0))
 }
 
 /// The column of `offset`, if only blanks come before it on its line.

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use wide::u8x16;
+
 /// `>` always stands alone, since it may close a template's arguments.
 const PUNCTUATION: [&str; 23] = [
     "<<=", "...", "->*", "::", "->", "++", "--", "<<", "<=", "==", "!=", "&&", "||", "+=", "-=", "*=", "/=",
@@ -53,11 +55,15 @@ fn is_line_end(byte: u8) -> bool {
 
 /// The first byte that bears on where a block ends. Most of a backend's C++ goes through here.
 fn find_special(bytes: &[u8]) -> Option<usize> {
-    let is_special = |&byte: &u8| b"{}/\"'#".iter().fold(false, |any, &special| any | (byte == special));
-    // Without an early exit, a chunk is tested in vector registers.
-    let has_none = |chunk: &&[u8]| !chunk.iter().fold(false, |any, byte| any | is_special(byte));
-    let plain = 16 * bytes.chunks_exact(16).take_while(has_none).count();
-    bytes[plain..].iter().position(is_special).map(|distance| plain + distance)
+    const SPECIAL: &[u8] = b"{}/\"'#";
+    let (chunks, rest) = bytes.as_chunks();
+    let in_chunk = |(index, &chunk): (usize, &[u8; 16])| {
+        let hits =
+            SPECIAL.iter().fold(u8x16::ZERO, |hits, &it| hits | u8x16::new(chunk).cmp_eq(u8x16::splat(it)));
+        (hits.move_mask() != 0).then(|| 16 * index + hits.move_mask().trailing_zeros() as usize)
+    };
+    let in_rest = || Some(16 * chunks.len() + rest.iter().position(|it| SPECIAL.contains(it))?);
+    chunks.iter().enumerate().find_map(in_chunk).or_else(in_rest)
 }
 
 impl<'a> Lexer<'a> {
@@ -135,7 +141,16 @@ impl<'a> Lexer<'a> {
         self.text.as_bytes().get(self.at + ahead).copied().unwrap_or(0)
     }
 
+    #[inline]
     fn skip_space(&mut self) {
+        // Most tokens follow one space or none.
+        self.at += usize::from(self.byte(0) == b' ');
+        if matches!(self.byte(0), 0..=b' ' | b'\\' | b'/') {
+            self.skip_more_space();
+        }
+    }
+
+    fn skip_more_space(&mut self) {
         let bytes = self.text.as_bytes();
         while let Some(byte) = bytes.get(self.at) {
             match byte {
@@ -174,11 +189,11 @@ impl<'a> Lexer<'a> {
         if quote == b'"' && bytes[..self.at].ends_with(b"R") && self.skip_raw() {
             return;
         }
-        self.at += 1;
-        while self.at < bytes.len() && self.byte(0) != quote && !is_line_end(self.byte(0)) {
-            self.at += if self.byte(0) == b'\\' { 2 } else { 1 };
+        let mut at = self.at + 1;
+        while let Some(&byte) = bytes.get(at).filter(|&&byte| byte != quote && !is_line_end(byte)) {
+            at += if byte == b'\\' { 2 } else { 1 };
         }
-        self.at = (self.at + usize::from(self.byte(0) == quote)).min(bytes.len());
+        self.at = (at + usize::from(bytes.get(at) == Some(&quote))).min(bytes.len());
     }
 
     fn skip_raw(&mut self) -> bool {
@@ -205,6 +220,7 @@ impl<'a> Lexer<'a> {
 impl Iterator for Lexer<'_> {
     type Item = Lexeme;
 
+    #[inline]
     fn next(&mut self) -> Option<Lexeme> {
         let before = self.at;
         self.skip_space();

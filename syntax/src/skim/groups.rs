@@ -1,17 +1,17 @@
 //! The skim's inner loop: passing over `<…>` and `{…}`, where most of a file's bytes are.
 
 use super::EntryKind;
-use crate::lexer::{BLANK, ByteSet, Lexer, TokenKind};
+use crate::lexer::{BLANK, Lexer, TokenKind};
 
-static STOPS_IN_ARGUMENTS: ByteSet = ByteSet::new(b"\n\"/[{}<>;");
-static STOPS_IN_BODY: ByteSet = ByteSet::new(b"\n\"/[{}");
+const STOPS_IN_ARGUMENTS: [u8; 9] = *b"\n\"/[{}<>;";
+const STOPS_IN_BODY: [u8; 6] = *b"\n\"/[{}";
 
 impl Lexer<'_> {
     /// Moves past the `>` that matches the `<` just read, or else to where the statement seems to end.
     pub(super) fn skip_arguments(&mut self) {
         let (mut angles, mut braces) = (1usize, 0usize);
         while angles > 0 {
-            match self.next_stop(&STOPS_IN_ARGUMENTS, |_, _| true) {
+            match self.next_stop(STOPS_IN_ARGUMENTS, |_, _| true) {
                 Some(b'<') => angles += 1,
                 Some(b'>') => angles -= 1,
                 Some(b'{') => braces += 1,
@@ -38,7 +38,7 @@ impl Lexer<'_> {
     fn close_brace(&mut self, ends_it: impl Fn(EntryKind, usize) -> bool) -> bool {
         let mut braces = 1usize;
         while braces > 0 {
-            match self.next_stop(&STOPS_IN_BODY, &ends_it) {
+            match self.next_stop(STOPS_IN_BODY, &ends_it) {
                 Some(b'{') => braces += 1,
                 Some(_) => braces -= 1,
                 None => return false,
@@ -49,10 +49,14 @@ impl Lexer<'_> {
 
     /// Moves past the next bracket or `;` among `stops`. Gives `None` at the end of the text, and
     /// before a line whose first keyword and its column satisfy `ends_it`.
-    #[inline]
-    fn next_stop(&mut self, stops: &ByteSet, ends_it: impl Fn(EntryKind, usize) -> bool) -> Option<u8> {
+    #[inline(always)]
+    fn next_stop<const N: usize>(
+        &mut self,
+        stops: [u8; N],
+        ends_it: impl Fn(EntryKind, usize) -> bool,
+    ) -> Option<u8> {
         loop {
-            self.position += self.bytes[self.position..].iter().take_while(|&&b| !stops.contains(b)).count();
+            self.position = self.first_of(stops, self.position);
             match *self.bytes.get(self.position)? {
                 b'\n' => {
                     let line = self.position + 1;
@@ -65,6 +69,7 @@ impl Lexer<'_> {
                         self.token_or_trivia();
                     }
                 }
+                b'[' if self.bytes.get(self.position + 1) != Some(&b'{') => self.position += 1,
                 b'"' | b'/' | b'[' => drop(self.token_or_trivia()),
                 byte => {
                     self.position += 1;
