@@ -1,7 +1,8 @@
 //! Hashes of what rules do, blind to where they are written.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
+use foldhash::quality::FixedState;
 use itertools::Itertools;
 
 use super::Program;
@@ -11,7 +12,7 @@ use crate::target::{Action, ConventionId, RegisterId, Rule, Slot, Target};
 impl Program {
     /// Covers the conventions that are delegated to, and their numbers.
     pub(crate) fn fingerprint(&self, entry: ConventionId) -> u64 {
-        let mut hasher = DefaultHasher::new();
+        let mut hasher = FixedState::default().build_hasher();
         for convention in self.closure(entry) {
             (convention, self.target[convention].rules.len(), self.target[convention].is_custom)
                 .hash(&mut hasher);
@@ -26,7 +27,7 @@ pub(super) fn digest(target: &Target, rule: &Rule, guards: impl Hash) -> u64 {
     let names =
         |registers: &[Spanned<RegisterId>]| registers.iter().map(|it| target[it.value].name).collect_vec();
     let numbers = |slot: &Slot| (slot.size.value, slot.align.value);
-    let hasher = &mut DefaultHasher::new();
+    let hasher = &mut FixedState::default().build_hasher();
     (guards, std::mem::discriminant(&rule.action)).hash(hasher);
     rule.predicates().for_each(|text| text.hash(hasher));
     match &rule.action {

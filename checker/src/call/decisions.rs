@@ -1,5 +1,7 @@
 //! Runs code once for each way to answer what it asks, and gives the result as a condition.
 
+use itertools::Itertools;
+
 use super::answers::Answering;
 use super::{Answers, Call, Condition};
 
@@ -36,17 +38,20 @@ impl<T> Decisions<T> {
 
     /// When the result is one that `accepts`. A test that changes nothing is left out.
     pub(crate) fn condition(&self, accepts: impl Fn(&T) -> bool) -> Condition {
-        fold(&self.leaves, 0, &accepts)
+        let verdicts =
+            self.leaves.iter().map(|(answers, result)| (&answers[..], accepts(result))).collect_vec();
+        fold(&verdicts, 0, self.is_complete)
     }
 }
 
-fn fold<T>(leaves: &[(Vec<(Condition, bool)>, T)], depth: usize, accepts: &impl Fn(&T) -> bool) -> Condition {
-    let Some((answers, result)) = leaves.first() else { return Condition::NEVER };
-    let Some((test, _)) = answers.get(depth).cloned() else {
-        return if accepts(result) { Condition::ALWAYS } else { Condition::NEVER };
+fn fold(leaves: &[(&[(Condition, bool)], bool)], depth: usize, is_complete: bool) -> Condition {
+    let Some(&(answers, is_accepted)) = leaves.first() else { return Condition::NEVER };
+    let is_decided = || is_complete && leaves.iter().all(|leaf| leaf.1 == is_accepted);
+    let Some((test, _)) = answers.get(depth).filter(|_| !is_decided()).cloned() else {
+        return if is_accepted { Condition::ALWAYS } else { Condition::NEVER };
     };
     let (no, yes) = leaves.split_at(leaves.partition_point(|leaf| leaf.0.get(depth).is_some_and(|it| !it.1)));
-    let (no, yes) = (fold(no, depth + 1, accepts), fold(yes, depth + 1, accepts));
+    let (no, yes) = (fold(no, depth + 1, is_complete), fold(yes, depth + 1, is_complete));
     let changes_nothing = match &test {
         Condition::CallingConv(_) => {
             no.given(&|other| matches!(other, Condition::CallingConv(_)).then(|| *other == test)) == yes

@@ -1,8 +1,9 @@
 //! Keeps what an edit has not touched: an entry convention's whole exploration, or else some of its slices.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::BuildHasher;
 use std::sync::{Arc, Mutex};
 
+use foldhash::quality::FixedState;
 use rustc_hash::FxHashMap;
 
 use super::explore::{Family, explore};
@@ -61,8 +62,7 @@ impl ExplorationCache {
         inputs: Inputs,
         limits: Limits<'_>,
     ) -> Arc<Exploration> {
-        let (key, hasher) =
-            ((program.target[entry].name, inputs.direction), BuildHasherDefault::<DefaultHasher>::default());
+        let (key, hasher) = ((program.target[entry].name, inputs.direction), FixedState::default());
         let (surroundings, rules) =
             (hasher.hash_one((&inputs, program.register_fingerprint())), program.fingerprint(entry));
         let slices = {

@@ -14,7 +14,7 @@ pub(crate) const GENERAL_CALLING_CONVS: [&str; 3] = ["C", "Fast", "Cold"];
 const MAX_TRIES: usize = 20_000;
 
 /// What has been decided about a call. It stands for every call that agrees with it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct CallSet {
     pub calling_conv: Option<Name>,
     /// Ids ruled out, while `calling_conv` is open.
@@ -23,6 +23,15 @@ pub(crate) struct CallSet {
     /// Sorted by query.
     answers: SmallVec<[Assumption; 4]>,
     other_machines: MachineSet,
+}
+
+/// `SmallVec` would clone its items one by one.
+impl Clone for CallSet {
+    fn clone(&self) -> Self {
+        let (other_calling_convs, answers) =
+            (SmallVec::from_slice(&self.other_calling_convs), SmallVec::from_slice(&self.answers));
+        Self { other_calling_convs, answers, ..*self }
+    }
 }
 
 impl CallSet {

@@ -71,7 +71,7 @@ fn traces_of<'p, 't>(
 }
 
 fn acts(inputs: &Inputs, Searched { found, .. }: &Searched, traces: &[Trace]) -> FxHashMap<RuleId, Vec<Act>> {
-    let mut seen = FxHashSet::default();
+    let (mut met, mut seen) = (FxHashSet::default(), FxHashSet::default());
     let mut acts: FxHashMap<RuleId, IndexMap<_, Act, FxBuildHasher>> = FxHashMap::default();
     for &(group, trace) in found.behaviours.keys() {
         for (index, part) in traces[trace].parts.iter().enumerate() {
@@ -80,9 +80,12 @@ fn acts(inputs: &Inputs, Searched { found, .. }: &Searched, traces: &[Trace]) ->
                     event.effect == Effect::Delegated
                         && comes_back_idle(event.rule, &part.events[position + 1..])
                 };
-                let key =
-                    (event.rule, event.converted, discriminant(&event.effect), group as u32, index as u32);
-                if is_idle() || !seen.insert(key) {
+                // Most events come again and again, and are quicker to know by their address.
+                let (same, alike) = (
+                    (*event, group as u32, index as u32),
+                    (event.rule, event.converted, discriminant(&event.effect), group as u32, index as u32),
+                );
+                if met.contains(&same) || is_idle() || met.insert(same) && !seen.insert(alike) {
                     continue;
                 }
                 let of_members =
@@ -109,7 +112,9 @@ fn promising_delegations<'t>(traces: impl Iterator<Item = &'t Trace>) -> Vec<Rul
     for events in traces.flat_map(|trace| &trace.parts).map(|part| &part.events) {
         for (position, event) in events.iter().enumerate().filter(|(_, it)| it.effect == Effect::Delegated) {
             let mut inside = events[position + 1..].iter().take_while(|later| later.rule != event.rule);
-            if inside.any(|later| later.effect == Effect::Exhausted || later.effect.is_action()) {
+            if !promising.contains(&event.rule)
+                && inside.any(|later| later.effect == Effect::Exhausted || later.effect.is_action())
+            {
                 promising.insert(event.rule);
             }
         }

@@ -1,7 +1,8 @@
 //! Which inputs are worth trying in a call set: one of each group whose rule paths are the same there.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::BuildHasher;
 
+use foldhash::quality::FixedState;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
@@ -64,7 +65,7 @@ impl<'a> Planner<'a> {
         // A sum of strong hashes, since inputs that were divided early meet their paths in another order.
         let mut shapes = vec![(0u64, false); self.inputs.list.len()];
         for rule_path in rule_paths.iter().map(|&rule_path| &self.rule_paths[rule_path]) {
-            let shape = BuildHasherDefault::<DefaultHasher>::default().hash_one(rule_path.shape);
+            let shape = FixedState::default().hash_one(rule_path.shape);
             rule_path.inputs.iter().for_each(|&input| {
                 shapes[input] = (shapes[input].0.wrapping_add(shape), shapes[input].1 | rule_path.runs_code)
             });
