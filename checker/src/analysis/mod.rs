@@ -18,7 +18,7 @@ use crate::config::Settings;
 use crate::exploration::{CallSet, Exploration, GENERAL_CALLING_CONVS, Input, Inputs, Kind, Trace};
 use crate::layout::Layout;
 use crate::machine::{Instance, Machines};
-use crate::span::Name;
+use crate::span::{Name, name};
 use crate::target::{ConventionId, RuleId};
 use crate::types::{Direction, Flags, Signature, ValueType};
 
@@ -196,7 +196,7 @@ impl Analysis {
             program: &self.program,
             assign_fn: Some(AssignFn::Generated(self.entry.convention)),
             lowering: &self.lowering,
-            calling_conv: call_set.calling_conv.unwrap_or_else(|| "C".into()),
+            calling_conv: call_set.calling_conv.unwrap_or_else(|| name!("C")),
             assume: call_set.assumptions(),
         }
     }

@@ -6,6 +6,7 @@ use super::Analysis;
 use crate::exploration::search::{Node, arguments_before};
 use crate::exploration::{CallSet, Ending, Graph, Input, Prefix, Trace};
 use crate::layout::{Layout, Place, PlacedArgument};
+use crate::span::name;
 use crate::types::{Argument, Flags, Signature};
 
 /// On how many machines one occurrence is replayed, since their hooks may cut its values differently.
@@ -57,7 +58,7 @@ impl<'s> Occurrence<'s> {
         });
         let (mut others, mut tries) = (Vec::new(), 0);
         for (call_set, flags) in calls {
-            if !call_set.allows_calling_conv("C".into()) {
+            if !call_set.allows_calling_conv(name!("C")) {
                 others.push((call_set, flags));
             } else if let Some(witness) = self.replay_on(call_set, flags) {
                 return Some(witness);

@@ -11,6 +11,7 @@ use super::host::{
 };
 use super::mentions::{self, Mentions};
 use crate::call::{Condition, Decisions, Query};
+use crate::cxx::Snippet;
 use crate::cxx::eval::{Halt, Heap, Run, Tables};
 use crate::cxx::library::FunctionId;
 use crate::cxx::tree::{self, Form};
@@ -55,7 +56,7 @@ struct Shared {
 #[derive(Debug)]
 pub(crate) struct Expression {
     shared: Arc<Shared>,
-    tree: Option<tree::Expression>,
+    code: Option<Snippet<Item>>,
     /// The whole text, which is asked where the code cannot be evaluated.
     pub query: Query,
 }
@@ -233,7 +234,7 @@ impl Interpreter {
 
     pub(crate) fn expression(&self, text: &str) -> Expression {
         let query = format!("({})", text.split_whitespace().join(" ")).as_str().into();
-        Expression { shared: self.shared.clone(), tree: CppSources::expression(text), query }
+        Expression { shared: self.shared.clone(), code: CppSources::expression(text), query }
     }
 
     /// Each method that a predicate calls on what another call gives, with that call. The ways to
@@ -250,7 +251,7 @@ impl Interpreter {
                     calls.push((member.name, receiver.name));
                 }
             };
-            CppSources::expression(text).iter().for_each(|tree| tree.visit(&mut note));
+            CppSources::expression(text).iter().for_each(|code| code.tree.visit(&mut note));
             calls.into()
         })
     }
@@ -310,7 +311,7 @@ fn cached<T: Clone>(cache: &Cache<T>, key: &str, make: impl FnOnce() -> T) -> T 
 impl Expression {
     fn evaluate(&self, run: &mut Eval, values: [Value; 7]) -> Run<bool> {
         let variables: [(Name, Value); 7] = std::array::from_fn(|index| (PARAMETERS[index], values[index]));
-        let value = run.evaluate_with(self.tree.as_ref().ok_or(Halt::NeedsValue(run.site))?, &variables)?;
+        let value = run.evaluate_with(self.code.as_ref().ok_or(Halt::NeedsValue(run.site))?, &variables)?;
         run.certain_truth(value)
     }
 
@@ -356,7 +357,7 @@ impl Expression {
     }
 
     pub(crate) fn mentions(&self, target: &Target) -> Mentions {
-        mentions::of(self.shared.environment(), target, self.tree.as_ref(), None)
+        mentions::of(self.shared.environment(), target, self.code.as_ref().map(|it| &it.tree), None)
     }
 }
 

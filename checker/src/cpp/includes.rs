@@ -34,13 +34,17 @@ pub(crate) fn built_in(name: &str, text: String) -> Arc<SourceFile> {
 
 impl Includer for Includes {
     fn include(&self, from: FileId, path: &str) -> Option<Included> {
+        let namesakes =
+            match path.rsplit(std::path::is_separator).next().filter(|name| is_header(Path::new(name))) {
+                Some(name) => Some(self.headers.get(OsStr::new(name))?),
+                None => None,
+            };
         let folders = from.path().parent().into_iter().chain(self.folders.iter().map(PathBuf::as_path));
         let mut candidates = folders.map(|folder| folder.join(path)).map(|it| match path.contains("..") {
             true => it.canonicalize().unwrap_or(it),
             false => it,
         });
-        if is_header(Path::new(path)) {
-            let namesakes = self.headers.get(Path::new(path).file_name()?)?;
+        if let Some(namesakes) = namesakes {
             let found = candidates.find_map(|path| namesakes.iter().find(|it| it.file.id.path() == path));
             return found.cloned().map(Included::Header);
         }
@@ -55,10 +59,15 @@ impl Includes {
 
     /// A block is preprocessed when it first runs, and by then what was in no buffer is read from the disk.
     pub(crate) fn text(&self, path: &Path) -> Option<Arc<SourceFile>> {
-        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        if let Some(known) = lock(&self.texts).get(path) {
+            return known.clone();
+        }
+        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let read =
             |path: &PathBuf| Some(SourceFile { text: read_text(path).ok()?, id: FileId::new(path) }.into());
-        lock(&self.texts).entry(path).or_insert_with_key(read).clone()
+        let mut texts = lock(&self.texts);
+        let text = texts.entry(real).or_insert_with_key(read).clone();
+        texts.entry(path.to_owned()).or_insert(text).clone()
     }
 }
 

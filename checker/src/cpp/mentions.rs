@@ -43,7 +43,7 @@ fn reach<'a>(
         let functions = match &expression.form {
             Form::Name(path) => match library.meaning(path, Surroundings { scope, file }) {
                 Meaning::Functions(all) => all.to_vec(),
-                &Meaning::Global(index) => return found.extend([Definition::Global(index)]),
+                Meaning::Global(index) => return found.extend([Definition::Global(index)]),
                 Meaning::Enumerator { .. } | Meaning::Nothing => return,
             },
             Form::Member { member, .. } => library

@@ -12,13 +12,13 @@ use rustc_hash::FxHashMap;
 
 use super::edit::Usage;
 use super::files;
-use super::host::ParsedNames;
+use super::host::{Item, ParsedNames};
 use super::includes::{Includes, built_in};
 use crate::cxx::lexer::{Kind, Lexer, is_word_byte};
 use crate::cxx::library::{Library, STANDARD_LIBRARY};
 use crate::cxx::preprocess::{Excerpt, Header, Macros};
-use crate::cxx::tree::{Expression, Form, Function, Unary};
-use crate::cxx::{parse_expression, parse_file};
+use crate::cxx::tree::{Form, Function, Unary};
+use crate::cxx::{Compiled, Snippet, parse_expression, parse_file};
 use crate::parallel::lock;
 use crate::sources::{SourceFile, Sources};
 use crate::span::{FileId, Name, Span, Spanned};
@@ -66,6 +66,7 @@ static MACROS: LazyLock<Macros> = LazyLock::new(|| {
 #[derive(Debug)]
 pub struct CppSources {
     pub(crate) library: Library,
+    pub(super) compiled: Compiled<Item>,
     files: Vec<Arc<SourceFile>>,
     /// LLVM's own files that the backend's lead to.
     borrowed: Vec<Arc<SourceFile>>,
@@ -75,6 +76,7 @@ pub struct CppSources {
     pub(super) revisions: Revisions,
     pub(super) usage: Usage,
     written: Mutex<FxHashMap<Name, bool>>,
+    locations: Mutex<FxHashMap<Span, Option<String>>>,
     occurrences: Mutex<FxHashMap<Name, Vec<Span>>>,
     pub(super) parsed_names: ParsedNames,
 }
@@ -130,6 +132,7 @@ impl CppSources {
         let library = Library::new(all.par_iter().with_max_len(4).map(parse).collect(), &IMPLIED_BASES);
         Self {
             usage: Usage::new(&library),
+            compiled: Compiled::new(&library),
             library,
             files,
             borrowed,
@@ -138,6 +141,7 @@ impl CppSources {
             folder: PathBuf::new(),
             revisions: Revisions::default(),
             written: Mutex::default(),
+            locations: Mutex::default(),
             occurrences: Mutex::default(),
             parsed_names: Mutex::default(),
         }
@@ -151,9 +155,10 @@ impl CppSources {
     }
 
     /// Reads C++ that a record holds.
-    pub(crate) fn expression(text: &str) -> Option<Expression> {
+    pub(crate) fn expression(text: &str) -> Option<Snippet<Item>> {
         let file = SourceFile { id: Self::nowhere().file, text: text.into() };
         parse_expression(&Excerpt::whole(file.into(), MACROS.clone(), Arc::new(Includes::default())))
+            .map(Snippet::from)
     }
 
     /// Whether loading again would give the same, as far as `sources` has been told of changes.
@@ -203,6 +208,10 @@ impl CppSources {
 
     /// `File.cpp:12`.
     pub(crate) fn location(&self, span: Span) -> Option<String> {
+        lock(&self.locations).entry(span).or_insert_with(|| self.count_lines_to(span)).clone()
+    }
+
+    fn count_lines_to(&self, span: Span) -> Option<String> {
         let file = self.file_of(span).cloned().or_else(|| self.includes.included(span.file))?;
         let before = file.text.get(..span.start as usize)?;
         let count = |end: u8| memchr::memchr_iter(end, before.as_bytes()).count();

@@ -56,13 +56,23 @@ pub(crate) struct Library {
     /// Each class, and then all that it derives from, nearest first.
     lineages: FxHashMap<Name, Vec<Name>>,
     descendants: FxHashMap<Name, Vec<Name>>,
-    /// By class and name, the inherited ones too: the class that declares it, and its index there.
-    fields: FxHashMap<(Name, Name), (Name, u32)>,
+    /// By class and name, the inherited ones too.
+    fields: FxHashMap<(Name, Name), Field>,
+    pub(super) field_count: usize,
     field_owners: OnceLock<FxHashMap<Name, Vec<Name>>>,
     members: FxHashMap<(Name, Name), Overloads>,
     aliases: FxHashMap<Name, Type>,
     enumeration_names: FxHashSet<Name>,
     names: FxHashMap<Name, SmallVec<[Definition; 2]>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Field {
+    /// The class that declares it, and its index there.
+    owner: Name,
+    index: u32,
+    /// Among the fields of all classes.
+    number: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -138,6 +148,11 @@ impl Library {
                 self.names.entry(*name).or_default().push(Definition::Enumerator(index, member));
             }
         }
+        let mut first_numbers = FxHashMap::default();
+        for class in self.classes.values() {
+            first_numbers.insert(class.name, self.field_count as u32);
+            self.field_count += class.fields.len();
+        }
         for class in self.classes.values() {
             let (mut lineage, mut next) = (vec![class.name], 0);
             while let Some(name) = lineage.get(next).filter(|_| next < MAX_ANCESTORS) {
@@ -148,8 +163,9 @@ impl Library {
                 next += 1;
             }
             for owner in lineage.iter().rev().filter_map(|owner| self.classes.get(owner)) {
-                let fields = owner.fields.iter().zip(0..);
-                self.fields.extend(fields.map(|(it, index)| ((class.name, it.name), (owner.name, index))));
+                let (fields, first) = (owner.fields.iter().zip(0..), first_numbers[&owner.name]);
+                let field = |index| Field { owner: owner.name, index, number: first + index };
+                self.fields.extend(fields.map(|(it, index)| ((class.name, it.name), field(index))));
             }
             lineage[1..]
                 .iter()
@@ -180,8 +196,17 @@ impl Library {
 
     /// A field of a class or its bases, and the class that declares it.
     pub(crate) fn field(&self, class: Name, name: Name) -> Option<(&Class, &Variable)> {
-        let (owner, index) = self.fields.get(&(class, name))?;
+        let Field { owner, index, .. } = self.fields.get(&(class, name))?;
         self.classes.get(owner).map(|class| (class, &class.fields[*index as usize]))
+    }
+
+    pub(super) fn field_number(&self, class: Name, name: Name) -> Option<usize> {
+        self.fields.get(&(class, name)).map(|field| field.number as usize)
+    }
+
+    /// Whether it names a class, or a base that no file defines.
+    pub(super) fn is_in_a_lineage(&self, name: Name) -> bool {
+        self.classes.contains_key(&name) || self.descendants.contains_key(&name)
     }
 
     /// The fields of this name in any class, in the order of the classes' names.
@@ -217,12 +242,7 @@ impl Library {
     }
 
     /// The type that an alias stands for, at any remove.
-    #[inline]
     pub(crate) fn unaliased<'a>(&'a self, ty: &'a Type) -> &'a Type {
-        if self.names_alias(&ty.path) { self.follow_aliases(ty) } else { ty }
-    }
-
-    pub(super) fn follow_aliases<'a>(&'a self, ty: &'a Type) -> &'a Type {
         let next = |ty: &&'a Type| {
             self.aliases
                 .get(&ty.path.name)
@@ -266,10 +286,11 @@ impl Library {
         self.functions.iter().find(|function| function.span.contains(span))
     }
 
-    pub(super) fn look_up(&self, path: &Path, around: Surroundings<'_>) -> Meaning {
+    /// What it means outside any function or object.
+    pub(crate) fn meaning(&self, path: &Path, around: Surroundings<'_>) -> Meaning {
         let entries = self.names.get(&path.name).into_iter().flatten();
-        let ranked =
-            entries.filter_map(|&entry| Some((self.nearness(entry, path, around)?, entry))).collect_vec();
+        let ranked: SmallVec<[_; 4]> =
+            entries.filter_map(|&entry| Some((self.nearness(entry, path, around)?, entry))).collect();
         let Some(&(best, entry)) = ranked.iter().rev().max_by_key(|it| it.0) else { return Meaning::Nothing };
         match entry {
             Definition::Global(index) => Meaning::Global(index),
@@ -323,8 +344,8 @@ impl Library {
         if path.is_standard && !file.is_builtin() {
             return None;
         }
-        let is_source = file.path().extension().is_some_and(|it| it.as_encoded_bytes().starts_with(b"c"));
-        if is_private && is_source && around.file.is_some_and(|own| own != file) {
+        let is_source = || file.path().extension().is_some_and(|it| it.as_encoded_bytes().starts_with(b"c"));
+        if is_private && around.file.is_some_and(|own| own != file) && is_source() {
             return None;
         }
         let inherited = |class: &Name| {

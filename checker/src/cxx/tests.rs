@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use super::eval::{Arg, Evaluator, Halt, Heap, Host, Run, Val, Value};
 use super::library::{Library, STANDARD_LIBRARY};
-use super::parse_file;
 use super::preprocess::{Excerpt, Header, Included, Includer};
-use super::tree::{Expression, Path};
+use super::tree::Expression;
+use super::{Compiled, parse_file};
 use crate::sources::SourceFile;
 use crate::span::FileId;
+
+type Path = super::compiled::Path<()>;
 
 struct Plain;
 
@@ -66,8 +68,8 @@ fn run(text: &str) -> String {
         files.iter().map(|it| parse_file(&Excerpt::whole(it.clone(), Arc::default(), Arc::new(Plain))));
     let library = Library::new(units.collect(), &[]);
     let Some(main) = library.defined("f").next() else { return "missing".into() };
-    let mut heap = Heap::new(None);
-    let mut evaluator = Evaluator::new(&library, &mut heap, Plain, library[main].span, 100_000);
+    let (mut heap, compiled) = (Heap::new(None), Compiled::new(&library));
+    let mut evaluator = Evaluator::new((&library, &compiled), &mut heap, Plain, library[main].span, 100_000);
     evaluator.skips_idle = true;
     match evaluator.call_function(main, &[]) {
         Ok(Value::Unknown(cause)) => format!("?{}", files[0].slice(cause)),

@@ -6,7 +6,7 @@ use thin_vec::ThinVec;
 
 use super::eval::Integer;
 use super::preprocess::Excerpt;
-use super::resolution::Resolution;
+
 use crate::span::{Name, Span};
 use crate::stack::with_stack;
 
@@ -20,7 +20,6 @@ pub(crate) struct Path {
     pub is_standard: bool,
     /// A lone name after `::` or `llvm::`, which means no member.
     pub is_global: bool,
-    pub(super) resolution: Resolution,
 }
 
 #[derive(Clone, Debug)]
@@ -76,6 +75,7 @@ pub(crate) enum Form {
     SizeOf(Box<Expression>),
     Lambda {
         function: Arc<Function>,
+        /// How it holds the variables around it that `captures` does not name.
         copies: bool,
         captures: Vec<Variable>,
     },
@@ -142,8 +142,6 @@ pub(crate) const BINARY: [(Binary, &str, u8); 19] = [
 pub(crate) struct Statement {
     pub action: Action,
     pub span: Span,
-    /// Whether running it could change nothing that the host tracks.
-    pub(super) is_idle: OnceLock<bool>,
 }
 
 #[derive(Debug)]
@@ -189,10 +187,13 @@ pub(crate) struct Head {
     pub condition: Option<Box<Expression>>,
 }
 
+#[derive(Clone, Debug)]
+pub(crate) struct Block(pub(super) Arc<BlockContents>);
+
 #[derive(Debug)]
-pub(crate) struct Block {
-    pub(super) text: Option<Box<Excerpt>>,
-    pub(super) statements: OnceLock<Vec<Statement>>,
+pub(super) struct BlockContents {
+    pub text: Option<Excerpt>,
+    pub statements: OnceLock<Vec<Statement>>,
 }
 
 #[derive(Debug)]
@@ -278,7 +279,6 @@ impl Path {
             arguments: ThinVec::new(),
             is_standard: false,
             is_global: false,
-            resolution: Resolution::default(),
         }
     }
 
@@ -315,10 +315,6 @@ impl Binary {
 }
 
 impl Statement {
-    pub(super) fn new(action: Action, span: Span) -> Self {
-        Self { action, span, is_idle: OnceLock::new() }
-    }
-
     /// Calls `visit` with it and with each statement in it, lambdas aside.
     pub(crate) fn visit<'a>(&'a self, visit: &mut dyn FnMut(&'a Statement)) {
         visit(self);

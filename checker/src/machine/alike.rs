@@ -11,11 +11,10 @@ impl Instance {
     pub(super) fn is_like(&self, other: &Self, read: &Consulted) -> bool {
         let (own, theirs) = (&self.properties, &other.properties);
         let [own_layout, their_layout] = [own, theirs].map(|it| it.data_layout.as_ref().map(|it| &it.value));
-        read.types.iter().all(|&ty| treat_alike([own, theirs], ty))
-            && self.has_memory_like(other, read)
-            && (&self.stop, own.unknown_layout, own_layout)
-                == (&other.stop, theirs.unknown_layout, their_layout)
+        (&self.stop, own.unknown_layout, own_layout) == (&other.stop, theirs.unknown_layout, their_layout)
             && (own_layout.is_some() || self.pointer_bits() == other.pointer_bits())
+            && read.types.iter().all(|&ty| treat_alike([own, theirs], ty))
+            && self.has_memory_like(other, read)
             && read.bits.iter().all(|&index| self.has_feature(index) == other.has_feature(index))
     }
 

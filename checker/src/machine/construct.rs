@@ -54,7 +54,7 @@ pub(super) fn construct(
             run.reads.texts =
                 Some(((*order.machine.abi).into(), Vec::new())).filter(|it: &(Name, _)| !it.0.is_empty());
             let result = construct_all(run, order).and_then(|()| hw_mode(run, blueprint));
-            consulted = Consulted::taken_from(run, &blueprint.features);
+            consulted = Consulted::taken_from(run, &blueprint.features).shrunk();
             (result, run.reads.texts.take().map(|it| it.1).unwrap_or_default())
         });
     static SERIAL: AtomicU64 = AtomicU64::new(0);
@@ -185,10 +185,12 @@ pub(super) fn deferred_by_types(run: &mut Eval, class: Name, given: &Machine) ->
             "Triple" => {
                 run.construct_object("Triple".into(), &[Value::from(&*given.triple).into()], false)?
             }
-            class @ ("Target" | "FunctionLoweringInfo") => object(run, class, &[]),
+            "Target" | "FunctionLoweringInfo" => {
+                Value::Object(run.heap.add_object(parameter.ty.path.name, []))
+            }
             "TargetOptions" => {
-                let inner = object(run, "MCTargetOptions", &[("ABIName", (*given.abi).into())]);
-                object(run, "TargetOptions", &[("MCOptions", inner)])
+                let inner = object!(run, "MCTargetOptions", [("ABIName", (*given.abi).into())]);
+                object!(run, "TargetOptions", [("MCOptions", inner)])
             }
             "optional" | "Optional" | "MaybeAlign" => Value::Optional(None),
             "Model" => Value::Symbol("Default".into()),

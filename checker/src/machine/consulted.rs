@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use super::Instance;
 use crate::cpp::host::{Eval, FeatureTable, Properties, TriplePart, Value, add_new};
 use crate::cxx::eval::{Source, SourcesRead};
 use crate::span::Name;
@@ -31,33 +30,14 @@ pub(crate) struct Consulted {
     pub sources: SourcesRead,
 }
 
-/// The results of one piece of code on some machines.
-pub(crate) struct SharedRuns<'a, T>(Vec<(&'a Instance, Consulted, T)>);
-
-impl<T> Default for SharedRuns<'_, T> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
-
-impl<'a, T: Clone> SharedRuns<'a, T> {
-    /// A machine takes the result of an earlier one, if it agrees in all that was read.
-    pub(crate) fn on(&mut self, instance: &'a Instance, run: impl FnOnce() -> T) -> T {
-        if let Some((.., result)) = self.0.iter().find(|(earlier, read, _)| instance.is_like(earlier, read)) {
-            return result.clone();
-        }
-        let (result, read) = Consulted::by(run);
-        self.0.push((instance, read, result.clone()));
-        result
-    }
-}
-
 impl Consulted {
     /// Takes what a run has read so far out of it.
     pub(crate) fn taken_from(run: &mut Eval, table: &FeatureTable) -> Self {
         let Properties { subtarget, lowering, .. } = run.host.properties();
         let owners = [subtarget.and_then(Value::object), lowering.and_then(Value::object), run.reads.watched];
-        let of_fields = run.reads.sources.iter().filter_map(|source| match *source {
+        let mut sources = run.reads.take_sources();
+        sources.append(&mut run.host.session.sources_of_rules);
+        let of_fields = sources.iter().filter_map(|source| match *source {
             Source::Field(object, name) if owners.contains(&Some(object)) => table.by_field.get(&name),
             _ => None,
         });
@@ -68,7 +48,7 @@ impl Consulted {
             bits: std::mem::take(&mut run.host.session.tested_bits),
             types: std::mem::take(&mut run.host.session.asked_types),
             triple: std::mem::take(&mut run.host.session.asked_of_triple),
-            sources: std::mem::take(&mut run.reads.sources),
+            sources,
         }
     }
 
@@ -92,14 +72,32 @@ impl Consulted {
         NOTED.with_borrow(Option::is_some)
     }
 
+    /// For one that is kept.
+    pub(crate) fn shrunk(mut self) -> Self {
+        self.sources.shrink_to_fit();
+        self
+    }
+
     /// Tells the innermost `by`, if there is one.
     pub(crate) fn note(&self) {
         NOTED.with_borrow_mut(|noted| noted.iter_mut().for_each(|noted| noted.include(self)));
     }
 
-    pub(crate) fn include(&mut self, other: &Self) {
+    /// For a machine that has taken over a run: the sources are in the memory of another.
+    pub(crate) fn note_without_sources(&self) {
+        NOTED.with_borrow_mut(|noted| noted.iter_mut().for_each(|noted| noted.include_without_sources(self)));
+    }
+
+    fn include(&mut self, other: &Self) {
+        match self.sources.is_empty() {
+            true => self.sources.clone_from(&other.sources),
+            false => self.sources.extend(&other.sources),
+        }
+        self.include_without_sources(other);
+    }
+
+    pub(crate) fn include_without_sources(&mut self, other: &Self) {
         self.features.extend(&other.features);
-        self.sources.extend(&other.sources);
         other.bits.iter().for_each(|&it| add_new(&mut self.bits, it));
         other.types.iter().for_each(|&it| add_new(&mut self.types, it));
         other.triple.iter().for_each(|&it| add_new(&mut self.triple, it));

@@ -136,7 +136,7 @@ impl Instance {
         counted.shrink_to_fit();
         let cutting = Cutting {
             answers: answers.into_vec(),
-            read: Consulted::is_wanted().then_some(read),
+            read: Consulted::is_wanted().then(|| read.shrunk()),
             parts: counted,
         };
         lock(&self.cuts.0).entry(value.clone()).or_default().push(cutting.into());

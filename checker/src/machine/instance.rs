@@ -53,7 +53,14 @@ pub(crate) struct Instance {
     pub(super) consulted: Mutex<Consulted>,
     pub(super) cuts: Cuts,
     pub(super) save_lists: ByAnswers<Option<Kept>>,
-    pub(super) answers: Mutex<FxHashMap<Query, Option<bool>>>,
+    pub(super) answers: Mutex<FxHashMap<Query, FixedAnswer>>,
+}
+
+#[derive(Debug)]
+pub(super) struct FixedAnswer {
+    holds: Option<bool>,
+    /// If anyone was asking.
+    read: Option<Box<Consulted>>,
 }
 
 /// Settings that take the place of what the constructors give.
@@ -167,13 +174,17 @@ impl Instance {
             conventions,
             ..self.blueprint.interpreter.environment()
         };
-        let mut session = Session { stack_start: overrides.stack_start, ..Session::default() };
+        let mut session = Session {
+            stack_start: overrides.stack_start,
+            notes_reads: Consulted::is_wanted(),
+            ..Session::default()
+        };
         let heap = &mut Heap::new(Some(self.heap.clone()));
         let mut context = Context::new(heap, &mut session, environment);
         context.evaluate(&mut CallState::new(&self.blueprint.target, &layout, call), BUDGET, |run| {
-            run.reads.watches_frozen = Consulted::is_wanted();
+            run.reads.watches_frozen = run.host.session.notes_reads;
             let result = body(run);
-            if Consulted::is_wanted() {
+            if run.reads.watches_frozen {
                 Consulted::taken_from(run, &self.blueprint.features).note();
             }
             result
@@ -201,14 +212,19 @@ impl Instance {
 
     /// The answer, if it is the same for every function and every call.
     pub(crate) fn fixed_answer(&self, query: Query) -> Option<bool> {
-        if let Some(&known) = lock(&self.answers).get(&query) {
-            return known;
+        if let Some(known) =
+            lock(&self.answers).get(&query).filter(|it| it.read.is_some() || !Consulted::is_wanted())
+        {
+            known.read.iter().for_each(|read| read.note());
+            return known.holds;
         }
         let probe = self.blueprint.interpreter.environment().queries.probe(query)?;
         let mut call = PlainCall::default();
-        let answer = self.follow(query, &mut call).filter(|_| !call.was_asked && !probe.is_free());
-        lock(&self.answers).insert(query, answer);
-        answer
+        let (holds, read) = Consulted::by_if_wanted(|| self.follow(query, &mut call));
+        let holds = holds.filter(|_| !call.was_asked && !probe.is_free());
+        read.iter().for_each(Consulted::note);
+        lock(&self.answers).insert(query, FixedAnswer { holds, read: read.map(|it| it.shrunk().into()) });
+        holds
     }
 
     fn follow(&self, query: Query, call: &mut dyn Call) -> Option<bool> {
@@ -227,27 +243,32 @@ impl Instance {
     }
 }
 
-pub(super) fn object(run: &mut Eval, class: &str, fields: &[(&str, Value)]) -> Value {
-    Value::Object(run.heap.add_object(class.into(), fields.iter().map(|&(name, value)| (name.into(), value))))
+/// An object of one of the prelude's classes, on which no constructor runs.
+macro_rules! object {
+    ($run:expr, $class:literal, [$(($field:literal, $value:expr $(,)?)),* $(,)?] $(,)?) => {{
+        let fields = [$(($crate::span::name!($field), $value)),*];
+        $crate::cpp::host::Value::Object($run.heap.add_object($crate::span::name!($class), fields))
+    }};
 }
+pub(super) use object;
 
 /// A `Function` with these parameters and this result.
 pub(super) fn function(run: &mut Eval, parameters: &[Argument], result: Option<&IrType>) -> Value {
     let arguments = parameters.iter().zip(0..).map(|(argument, number)| {
         let flags = crate::types::ArgFlags { set: argument.attributes, ..Default::default() };
-        let fields = [
-            ("Ty", (&argument.ty).into()),
-            ("Number", Value::unsigned(number)),
-            ("Flags", Item::Flags(flags).into()),
-        ];
-        object(run, "Argument", &fields)
+        object!(
+            run,
+            "Argument",
+            [
+                ("Ty", (&argument.ty).into()),
+                ("Number", Value::unsigned(number)),
+                ("Flags", Item::Flags(flags).into())
+            ]
+        )
     });
     let arguments = arguments.collect();
-    let fields = [
-        ("Arguments", run.new_list(arguments)),
-        ("Result", result.map_or(Item::IrType(None).into(), Value::from)),
-    ];
-    object(run, "Function", &fields)
+    let result = result.map_or(Item::IrType(None).into(), Value::from);
+    object!(run, "Function", [("Arguments", run.new_list(arguments)), ("Result", result)])
 }
 
 /// Makes the `MachineFunction` that the rest of the run is about.
@@ -257,9 +278,9 @@ pub(super) fn enter_function(run: &mut Eval, parameters: &[Argument], result: Op
         subtarget.unwrap_or_else(host::open_subtarget),
         machine.unwrap_or_else(|| host::open_variable("TM")),
     );
-    let fields =
-        [("Source", function(run, parameters, result)), ("Subtarget", subtarget), ("Machine", machine)];
-    let machine_function = object(run, "MachineFunction", &fields);
+    let source = function(run, parameters, result);
+    let machine_function =
+        object!(run, "MachineFunction", [("Source", source), ("Subtarget", subtarget), ("Machine", machine)]);
     run.host.session.machine_function = Some(machine_function);
     Ok(machine_function)
 }

@@ -3,9 +3,10 @@
 //! It starts from each registered architecture, and varies only what the code has read: the systems
 //! that it compares the triple with, the features that it tests, and the names of ABIs.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex};
 
+use foldhash::quality::FixedState;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -165,8 +166,7 @@ impl Search<'_> {
         let judge = |machine: &Machine| {
             let instance = self.factory.instance(machine);
             let (print, read) = Consulted::by(|| fingerprint(&instance, self.queries, &self.samples));
-            // The sources may be those of another machine, whose samples this one has taken.
-            lock(&instance.consulted).include(&Consulted { sources: Default::default(), ..read });
+            lock(&instance.consulted).include_without_sources(&read);
             Some((print?, instance))
         };
         let accepted: Vec<_> = new.par_iter().with_max_len(1).filter_map(judge).collect();
@@ -241,7 +241,7 @@ fn fingerprint(instance: &Arc<Instance>, queries: &[Query], samples: &Samples) -
     {
         return None;
     }
-    let (mut hasher, layout) = (DefaultHasher::new(), instance.data_layout());
+    let (mut hasher, layout) = (FixedState::default().build_hasher(), instance.data_layout());
     let answers = queries
         .iter()
         .map(|&query| instance.answer(query, &mut super::instance::PlainCall::default()))

@@ -11,12 +11,14 @@ mod listing;
 mod lower;
 mod named;
 mod samples;
+mod shared_runs;
 mod supplies;
 mod traits;
 
 pub(crate) use crate::cpp::host::Extent;
-pub(crate) use consulted::{Consulted, SharedRuns};
+pub(crate) use consulted::Consulted;
 pub use factory::Factory;
 pub(crate) use instance::{Instance, Overrides};
 pub(crate) use listing::Machines;
 pub(crate) use lower::{Lowered, Lowering, Side, Site};
+pub(crate) use shared_runs::SharedRuns;

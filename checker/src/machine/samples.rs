@@ -1,16 +1,15 @@
 //! A few C calls, which tell apart the machines whose lowering differs.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::{Arc, Mutex};
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::Arc;
 
+use foldhash::quality::FixedState;
 use itertools::Itertools;
 
-use super::consulted::Consulted;
 use super::facts::probe;
 use super::instance::PlainCall;
-use super::{Extent, Instance, Site};
+use super::{Extent, Instance, SharedRuns, Site};
 use crate::cpp::Stop;
-use crate::parallel::lock;
 
 const CALLS: [(Site, &[&str]); 3] = [
     (Site::FormalArguments, &["i32", "f32", "f64", "i64", "i128", "f64", "i32", "i32", "i64", "i32"]),
@@ -20,30 +19,17 @@ const CALLS: [(Site, &[&str]); 3] = [
 
 /// For each call, the machines that it has been run on.
 #[derive(Default)]
-pub(crate) struct Samples([Mutex<Vec<Arc<Sample>>>; CALLS.len()]);
-
-struct Sample {
-    instance: Arc<Instance>,
-    read: Consulted,
-    hash: Option<u64>,
-}
+pub(crate) struct Samples([SharedRuns<Option<u64>>; CALLS.len()]);
 
 impl Samples {
     /// A hash of how the calls go, or `None` if the machine refuses them. Most features and
     /// systems change nothing that the lowering of scalars reads, and then the calls are not run again.
     pub(crate) fn of(&self, instance: &Arc<Instance>) -> Option<u64> {
-        let mut hasher = DefaultHasher::new();
+        let mut hasher = FixedState::default().build_hasher();
         for (samples, (site, types)) in self.0.iter().zip(CALLS) {
-            let earlier = lock(samples).clone();
-            let is_like = |it: &Arc<Sample>| instance.is_like(&it.instance, &it.read);
-            let sample = earlier.into_iter().find(is_like).unwrap_or_else(|| {
-                let (hash, read) = Consulted::by(|| sample_call(instance, site, types));
-                let sample = Arc::new(Sample { instance: instance.clone(), read, hash });
-                lock(samples).push(sample.clone());
-                sample
-            });
-            sample.read.note();
-            sample.hash?.hash(&mut hasher);
+            let sample = samples.on(instance, || sample_call(instance, site, types));
+            sample.read.note_without_sources();
+            sample.result?.hash(&mut hasher);
         }
         Some(hasher.finish())
     }
@@ -53,7 +39,7 @@ impl Samples {
 fn sample_call(instance: &Instance, site: Site, types: &[&str]) -> Option<u64> {
     let mut call = PlainCall { is_variadic: site == Site::CallOperands, was_asked: false };
     let (lowered, mut hasher) =
-        (probe(instance, site, types, Extent::Places, &mut call), DefaultHasher::new());
+        (probe(instance, site, types, Extent::Places, &mut call), FixedState::default().build_hasher());
     let by_hand = lowered.by_hand.iter().flatten().map(|place| place.0).collect_vec();
     (&lowered.parts, by_hand, lowered.is_demoted).hash(&mut hasher);
     if let Some(state) = &lowered.state {

@@ -9,6 +9,7 @@ use crate::cpp::host::{Eval, Item, Value};
 use crate::cxx::eval::{CellId, Operand, Run};
 use crate::cxx::library::FunctionId;
 use crate::cxx::tree::Variable;
+use crate::span::name;
 use crate::types::{Flags, IrType, Part};
 
 /// What a lowering function may ask for.
@@ -38,23 +39,19 @@ pub(super) fn supplies(
         let mut offset = 0;
         for part in parts {
             let is_plain = matches!(argument.ty, IrType::Value(_) | IrType::Pointer { .. });
+            let original =
+                if is_plain { (&argument.ty).into() } else { (&IrType::Value(part.original_type)).into() };
             let fields = [
-                ("Flags", Item::Flags(part.flags).into()),
-                ("VT", part.value_type.into()),
-                ("ArgVT", part.original_type.into()),
-                (
-                    "OrigTy",
-                    if is_plain {
-                        (&argument.ty).into()
-                    } else {
-                        (&IrType::Value(part.original_type)).into()
-                    },
-                ),
-                ("IsFixed", (!part.flags.has(Flags::UNNAMED)).into()),
-                ("OrigArgIndex", Value::unsigned(if result.is_some() { 0 } else { index as u32 })),
-                ("PartOffset", Value::unsigned(offset)),
+                (name!("Flags"), Item::Flags(part.flags).into()),
+                (name!("VT"), part.value_type.into()),
+                (name!("ArgVT"), part.original_type.into()),
+                (name!("OrigTy"), original),
+                (name!("IsFixed"), (!part.flags.has(Flags::UNNAMED)).into()),
+                (name!("OrigArgIndex"), Value::unsigned(if result.is_some() { 0 } else { index as u32 })),
+                (name!("PartOffset"), Value::unsigned(offset)),
             ];
-            items.push(object(run, if is_incoming { "InputArg" } else { "OutputArg" }, &fields));
+            let class = if is_incoming { name!("InputArg") } else { name!("OutputArg") };
+            items.push(Value::Object(run.heap.add_object(class, fields)));
             nodes.push(run.host.session.dag.add_part(part.number, part.value_type));
             offset = offset.saturating_add(part.value_type.store_size() as u32);
         }
@@ -67,7 +64,7 @@ pub(super) fn supplies(
     let target_lowering = run.host.properties().lowering.unwrap_or(Value::Void);
     let passed = signature.arguments.iter().take(parts.len()).filter(|_| site == Site::CallOperands);
     let entries = passed
-        .map(|it| object(run, "ArgListEntry", &[("Ty", (&it.ty).into()), ("OrigTy", (&it.ty).into())]))
+        .map(|it| object!(run, "ArgListEntry", [("Ty", (&it.ty).into()), ("OrigTy", (&it.ty).into())]))
         .collect();
     if matches!(site, Site::CallOperands | Site::CallResult) {
         let named =
@@ -77,8 +74,8 @@ pub(super) fn supplies(
     }
     Ok(Supplies {
         machine_function,
-        function: run.field(machine_function, "Source".into())?.value,
-        dag: object(run, "SelectionDAG", &[("MF", machine_function), ("Lowering", target_lowering)]),
+        function: run.field(machine_function, name!("Source"))?.value,
+        dag: object!(run, "SelectionDAG", [("MF", machine_function), ("Lowering", target_lowering)]),
         ins: if is_incoming { own } else { none },
         outs: if is_incoming { none } else { own },
         values: [constant_list(run, if is_incoming { Vec::new() } else { nodes }), run.new_list(Vec::new())],
@@ -97,9 +94,9 @@ fn constant_list(run: &mut Eval, items: Vec<Value>) -> Value {
 /// Versions of LLVM order the parameters differently, so each gets what its type asks for.
 pub(super) fn call(run: &mut Eval, owner: CellId, id: FunctionId, supplies: &Supplies) -> Run<Value> {
     let (mut arguments, mut seen) = (Vec::new(), Vec::new());
-    let selector = match |base: &str| run.library.derives(run.heap.class_of(owner), base.into()) {
-        derives if derives("CallLowering") => Selector::GlobalIsel,
-        derives if derives("FastISel") => Selector::FastIsel,
+    let selector = match |base| run.library.derives(run.heap.class_of(owner), base) {
+        derives if derives(name!("CallLowering")) => Selector::GlobalIsel,
+        derives if derives(name!("FastISel")) => Selector::FastIsel,
         _ => Selector::SelectionDag,
     };
     for parameter in &run.library[id].parameters {
@@ -124,7 +121,7 @@ fn supply(
         (_, "OutputArg" | "BaseArgInfo") => supplies.outs,
         (_, "SDValue") => supplies.values[usize::from(!parameter.ty.is_const)],
         ("ArrayRef", "Register" | "ArrayRef") => {
-            let values = run.field(supplies.function, "Arguments".into())?.value;
+            let values = run.field(supplies.function, name!("Arguments"))?.value;
             let count = if element == "Register" { 1 } else { run.items(values)?.len() };
             constant_list(run, vec![Value::Unknown(parameter.span); count])
         }
@@ -136,26 +133,30 @@ fn supply(
         ("MachineFunction", _) => supplies.machine_function,
         ("Function", _) => supplies.function,
         ("Type", _) => supplies.result,
-        ("Value", _) => object(run, "Argument", &[("Ty", supplies.result)]),
-        ("MachineIRBuilder", _) => object(run, "MachineIRBuilder", &[("MF", supplies.machine_function)]),
-        (class @ ("FunctionLoweringInfo" | "LLVMContext"), _) => object(run, class, &[]),
+        ("Value", _) => object!(run, "Argument", [("Ty", supplies.result)]),
+        ("MachineIRBuilder", _) => object!(run, "MachineIRBuilder", [("MF", supplies.machine_function)]),
+        ("FunctionLoweringInfo", _) => object!(run, "FunctionLoweringInfo", []),
+        ("LLVMContext", _) => object!(run, "LLVMContext", []),
         ("CallLoweringInfo", _) if selector == Selector::GlobalIsel => global_call(run, supplies)?,
         ("CallLoweringInfo", _) if selector == Selector::FastIsel => fast_call(run, supplies)?,
         ("CallLoweringInfo", _) => {
-            let fields = [
-                ("Chain", dag.add_operation("EntryToken")),
-                ("Callee", dag.add_operation("GlobalAddress")),
-                ("CB", call_site(run)),
-                ("DAG", supplies.dag),
-                ("Outs", supplies.outs),
-                ("OutVals", supplies.values[0]),
-                ("Ins", supplies.ins),
-                ("Args", supplies.arguments),
-                ("RetTy", supplies.result),
-                ("OrigRetTy", supplies.result),
-                ("NumFixedArgs", Value::unsigned(supplies.named as u32)),
-            ];
-            object(run, "CallLoweringInfo", &fields)
+            object!(
+                run,
+                "CallLoweringInfo",
+                [
+                    ("Chain", dag.add_operation("EntryToken")),
+                    ("Callee", dag.add_operation("GlobalAddress")),
+                    ("CB", call_site(run)),
+                    ("DAG", supplies.dag),
+                    ("Outs", supplies.outs),
+                    ("OutVals", supplies.values[0]),
+                    ("Ins", supplies.ins),
+                    ("Args", supplies.arguments),
+                    ("RetTy", supplies.result),
+                    ("OrigRetTy", supplies.result),
+                    ("NumFixedArgs", Value::unsigned(supplies.named as u32))
+                ]
+            )
         }
         _ => Value::Unknown(parameter.span),
     })
@@ -163,41 +164,50 @@ fn supply(
 
 fn call_site(run: &mut Eval) -> Value {
     let callee = run.host.session.callee.unwrap_or(Value::Null);
-    object(run, "CallBase", &[("Callee", callee)]).object().map_or(Value::Null, Value::Address)
+    object!(run, "CallBase", [("Callee", callee)]).object().map_or(Value::Null, Value::Address)
 }
 
 fn global_call(run: &mut Eval, supplies: &Supplies) -> Run<Value> {
     let mut values = Vec::new();
     for (index, entry) in run.items(supplies.arguments)?.into_iter().enumerate() {
-        let ty = run.field(entry, "Ty".into())?.value;
-        let fields = [
-            ("Ty", ty),
-            ("OrigArgIndex", Value::unsigned(index as u32)),
-            ("IsFixed", (index < supplies.named).into()),
-        ];
-        values.push(object(run, "ArgInfo", &fields));
+        let ty = run.field(entry, name!("Ty"))?.value;
+        values.push(object!(
+            run,
+            "ArgInfo",
+            [
+                ("Ty", ty),
+                ("OrigArgIndex", Value::unsigned(index as u32)),
+                ("IsFixed", (index < supplies.named).into())
+            ]
+        ));
     }
-    let fields = [
-        ("OrigArgs", constant_list(run, values)),
-        ("OrigRet", object(run, "ArgInfo", &[("Ty", supplies.result)])),
-    ];
-    Ok(object(run, "GlobalCallInfo", &fields))
+    Ok(object!(
+        run,
+        "GlobalCallInfo",
+        [
+            ("OrigArgs", constant_list(run, values)),
+            ("OrigRet", object!(run, "ArgInfo", [("Ty", supplies.result)]))
+        ]
+    ))
 }
 
 /// Each argument must be one part.
 fn fast_call(run: &mut Eval, supplies: &Supplies) -> Run<Value> {
     let (mut values, mut flags) = (Vec::new(), Vec::new());
     for (entry, part) in run.items(supplies.arguments)?.into_iter().zip(run.items(supplies.outs)?) {
-        let ty = run.field(entry, "Ty".into())?.value;
-        values.extend(object(run, "Argument", &[("Ty", ty)]).object().map(Value::Address));
-        flags.push(run.field(part, "Flags".into())?.value);
+        let ty = run.field(entry, name!("Ty"))?.value;
+        values.extend(object!(run, "Argument", [("Ty", ty)]).object().map(Value::Address));
+        flags.push(run.field(part, name!("Flags"))?.value);
     }
-    let fields = [
-        ("OutVals", run.new_list(values)),
-        ("OutFlags", run.new_list(flags)),
-        ("RetTy", supplies.result),
-        ("CB", call_site(run)),
-        ("Callee", run.host.session.callee.unwrap_or(Value::Null)),
-    ];
-    Ok(object(run, "FastCallInfo", &fields))
+    Ok(object!(
+        run,
+        "FastCallInfo",
+        [
+            ("OutVals", run.new_list(values)),
+            ("OutFlags", run.new_list(flags)),
+            ("RetTy", supplies.result),
+            ("CB", call_site(run)),
+            ("Callee", run.host.session.callee.unwrap_or(Value::Null))
+        ]
+    ))
 }

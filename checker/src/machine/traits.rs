@@ -1,6 +1,5 @@
 //! What a machine's constructors have decided, as far as calls can tell.
 
-use crate::cxx::tree::Path;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
@@ -8,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::facts::helper;
 use super::instance::PlainCall;
 use super::{Instance, Overrides};
-use crate::cpp::host::{Eval, Item, Value};
+use crate::cpp::host::{Eval, Item, Path, Value};
 use crate::cxx::eval::CellId;
 use crate::span::Name;
 

@@ -2,12 +2,12 @@
 
 use super::locations::{info_of, info_value, part_number, type_of};
 use super::lowering::part_of;
-use super::{Arg, Context, Entered, Eval, Found, Item, Value, ir_types, queries, state};
+use super::{Arg, Context, Entered, Eval, Found, Item, Path, Value, ir_types, queries, state};
 use crate::call::{Call, MachineSet, Query};
 use crate::cpp::Stop;
-use crate::cxx::eval::{Halt, Operand, Run};
+use crate::cxx::eval::{Halt, Run};
 use crate::cxx::library::{FunctionId, Library};
-use crate::cxx::tree::{Function, Path};
+use crate::cxx::tree::Function;
 use crate::span::{Name, Spanned, name};
 use crate::state::{CallState, Parked};
 use crate::types::{Flags, LocInfo, Part};
@@ -67,14 +67,23 @@ pub(crate) fn run_any(run: &mut Eval, callee: Value, arguments: &[Arg]) -> Run<V
 /// Calls a convention or a handler with what each parameter's type asks for, since those that are
 /// written by hand add and drop parameters. What it takes by reference writes through to `part`.
 pub(crate) fn call_with_part(run: &mut Eval, callee: Value, part: &mut Part, state: Value) -> Run<Value> {
-    let values = values_of(part);
-    let mut given = values.map(|value| Some(Operand { value, place: Some(run.heap.push(value)) }));
-    let places = given.map(|it| it.and_then(|it| it.place));
-    let Value::Function(id) = callee else {
-        let arguments: Vec<Arg> = given.into_iter().flatten().chain([state.into()]).collect();
-        return run.invoke(callee, &arguments);
-    };
-    let library = run.library;
+    run.with_variables(values_of(part), |run, variables| match callee {
+        Value::Function(id) => call_written(run, id, part, variables, state),
+        _ => {
+            let [number, value_type, location_type, info, flags] = variables;
+            run.invoke(callee, &[number, value_type, location_type, info, flags, state.into()])
+        }
+    })
+}
+
+fn call_written(
+    run: &mut Eval,
+    id: FunctionId,
+    part: &mut Part,
+    variables: [Arg; 5],
+    state: Value,
+) -> Run<Value> {
+    let (library, mut given) = (run.library, variables.map(Some));
     let argument = |parameter: &crate::cxx::tree::Variable| {
         let own = match parameter.ty.name() {
             "unsigned int" | "int" => given[0].take(),
@@ -90,7 +99,7 @@ pub(crate) fn call_with_part(run: &mut Eval, callee: Value, part: &mut Part, sta
     let arguments: Vec<Arg> = library[id].parameters.iter().map(argument).collect();
     let result = run.call_function(id, &arguments)?;
     let [number, value_type, location_type, info, flags] =
-        places.map(|it| it.and_then(|it| run.heap.get(it)).unwrap_or(Value::Void));
+        variables.map(|it| it.place.and_then(|it| run.heap.get(it)).unwrap_or(Value::Void));
     *part = Part {
         number: number.number().ok_or(run.needs(number))? as u32,
         value_type: type_of(value_type).ok_or(run.needs(value_type))?,

@@ -2,7 +2,7 @@
 //!
 //! A node knows only which parts and which places it is made from.
 
-use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use std::hash::Hash;
 use std::ops::Range;
@@ -17,6 +17,7 @@ use crate::target::RegisterId;
 use crate::types::{Direction, ValueType};
 
 pub(crate) const FIRST_VIRTUAL: i64 = 1 << 31;
+const USUAL_NODES: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum HandPlace {
@@ -77,6 +78,9 @@ pub(crate) struct Dag {
 
 impl Dag {
     fn add(&mut self, node: Node) -> Value {
+        if self.nodes.is_empty() {
+            self.nodes.reserve(USUAL_NODES);
+        }
         self.nodes.push(node);
         Item::Node(Some(self.nodes.len() as u32 - 1)).into()
     }
@@ -133,11 +137,12 @@ pub(crate) fn is_instance(dag: &Dag, node: Option<u32>, class: &str) -> Option<b
 
 pub(crate) fn node_method(run: &mut Eval, index: Option<u32>, name: &str, arguments: &[Arg]) -> Found {
     let own = Value::from(Item::Node(index));
-    let node = run.host.session.dag.node(own).cloned().unwrap_or_default();
+    let (opcode, ty, constant) =
+        run.host.session.dag.node(own).map_or((None, None, None), |it| (it.opcode, it.ty, it.constant));
     Ok(match name {
         "getNode" => Some(index.map_or(Value::Null, |_| own)),
         "getValue" if arguments.first().and_then(|it| it.value.number()) == Some(0) => Some(own),
-        "getOperand" if node.opcode == Some("VAARG") => {
+        "getOperand" if opcode == Some("VAARG") => {
             let is_list = arguments.first().and_then(|it| it.value.number()) == Some(1);
             Some(
                 run.host
@@ -146,14 +151,14 @@ pub(crate) fn node_method(run: &mut Eval, index: Option<u32>, name: &str, argume
                     .add(Node { va_read: is_list.then_some(VaRead::List), ..Node::default() }),
             )
         }
-        "getValue" | "getOperand" if node.opcode != Some("Constant") => {
+        "getValue" | "getOperand" if opcode != Some("Constant") => {
             Some(run.host.session.dag.add(Node::default()))
         }
-        "getValueType" | "getSimpleValueType" => node.ty.map(Value::from),
-        "getValueSizeInBits" => node.ty.map(|ty| Value::size(ty.bits())),
-        "getOpcode" => node.opcode.map(|opcode| Value::Symbol(opcode.into())),
+        "getValueType" | "getSimpleValueType" => ty.map(Value::from),
+        "getValueSizeInBits" => ty.map(|ty| Value::size(ty.bits())),
+        "getOpcode" => opcode.map(|opcode| Value::Symbol(opcode.into())),
         "isUndef" => Some(false.into()),
-        "getZExtValue" | "getSExtValue" => node.constant.map(Value::int),
+        "getZExtValue" | "getSExtValue" => constant.map(Value::int),
         "getGlobal" => run.host.session.callee,
         _ => None,
     })
@@ -247,11 +252,13 @@ fn make_node(run: &mut Eval, name: &str, arguments: &[Arg]) -> Node {
     let uncertainty =
         run.be_certain().err().map(|halt| if let Halt::NeedsValue(cause) = halt { cause } else { site });
     let value = |index: usize| arguments.get(index).map_or(Value::Void, |it| it.value);
-    let listed = arguments.iter().flat_map(|it| match &it.value {
-        &Value::List(list) => &run.heap.list(list).items[..],
-        single => std::slice::from_ref(single),
-    });
-    let listed: SmallVec<[Value; 8]> = listed.copied().collect();
+    let mut listed = SmallVec::<[Value; 8]>::new();
+    for argument in arguments {
+        match argument.value {
+            Value::List(list) => listed.extend_from_slice(&run.heap.list(list).items),
+            single => listed.push(single),
+        }
+    }
     let Session { dag, moves, .. } = &mut *run.host.session;
     let node = |value| dag.node(value).cloned().unwrap_or_default();
     let ty = listed.iter().find_map(|&it| type_of(it));
@@ -337,34 +344,38 @@ fn make_node(run: &mut Eval, name: &str, arguments: &[Arg]) -> Node {
     Node::default()
 }
 
-fn distinct<T: Copy + Eq + Hash>(items: impl Iterator<Item = T>) -> SmallVec<[T; 2]> {
-    let items: SmallVec<[T; 2]> = items.collect();
-    if items.len() < 2 { items } else { items.into_iter().unique().collect() }
+fn distinct<'a, T: Copy + Eq + Hash + 'a>(lists: impl Iterator<Item = &'a [T]>) -> SmallVec<[T; 2]> {
+    let (mut items, mut seen) = (SmallVec::new(), FxHashSet::default());
+    lists.for_each(|list| items.extend_from_slice(list));
+    if items.len() > 1 {
+        items.retain(|item| seen.insert(*item));
+    }
+    items
 }
 
 /// Any other node is made from all its operands.
 fn combine(dag: &Dag, name: &str, values: &[Value], plain: Node) -> Node {
-    let operands = values.iter().filter_map(|&value| dag.node(value)).collect_vec();
+    let operands = values.iter().filter_map(|&value| dag.node(value));
     let is_sum = matches!(name, "getMemBasePlusOffset" | "getObjectPtrOffset")
         || values
             .first()
             .and_then(|it| it.symbol())
             .is_some_and(|opcode| matches!(&*opcode, "ADD" | "PTRADD"));
-    let distance = operands.iter().find_map(|it| it.constant).or(values.iter().find_map(|it| it.number()));
-    let address = operands.iter().find_map(|it| it.address).zip(distance).filter(|_| is_sum);
+    let distance = operands.clone().find_map(|it| it.constant).or(values.iter().find_map(|it| it.number()));
+    let address = operands.clone().find_map(|it| it.address).zip(distance).filter(|_| is_sum);
     let added = distance.filter(|_| is_sum);
-    let va_read = operands.iter().find_map(|it| it.va_read).and_then(|read| match read {
+    let va_read = operands.clone().find_map(|it| it.va_read).and_then(|read| match read {
         VaRead::Cursor(bytes) => Some(VaRead::Cursor(bytes.wrapping_add(added?))),
         VaRead::List => None,
         value => Some(value),
     });
     Node {
         va_read,
-        shift: operands.iter().map(|it| it.shift).chain(added).fold(0, i64::wrapping_add),
-        ty: plain.ty.or(operands.first().and_then(|it| it.ty)),
+        shift: operands.clone().map(|it| it.shift).chain(added).fold(0, i64::wrapping_add),
+        ty: plain.ty.or(operands.clone().next().and_then(|it| it.ty)),
         address: address.map(|(base, distance)| base.wrapping_add(distance)),
-        places: distinct(operands.iter().flat_map(|it| it.places.iter().copied())),
-        parts: distinct(operands.iter().flat_map(|it| it.parts.iter().copied())),
+        places: distinct(operands.clone().map(|it| &it.places[..])),
+        parts: distinct(operands.clone().map(|it| &it.parts[..])),
         ..plain
     }
 }

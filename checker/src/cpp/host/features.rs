@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Arg, Eval, Found, Value, add_new, is_a};
+use super::{Arg, Eval, Found, Item, Value, add_new, is_a};
 use crate::cpp::CppSources;
+use crate::cxx::Snippet;
 use crate::cxx::eval::{CellId, Integer, Place, Run};
-use crate::cxx::tree::{Binary, Expression};
+use crate::cxx::tree::Binary;
 use crate::span::{Name, name};
 use crate::target::Subtargets;
 
@@ -21,7 +22,8 @@ pub(crate) struct FeatureTable {
     /// The features that set each field.
     pub by_field: FxHashMap<Name, Vec<usize>>,
     fields_by_getter: FxHashMap<Name, Name>,
-    values: Vec<Option<Expression>>,
+    implied_by: Vec<Vec<usize>>,
+    values: Vec<Option<Snippet<Item>>>,
 }
 
 impl FeatureTable {
@@ -35,6 +37,9 @@ impl FeatureTable {
             getter.get_mut(..1).into_iter().for_each(str::make_ascii_lowercase);
             fields_by_getter.insert((*getter).into(), (*feature.field).into());
         }
+        let mut implied_by = vec![Vec::new(); records.features.len()];
+        features()
+            .for_each(|(index, feature)| feature.implies.iter().for_each(|&it| implied_by[it].push(index)));
         let value =
             |text: &str| if matches!(text, "true" | "false") { None } else { CppSources::expression(text) };
         Self {
@@ -44,6 +49,7 @@ impl FeatureTable {
             fields: features().map(|(_, feature)| (*feature.field).into()).collect(),
             by_field,
             fields_by_getter,
+            implied_by,
             records,
         }
     }
@@ -57,17 +63,16 @@ impl FeatureTable {
     }
 
     /// Turning one on turns on what it implies, and turning it off turns off what implies it.
-    fn switch(&self, bits: &mut [bool], feature: usize, is_on: bool) {
-        let (mut pending, mut seen) = (vec![feature], vec![false; bits.len()]);
+    fn switch(&self, bits: &mut [bool], features: impl IntoIterator<Item = usize>, is_on: bool) {
+        let (mut pending, mut seen) = (Vec::from_iter(features), vec![false; bits.len()]);
         while let Some(feature) = pending.pop() {
             if !std::mem::replace(&mut seen[feature], true) {
                 bits[feature] = is_on;
-                match is_on {
-                    true => pending.extend(&self.records.features[feature].implies),
-                    false => pending.extend(
-                        (0..bits.len()).filter(|&it| self.records.features[it].implies.contains(&feature)),
-                    ),
-                }
+                pending.extend(if is_on {
+                    &self.records.features[feature].implies
+                } else {
+                    &self.implied_by[feature]
+                });
             }
         }
     }
@@ -78,10 +83,10 @@ impl FeatureTable {
         let own = processor(cpu)
             .flat_map(|it| &it.features)
             .chain(processor(tune_cpu).flat_map(|it| &it.tune_features));
-        own.for_each(|&feature| self.switch(&mut bits, feature, true));
+        self.switch(&mut bits, own.copied(), true);
         for flag in flags.split(',') {
             let feature = self.with_key(&flag.trim_start_matches(['+', '-']).to_lowercase());
-            feature.into_iter().for_each(|feature| self.switch(&mut bits, feature, !flag.starts_with('-')));
+            self.switch(&mut bits, feature, !flag.starts_with('-'));
         }
         bits
     }
@@ -147,7 +152,7 @@ pub(crate) fn method(run: &mut Eval, object: CellId, name: Name, arguments: &[Ar
             match (feature.value.text().and_then(|key| table.with_key(key)), feature.value.number()) {
                 (Some(index), _) => {
                     let is_on = bits[index];
-                    table.switch(&mut bits, index, !is_on)
+                    table.switch(&mut bits, [index], !is_on)
                 }
                 (_, Some(index)) if (index as usize) < bits.len() => bits[index as usize] ^= true,
                 _ => return Ok(Some(run.unknown())),

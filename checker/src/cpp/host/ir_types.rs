@@ -2,8 +2,7 @@
 
 use internment::Intern;
 
-use super::{Arg, Eval, Found, Item, Llvm, Value, queries, unknown_from};
-use crate::cxx::tree::Path;
+use super::{Arg, Eval, Found, Item, Llvm, Path, Value, queries, unknown_from};
 use crate::types::{DataLayout, Flags, FloatFormat, IrType, Part, Scalar, ValueType};
 
 /// The tests of an IR type for each floating-point format.
@@ -67,10 +66,11 @@ pub(crate) fn method(run: &mut Eval, ty: Option<Intern<IrType>>, name: &str, arg
     let is = |class| Value::from(is_instance(ty, class));
     let is_pointer = is_instance(ty, "PointerType");
     let value = ty.filter(|_| !is_pointer).and_then(|ty| run.host.data_layout().value_type(ty));
-    let members: Vec<IrType> = match ty {
-        Some(IrType::Struct { fields, .. }) => fields.clone(),
-        Some(IrType::Array(_, element)) => vec![(**element).clone()],
-        _ => Vec::from_iter(value.filter(|it| it.is_vector()).map(|it| IrType::Value(it.element_type()))),
+    let lane = value.filter(|it| it.is_vector()).map(|it| IrType::Value(it.element_type()));
+    let members: &[IrType] = match ty {
+        Some(IrType::Struct { fields, .. }) => fields,
+        Some(IrType::Array(_, element)) => std::slice::from_ref(element),
+        _ => lane.as_slice(),
     };
     let has_width = |it: ValueType| index.is_none_or(|bits| bits == Some(it.element.bits().into()));
     Ok(Some(match (name, ty) {

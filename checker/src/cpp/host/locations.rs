@@ -1,8 +1,10 @@
 //! `CCValAssign`, and the marks on numbers that differ between values of one type.
 
+use std::sync::LazyLock;
+
 use super::names::{register_of, register_value};
-use super::{Arg, Eval, Found, Item, Value, unknown_from};
-use crate::cxx::tree::Path;
+use super::{Arg, Eval, Found, Item, Path, Value, unknown_from};
+use crate::span::Name;
 use crate::state::{Location, Storage};
 use crate::types::{LocInfo, ValueType};
 
@@ -28,6 +30,8 @@ const INFOS: [(&str, LocInfo); 12] = [
     ("Indirect", LocInfo::Indirect),
 ];
 
+static INFO_NAMES: LazyLock<[Name; INFOS.len()]> = LazyLock::new(|| INFOS.map(|entry| entry.0.into()));
+
 pub(crate) fn marked(mut value: Value, marks: u8) -> Value {
     if let Value::Integer(integer) = &mut value {
         integer.marks |= marks;
@@ -40,12 +44,12 @@ pub(crate) fn part_number(number: u32) -> Value {
 }
 
 pub(crate) fn info_value(info: LocInfo) -> Value {
-    Value::Symbol(INFOS[info as usize].0.into())
+    Value::Symbol(INFO_NAMES[info as usize])
 }
 
 pub(crate) fn info_of(value: Value) -> Option<LocInfo> {
     let name = value.symbol()?;
-    INFOS.iter().find(|entry| entry.0 == &*name).map(|entry| entry.1)
+    INFO_NAMES.iter().position(|&it| it == name).map(|index| INFOS[index].1)
 }
 
 pub(crate) fn type_of(value: Value) -> Option<ValueType> {

@@ -1,9 +1,9 @@
 //! `TargetLowering`, the register info, and the registration of targets.
 
 use super::locations::type_of;
-use super::{Arg, Eval, Found, Item, Registration, Value, conventions, state, unknown_from};
+use super::{Arg, Eval, Found, Item, Path, Registration, Value, conventions, state, unknown_from};
 use crate::cxx::eval::{Halt, Run};
-use crate::cxx::tree::{Expression, Path};
+use crate::cxx::tree::Expression;
 use crate::span::{Name, Spanned, name};
 use crate::types::{IrType, Legalizer, LocInfo, Part, TypeAction, ValueType, VectorAction};
 
@@ -140,7 +140,7 @@ pub(crate) fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found 
 /// The parts of the whole call, if a `CallLowering` has gathered one entry for each of its values.
 fn parts_of_values(run: &mut Eval, values: Value) -> Run<Value> {
     let (parts, _) = run.host.session.parts.ok_or(run.needs(values))?;
-    let last = run.items(parts)?.pop().map(|last| run.field(last, "OrigArgIndex".into())).transpose()?;
+    let last = run.items(parts)?.pop().map(|last| run.field(last, name!("OrigArgIndex"))).transpose()?;
     let count = last.and_then(|index| index.value.number()).map_or(0, |index| index as usize + 1);
     match run.items(values)?.len() {
         0 => Ok(run.new_list(Vec::new())),
@@ -332,7 +332,7 @@ fn function_info(run: &mut Eval, member: &Path) -> Run<Value> {
     };
     let Some(machine_function) = run.host.session.machine_function else { return Ok(run.unknown()) };
     let (function, subtarget) =
-        (run.field(machine_function, "Source".into())?, run.field(machine_function, "Subtarget".into())?);
+        (run.field(machine_function, name!("Source"))?, run.field(machine_function, name!("Subtarget"))?);
     let constructors = run.library.constructors(class.name).iter().map(|&id| &run.library[id]);
     let parameters = constructors.map(|it| it.parameters.len()).max().unwrap_or(0);
     let arguments = match parameters {

@@ -38,9 +38,10 @@ pub(crate) use state::{forget_states, handle_by_val, park_states};
 pub(crate) use triple::{Architecture, TriplePart, answer_alike, architecture_of, triples_asked_for};
 
 use super::CppSources;
+use crate::cxx::compiled;
 use crate::cxx::eval::{self, CellId, Evaluator, Halt, Heap, Host, Operand, Run, Tables};
 use crate::cxx::library::FunctionId;
-use crate::cxx::tree::{Binary, Expression, Function, Path, Type};
+use crate::cxx::tree::{Binary, Expression, Function};
 use crate::span::{Name, Span, name};
 use crate::state::{CallState, Location};
 use crate::types::{ArgFlags, IrType, ValueType};
@@ -51,6 +52,8 @@ pub(crate) const HANDLER_BUDGET: usize = 100_000;
 pub(crate) type Value = eval::Value<Item>;
 pub(crate) type Arg = Operand<Item>;
 pub(crate) type Eval<'a, 'h, 's> = Evaluator<'a, Llvm<'h, 's>>;
+pub(crate) type Path = compiled::Path<Item>;
+type Type = compiled::Type<Item>;
 /// `None` if the table has no such entry.
 type Found = Run<Option<Value>>;
 
@@ -135,7 +138,8 @@ impl<'c> Context<'c> {
         body: impl FnOnce(&mut Eval) -> T,
     ) -> T {
         let host = Llvm { state, session: self.session, environment: self.environment };
-        body(&mut Evaluator::new(&self.environment.cpp.library, self.heap, host, self.site, budget))
+        let CppSources { library, compiled, .. } = self.environment.cpp;
+        body(&mut Evaluator::new((library, compiled), self.heap, host, self.site, budget))
     }
 
     /// Runs code on a state, and adds to the state what the code has read and spent.
@@ -146,7 +150,10 @@ impl<'c> Context<'c> {
         body: impl FnOnce(&mut Eval) -> Run<T>,
     ) -> Run<T> {
         let (result, written, marks, steps) = self.evaluate(state, budget, |run| {
-            (body(run), state::write_back_pending(run), run.reads.marks, budget - run.budget)
+            run.reads.watches_frozen = run.host.session.notes_reads;
+            let (result, written) = (body(run), state::write_back_pending(run));
+            run.host.session.sources_of_rules.append(&mut run.reads.take_sources());
+            (result, written, run.reads.marks, budget - run.budget)
         });
         state.reads.history |= marks & HISTORY != 0;
         state.reads.details |= marks & DETAILS != 0;
@@ -213,6 +220,10 @@ macro_rules! first_of {
 
 impl Host for Llvm<'_, '_> {
     type Item = Item;
+
+    fn constant(path: &Path) -> Option<Value> {
+        names::constant(path)
+    }
 
     fn name(run: &mut Evaluator<'_, Self>, path: &Path) -> Option<Value> {
         names::value_of(run, path)

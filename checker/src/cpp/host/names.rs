@@ -1,8 +1,7 @@
 //! The names that llvm-tblgen generates, and those of LLVM's that stand for a value of the host's.
 
-use super::{Eval, Item, Value, features, queries};
+use super::{Eval, Item, Path, Value, features, queries};
 use crate::cxx::eval::Integer;
-use crate::cxx::tree::Path;
 use crate::span::name;
 use crate::target::{RegisterId, Target};
 use crate::types::ValueType;
@@ -22,14 +21,18 @@ pub(crate) fn value_type_named(target: &Target, name: &str) -> ValueType {
     ValueType::from_name(name).or_else(own).unwrap_or_else(|| ValueType::from_record(name, 0))
 }
 
+pub(crate) fn constant(path: &Path) -> Option<Value> {
+    match path.qualifier() {
+        "MVT" | "SimpleValueType" => ValueType::from_name(&path.name).map(Value::from),
+        "CCValAssign" | "LocInfo" | "CallingConv" | "Triple" | "ISD" => Some(Value::Symbol(path.name)),
+        _ => None,
+    }
+}
+
 pub(crate) fn value_of(run: &mut Eval, path: &Path) -> Option<Value> {
     let (target, name) = (run.host.state.target, path.name.as_ref());
-    match path.qualifier() {
-        "MVT" | "SimpleValueType" => return Some(value_type_named(target, name).into()),
-        "CCValAssign" | "LocInfo" | "CallingConv" | "Triple" | "ISD" => {
-            return Some(Value::Symbol(path.name));
-        }
-        _ => {}
+    if [name!("MVT"), name!("SimpleValueType")].map(Some).contains(&path.owner) {
+        return Some(value_type_named(target, name).into());
     }
     if let Some(register) = target.register_ids.get(&path.name) {
         return Some(Value::Enumerator(path.name, Integer::new(i64::from(register.0) + 1, 32, false)));
@@ -49,7 +52,7 @@ pub(crate) fn value_of(run: &mut Eval, path: &Path) -> Option<Value> {
         _ if name == "NUM_TARGET_REGS" => Value::unsigned(target.registers.len() as u32 + 1),
         _ if name == "NoRegister" => register_value(None),
         _ if target.convention_named(name).is_some() => Item::Convention(path.name, run.site).into(),
-        _ if path.qualifiers.is_empty() && run.host.is_open() => queries::variable(path.name),
+        _ if path.owner.is_none() && run.host.is_open() => queries::variable(path.name),
         _ => return None,
     })
 }

@@ -9,10 +9,10 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::locations::PART_NUMBER;
-use super::{Arg, Ask, Eval, Found, Item, Value};
+use super::{Arg, Ask, Eval, Found, Item, Path, Value};
 use crate::call::Query;
 use crate::cxx::eval::{Integer, Run};
-use crate::cxx::tree::{Binary, Path};
+use crate::cxx::tree::Binary;
 use crate::parallel::{reading, writing};
 use crate::span::{Name, name};
 use crate::types::ValueType;
@@ -365,8 +365,8 @@ pub(crate) fn method(run: &mut Eval, receiver: Value, member: &Path, arguments: 
     let class = member
         .arguments
         .first()
-        .or(result_type.map(Box::as_ref))
         .map(|ty| ty.path.name)
+        .or(result_type.map(|ty| ty.path.name))
         .filter(|&it| library.class(it).is_some());
     let call = OpenCall { from, method: member.name, arguments: constants, class };
     Ok(Some(open(run.host.environment.queries.probe_of(call))))

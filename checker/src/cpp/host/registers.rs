@@ -3,9 +3,8 @@
 use itertools::Itertools;
 
 use super::names::{register_of, register_value};
-use super::{Arg, Ask, Eval, Found, Item, Value, is_a};
+use super::{Arg, Ask, Eval, Found, Item, Path, Value, is_a};
 use crate::cxx::eval::Run;
-use crate::cxx::tree::Path;
 use crate::span::{Name, Span, Spanned, name};
 use crate::target::{RegisterId, Target};
 

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{Dag, Llvm, Reservation, TriplePart, Value};
 use crate::call::{Call, Query};
 use crate::cpp::Stop;
-use crate::cxx::eval::CellId;
+use crate::cxx::eval::{CellId, SourcesRead};
 use crate::span::{Name, Span, Spanned, name};
 use crate::state::{Location, Parked, Storage};
 use crate::target::RegisterId;
@@ -32,6 +32,10 @@ pub(crate) struct Session {
     pub tested_bits: Vec<usize>,
     /// The types whose legality or registers were asked for.
     pub asked_types: Vec<ValueType>,
+    /// Whether the fields of the machine that are read are noted.
+    pub notes_reads: bool,
+    /// Those that predicates and handlers have read, in runs of their own.
+    pub sources_of_rules: SourcesRead,
     pub warnings: String,
     /// The function's attributes and its frame are queries. Otherwise it has no attribute.
     pub asks_of_function: bool,

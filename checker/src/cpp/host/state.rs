@@ -74,11 +74,12 @@ pub(crate) fn forget_states(run: &mut Eval) {
 pub(crate) fn handle_by_val(run: &mut Eval, state: Value, size: u64, align: u64) -> Run<u64> {
     let Some(lowering) = run.host.properties().lowering.and_then(Value::object) else { return Ok(size) };
     let (value, address) = (Value::unsigned(size as u32), state.object().map_or(state, Value::Address));
-    let place = run.heap.push(value);
-    let arguments = [address.into(), Arg { value, place: Some(place) }, Value::size(align).into()];
-    if run.dispatch(lowering, "HandleByVal".into(), &arguments, &[])?.is_none() {
-        return Ok(size);
-    }
+    let left = run.with_variables([value], |run, [size]| {
+        let arguments = [address.into(), size, Value::size(align).into()];
+        let result = run.dispatch(lowering, name!("HandleByVal"), &arguments, &[])?;
+        Ok(result.and(size.place).and_then(|place| run.heap.get(place)))
+    })?;
+    let Some(left) = left else { return Ok(size) };
     // The bounds that the hook gives are numbers of registers to one backend and indices to another.
     // Either way the registers are the last that it took.
     let count = std::mem::take(&mut run.host.session.byval_register_count);
@@ -87,7 +88,7 @@ pub(crate) fn handle_by_val(run: &mut Eval, state: Value, size: u64, align: u64)
             (record.handed.saturating_sub(1), &record.taken[record.taken.len().saturating_sub(count)..]);
         record.byval_registers.extend(taken.iter().map(|&register| (part, register)));
     }
-    let left = run.load(place)?.value;
+
     Ok(number(run, left)? as u64)
 }
 

@@ -1,11 +1,9 @@
 //! Alignments, casts, options, errors, and the operators and conversions of the host's items.
 
-use std::sync::LazyLock;
-
 use super::locations::type_of;
-use super::{Arg, Ask, Eval, Found, Item, Value, dag, ir_types, queries, triple, unknown_from};
+use super::{Arg, Ask, Eval, Found, Item, Path, Type, Value, dag, ir_types, queries, triple, unknown_from};
 use crate::cxx::eval::{Place, Run};
-use crate::cxx::tree::{Binary, Path, Type};
+use crate::cxx::tree::Binary;
 use crate::types::ArgFlags;
 
 pub(crate) fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found {
@@ -20,8 +18,8 @@ pub(crate) fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found 
         ("Align", None) => Value::size(1),
         ("Align", Some(value)) => alignment(run, value)?,
         ("Constant", None) if path.qualifier() == "Align" => {
-            let Some(size) = path.arguments.first().and_then(|it| it.size.as_ref()) else { return Ok(None) };
-            let value = run.value(size)?;
+            let Some(size) = path.arguments.first() else { return Ok(None) };
+            let value = run.template_argument(size)?;
             alignment(run, value)?
         }
         ("MaybeAlign", _) => maybe_align(run, first.unwrap_or(Value::int(0))),
@@ -59,9 +57,7 @@ pub(crate) fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found 
 }
 
 fn alignment(run: &mut Eval, value: Value) -> Run<Value> {
-    // What it names is noted in it, and is the same in any backend.
-    static BYTES: LazyLock<Type> = LazyLock::new(|| Type::named("unsigned long"));
-    run.convert(value, &BYTES)
+    run.convert(value, &Type::unsigned_long())
 }
 
 fn maybe_align(run: &mut Eval, value: Value) -> Value {
@@ -75,7 +71,7 @@ fn maybe_align(run: &mut Eval, value: Value) -> Value {
 /// A `cl::opt` has its initial value. It is a query where subtargets are open, and where a lowering
 /// is the first to read one that is off.
 fn option(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Run<Value> {
-    let ty = path.arguments.first().cloned().unwrap_or_else(|| Type::named("auto"));
+    let ty = path.arguments.first().cloned().unwrap_or_else(|| Type::auto().into());
     let given =
         arguments.iter().find_map(|it| if let Value::Optional(cell) = it.value { cell } else { None });
     let given: Vec<Arg> =
@@ -99,7 +95,7 @@ fn is_instance(run: &Eval, value: Value, cast: &Path) -> Option<bool> {
             )
         }
     };
-    cast.arguments.iter().map(is).try_fold(false, |any, holds| Some(any | holds?))
+    cast.arguments.iter().map(|class| is(class)).try_fold(false, |any, holds| Some(any | holds?))
 }
 
 /// Labels on a number that say which kind of `TypeSize` it is, until arithmetic drops them.

@@ -2,8 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Arg, Eval, Found, Item, Value};
-use crate::cxx::tree::Path;
+use super::{Arg, Eval, Found, Item, Path, Value};
 use crate::span::Name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,8 +1,8 @@
 //! `MVT` and `EVT`.
 
 use super::locations::type_of;
-use super::{Arg, Eval, Found, Item, Value, unknown_from};
-use crate::cxx::tree::Path;
+use super::{Arg, Eval, Found, Item, Path, Value, unknown_from};
+use crate::span::name;
 use crate::types::{IrType, Scalar, Shape, ValueType};
 
 pub(crate) fn invalid() -> ValueType {
@@ -110,8 +110,8 @@ pub(crate) fn method(run: &mut Eval, ty: ValueType, name: &str, arguments: &[Arg
         "getVectorNumElements" | "getVectorMinNumElements" => Value::unsigned(ty.lanes()),
         "getVectorElementCount" => {
             let fields =
-                [("Least".into(), Value::unsigned(ty.lanes())), ("Scalable".into(), ty.is_scalable().into())];
-            Value::Object(run.heap.add_object("ElementCount".into(), fields))
+                [(name!("Least"), Value::unsigned(ty.lanes())), (name!("Scalable"), ty.is_scalable().into())];
+            Value::Object(run.heap.add_object(name!("ElementCount"), fields))
         }
         "getHalfNumVectorElementsVT" if ty.lanes() > 1 => with_lanes(ty.lanes() / 2),
         "getDoubleNumVectorElementsVT" => with_lanes(ty.lanes().saturating_mul(2)),

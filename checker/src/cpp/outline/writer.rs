@@ -123,7 +123,7 @@ impl Writer<'_> {
         (self.locals, self.scope) = Default::default();
         match *source {
             Source::Predicate(text) => match CppSources::expression(&text) {
-                Some(tree) => self.expression(&tree),
+                Some(code) => self.expression(&code.tree),
                 None => self.spelling(&text, CppSources::nowhere()),
             },
             Source::Functions(ref all) => self.functions(all.iter().map(|&id| &library[id]).collect()),
@@ -225,7 +225,7 @@ impl Writer<'_> {
                 .library
                 .meaning(&argument.path, Surroundings { scope: &self.scope, file: Some(span.file) })
             {
-                &Meaning::Global(index) => self.refer(Source::Global(index), span),
+                Meaning::Global(index) => self.refer(Source::Global(index), span),
                 _ => self.push(Word::Text(argument.path.name), span),
             }
             argument.size.iter().for_each(|size| self.expression(size));
@@ -385,7 +385,7 @@ impl Writer<'_> {
 
     fn meaning(&self, path: &Path, span: Span) -> Meaning {
         let file = Some(span.file).filter(|&file| !file.is_builtin());
-        self.library.meaning(path, Surroundings { scope: &self.scope, file }).clone()
+        self.library.meaning(path, Surroundings { scope: &self.scope, file })
     }
 
     fn member(&mut self, path: &Path, span: Span) {

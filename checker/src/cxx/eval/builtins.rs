@@ -1,20 +1,23 @@
 //! What of the standard library cannot be written in C++ that the evaluator reads.
 
 use super::{Arg, CellId, Evaluator, Halt, Host, Integer, List, Place, Run, Val, Value};
-use crate::cxx::tree::{Binary, Expression, Path, Type};
-use crate::span::{Name, Span};
+use crate::cxx::compiled::{Family, Node, Path, Type};
+use crate::cxx::tree::Binary;
+use crate::span::{Name, Span, name};
 
 impl<H: Host> Evaluator<'_, H> {
-    pub(super) fn built_in_name(&mut self, path: &Path) -> Option<Val<H>> {
+    pub(super) fn built_in_name(path: &Path<H::Item>) -> Option<Val<H>> {
         match &*path.name {
             "nullopt" => Some(Value::Optional(None)),
             "npos" => Some(Value::size(u64::MAX)),
-            _ => (!path.qualifiers.is_empty()).then_some(Value::Symbol(path.name)),
+            _ => path.owner.map(|_| Value::Symbol(path.name)),
         }
     }
 
-    pub(super) fn assertion(&mut self, arguments: &[Expression], span: Span) -> Run<()> {
-        let Some(claim) = arguments.first().filter(|_| self.checks_assertions) else { return Ok(()) };
+    #[inline(never)]
+    pub(super) fn assertion(&mut self, claim: Option<&Node<H::Item>>, span: Span) -> Run<()> {
+        self.step()?;
+        let Some(claim) = claim.filter(|_| self.checks_assertions) else { return Ok(()) };
         let outer = std::mem::replace(&mut self.is_asserting, true);
         let holds = self.value(claim);
         self.is_asserting = outer;
@@ -30,7 +33,11 @@ impl<H: Host> Evaluator<'_, H> {
         Halt::Abort { message: message.into(), span: self.site }
     }
 
-    pub(super) fn built_in_function(&mut self, path: &Path, arguments: &[Arg<H>]) -> Run<Option<Arg<H>>> {
+    pub(super) fn built_in_function(
+        &mut self,
+        path: &Path<H::Item>,
+        arguments: &[Arg<H>],
+    ) -> Run<Option<Arg<H>>> {
         let first_type = path.arguments.first();
         let value = match (&*path.name, arguments) {
             ("abort" | "exit" | "__builtin_unreachable" | "__builtin_trap", _) => {
@@ -44,7 +51,7 @@ impl<H: Host> Evaluator<'_, H> {
             ("make_tuple" | "tie", _) => {
                 Value::List(self.heap.add_list(List::of(arguments.iter().map(|it| it.value).collect())))
             }
-            ("get", [whole]) if path.qualifiers.is_empty() => {
+            ("get", [whole]) if path.owner.is_none() => {
                 let index =
                     first_type.map(|ty| self.template_argument(ty)).transpose()?.and_then(Value::number);
                 return index.map(|index| self.piece(whole.value, index as usize)).transpose();
@@ -56,7 +63,7 @@ impl<H: Host> Evaluator<'_, H> {
                         Value::Unknown(a.value.cause().or(b.value.cause()).unwrap_or(self.site)).into(),
                     ));
                 };
-                let common = first_type.and_then(|ty| Integer::zero_of(self.library.unaliased(ty).name()));
+                let common = first_type.and_then(|ty| Integer::zero_of(ty.name()));
                 let (a, b) = common.map_or((a, b), |common| (common.taking(a), common.taking(b)));
                 let is_less = a.apply(Binary::Less, b).is_some_and(|it| it.value != 0);
                 let chosen = if is_less == (&*path.name == "min") { a } else { b };
@@ -68,7 +75,9 @@ impl<H: Host> Evaluator<'_, H> {
             // The size is in bytes, and such a copy is nearly always of a whole array.
             ("memcpy", [target, source, _]) => self.copy_items(source.value, None, target.value)?,
             ("make_optional", [held]) => self.make_optional(held.value, None)?,
-            ("to_string", [number]) => self.convert(number.value, &Type::named("string"))?,
+            ("to_string", [number]) => {
+                self.convert(number.value, &Type::plain(Family::Text, name!("string")))?
+            }
             ("popcount" | "countr_zero" | "bit_width", [number]) => {
                 let Some(integer) = number.value.integer() else { return Ok(None) };
                 let bits = Integer::new(integer.value, integer.bits(), false).value as u64;

@@ -1,20 +1,14 @@
 //! Conversions to declared types, copies, and the first values of variables.
 
 use super::heap::Cell;
-use super::{Arg, CellId, Evaluator, Host, Integer, List, Operand, Place, Run, Val, Value};
-use crate::cxx::resolution::Family;
-use crate::cxx::tree::{Form, Initializer, Type, Variable};
+use super::{Arg, CellId, Evaluator, Host, Integer, List, Operand, Place, Run, Ty, Val, Value};
+use crate::cxx::compiled::{Family, Initializer, Type, Variable};
+use crate::span::name;
 use crate::stack::with_stack;
 
 impl<H: Host> Evaluator<'_, H> {
-    /// `ty` must not be an alias.
-    #[inline]
-    pub(super) fn family(&self, ty: &Type) -> Family {
-        if ty.pointers > 0 { Family::Pointer } else { self.library.family(&ty.path) }
-    }
-
     /// Initializes something of this type. The result has a place only if it is a reference to it.
-    pub(super) fn pass(&mut self, given: Arg<H>, ty: &Type) -> Run<Arg<H>> {
+    pub(super) fn pass(&mut self, given: Arg<H>, ty: &Ty<H>) -> Run<Arg<H>> {
         if Self::referred(&given, ty).is_some() {
             return Ok(given);
         }
@@ -23,39 +17,49 @@ impl<H: Host> Evaluator<'_, H> {
 
     /// The place that something of this type stands for, if it takes no copy.
     #[inline]
-    pub(super) fn referred(given: &Arg<H>, ty: &Type) -> Option<Place> {
+    pub(super) fn referred(given: &Arg<H>, ty: &Ty<H>) -> Option<Place> {
         let is_shared = || matches!(given.value, Value::Object(_) | Value::List(_) | Value::Unknown(_));
         if ty.is_reference && (!ty.is_const || is_shared()) { given.place } else { None }
     }
 
-    /// The commonest conversions, which touch no memory, are made on the spot.
+    /// Most values already have the type that they are converted to.
     #[inline(always)]
-    pub(crate) fn convert(&mut self, value: Val<H>, ty: &Type) -> Run<Val<H>> {
-        let family = if ty.pointers > 0 { Family::Pointer } else { self.library.unaliased_family(&ty.path) };
-        match (value, family) {
+    pub(super) fn needs_no_conversion(value: &Val<H>, ty: &Ty<H>) -> bool {
+        match (value, ty.family) {
             (Value::Unknown(_), _)
             | (Value::Address(_) | Value::Null, Family::Pointer)
-            | (Value::Integer(_) | Value::Enumerator(..) | Value::Symbol(_), Family::Any) => Ok(value),
+            | (Value::Integer(_) | Value::Enumerator(..) | Value::Symbol(_), Family::Any)
+            | (Value::Text(_), Family::Text | Family::Any) => true,
             (Value::Integer(own), Family::Integer { bits, is_signed }) => {
-                Ok(Value::Integer(Integer::new(0, bits, is_signed).taking(own)))
+                (own.bits, own.is_signed) == (bits, is_signed)
             }
-            (Value::Host(item), Family::Any | Family::Foreign) if !H::is_handle(item) => Ok(value),
-            _ => self.convert_any(value, ty),
+            (Value::Object(_) | Value::List(_), Family::Any | Family::Foreign) => ty.is_reference,
+            (&Value::Host(item), Family::Foreign) => !H::is_handle(item),
+            (Value::Host(_), Family::Any) => true,
+            _ => false,
         }
     }
 
-    fn convert_any(&mut self, value: Val<H>, written: &Type) -> Run<Val<H>> {
-        let ty = self.library.unaliased(written);
-        let family = self.family(ty);
+    #[inline]
+    pub(crate) fn convert(&mut self, value: Val<H>, ty: &Ty<H>) -> Run<Val<H>> {
+        if Self::needs_no_conversion(&value, ty) { Ok(value) } else { self.convert_otherwise(value, ty) }
+    }
+
+    #[inline(never)]
+    pub(super) fn convert_otherwise(&mut self, value: Val<H>, ty: &Ty<H>) -> Run<Val<H>> {
+        let family = ty.family;
         Ok(match (family, value) {
+            (Family::Integer { bits, is_signed }, Value::Integer(own)) => {
+                Value::Integer(Integer::new(0, bits, is_signed).taking(own))
+            }
             (Family::Pointer, Value::List(list)) => Value::Pointer(Place::Element(list, 0)),
             (Family::Pointer, Value::Object(object)) => Value::Address(object),
             (Family::Pointer, Value::Integer(Integer { value: 0, .. })) => Value::Null,
             (Family::Pointer, Value::Host(_)) => H::convert(self, value, ty).unwrap_or(value),
             (Family::Pointer, _) => value,
-            (Family::View, Value::List(list)) if self.heap.list(list).element.is_some() => value,
+            (Family::View, Value::List(list)) if self.heap.list(list).is_typed() => value,
             (Family::Sequence | Family::Map, Value::List(list))
-                if written.is_reference && self.heap.list(list).element.is_some() =>
+                if ty.is_reference && self.heap.list(list).is_typed() =>
             {
                 value
             }
@@ -75,20 +79,16 @@ impl<H: Host> Evaluator<'_, H> {
             (Family::Class, Value::Object(object))
                 if self.library.derives(self.heap.class_of(object), ty.path.name) =>
             {
-                if written.is_reference {
+                if ty.is_reference {
                     value
                 } else {
                     self.copy(value)?
                 }
             }
-            (Family::Any | Family::Foreign, Value::Object(_) | Value::List(_)) if written.is_reference => {
-                value
-            }
+
             (Family::Any, _) => self.copy(value)?,
-            (Family::Optional, _) => self.make_optional(value, ty.path.arguments.first())?,
-            (Family::Foreign, Value::List(list)) if self.heap.list(list).element.is_some() => {
-                self.copy(value)?
-            }
+            (Family::Optional, _) => self.make_optional(value, ty.path.arguments.first().map(|it| &**it))?,
+            (Family::Foreign, Value::List(list)) if self.heap.list(list).is_typed() => self.copy(value)?,
             (_, Value::List(list)) => {
                 let items: Vec<Arg<H>> = self.heap.list(list).items.iter().map(|&item| item.into()).collect();
                 let made = self.construct_from_braces(ty, &items)?;
@@ -119,7 +119,10 @@ impl<H: Host> Evaluator<'_, H> {
             Value::Integer(integer) => Value::Integer(zero.taking(integer)),
             // The host may put off the question until something depends on the answer.
             Value::Host(_) => {
-                let ty = Type::named(if zero.bits() == 1 { "bool" } else { "long" });
+                let ty = Type::plain(
+                    Family::Integer { bits: zero.bits, is_signed: zero.is_signed },
+                    if zero.bits() == 1 { name!("bool") } else { name!("long") },
+                );
                 let converted = H::convert(self, value, &ty).unwrap_or(value);
                 converted.number().map_or(converted, |number| Value::Integer(zero.with(number)))
             }
@@ -129,7 +132,7 @@ impl<H: Host> Evaluator<'_, H> {
         })
     }
 
-    pub(super) fn make_optional(&mut self, value: Val<H>, held: Option<&Type>) -> Run<Val<H>> {
+    pub(super) fn make_optional(&mut self, value: Val<H>, held: Option<&Ty<H>>) -> Run<Val<H>> {
         let value = match value {
             Value::Optional(None) => return Ok(value),
             Value::List(list) if self.heap.list(list).items.is_empty() => return Ok(Value::Optional(None)),
@@ -162,7 +165,12 @@ impl<H: Host> Evaluator<'_, H> {
                 self.note_copy(id);
                 let (library, class) = (self.library, object.class);
                 let is_own = |name| library.field(class, name).is_some_and(|it| !it.1.ty.is_reference);
-                object.fields.iter_mut().filter(|it| is_own(*it.0)).try_for_each(|it| copy(self, it.1))?;
+                let holds_a_cell = |value: &Val<H>| matches!(value, Value::Object(_) | Value::List(_));
+                object
+                    .fields
+                    .iter_mut()
+                    .filter(|it| holds_a_cell(it.1) && is_own(it.0))
+                    .try_for_each(|it| copy(self, it.1))?;
             }
             Cell::Closure(_) => {}
         }
@@ -170,26 +178,22 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     /// What a variable starts as. With `defers`, a constructor waits until the object is used.
-    pub(super) fn initial(&mut self, variable: &Variable, defers: bool) -> Run<Arg<H>> {
-        let ty = &variable.ty;
-        match &variable.initializer {
-            Initializer::Value(_) | Initializer::Table(_) => {
-                let expression = &variable.initializer.expressions()[0];
-                if let (Form::Braces(items), false) = (&expression.form, ty.is_reference) {
-                    return self.braced(variable, items).map(Operand::from);
-                }
-                let given = self.operand(expression)?;
-                self.pass(given, ty)
+    pub(super) fn initial(&mut self, variable: &Variable<H::Item>, defers: bool) -> Run<Arg<H>> {
+        let arguments = match &variable.initializer {
+            Initializer::Braces(items) => return self.braced(variable, items).map(Operand::from),
+            Initializer::Value(node) => {
+                return self.operand(node).and_then(|given| self.pass(given, &variable.ty));
             }
-            other => {
-                let arguments = self.operands(other.expressions())?;
-                self.visit(variable.span);
-                self.initialize(ty, &arguments, defers)
-            }
-        }
+            Initializer::Arguments(arguments) => &arguments[..],
+            Initializer::None => &[],
+        };
+        self.with_operands(arguments, |run, arguments| {
+            run.come_to(variable.span);
+            run.initialize(&variable.ty, arguments, defers)
+        })
     }
 
-    pub(super) fn initialize(&mut self, ty: &Type, arguments: &[Arg<H>], defers: bool) -> Run<Arg<H>> {
+    pub(super) fn initialize(&mut self, ty: &Ty<H>, arguments: &[Arg<H>], defers: bool) -> Run<Arg<H>> {
         match *arguments {
             [only] if ty.is_reference => self.pass(only, ty),
             [] if ty.is_reference => Ok(self.unknown().into()),
@@ -198,9 +202,8 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     /// `T(arguments)`.
-    pub(crate) fn construct(&mut self, written: &Type, arguments: &[Arg<H>], defers: bool) -> Run<Val<H>> {
-        let ty = self.library.unaliased(written);
-        Ok(match (self.family(ty), arguments) {
+    pub(crate) fn construct(&mut self, ty: &Ty<H>, arguments: &[Arg<H>], defers: bool) -> Run<Val<H>> {
+        Ok(match (ty.family, arguments) {
             (Family::Class, _) => self.construct_object(ty.path.name, arguments, defers)?,
             (Family::View | Family::Sequence | Family::Map, _) => self.construct_list(ty, arguments)?,
             (Family::Foreign, _) => match (H::function(self, &ty.path, arguments)?, arguments) {
@@ -235,11 +238,10 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     /// `T{items}`.
-    pub(super) fn construct_from_braces(&mut self, written: &Type, items: &[Arg<H>]) -> Run<Val<H>> {
-        let ty = self.library.unaliased(written);
+    pub(super) fn construct_from_braces(&mut self, ty: &Ty<H>, items: &[Arg<H>]) -> Run<Val<H>> {
         let is_list =
-            |item: &Arg<H>| matches!(item.value, Value::List(list) if self.heap.list(list).element.is_some());
-        let are_items = match self.family(ty) {
+            |item: &Arg<H>| matches!(item.value, Value::List(list) if self.heap.list(list).is_typed());
+        let are_items = match ty.family {
             Family::View | Family::Sequence => ty.is_array || !matches!(items, [only] if is_list(only)),
             Family::Any => ty.name() == "auto" && items.len() > 1,
             _ => false,

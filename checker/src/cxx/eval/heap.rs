@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Value;
-use crate::cxx::library::FunctionId;
-use crate::cxx::tree::{Function, Type};
+use super::fields::Fields;
+use crate::cxx::compiled::{Routine, Type};
 use crate::span::{Name, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -23,14 +23,14 @@ pub(crate) enum Place {
 pub(super) enum Cell<T> {
     Object(Object<T>),
     List(List<T>),
-    Closure(Closure),
+    Closure(Arc<Closure<T>>),
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Object<T> {
     pub class: Name,
     /// Only those that have been read or written.
-    pub fields: FxHashMap<Name, Value<T>>,
+    pub fields: Fields<T>,
     /// The arguments of a constructor that has not run yet.
     pub deferred: Option<Vec<Value<T>>>,
     /// Why the fields that have not been written are unknown.
@@ -46,17 +46,26 @@ pub(crate) struct List<T> {
     pub open_end: Option<Span>,
     /// Code that cannot be run is trusted not to change it.
     pub is_const: bool,
-    pub(super) element: Option<Arc<Type>>,
+    pub(super) element: Element<T>,
     /// For a map, the key of each item.
     pub(super) keys: Option<Vec<Value<T>>>,
 }
 
+/// The type of a list's items.
 #[derive(Clone, Debug)]
-pub(super) struct Closure {
-    pub function: Arc<Function>,
-    pub captured: Vec<(Name, Place)>,
+pub(super) enum Element<T> {
+    /// The list stands in braces, and has yet to be converted to anything.
+    Unsettled,
+    Any,
+    Of(Arc<Type<T>>),
+}
+
+#[derive(Debug)]
+pub(super) struct Closure<T> {
+    pub routine: Arc<Routine<T>>,
+    /// What its first slots refer to.
+    pub captured: Vec<Place>,
     pub this: Option<CellId>,
-    pub home: Option<FunctionId>,
 }
 
 /// A global or a static variable, by where it is declared.
@@ -95,20 +104,24 @@ impl<T: Copy> Frozen<T> {
 
 impl<T> List<T> {
     pub(crate) fn of(items: Vec<Value<T>>) -> Self {
-        Self { items, open_end: None, is_const: false, element: None, keys: None }
+        Self { items, open_end: None, is_const: false, element: Element::Unsettled, keys: None }
+    }
+
+    pub(super) fn is_typed(&self) -> bool {
+        !matches!(self.element, Element::Unsettled)
     }
 }
 
 impl<T: Copy> Heap<T> {
     pub(crate) fn new(base: Option<Arc<Frozen<T>>>) -> Self {
-        let base_size = base.as_ref().map_or(0, |base| base.0.sizes().1);
+        let base_size = base.as_ref().map_or(0, |base| base.0.sizes().1 as usize);
         let (changed, statics) = Default::default();
         Self {
             base,
             base_size,
             changed,
-            cells: Vec::new(),
-            stack: Vec::with_capacity(32),
+            cells: Vec::with_capacity(if base_size > 0 { 64 } else { 0 }),
+            stack: Vec::with_capacity(128),
             statics,
             shares_only_constants: false,
         }
@@ -130,15 +143,14 @@ impl<T: Copy> Heap<T> {
     }
 
     /// Of the stack, and of the cells.
-    pub(super) fn sizes(&self) -> (usize, usize) {
-        (self.stack.len(), self.base_size + self.cells.len())
+    #[inline]
+    pub(super) fn sizes(&self) -> (u32, u32) {
+        (self.stack.len() as u32, (self.base_size + self.cells.len()) as u32)
     }
 
-    /// A variable that lasts until the function that is running returns.
     #[inline]
-    pub(crate) fn push(&mut self, value: Value<T>) -> Place {
+    pub(super) fn push(&mut self, value: Value<T>) {
         self.stack.push(value);
-        Place::Local(self.stack.len() as u32 - 1)
     }
 
     #[inline]
@@ -146,8 +158,13 @@ impl<T: Copy> Heap<T> {
         self.stack.get(index as usize)
     }
 
-    pub(super) fn pop_to(&mut self, size: usize) {
-        self.stack.truncate(size);
+    #[inline]
+    pub(super) fn pop_to(&mut self, size: u32) {
+        self.stack.truncate(size as usize);
+    }
+
+    pub(super) fn fill_to(&mut self, size: u32, value: Value<T>) {
+        self.stack.resize(size as usize, value);
     }
 
     pub(super) fn add(&mut self, cell: Cell<T>) -> CellId {
@@ -191,17 +208,33 @@ impl<T: Copy> Heap<T> {
     }
 
     fn inherited(&self, id: CellId) -> &Cell<T> {
-        let frozen = || self.base.as_ref().expect("a cell that is not its own is the base's").0.cell(id);
-        self.changed.get(&id).unwrap_or_else(frozen)
-    }
-
-    pub(super) fn cell_mut(&mut self, id: CellId) -> &mut Cell<T> {
-        match (&self.base, (id.0 as usize).checked_sub(self.base_size)) {
-            (Some(base), None) => self.changed.entry(id).or_insert_with(|| base.0.cell(id).clone()),
-            (_, own) => &mut self.cells[own.unwrap_or_default()],
+        let mut heap = self;
+        loop {
+            if let Some(changed) = heap.changed.get(&id) {
+                return changed;
+            }
+            heap = &heap.base.as_ref().expect("a cell that is not its own is the base's").0;
+            if let Some(cell) = heap.cells.get((id.0 as usize).wrapping_sub(heap.base_size)) {
+                return cell;
+            }
         }
     }
 
+    #[inline]
+    pub(super) fn cell_mut(&mut self, id: CellId) -> &mut Cell<T> {
+        match (id.0 as usize).checked_sub(self.base_size) {
+            Some(own) => &mut self.cells[own],
+            None => self.own_copy(id),
+        }
+    }
+
+    #[inline(never)]
+    fn own_copy(&mut self, id: CellId) -> &mut Cell<T> {
+        let base = self.base.as_ref().expect("a cell that is not its own is the base's");
+        self.changed.entry(id).or_insert_with(|| base.0.cell(id).clone())
+    }
+
+    #[inline]
     pub(crate) fn list(&self, id: CellId) -> &List<T> {
         let Cell::List(list) = self.cell(id) else { unreachable!("only a list's value holds this id") };
         list
@@ -227,16 +260,17 @@ impl<T: Copy> Heap<T> {
         object
     }
 
+    #[inline]
     pub(crate) fn class_of(&self, object: CellId) -> Name {
         self.object(object).class
     }
 
     /// `None` outside a list, and for a field that has not been touched.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, place: Place) -> Option<Value<T>> {
         match place {
             Place::Local(index) => self.stack.get(index as usize).copied(),
-            Place::Field(id, name) => self.object(id).fields.get(&name).copied(),
+            Place::Field(id, name) => self.object(id).fields.get(name).copied(),
             Place::Element(id, index) => self.list(id).items.get(usize::try_from(index).ok()?).copied(),
         }
     }
@@ -245,7 +279,7 @@ impl<T: Copy> Heap<T> {
         let slot = match place {
             Place::Local(index) => self.stack.get_mut(index as usize),
             Place::Element(id, index) => self.list_mut(id).items.get_mut(index as usize),
-            Place::Field(id, name) => Some(self.object_mut(id).fields.entry(name).or_insert(value)),
+            Place::Field(id, name) => return self.object_mut(id).fields.set(name, value),
         };
         slot.into_iter().for_each(|slot| *slot = value);
     }

@@ -79,32 +79,33 @@ impl Integer {
         let (left, right) = (self.promoted(), other.promoted());
         let common =
             if (left.bits, !left.is_signed) >= (right.bits, !right.is_signed) { left } else { right };
-        let wide = |of: Self, value: i64| {
-            let value = of.with(value).value;
-            if of.is_signed { i128::from(value) } else { i128::from(value as u64) }
-        };
-        let (a, b) = (wide(common, left.value), wide(common, right.value));
+        let (a, b) = (common.with(left.value).value, common.with(right.value).value);
+        let order = if common.is_signed { a.cmp(&b) } else { (a as u64).cmp(&(b as u64)) };
         let shift = || Some(right.value).filter(|by| (0..left.bits.into()).contains(by));
         let result = match operator {
-            Binary::Equal => return Some((a == b).into()),
-            Binary::NotEqual => return Some((a != b).into()),
-            Binary::Less => return Some((a < b).into()),
-            Binary::LessOrEqual => return Some((a <= b).into()),
-            Binary::Greater => return Some((a > b).into()),
-            Binary::GreaterOrEqual => return Some((a >= b).into()),
+            Binary::Equal => return Some(order.is_eq().into()),
+            Binary::NotEqual => return Some(order.is_ne().into()),
+            Binary::Less => return Some(order.is_lt().into()),
+            Binary::LessOrEqual => return Some(order.is_le().into()),
+            Binary::Greater => return Some(order.is_gt().into()),
+            Binary::GreaterOrEqual => return Some(order.is_ge().into()),
             Binary::ShiftLeft => return Some(left.with(left.value << shift()?)),
-            Binary::ShiftRight => return Some(left.with((wide(left, left.value) >> shift()?) as i64)),
+            Binary::ShiftRight if left.is_signed => return Some(left.with(left.value >> shift()?)),
+            Binary::ShiftRight => return Some(left.with((left.value as u64 >> shift()?) as i64)),
             Binary::BitOr => a | b,
             Binary::BitXor => a ^ b,
             Binary::BitAnd => a & b,
-            Binary::Add => a + b,
-            Binary::Subtract => a - b,
+            Binary::Add => a.wrapping_add(b),
+            Binary::Subtract => a.wrapping_sub(b),
             Binary::Multiply => a.wrapping_mul(b),
-            Binary::Divide => a.checked_div(b)?,
-            Binary::Remainder => a.checked_rem(b)?,
+            Binary::Divide | Binary::Remainder if b == 0 => return None,
+            Binary::Divide if common.is_signed => a.wrapping_div(b),
+            Binary::Remainder if common.is_signed => a.wrapping_rem(b),
+            Binary::Divide => (a as u64 / b as u64) as i64,
+            Binary::Remainder => (a as u64 % b as u64) as i64,
             Binary::Comma | Binary::And | Binary::Or => return None,
         };
-        Some(common.with(result as i64))
+        Some(common.with(result))
     }
 }
 

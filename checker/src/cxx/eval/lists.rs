@@ -1,26 +1,20 @@
 //! Arrays and containers. A set is a list that is searched, and a map is one with keys.
 
-use std::sync::Arc;
-
-use super::{Arg, CellId, Evaluator, Halt, Host, List, Operand, Place, Run, Val, Value};
-use crate::cxx::resolution::Family;
-use crate::cxx::tree::{Binary, Type};
+use super::heap::Element;
+use super::{Arg, CellId, Evaluator, Halt, Host, List, Operand, Place, Run, Ty, Val, Value};
+use crate::cxx::compiled::{Family, Type};
+use crate::cxx::tree::Binary;
 use crate::span::Name;
 
 const MAX_ITEMS: usize = 1 << 16;
 
 /// Whether a method of a container, a string or a smart pointer may change it.
-pub(super) fn may_change(method: &str) -> bool {
+pub(in crate::cxx) fn may_change(method: &str) -> bool {
     let starts = [
         "push_", "pop_", "emplace", "insert", "erase", "append", "assign", "clear", "resize", "reset",
         "consume", "set",
     ];
     starts.iter().any(|start| method.starts_with(start))
-}
-
-fn any_type() -> Arc<Type> {
-    thread_local!(static AUTO: Arc<Type> = Type::named("auto").into());
-    AUTO.with(Arc::clone)
 }
 
 impl<H: Host> Evaluator<'_, H> {
@@ -42,7 +36,7 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     pub(crate) fn new_list(&mut self, items: Vec<Val<H>>) -> Val<H> {
-        Value::List(self.heap.add_list(List { element: Some(any_type()), ..List::of(items) }))
+        Value::List(self.heap.add_list(List { element: Element::Any, ..List::of(items) }))
     }
 
     fn sublist(&mut self, list: CellId, start: i64, end: i64) -> CellId {
@@ -52,26 +46,22 @@ impl<H: Host> Evaluator<'_, H> {
         self.heap.add_list(List { element: element.clone(), open_end: *open_end, ..List::of(items) })
     }
 
-    pub(super) fn list_of(&mut self, ty: &Type, mut items: Vec<Val<H>>) -> Run<CellId> {
-        let is_map = self.family(ty) == Family::Map;
+    pub(super) fn list_of(&mut self, ty: &Ty<H>, mut items: Vec<Val<H>>) -> Run<CellId> {
+        let is_map = ty.family == Family::Map;
         let declared = ty
             .path
             .arguments
             .get(usize::from(is_map && ty.name() != "StringMap"))
             .filter(|_| ty.name() != "tuple");
-        let element = declared.map_or_else(any_type, Type::shared);
+        let auto = Type::auto();
         for item in &mut items {
             self.step()?;
-            *item = self.convert(*item, &element)?;
+            *item = self.convert(*item, declared.map_or(&auto, |it| it))?;
         }
-        let size = ty.size.as_ref().or(ty
-            .path
-            .arguments
-            .get(1)
-            .filter(|_| ty.name() == "array")
-            .and_then(|it| it.size.as_ref()));
+        let length = ty.path.arguments.get(1).filter(|_| ty.name() == "array");
+        let size = ty.size.as_ref().or(length.and_then(|it| it.size.as_ref()));
         let list = List {
-            element: Some(element),
+            element: declared.cloned().map_or(Element::Any, Element::Of),
             keys: is_map.then(Vec::new),
             is_const: ty.is_const,
             ..List::of(items)
@@ -84,9 +74,9 @@ impl<H: Host> Evaluator<'_, H> {
         Ok(list)
     }
 
-    pub(super) fn construct_list(&mut self, ty: &Type, arguments: &[Arg<H>]) -> Run<Val<H>> {
+    pub(super) fn construct_list(&mut self, ty: &Ty<H>, arguments: &[Arg<H>]) -> Run<Val<H>> {
         let values: Vec<Val<H>> = arguments.iter().map(|argument| argument.value).collect();
-        let is_view = self.family(ty) == Family::View;
+        let is_view = ty.family == Family::View;
         let items = match values[..] {
             [Value::Integer(_), ..] if !is_view && ty.name() != "tuple" => {
                 let list = self.list_of(ty, Vec::new())?;
@@ -116,10 +106,11 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     fn new_item(&mut self, list: CellId, arguments: &[Arg<H>]) -> Run<Val<H>> {
-        let element = self.heap.list(list).element.clone().unwrap_or_else(any_type);
+        let (element, auto) = (self.heap.list(list).element.clone(), Type::auto());
+        let ty = if let Element::Of(ty) = &element { ty } else { &auto };
         match arguments {
-            [only] => self.convert(only.value, &element),
-            _ => self.construct(&element, arguments, false),
+            [only] => self.convert(only.value, ty),
+            _ => self.construct(ty, arguments, false),
         }
     }
 

@@ -18,15 +18,16 @@ mod builtins;
 mod call;
 mod convert;
 mod expression;
+mod fields;
 mod heap;
-mod idle;
 mod integer;
 mod likeness;
 mod lists;
-mod locals;
+mod names;
 mod objects;
 mod operators;
 mod overloads;
+mod routine;
 mod speculation;
 mod statement;
 mod tables;
@@ -39,14 +40,16 @@ pub(crate) use heap::{CellId, Frozen, Heap, List, Place};
 use indexmap::IndexSet;
 pub(crate) use integer::Integer;
 pub(crate) use likeness::Likeness;
-use locals::Locals;
+pub(super) use lists::may_change;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use speculation::Speculation;
 pub(crate) use tables::Tables;
 pub(crate) use value::{Operand, Value};
 
-use super::library::{FunctionId, Library, Surroundings};
-use super::tree::{Binary, Expression, Function, Path, Type};
+use super::compile::{Compiled, Snippet};
+use super::compiled::{Path, Site, Type};
+use super::library::{FunctionId, Library};
+use super::tree::{Binary, Expression, Function};
 use crate::span::{Name, Span};
 
 const MAX_CALL_DEPTH: usize = 120;
@@ -76,24 +79,31 @@ pub(crate) type Run<T> = Result<T, Halt>;
 pub(crate) type Val<H> = Value<<H as Host>::Item>;
 pub(crate) type Arg<H> = Operand<<H as Host>::Item>;
 
+type Ty<H> = Type<<H as Host>::Item>;
+
 /// Supplies what no file defines. `None` means that the host does not know it either.
 pub(crate) trait Host: Sized {
     /// A value of one of the host's own types.
     type Item: Copy + PartialEq + Debug;
 
-    fn name(run: &mut Evaluator<'_, Self>, path: &Path) -> Option<Val<Self>>;
+    /// The value of a name that is the same in every run.
+    fn constant(_: &Path<Self::Item>) -> Option<Val<Self>> {
+        None
+    }
+
+    fn name(run: &mut Evaluator<'_, Self>, path: &Path<Self::Item>) -> Option<Val<Self>>;
 
     /// A call of a function, of a method of `run.this()`, or of a type's constructor.
     fn function(
         run: &mut Evaluator<'_, Self>,
-        path: &Path,
+        path: &Path<Self::Item>,
         arguments: &[Arg<Self>],
     ) -> Run<Option<Val<Self>>>;
 
     fn method(
         run: &mut Evaluator<'_, Self>,
         receiver: &Arg<Self>,
-        member: &Path,
+        member: &Path<Self::Item>,
         arguments: &[Arg<Self>],
     ) -> Run<Option<Val<Self>>>;
 
@@ -126,7 +136,7 @@ pub(crate) trait Host: Sized {
     }
 
     /// A conversion from or to a type of the host's. `None` leaves the value as it is.
-    fn convert(_: &mut Evaluator<'_, Self>, _: Val<Self>, _: &Type) -> Option<Val<Self>> {
+    fn convert(_: &mut Evaluator<'_, Self>, _: Val<Self>, _: &Type<Self::Item>) -> Option<Val<Self>> {
         None
     }
 
@@ -149,7 +159,7 @@ pub(crate) trait Host: Sized {
     }
 
     /// How well an item suits a parameter, for the choice among overloads: from -100 to 5.
-    fn fit(_: Self::Item, _: &Type) -> i32 {
+    fn fit(_: Self::Item, _: &Type<Self::Item>) -> i32 {
         0
     }
 
@@ -195,21 +205,32 @@ pub(crate) enum Source {
 pub(crate) type SourcesRead = IndexSet<Source, FxBuildHasher>;
 
 /// What a run's result rests on.
-#[derive(Debug, Default)]
-pub(crate) struct Reads {
+#[derive(Debug)]
+pub(crate) struct Reads<T> {
     /// The marks of every integer that chose a branch or an item.
     pub marks: u8,
     /// Whether statics, and the fields of frozen objects, are noted.
     pub watches_frozen: bool,
     /// Another object whose fields are noted.
     pub watched: Option<CellId>,
-    pub sources: SourcesRead,
+    sources: SourcesRead,
+    /// The numbers that the getters of settled objects have given, whose reads are among `sources`.
+    gotten: FxHashMap<(CellId, Name), Value<T>>,
     /// A string, and each one that it was compared with.
     pub texts: Option<(Name, Vec<Name>)>,
 }
 
+impl<T> Reads<T> {
+    /// What is read after this is noted again.
+    pub(crate) fn take_sources(&mut self) -> SourcesRead {
+        self.gotten.clear();
+        std::mem::take(&mut self.sources)
+    }
+}
+
 pub(crate) struct Evaluator<'a, H: Host> {
     pub library: &'a Library,
+    compiled: &'a Compiled<H::Item>,
     pub heap: &'a mut Heap<H::Item>,
     pub host: H,
     /// The steps that are left.
@@ -221,32 +242,27 @@ pub(crate) struct Evaluator<'a, H: Host> {
     /// Statements that serve only to make calls which the host ignores are not run. They never
     /// are in a constructor that was put off.
     pub skips_idle: bool,
-    pub reads: Reads,
-    locals: Locals,
-    frame: Frame<'a>,
+    pub reads: Reads<H::Item>,
+    frame: Frame,
     speculation: Option<Speculation>,
     /// An assertion is being checked. A release build has none, so it is trusted to change nothing.
     is_asserting: bool,
     /// Cells that were made during a speculation, for things that in truth are older.
-    late_cells: Vec<std::ops::Range<usize>>,
+    late_cells: Vec<std::ops::Range<u32>>,
     depth: usize,
     /// The address below which the stack is low.
     stack_floor: usize,
     /// What the last `return` gave.
     returned: Val<H>,
-    /// The numbers that the getters of settled objects have given.
-    gotten: FxHashMap<(CellId, Name), Val<H>>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Frame<'a> {
-    function: Option<FunctionId>,
+struct Frame {
     own_function: Option<FunctionId>,
-    scope: &'a [Name],
     this: Option<CellId>,
-    first_local: usize,
     /// The sizes of the heap's stack and cells on entry.
-    floors: (usize, usize),
+    first_slot: u32,
+    first_cell: u32,
     /// A branch that may or may not have been taken has returned, for this cause.
     may_have_returned: Option<Span>,
 }
@@ -263,31 +279,30 @@ fn stack_floor() -> usize {
 
 impl<'a, H: Host> Evaluator<'a, H> {
     pub(crate) fn new(
-        library: &'a Library,
+        (library, compiled): (&'a Library, &'a Compiled<H::Item>),
         heap: &'a mut Heap<H::Item>,
         host: H,
         site: Span,
         budget: usize,
     ) -> Self {
-        let (locals, frame, reads) = (Locals::new(), Frame::default(), Reads::default());
+        let (sources, gotten) = Default::default();
         Self {
             library,
+            compiled,
             heap,
             host,
             budget,
             site,
             checks_assertions: false,
             skips_idle: false,
-            reads,
-            locals,
-            frame,
+            reads: Reads { marks: 0, watches_frozen: false, watched: None, sources, gotten, texts: None },
+            frame: Frame::default(),
             speculation: None,
             is_asserting: false,
             late_cells: Vec::new(),
             depth: 0,
             stack_floor: stack_floor(),
             returned: Value::Void,
-            gotten: FxHashMap::default(),
         }
     }
 
@@ -313,19 +328,37 @@ impl<'a, H: Host> Evaluator<'a, H> {
     /// Evaluates an expression that stands in no function, with these variables.
     pub(crate) fn evaluate_with(
         &mut self,
-        expression: &Expression,
+        snippet: &Snippet<H::Item>,
         variables: &[(Name, Val<H>)],
     ) -> Run<Val<H>> {
-        self.in_frame(None, &[], None, |run| {
-            variables.iter().for_each(|&(name, value)| run.bind_value(name, value));
-            run.value(expression)
+        let node = snippet.node::<H>(self.library, None, variables.iter().map(|it| it.0));
+        self.in_frame(None, None, |run| {
+            variables.iter().for_each(|&(_, value)| run.heap.push(value));
+            run.value(node)
         })
     }
 
     /// Evaluates an expression as if it stood in a method of the object.
-    pub(crate) fn evaluate_on(&mut self, object: CellId, expression: &Expression) -> Run<Val<H>> {
-        let scope = self.library.class(self.heap.class_of(object)).map_or(&[][..], |class| &class.scope);
-        self.in_frame(None, scope, Some(object), |run| run.value(expression))
+    pub(crate) fn evaluate_on(&mut self, object: CellId, snippet: &Snippet<H::Item>) -> Run<Val<H>> {
+        let node = snippet.node::<H>(self.library, Some(self.heap.class_of(object)), std::iter::empty());
+        self.in_frame(None, Some(object), |run| run.value(node))
+    }
+
+    /// Makes variables that code can be handed references to, for as long as `body` runs.
+    pub(crate) fn with_variables<T, const N: usize>(
+        &mut self,
+        values: [Val<H>; N],
+        body: impl FnOnce(&mut Self, [Arg<H>; N]) -> T,
+    ) -> T {
+        let first = self.heap.sizes().0;
+        let variables = values.map(|value| {
+            let place = Some(Place::Local(self.heap.sizes().0));
+            self.heap.push(value);
+            Operand { value, place }
+        });
+        let result = body(self, variables);
+        self.end_variables(first);
+        result
     }
 
     #[inline]
@@ -346,6 +379,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
     }
 
     #[cold]
+    #[inline(never)]
     fn on_new_stack<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
         stacker::grow(NEW_STACK, || {
             let outer = std::mem::replace(&mut self.stack_floor, stack_floor());
@@ -356,48 +390,35 @@ impl<'a, H: Host> Evaluator<'a, H> {
     }
 
     #[inline]
-    fn visit(&mut self, span: Span) {
-        if !span.file.is_builtin() {
+    fn visit(&mut self, site: Site) {
+        if let Some(span) = site {
             self.site = span;
         }
     }
 
-    fn surroundings(&self, span: Span) -> Surroundings<'a> {
-        Surroundings { scope: self.frame.scope, file: Some(span.file).filter(|&file| !file.is_builtin()) }
-    }
-
     #[inline]
-    fn local(&self, name: Name) -> Option<Place> {
-        self.locals.find(name, self.frame.first_local)
+    fn come_to(&mut self, span: Span) {
+        self.visit(Some(span).filter(|span| !span.file.is_builtin()));
     }
 
-    fn bind_value(&mut self, name: Name, value: Val<H>) {
-        let place = self.heap.push(value);
-        self.locals.push(name, place);
-    }
-
-    #[inline]
+    /// `own` is the function that runs, unless it is built in.
+    #[inline(always)]
     fn in_frame<T>(
         &mut self,
-        function: Option<FunctionId>,
-        scope: &'a [Name],
+        own: Option<FunctionId>,
         this: Option<CellId>,
         body: impl FnOnce(&mut Self) -> Run<T>,
     ) -> Run<T> {
         if self.depth >= MAX_CALL_DEPTH {
             return Err(Halt::Unsupported { what: "calls that nest past the limit", span: self.site });
         }
-        let (first_local, floors) = (self.locals.len(), self.heap.sizes());
-        let is_own = |&id: &FunctionId| !self.library[id].span.file.is_builtin();
-        let own_function = function.filter(is_own).or(self.frame.own_function);
-        let frame =
-            Frame { function, own_function, scope, this, first_local, floors, may_have_returned: None };
+        let ((first_slot, first_cell), own_function) = (self.heap.sizes(), own.or(self.frame.own_function));
+        let frame = Frame { own_function, this, first_slot, first_cell, may_have_returned: None };
         let outer = (std::mem::replace(&mut self.frame, frame), self.speculation, self.site);
         self.depth += 1;
-        let result = body(self);
+        let result = if self.is_stack_low() { self.on_new_stack(body) } else { body(self) };
         self.depth -= 1;
-        self.locals.truncate(first_local);
-        self.heap.pop_to(floors.0);
+        self.heap.pop_to(first_slot);
         (self.frame, self.speculation, self.site) = outer;
         result
     }

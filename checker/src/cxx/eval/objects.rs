@@ -1,12 +1,12 @@
 //! Objects: their constructors and fields.
 
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
-
-use super::{Arg, CellId, Evaluator, Host, Operand, Place, Run, Source, Val, Value};
-use crate::cxx::resolution::Family;
-use crate::cxx::tree::{Function, Path, Type};
+use super::{Arg, CellId, Evaluator, Host, Integer, Operand, Place, Run, Source, Ty, Val, Value};
+use crate::cxx::compiled::{Construction, Family, Initializer, Node, Path, Type, Variable};
 use crate::span::Name;
+use crate::stack::with_stack;
+
+/// How many variables of a machine most runs read at most.
+const USUAL_SOURCES: usize = 48;
 
 impl<H: Host> Evaluator<'_, H> {
     pub(crate) fn construct_object(
@@ -30,7 +30,7 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     /// `new T(arguments)`.
-    pub(super) fn allocate(&mut self, ty: &Type, arguments: &[Arg<H>]) -> Run<Val<H>> {
+    pub(super) fn allocate(&mut self, ty: &Ty<H>, arguments: &[Arg<H>]) -> Run<Val<H>> {
         Ok(match self.construct(ty, arguments, true)? {
             Value::Object(object) => Value::Address(object),
             made @ (Value::Unknown(_) | Value::Host(_)) => made,
@@ -44,6 +44,7 @@ impl<H: Host> Evaluator<'_, H> {
         if self.heap.object(object).deferred.is_none() { Ok(()) } else { self.run_deferred(object) }
     }
 
+    #[inline(never)]
     fn run_deferred(&mut self, object: CellId) -> Run<()> {
         let deferred = self.heap.object_mut(object).deferred.take();
         let arguments: Vec<Arg<H>> = deferred.into_iter().flatten().map(Operand::from).collect();
@@ -59,7 +60,7 @@ impl<H: Host> Evaluator<'_, H> {
         let library = self.library;
         let candidates = library.constructors(class);
         if let Some(chosen) = self.choose(candidates, arguments) {
-            return self.run_function(chosen, candidates, Some(object), arguments, &[]).map(drop);
+            return self.run_function(chosen, Some(object), arguments, &[]).map(drop);
         }
         let Some(definition) = library.class(class) else {
             // The host may know a base that no file defines.
@@ -79,42 +80,31 @@ impl<H: Host> Evaluator<'_, H> {
             if definition.bases.is_empty() { (&[][..], arguments) } else { (arguments, &[][..]) };
         for &base in &definition.bases {
             self.step()?;
-            self.in_frame(None, &[], None, |run| run.run_constructor(object, base, passed_on))?;
+            self.in_frame(None, None, |run| run.run_constructor(object, base, passed_on))?;
         }
         for (field, &given) in definition.fields.iter().zip(own) {
+            let Some(field) = self.compiled.field::<H>(library, class, field.name) else { continue };
             let value = Self::held(self.pass(given, &field.ty)?);
             self.heap.set(Place::Field(object, field.name), value);
         }
         Ok(())
     }
 
-    /// Bases come first, and then the members in the order of their declaration.
-    pub(super) fn run_initializers(&mut self, constructor: &Function, object: CellId) -> Run<()> {
-        let (library, own) = (self.library, constructor.name);
-        let Some(class) = library.class(own) else { return Ok(()) };
-        let base_of = |name: Name| match library.is_alias(name) {
-            true => library.unaliased(&Path::plain(name).into()).path.name,
-            false => name,
-        };
-        let is_base = |name| library.derives(own, base_of(name)) && library.field(own, name).is_none();
-        let (bases, mut members): (SmallVec<[_; 8]>, SmallVec<[_; 8]>) =
-            constructor.initializers.iter().partition(|it| is_base(it.0));
-        let is_named = |base: Name| bases.iter().any(|it| [base, own].contains(&base_of(it.0)));
-        for &base in class.bases.iter().filter(|&&base| !is_named(base)) {
-            self.run_constructor(object, base, &[])?;
+    #[inline(never)]
+    pub(super) fn run_initializers(
+        &mut self,
+        construction: &Construction<H::Item>,
+        object: CellId,
+    ) -> Run<()> {
+        for (base, arguments) in &construction.bases {
+            self.with_operands(arguments, |run, arguments| run.run_constructor(object, *base, arguments))?;
         }
-        for (name, arguments) in bases {
-            let arguments = self.operands(arguments)?;
-            self.run_constructor(object, base_of(*name), &arguments)?;
-        }
-        members.sort_by_cached_key(|member| class.fields.iter().position(|field| field.name == member.0));
-        for (name, arguments) in members {
-            let arguments = self.operands(arguments)?;
-            let value = match (library.field(own, *name), &arguments[..]) {
-                (Some((_, field)), _) => Self::held(self.initialize(&field.ty, &arguments, true)?),
-                (None, [only]) => only.value,
-                (None, _) => self.unknown(),
-            };
+        for (name, ty, arguments) in &construction.members {
+            let value = self.with_operands(arguments, |run, arguments| match (ty, arguments) {
+                (Some(ty), _) => run.initialize(ty, arguments, true).map(Self::held),
+                (None, [only]) => Ok(only.value),
+                (None, _) => Ok(run.unknown()),
+            })?;
             self.heap.set(Place::Field(object, *name), value);
         }
         Ok(())
@@ -129,8 +119,19 @@ impl<H: Host> Evaluator<'_, H> {
         }
     }
 
-    fn is_watched(&self, object: CellId) -> bool {
-        self.reads.watches_frozen && self.heap.is_frozen(object) || self.reads.watched == Some(object)
+    #[inline]
+    pub(super) fn note_field(&mut self, object: CellId, name: Name) {
+        if self.reads.watches_frozen && self.heap.is_frozen(object) || self.reads.watched == Some(object) {
+            self.note_source(Source::Field(object, name));
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn note_source(&mut self, source: Source) {
+        if self.reads.sources.is_empty() {
+            self.reads.sources.reserve(USUAL_SOURCES);
+        }
+        self.reads.sources.insert(source);
     }
 
     /// A copy reads every field that the class has, since another machine may have set any of them.
@@ -144,16 +145,29 @@ impl<H: Host> Evaluator<'_, H> {
         }
     }
 
+    #[inline(never)]
     pub(crate) fn load(&mut self, place: Place) -> Run<Arg<H>> {
+        match self.heap.get(place) {
+            None | Some(Value::Reference(_)) => self.load_indirectly(place),
+            Some(value) => {
+                if let Place::Field(object, name) = place {
+                    self.note_field(object, name);
+                }
+                Ok(Operand { value, place: Some(place) })
+            }
+        }
+    }
+
+    /// The place holds a reference, or nothing yet.
+    #[inline(never)]
+    fn load_indirectly(&mut self, place: Place) -> Run<Arg<H>> {
         if let Place::Field(object, name) = place {
             self.finish(object)?;
-            if self.is_watched(object) {
-                self.reads.sources.insert(Source::Field(object, name));
-            }
+            self.note_field(object, name);
         }
         let value = match (self.heap.get(place), place) {
             (Some(Value::Reference(referred)), _) if referred != place => {
-                return self.step().and_then(|()| self.load(referred));
+                return self.step().and_then(|()| with_stack(|| self.load(referred)));
             }
             (Some(value), _) => value,
             (None, Place::Field(object, name)) => self.untouched_field(object, name)?,
@@ -166,21 +180,43 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     fn untouched_field(&mut self, object: CellId, name: Name) -> Run<Val<H>> {
-        if let Some(cause) = self.heap.object(object).spoiled {
+        let own = self.heap.object(object);
+        if let Some(cause) = own.spoiled {
             return Ok(Value::Unknown(cause));
         }
-        if let Some(item) = self.heap.stands_for(object) {
-            return Ok(H::field(self, Value::Host(item), name).unwrap_or(self.unknown()));
-        }
-        let Some((class, field)) = self.library.field(self.heap.class_of(object), name) else {
-            return Ok(H::field(self, Value::Object(object), name).unwrap_or(self.unknown()));
+        let (None, Some(field)) = (own.stands_for, self.compiled.field::<H>(self.library, own.class, name))
+        else {
+            let whole = own.stands_for.map_or(Value::Object(object), Value::Host);
+            return Ok(H::field(self, whole, name).unwrap_or(self.unknown()));
         };
-        let initial = |run: &mut Self| run.initial(field, true).map(|initial| initial.value);
-        let value = self.for_certain(|run| run.in_frame(None, &class.scope, Some(object), initial))?;
+        let value = match Self::literal_value(field) {
+            // Storing it would copy the whole object.
+            Some(value) if self.heap.is_frozen(object) => return Ok(value),
+            Some(value) => value,
+            None => {
+                self.for_certain(|run| run.in_frame(None, Some(object), |run| run.initial(field, true)))?
+                    .value
+            }
+        };
         self.heap.set(Place::Field(object, name), value);
         Ok(value)
     }
 
+    /// That of a number which starts as a literal, or as 0.
+    fn literal_value(field: &Variable<H::Item>) -> Option<Val<H>> {
+        let (Family::Integer { bits, is_signed }, false) = (field.ty.family, field.ty.is_reference) else {
+            return None;
+        };
+        match field.initializer {
+            Initializer::None => Some(Value::Integer(Integer::new(0, bits, is_signed))),
+            Initializer::Value(Node::Integer(given)) => {
+                Some(Value::Integer(Integer::new(given.value, bits, is_signed)))
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
     pub(crate) fn field(&mut self, object: Val<H>, name: Name) -> Run<Arg<H>> {
         match object {
             Value::Object(object) | Value::Address(object) => self.load(Place::Field(object, name)),
@@ -205,18 +241,19 @@ impl<H: Host> Evaluator<'_, H> {
 
     /// Assignment keeps an object's identity, which references to it rely on.
     pub(super) fn overwrite_object(&mut self, object: CellId, value: Val<H>) -> Run<()> {
-        let ty = Type::from(Path::plain(self.heap.class_of(object)));
-        let source = if self.family(&ty) == Family::Class { self.convert(value, &ty)? } else { value };
+        let class = self.heap.class_of(object);
+        let ty = Type::plain(self.library.family_of(class), class);
+        let source = if ty.family == Family::Class { self.convert(value, &ty)? } else { value };
         match (source, self.uncertainty_of(object)) {
             (Value::Object(source), None) => {
                 self.note_copy(source);
-                let (class, copy) = (self.heap.class_of(object), self.heap.object(source).clone());
+                let copy = self.heap.object(source).clone();
                 *self.heap.object_mut(object) = super::heap::Object { class, ..copy };
             }
             (_, uncertainty) => {
                 let cause = uncertainty.or(source.cause()).unwrap_or(self.site);
                 let target = self.heap.object_mut(object);
-                (target.fields, target.deferred, target.spoiled) = (FxHashMap::default(), None, Some(cause));
+                (target.fields, target.deferred, target.spoiled) = (Default::default(), None, Some(cause));
             }
         }
         Ok(())

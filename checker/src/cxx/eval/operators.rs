@@ -6,9 +6,17 @@ use crate::span::Span;
 
 impl<H: Host> Evaluator<'_, H> {
     /// The inner error is why it is unknown.
+    #[inline]
     pub(crate) fn truth(&mut self, value: Val<H>) -> Run<Result<bool, Span>> {
+        value
+            .integer()
+            .map(|it| self.is_nonzero(&it))
+            .map_or_else(|| self.truth_of_other(value), |holds| Ok(Ok(holds)))
+    }
+
+    #[inline(never)]
+    fn truth_of_other(&mut self, value: Val<H>) -> Run<Result<bool, Span>> {
         Ok(match value {
-            Value::Integer(integer) | Value::Enumerator(_, integer) => Ok(self.is_nonzero(&integer)),
             Value::Null | Value::Optional(None) => Ok(false),
             Value::Unknown(cause) => Err(cause),
             Value::Host(item) => H::truth(self, item).ok_or(self.site),
@@ -139,14 +147,18 @@ impl<H: Host> Evaluator<'_, H> {
         target: Arg<H>,
         value: Val<H>,
     ) -> Run<Arg<H>> {
-        let value = match operator {
-            Some(operator) => self.binary(operator, target.value, value)?,
-            None => value,
+        let value = match (operator, target.value, value) {
+            (None, ..) => value,
+            (Some(operator), Value::Integer(old), Value::Integer(given)) => {
+                old.apply(operator, given).map_or(self.unknown(), Value::Integer)
+            }
+            (Some(operator), ..) => self.binary(operator, target.value, value)?,
         };
         let value = match (target.value, value) {
             (Value::Object(object), _) => return self.overwrite_object(object, value).map(|()| target),
             (Value::List(list), _) => return self.overwrite_list(list, value).map(|()| target),
             (_, Value::Unknown(_)) => value,
+            (Value::Integer(old), Value::Integer(given)) => Value::Integer(old.taking(given)),
             (Value::Integer(old), _) => self.make_integer(value, old)?,
             (Value::Optional(_), _) => self.make_optional(value, None)?,
             (Value::Null | Value::Pointer(_), Value::List(list)) => Value::Pointer(Place::Element(list, 0)),

@@ -1,56 +1,27 @@
 //! Chooses among functions of one name by the values that they are given.
 
-use super::{Arg, Evaluator, Host, Val, Value};
+use super::{Arg, Evaluator, Host, Ty, Val, Value};
+use crate::cxx::compiled::Family;
 use crate::cxx::library::FunctionId;
-use crate::cxx::resolution::Family;
-use crate::cxx::tree::{Function, Initializer, Type, Variable};
 
-impl<'a, H: Host> Evaluator<'a, H> {
-    /// The definition that fits best. `candidates` hold the prototypes as well.
+impl<H: Host> Evaluator<'_, H> {
+    /// The definition that fits best. `candidates` may hold prototypes as well.
     pub(super) fn choose(&self, candidates: &[FunctionId], arguments: &[Arg<H>]) -> Option<FunctionId> {
-        let takes = |id: &FunctionId| {
-            let function = &self.library[*id];
-            let has_default = |index| self.default_argument(function, candidates, index).is_some();
-            arguments.len() <= function.parameters.len()
-                && (arguments.len()..function.parameters.len()).all(has_default)
-        };
-        let mut viable =
-            candidates.iter().copied().filter(|&id| self.library[id].body.is_some()).filter(takes);
+        let mut viable = self.library.taking(candidates, arguments.len());
         let first = viable.next()?;
         let Some(second) = viable.next() else { return Some(first) };
         let score = |&id: &FunctionId| -> i32 {
-            self.library[id]
-                .parameters
-                .iter()
-                .zip(arguments)
-                .map(|(it, given)| self.fit(given.value, &it.ty))
-                .sum()
+            let parameters = &self.compiled.routine::<H>(self.library, id).parameters;
+            parameters.iter().zip(arguments).map(|(it, given)| self.fit(given.value, &it.ty)).sum()
         };
         [first, second].into_iter().chain(viable).min_by_key(|id| -score(id))
     }
 
-    /// The parameter, of the definition or its prototype, that has the default.
-    pub(super) fn default_argument(
-        &self,
-        function: &'a Function,
-        candidates: &[FunctionId],
-        index: usize,
-    ) -> Option<&'a Variable> {
-        let library = self.library;
-        let names = |it: &'a Function| it.parameters.iter().map(|parameter| parameter.ty.path.name);
-        let prototypes = candidates
-            .iter()
-            .map(|&id| &library[id])
-            .filter(|it| it.body.is_none() && names(it).eq(names(function)));
-        let parameters = std::iter::once(function).chain(prototypes).map(|it| &it.parameters[index]);
-        parameters.into_iter().find(|parameter| !matches!(parameter.initializer, Initializer::None))
-    }
-
-    fn fit(&self, value: Val<H>, written: &Type) -> i32 {
+    fn fit(&self, value: Val<H>, ty: &Ty<H>) -> i32 {
         const WRONG: i32 = -100;
-        let ty = self.library.unaliased(written);
+
         let derives = |object| self.library.derives(self.heap.class_of(object), ty.path.name);
-        match (value, self.family(ty)) {
+        match (value, ty.family) {
             (Value::Unknown(_), _) => 0,
             (Value::Enumerator(name, _), Family::Any) => {
                 let mut own = self.library.enumerations.iter().filter(|it| it.name == ty.path.name);

@@ -10,7 +10,7 @@ pub(super) struct Speculation {
     cause: Span,
     /// The sizes of the stack and the cells when the speculation began. What is newer exists only if the
     /// code does run, so it can be written outright.
-    floors: (usize, usize),
+    floors: (u32, u32),
 }
 
 impl<H: Host> Evaluator<'_, H> {
@@ -21,21 +21,29 @@ impl<H: Host> Evaluator<'_, H> {
 
     /// Why a change to this cell may not happen in truth.
     pub(crate) fn uncertainty_of(&self, cell: CellId) -> Option<Span> {
-        let (speculation, index) = (self.speculation?, cell.0 as usize);
+        let (speculation, index) = (self.speculation?, cell.0);
         (index < speculation.floors.1 || self.late_cells.iter().any(|late| late.contains(&index)))
             .then_some(speculation.cause)
     }
 
     /// Writes a variable, or makes it unknown if the write may not happen.
+    #[inline]
     pub(crate) fn store(&mut self, place: Place, value: Val<H>) {
         let cause = match place {
-            Place::Local(index) => {
-                self.speculation.filter(|it| (index as usize) < it.floors.0).map(|it| it.cause)
-            }
+            Place::Local(index) => self.speculation.filter(|it| index < it.floors.0).map(|it| it.cause),
             Place::Field(cell, _) | Place::Element(cell, _) => self.uncertainty_of(cell),
         };
         let old = cause.and_then(|_| self.heap.get(place));
         self.heap.set(place, cause.filter(|_| old != Some(value)).map_or(value, Value::Unknown));
+    }
+
+    /// Their slots go to later variables, which are newer than any speculation.
+    #[inline]
+    pub(super) fn end_variables(&mut self, first: u32) {
+        self.heap.pop_to(first);
+        if let Some(speculation) = &mut self.speculation {
+            speculation.floors.0 = speculation.floors.0.min(first);
+        }
     }
 
     /// For what is evaluated late, and in truth happened before any speculation.
@@ -49,6 +57,8 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     /// Gives `None` if the code aborts: a program that goes on has not run it.
+    #[cold]
+    #[inline(never)]
     pub(super) fn speculate<T>(
         &mut self,
         cause: Span,
@@ -67,11 +77,11 @@ impl<H: Host> Evaluator<'_, H> {
     pub(super) fn end_speculation(&mut self, outer: Option<Speculation>) {
         self.speculation = outer;
         if let Some(cause) = self.frame.may_have_returned {
-            self.add_speculation(cause, self.frame.floors);
+            self.add_speculation(cause, (self.frame.first_slot, self.frame.first_cell));
         }
     }
 
-    fn add_speculation(&mut self, cause: Span, floors: (usize, usize)) {
+    fn add_speculation(&mut self, cause: Span, floors: (u32, u32)) {
         let old = self.speculation.map_or(floors, |speculation| speculation.floors);
         self.speculation = Some(Speculation { cause, floors: (floors.0.max(old.0), floors.1.max(old.1)) });
     }
@@ -92,7 +102,7 @@ impl<H: Host> Evaluator<'_, H> {
         }
         if arms.iter().any(|arm| arm.0 == Flow::Return) {
             self.frame.may_have_returned = Some(cause);
-            self.add_speculation(cause, self.frame.floors);
+            self.add_speculation(cause, (self.frame.first_slot, self.frame.first_cell));
         }
         if arms.iter().any(|arm| matches!(arm.0, Flow::Break | Flow::Continue)) {
             self.add_speculation(cause, self.heap.sizes());

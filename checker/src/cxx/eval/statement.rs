@@ -1,8 +1,8 @@
 //! Statements.
 
-use super::idle::MAX_ENTRIES;
 use super::{Arg, Evaluator, Halt, Host, Operand, Place, Run, Val, Value};
-use crate::cxx::tree::{Action, Binary, Expression, Form, Head, Initializer, Statement, Variable};
+use crate::cxx::compiled::{Block, Each, Head, If, Initializer, Loop, Node, Statement, Variable};
+use crate::cxx::tree::Binary;
 use crate::span::Span;
 
 /// How often the body of a loop runs when its condition is unknown: once to spoil what it writes,
@@ -22,10 +22,8 @@ pub(super) enum Flow {
 pub(super) type Arm<T> = (Flow, Option<Value<T>>);
 
 impl<H: Host> Evaluator<'_, H> {
-    pub(super) fn run_all(&mut self, statements: &[Statement]) -> Run<Flow> {
-        if statements.len() > MAX_ENTRIES && self.skips_table(statements)? {
-            return Ok(Flow::Next);
-        }
+    #[inline(never)]
+    pub(super) fn run_all(&mut self, statements: &[Statement<H::Item>]) -> Run<Flow> {
         self.scoped(|run| {
             for statement in statements {
                 match run.run(statement)? {
@@ -39,9 +37,9 @@ impl<H: Host> Evaluator<'_, H> {
 
     #[inline]
     fn scoped(&mut self, body: impl FnOnce(&mut Self) -> Run<Flow>) -> Run<Flow> {
-        let count = self.locals.len();
+        let count = self.heap.sizes().0;
         let flow = if self.is_stack_low() { self.on_new_stack(body) } else { body(self) };
-        self.locals.truncate(count);
+        self.end_variables(count);
         flow
     }
 
@@ -70,85 +68,109 @@ impl<H: Host> Evaluator<'_, H> {
         Ok(flow.map(|flow| (flow, (flow == Flow::Return).then_some(self.returned))))
     }
 
-    fn run(&mut self, statement: &Statement) -> Run<Flow> {
+    #[inline(never)]
+    fn run(&mut self, statement: &Statement<H::Item>) -> Run<Flow> {
         self.step()?;
-        if self.skips_idle && self.is_idle(statement) {
-            return Ok(Flow::Next);
-        }
-        match &statement.action {
-            Action::Evaluate(expression) => {
-                borrow!(_unused = self.operand(expression));
+        match statement {
+            Statement::Evaluate(node) => {
+                borrow!(_unused = self.operand(node));
             }
-            Action::Declare(variables) => variables.iter().try_for_each(|variable| self.declare(variable))?,
-            Action::Block(block) => return self.run_all(block.statements()),
-            Action::If { head, then, otherwise } => {
-                return self.scoped(|it| it.branch(head, then, otherwise.as_deref()));
+            Statement::Declare(variables) => {
+                variables.iter().try_for_each(|variable| self.declare(variable))?
             }
-            Action::Switch { head, body } => return self.breakable(|it| it.switch(head, body.statements())),
-            Action::Loop { head, step, body, tests_first } => {
-                return self.breakable(|it| it.repeat(head, step.as_deref(), body, *tests_first));
-            }
-            Action::Each { variable, range, body } => {
-                return self.breakable(|it| it.each(variable, range, body));
-            }
-            Action::Return(value) => {
+            Statement::Block(block) => return self.run_all(block.statements::<H>(self.library)),
+            Statement::If(choice) => return self.branch(choice),
+            Statement::Switch(switch) => return self.switch(&switch.0, &switch.1),
+            Statement::Loop(repeated) => return self.repeat(repeated),
+            Statement::Each(each) => return self.each(each),
+            Statement::Return(value) => {
                 self.returned = value.as_ref().map_or(Ok(Value::Void), |it| self.value(it))?;
                 return Ok(Flow::Return);
             }
-            Action::Break => return Ok(Flow::Break),
-            Action::Continue => return Ok(Flow::Continue),
-            Action::Case(_) => {}
-            &Action::Unsupported(what) => return Err(Halt::Unsupported { what, span: statement.span }),
+            Statement::Break => return Ok(Flow::Break),
+            Statement::Continue => return Ok(Flow::Continue),
+            Statement::Case { .. } => {}
+            Statement::Spoil(table) => self.spoil_table(&table.0, table.1)?,
+            Statement::Unsupported(cause) => return Err(Halt::Unsupported { what: cause.0, span: cause.1 }),
         }
         Ok(Flow::Next)
     }
 
-    pub(super) fn declare(&mut self, variable: &Variable) -> Run<()> {
-        self.visit(variable.span);
-        if variable.is_static {
-            let place = self.static_place(variable, false, |run| Ok(run.initial(variable, false)?.value))?;
-            self.locals.push(variable.name, place);
-            return Ok(());
-        }
+    #[inline(never)]
+    fn spoil_table(&mut self, table: &Node<H::Item>, cause: Span) -> Run<()> {
+        let table = self.operand(table)?;
+        self.spoil(table.value, cause)?;
+        table.place.into_iter().for_each(|place| self.store(place, Value::Unknown(cause)));
+        Ok(())
+    }
+
+    #[inline]
+    fn declare(&mut self, variable: &Variable<H::Item>) -> Run<()> {
+        self.come_to(variable.span);
         match &variable.initializer {
-            Initializer::Value(expression) if !matches!(expression.form, Form::Braces(_)) => {
-                borrow!(given = self.operand(expression));
+            _ if variable.is_static => self.declare_static(variable),
+            Initializer::Value(node) => {
+                borrow!(given = self.operand(node));
                 self.bind_given(variable, given)
             }
-            _ => self.initial(variable, false).and_then(|initial| self.bind(variable, initial)),
+            _ => self.initialize_variable(variable),
         }
     }
 
-    /// Initializes a variable or a parameter from `given`.
-    #[inline]
-    pub(super) fn bind_given(&mut self, variable: &Variable, given: &Arg<H>) -> Run<()> {
-        let place = match Self::referred(given, &variable.ty) {
-            _ if !variable.bindings.is_empty() => {
-                return self.pass(*given, &variable.ty).and_then(|whole| self.bind(variable, whole));
+    #[inline(never)]
+    fn declare_static(&mut self, variable: &Variable<H::Item>) -> Run<()> {
+        let place = self.static_place(variable, false, |run| Ok(run.initial(variable, false)?.value))?;
+        self.bind(
+            variable,
+            Operand { value: self.heap.get(place).unwrap_or(Value::Void), place: Some(place) },
+        )
+    }
+
+    #[inline(never)]
+    pub(super) fn initialize_variable(&mut self, variable: &Variable<H::Item>) -> Run<()> {
+        self.initial(variable, false).and_then(|initial| self.bind(variable, initial))
+    }
+
+    /// Initializes the next slot, which is a variable's or a parameter's, from `given`.
+    #[inline(always)]
+    pub(super) fn bind_given(&mut self, variable: &Variable<H::Item>, given: &Arg<H>) -> Run<()> {
+        match Self::referred(given, &variable.ty) {
+            // An object has an identity of its own.
+            Some(_) if variable.bindings == 0 && matches!(given.value, Value::Object(_)) => {
+                self.heap.push(given.value)
             }
-            Some(place) => place,
-            None => {
-                borrow!(converted = self.convert(given.value, &variable.ty));
-                self.heap.push(*converted)
+            Some(place) if variable.bindings == 0 => self.heap.push(Value::Reference(place)),
+            None if variable.bindings == 0 && Self::needs_no_conversion(&given.value, &variable.ty) => {
+                self.heap.push(given.value)
             }
-        };
-        self.locals.push(variable.name, place);
+            _ => return self.bind_converted(variable, given),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn bind_converted(&mut self, variable: &Variable<H::Item>, given: &Arg<H>) -> Run<()> {
+        if variable.bindings > 0 {
+            return self.pass(*given, &variable.ty).and_then(|whole| self.bind(variable, whole));
+        }
+        borrow!(converted = self.convert_otherwise(given.value, &variable.ty));
+        self.heap.push(*converted);
         Ok(())
     }
 
     /// `initial` has been converted to the variable's type, and has a place only for a reference.
-    pub(super) fn bind(&mut self, variable: &Variable, initial: Arg<H>) -> Run<()> {
-        for (index, &name) in variable.bindings.iter().enumerate() {
+    #[inline(never)]
+    pub(super) fn bind(&mut self, variable: &Variable<H::Item>, initial: Arg<H>) -> Run<()> {
+        for index in 0..variable.bindings as usize {
             let piece = self.piece(initial.value, index)?;
-            let place = piece.place.unwrap_or_else(|| self.heap.push(piece.value));
-            self.locals.push(name, place);
+            self.heap.push(piece.place.map_or(piece.value, Value::Reference));
         }
-        let place = initial.place.unwrap_or_else(|| self.heap.push(initial.value));
-        self.locals.push(variable.name, place);
+        self.heap.push(initial.place.map_or(initial.value, Value::Reference));
         Ok(())
     }
 
-    fn condition(&mut self, head: &Head) -> Run<Val<H>> {
+    #[inline(never)]
+    fn condition(&mut self, head: &Head<H::Item>) -> Run<Val<H>> {
         match (&head.variable, &head.condition) {
             (Some(variable), _) => {
                 let initial = self.initial(variable, false)?;
@@ -161,7 +183,7 @@ impl<H: Host> Evaluator<'_, H> {
 
     /// The inner error is why it is unknown.
     #[inline]
-    fn holds(&mut self, head: &Head) -> Run<Result<bool, Span>> {
+    fn holds(&mut self, head: &Head<H::Item>) -> Run<Result<bool, Span>> {
         match &head.condition {
             Some(condition) => self.test(condition),
             None => self.condition(head).and_then(|value| self.truth(value)),
@@ -169,40 +191,57 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     #[inline]
-    fn start(&mut self, head: &Head) -> Run<()> {
+    fn start(&mut self, head: &Head<H::Item>) -> Run<()> {
         head.start.iter().try_for_each(|start| self.run(start).map(drop))
     }
 
-    fn branch(&mut self, head: &Head, then: &Statement, otherwise: Option<&Statement>) -> Run<Flow> {
-        self.start(head)?;
-        let arm = |run: &mut Self, arm: Option<&Statement>| arm.map_or(Ok(Flow::Next), |arm| run.run(arm));
-        match self.holds(head)? {
-            Ok(holds) => arm(self, if holds { Some(then) } else { otherwise }),
-            Err(cause) => {
-                let first = self.possible_arm(cause, |run| arm(run, Some(then)))?;
-                // An arm that aborts makes the other certain.
-                let Some(first) = first else { return arm(self, otherwise) };
-                let second = self.possible_arm(cause, |run| arm(run, otherwise))?;
-                Ok(self.join(cause, &[first, second.unwrap_or(first)]))
-            }
-        }
+    #[inline]
+    fn run_arm(&mut self, arm: Option<&Statement<H::Item>>) -> Run<Flow> {
+        arm.map_or(Ok(Flow::Next), |arm| self.run(arm))
     }
 
     #[inline(never)]
-    fn switch(&mut self, head: &Head, body: &[Statement]) -> Run<Flow> {
-        self.start(head)?;
-        let subject = self.condition(head)?;
+    fn branch(&mut self, choice: &If<H::Item>) -> Run<Flow> {
+        self.scoped(|run| {
+            run.start(&choice.head)?;
+            match run.holds(&choice.head)? {
+                Ok(holds) => run.run_arm(if holds { Some(&choice.then) } else { choice.otherwise.as_ref() }),
+                Err(cause) => run.run_both_arms(choice, cause),
+            }
+        })
+    }
+
+    #[inline(never)]
+    fn run_both_arms(&mut self, If { then, otherwise, .. }: &If<H::Item>, cause: Span) -> Run<Flow> {
+        let first = self.possible_arm(cause, |run| run.run(then))?;
+        // An arm that aborts makes the other certain.
+        let Some(first) = first else { return self.run_arm(otherwise.as_ref()) };
+        let second = self.possible_arm(cause, |run| run.run_arm(otherwise.as_ref()))?;
+        Ok(self.join(cause, &[first, second.unwrap_or(first)]))
+    }
+
+    #[inline(never)]
+    fn switch(&mut self, head: &Head<H::Item>, body: &Block<H::Item>) -> Run<Flow> {
+        let body = body.statements::<H>(self.library);
+        self.breakable(|run| {
+            run.start(head)?;
+            let subject = run.condition(head)?;
+            run.run_cases(subject, body)
+        })
+    }
+
+    fn run_cases(&mut self, subject: Val<H>, body: &[Statement<H::Item>]) -> Run<Flow> {
         let (mut default, mut possible, mut cause) = (None, Vec::new(), None);
         for (index, statement) in body.iter().enumerate() {
-            let Action::Case(label) = &statement.action else { continue };
+            let Statement::Case { label, .. } = statement else { continue };
             let Some(label) = label else {
                 default = Some(index);
                 continue;
             };
-            let label = self.value(label)?;
-            let is_equal = self.binary(Binary::Equal, subject, label)?;
+            borrow!(label = self.operand(label));
+            let is_equal = self.binary(Binary::Equal, subject, label.value)?;
             match self.truth(is_equal)? {
-                Ok(true) => return self.run_all(&body[index..]),
+                Ok(true) => return self.run_from_label(&body[index..]),
                 Ok(false) => {}
                 Err(why) => {
                     cause = Some(why);
@@ -211,51 +250,56 @@ impl<H: Host> Evaluator<'_, H> {
             }
         }
         let default = default.unwrap_or(body.len());
-        let Some(cause) = cause else { return self.run_all(&body[default..]) };
+        let Some(cause) = cause else { return self.run_from_label(&body[default..]) };
         let mut flows = Vec::new();
-        let is_last_label =
-            |&index: &usize| !matches!(body.get(index + 1), Some(Statement { action: Action::Case(_), .. }));
+        let is_last_label = |&index: &usize| !matches!(body.get(index + 1), Some(Statement::Case { .. }));
         for entry in
             possible.into_iter().map(|index| (index..).find(is_last_label).unwrap_or(index)).chain([default])
         {
-            let flow = self.possible_arm(cause, |run| run.breakable(|run| run.run_all(&body[entry..])))?;
+            let flow =
+                self.possible_arm(cause, |run| run.breakable(|run| run.run_from_label(&body[entry..])))?;
             flows.extend(flow);
         }
         Ok(self.join(cause, &flows))
     }
 
+    /// The variables whose declarations it jumps over start unknown.
+    fn run_from_label(&mut self, statements: &[Statement<H::Item>]) -> Run<Flow> {
+        if let Some(Statement::Case { slots, .. }) = statements.first() {
+            self.heap.fill_to(self.frame.first_slot + slots, self.unknown());
+        }
+        self.run_all(statements)
+    }
+
     #[inline(never)]
-    fn repeat(
-        &mut self,
-        head: &Head,
-        step: Option<&Expression>,
-        body: &Statement,
-        tests_first: bool,
-    ) -> Run<Flow> {
-        self.start(head)?;
+    fn repeat(&mut self, Loop { head, step, body, tests_first }: &Loop<H::Item>) -> Run<Flow> {
         let turn = |run: &mut Self| match run.run(body)? {
             Flow::Next | Flow::Continue => {
-                step.iter().try_for_each(|it| run.value(it).map(drop)).map(|()| Flow::Next)
+                step.iter().try_for_each(|it| run.operand(it).map(drop)).map(|()| Flow::Next)
             }
             flow => Ok(flow),
         };
-        let (mut must_test, count) = (tests_first, self.locals.len());
-        loop {
-            self.locals.truncate(count);
-            let holds = if must_test { self.holds(head)? } else { Ok(true) };
-            must_test = true;
-            match holds {
-                Ok(true) => {}
-                Ok(false) => return Ok(Flow::Next),
-                Err(cause) => return self.repeat_speculatively(cause, turn),
+        self.breakable(|run| {
+            run.start(head)?;
+            let (mut must_test, count) = (*tests_first, run.heap.sizes().0);
+            loop {
+                run.end_variables(count);
+                let holds = if must_test { run.holds(head)? } else { Ok(true) };
+                must_test = true;
+                match holds {
+                    Ok(true) => {}
+                    Ok(false) => return Ok(Flow::Next),
+                    Err(cause) => return run.repeat_speculatively(cause, turn),
+                }
+                match turn(run)? {
+                    Flow::Next => {}
+                    flow => return Ok(flow),
+                }
             }
-            match turn(self)? {
-                Flow::Next => {}
-                flow => return Ok(flow),
-            }
-        }
+        })
     }
 
+    #[inline(never)]
     fn repeat_speculatively(&mut self, cause: Span, turn: impl Fn(&mut Self) -> Run<Flow>) -> Run<Flow> {
         let mut flows = vec![(Flow::Next, None)];
         for _ in 0..SPECULATIVE_TURNS {
@@ -265,7 +309,11 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     #[inline(never)]
-    fn each(&mut self, variable: &Variable, range: &Expression, body: &Statement) -> Run<Flow> {
+    fn each(&mut self, each: &Each<H::Item>) -> Run<Flow> {
+        self.breakable(|run| run.run_for_items(each))
+    }
+
+    fn run_for_items(&mut self, Each { variable, range, body }: &Each<H::Item>) -> Run<Flow> {
         let turn = |run: &mut Self, item: Arg<H>| {
             run.scoped(|run| {
                 run.bind_given(variable, &item)?;

@@ -149,12 +149,13 @@ impl Parser<'_> {
         (self.eat("class") || self.eat("struct") || self.eat("union")).then_some(())?;
         self.skip_attributes();
         // The last word is the name; any before it are macros that set its visibility.
-        let mut name: Name = format!("(unnamed at {})", self.span_from(start).start).as_str().into();
+        let (mut name, keyword) = (None, self.span_from(start));
         while !self.eat("final")
             && let Some(path) = self.attempt(|it| it.path(true))
         {
-            name = path.name;
+            name = Some(path.name);
         }
+        let name = name.unwrap_or_else(|| format!("(unnamed at {})", keyword.start).as_str().into());
         let mut bases = Vec::new();
         while self.eat(if bases.is_empty() { ":" } else { "," }) {
             while self.eat("public") || self.eat("private") || self.eat("protected") || self.eat("virtual") {}
@@ -290,7 +291,7 @@ impl Parser<'_> {
         let body = match (self.peek(), self.peek_at(1)) {
             ("=", "default") => {
                 self.skip_to_end();
-                Some(crate::cxx::tree::Block { text: None, statements: Vec::new().into() })
+                Some(Vec::new().into())
             }
             ("=" | ";", _) => {
                 self.skip_to_end();

@@ -6,7 +6,9 @@ use super::types::is_built_in;
 use super::{Items, Parser, exact, literal};
 use crate::cxx::eval::Integer;
 use crate::cxx::lexer::Kind;
-use crate::cxx::tree::{BINARY, Binary, Expression, Form, Function, Type, Unary, Variable};
+use crate::cxx::tree::{
+    BINARY, Binary, Expression, Form, Function, Initializer, Path, Type, Unary, Variable,
+};
 
 const ASSIGNMENT: u8 = 1;
 const ADDITION: u8 = 11;
@@ -223,26 +225,38 @@ impl Parser<'_> {
         })
     }
 
-    fn lambda(&mut self) -> Option<Form> {
-        let (start, mut copies, mut captures) = (self.at, true, Vec::new());
-        self.at += 1;
+    /// Up to and past a lambda's `]`: whether it copies the variables around it, and those that differ.
+    fn captures(&mut self, start: usize) -> Option<(bool, Vec<Variable>)> {
+        let (mut copies_all, mut has_reference, mut named) = (false, false, Vec::new());
         while !self.eat("]") {
             let is_reference = self.eat("&");
-            copies &= !is_reference;
+            has_reference |= is_reference;
             match self.name() {
-                Some(name) if self.peek() == "=" => captures.push(Variable {
-                    name,
-                    bindings: Default::default(),
-                    ty: Type { is_reference, ..Type::named("auto") },
-                    initializer: self.initializer()?,
-                    is_static: false,
-                    span: self.span_from(start),
-                }),
-                Some(_) => {}
-                None => (is_reference || self.eat("=") || self.eat("this") || self.eat("*")).then_some(())?,
+                Some(name) => named.push((name, is_reference, self.initializer()?, self.span_from(start))),
+                None if self.eat("=") => copies_all = true,
+                None => (is_reference || self.eat("this") || self.eat("*")).then_some(())?,
             }
             self.eat(",");
         }
+        let copies = copies_all || !has_reference;
+        let variable = |(name, is_reference, initializer, span)| {
+            let initializer = match initializer {
+                Initializer::None if is_reference != copies => return None,
+                Initializer::None => {
+                    Initializer::Value(Expression { form: Form::Name(Path::plain(name)), span }.into())
+                }
+                given => given,
+            };
+            let ty = Type { is_reference, ..Type::named("auto") };
+            Some(Variable { name, bindings: Default::default(), ty, initializer, is_static: false, span })
+        };
+        Some((copies, named.into_iter().filter_map(variable).collect()))
+    }
+
+    fn lambda(&mut self) -> Option<Form> {
+        let start = self.at;
+        self.at += 1;
+        let (copies, captures) = self.captures(start)?;
         let parameters = if self.peek() == "(" { self.parameters()? } else { Vec::new() };
         while self.eat("mutable") || self.eat("constexpr") || self.eat("noexcept") {}
         let result = if self.eat("->") { Some(self.ty()?.into()) } else { None };

@@ -13,11 +13,13 @@ use smallvec::SmallVec;
 use super::eval::Integer;
 use super::lexer::Kind;
 use super::preprocess::{Excerpt, Token};
-use super::tree::{Binary, Block, Expression, Form, Statement, Unary, Unit};
+use super::tree::{Binary, Block, BlockContents, Expression, Form, Statement, Unary, Unit};
 use crate::span::{Name, Span};
 use crate::stack::with_stack;
 
 const MAX_NESTING: usize = 200;
+/// The levels of nesting between two checks of the stack.
+const UNCHECKED_LEVELS: usize = 4;
 /// Trying and going back can be exponential, so each token pays for only so many tries.
 const TRIES_PER_TOKEN: usize = 64;
 
@@ -68,20 +70,26 @@ fn exact<T>(items: Items<T>) -> Vec<T> {
     list
 }
 
+impl From<Vec<Statement>> for Block {
+    fn from(statements: Vec<Statement>) -> Self {
+        Self(BlockContents { text: None, statements: statements.into() }.into())
+    }
+}
+
 impl Block {
     /// The text between its braces, if that was put off.
     pub(crate) fn span(&self) -> Option<Span> {
-        self.text.as_ref().map(|text| Span::new(text.file.id, text.range.clone()))
+        self.0.text.as_ref().map(|text| Span::new(text.file.id, text.range.clone()))
     }
 
     pub(crate) fn is_parsed(&self) -> bool {
-        self.statements.get().is_some()
+        self.0.statements.get().is_some()
     }
 
     /// Parsed on first use.
     pub(crate) fn statements(&self) -> &[Statement] {
-        self.statements.get_or_init(|| {
-            let Some(text) = &self.text else { return Vec::new() };
+        self.0.statements.get_or_init(|| {
+            let Some(text) = &self.0.text else { return Vec::new() };
             let tokens = text.tokens();
             Parser::new(&tokens.list, &tokens.blocks).statements()
         })
@@ -148,7 +156,8 @@ impl<'a> Parser<'a> {
         self.tries = self.tries.checked_sub(1).filter(|_| self.depth < MAX_NESTING)?;
         let start = self.at;
         self.depth += 1;
-        let parsed = with_stack(|| parse(self));
+        let parsed =
+            if self.depth % UNCHECKED_LEVELS == 1 { with_stack(|| parse(self)) } else { parse(self) };
         self.depth -= 1;
         if parsed.is_none() {
             self.at = start;
@@ -183,16 +192,17 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn skip_attributes(&mut self) {
+    /// Gives whether there were any.
+    #[inline]
+    fn skip_attributes(&mut self) -> bool {
+        let start = self.at;
         loop {
-            match (self.peek(), self.peek_at(1)) {
-                ("[", "[") => self.skip_group(),
-                ("__attribute__" | "alignas" | "__declspec", "(") => {
-                    self.at += 1;
-                    self.skip_group();
-                }
-                _ => return,
+            match self.peek() {
+                "[" if self.peek_at(1) == "[" => {}
+                "__attribute__" | "alignas" | "__declspec" if self.peek_at(1) == "(" => self.at += 1,
+                _ => return self.at > start,
             }
+            self.skip_group();
         }
     }
 
@@ -200,11 +210,11 @@ impl<'a> Parser<'a> {
         if let Some(Kind::Block(index)) = self.kind_at(0) {
             self.at += 1;
             let text = self.blocks.get(index as usize)?.clone();
-            return Some(Block { text: Some(text.into()), statements: OnceLock::new() });
+            return Some(Block(BlockContents { text: Some(text), statements: OnceLock::new() }.into()));
         }
         self.expect("{")?;
         let statements = self.statements();
         self.expect("}")?;
-        Some(Block { text: None, statements: statements.into() })
+        Some(statements.into())
     }
 }

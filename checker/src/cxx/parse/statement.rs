@@ -22,7 +22,7 @@ impl Parser<'_> {
             self.skip_to_end();
             Action::Unsupported("syntax that cannot be read")
         });
-        Statement::new(action, self.span_from(start))
+        Statement { action, span: self.span_from(start) }
     }
 
     fn action(&mut self) -> Option<Action> {
@@ -48,7 +48,7 @@ impl Parser<'_> {
             "do" => {
                 let body = self.statement().into();
                 self.expect("while")?;
-                let head = self.head()?;
+                let head = self.head().filter(|it| it.start.is_none() && it.variable.is_none())?;
                 self.eat(";");
                 Action::Loop { head, step: None, body, tests_first: false }
             }
@@ -112,7 +112,7 @@ impl Parser<'_> {
     fn simple_statement(&mut self) -> Option<Box<Statement>> {
         let start = self.at;
         let action = self.attempt(Self::simple)?;
-        Some(Statement::new(action, self.span_from(start)).into())
+        Some(Statement { action, span: self.span_from(start) }.into())
     }
 
     fn variable(&mut self) -> Option<Variable> {

@@ -8,7 +8,7 @@ use super::{Items, Parser, exact};
 use crate::cxx::lexer::Kind;
 use crate::cxx::preprocess::TABLE;
 use crate::cxx::tree::{Initializer, Path, Type, Variable};
-use crate::span::Name;
+use crate::span::{Name, name};
 
 /// The words before a type that say something of the thing declared.
 #[derive(Clone, Copy, Default)]
@@ -112,8 +112,8 @@ impl Parser<'_> {
 
     pub(super) fn specifiers(&mut self, found: &mut Specifiers) {
         loop {
-            self.skip_attributes();
             match self.peek() {
+                "[" | "__attribute__" | "alignas" | "__declspec" if self.skip_attributes() => continue,
                 "static" => found.is_static = true,
                 "virtual" => found.is_virtual = true,
                 "extern" => found.is_extern = true,
@@ -129,7 +129,7 @@ impl Parser<'_> {
     /// A type up to its first `*` or `&`.
     pub(super) fn base_type(&mut self, found: &mut Specifiers) -> Option<Type> {
         self.specifiers(found);
-        _ = self.eat("struct") || self.eat("class") || self.eat("enum");
+        self.at += usize::from(matches!(self.peek(), "struct" | "class" | "enum"));
         let ty = if is_built_in(self.peek()) {
             self.built_in_type()
         } else if self.eat("decltype") {
@@ -152,7 +152,11 @@ impl Parser<'_> {
             }
             self.at += 1;
         }
-        if is_unsigned { Type::named(&format!("unsigned {name}")) } else { Type::named(name) }
+        match (is_unsigned, name) {
+            (true, "int") => Path::plain(name!("unsigned int")).into(),
+            (true, _) => Type::named(&format!("unsigned {name}")),
+            _ => Type::named(name),
+        }
     }
 
     pub(super) fn indirections(&mut self, mut ty: Type) -> Type {

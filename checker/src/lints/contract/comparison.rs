@@ -5,6 +5,7 @@ use crate::lints::Lint;
 use crate::lints::support::phrases::under_calling_conv;
 use crate::span::Span;
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use crate::assignment::Sides;
 use crate::layout::{Layout, Place, PlacedArgument};
@@ -117,8 +118,8 @@ pub(super) fn difference_among(
         }
         None
     };
-    let found = types.filter_map(shortest);
-    let judged = found.sorted_by_key(|it| it.0).filter_map(|(count, ty)| {
+    let found: Vec<_> = types.collect_vec().into_par_iter().filter_map(shortest).collect();
+    let judged = found.into_iter().sorted_by_key(|it| it.0).filter_map(|(count, ty)| {
         let layouts = lay_out(ty, count).filter(|layouts| first_difference(layouts) == Some(count - 1))?;
         Some(Disagreement { is_proved: are_slots_apart(sides, pair, &layouts)?, layouts })
     });

@@ -181,11 +181,8 @@ impl Call<'_> {
         let mut runs = FxHashMap::<_, SharedRuns<_>>::default();
         let on_machine = |call_set: CallSet| {
             let instance = self.backend.facts.instance(call_set.machines())?;
-            // What the rules and their handlers ask is answered outside the run, and so is not among its reads.
-            let answers = self.backend.queries().iter().map(|&it| instance.fixed_answer(it)).collect_vec();
-            let system = instance.machine.as_ref().map(|it| [&it.triple, &it.cpu, &it.abi]);
-            let alike = runs.entry((call_set.calling_conv, system, answers)).or_default();
-            alike.on(instance, || self.no_spill_in(&call_set))
+            let alike = runs.entry((call_set.calling_conv, call_set.assumptions().to_vec())).or_default();
+            alike.on(instance, || self.no_spill_in(&call_set)).result.clone()
         };
         calls.find_map(on_machine).filter(|_| !self.legalizer_refuses_va_start())
     }

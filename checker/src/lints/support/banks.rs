@@ -51,8 +51,9 @@ pub(crate) fn call_set_of<T>(backend: &Backend, case: &Case<T>) -> CallSet {
 /// False if the backend refuses such a function on that machine.
 pub(crate) fn is_lowered<T>(backend: &Backend, case: &Case<T>) -> bool {
     let call_set = call_set_of(backend, case);
-    let run =
-        |instance| probe(instance, Site::FormalArguments, &[], Extent::Places, &mut Fork::new(&call_set));
+    let run = |instance: &Arc<_>| {
+        probe(instance, Site::FormalArguments, &[], Extent::Places, &mut Fork::new(&call_set))
+    };
     !backend
         .facts
         .instance(call_set.machines())

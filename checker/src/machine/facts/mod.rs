@@ -17,10 +17,10 @@ pub(crate) use uses::probe;
 pub(crate) use variadics::VaArg;
 
 use super::construct::{deferred_by_types, most_derived};
-use super::consulted::SharedRuns;
+
 use super::cutting::{HOOKS, needs_block};
 use super::instance::{Overrides, PlainCall};
-use super::{Factory, Instance, Machines, Site};
+use super::{Factory, Instance, Machines, SharedRuns, Site};
 use crate::call::{Call, Condition, Decisions, Machine, MachineSet, VaList};
 use crate::cpp::CppSources;
 use crate::cpp::host::{Eval, Item, Value};
@@ -117,18 +117,11 @@ struct PerMachine<T>(Vec<Arc<Decisions<T>>>);
 
 impl<T: Send + Sync> PerMachine<T> {
     fn of(instances: &[Arc<Instance>], run: impl Fn(&Instance, &mut dyn Call) -> T + Sync) -> Self {
-        // Runs are shared only where the data layout is the same.
-        let by_layout = instances.iter().enumerate().into_group_map_by(|(_, it)| it.data_layout());
-        let in_turn = |group: Vec<(usize, &Arc<Instance>)>| {
-            let mut runs = SharedRuns::default();
-            let mut decide = |instance| {
-                runs.on(instance, || Arc::new(Decisions::of(MAX_RUNS, |call| run(instance, call))))
-            };
-            group.into_iter().map(|(index, instance)| (index, decide(instance))).collect_vec()
+        let runs = SharedRuns::default();
+        let decide = |instance: &Arc<Instance>| {
+            runs.on(instance, || Arc::new(Decisions::of(MAX_RUNS, |call| run(instance, call)))).result.clone()
         };
-        let groups: Vec<_> =
-            by_layout.into_values().collect_vec().into_par_iter().with_max_len(1).map(in_turn).collect();
-        Self(groups.into_iter().flatten().sorted_by_key(|it| it.0).map(|it| it.1).collect())
+        Self(instances.par_iter().with_max_len(1).map(decide).collect())
     }
 
     fn results(&self) -> impl Iterator<Item = &T> + Clone {
@@ -178,9 +171,8 @@ impl Facts {
             if is_defined("functionArgumentNeedsConsecutiveRegisters") {
                 scope.spawn(|_| blocks = Some(consecutive(&instances)));
             }
-            uses::read(&instances, &mentioned, || {
-                scope.spawn(|_| registers = RegisterFacts::read(&instances))
-            })
+            scope.spawn(|_| registers = RegisterFacts::read(&instances));
+            uses::read(&instances, &mentioned)
         });
         let mut facts = Self {
             has_lowering: !uses.is_empty() || is_defined("LowerFormalArguments"),
@@ -223,13 +215,13 @@ impl Facts {
     pub(crate) fn uses_on(&self, instance: &Arc<Instance>) -> (Cow<'_, [ConventionUse]>, usize) {
         match self.instances.iter().position(|it| it.machine == instance.machine) {
             Some(index) => (Cow::Borrowed(&self.uses), index),
-            None => (uses::read(std::slice::from_ref(instance), &self.mentioned, || ()).uses.into(), 0),
+            None => (uses::read(std::slice::from_ref(instance), &self.mentioned).uses.into(), 0),
         }
     }
 
     /// The first of `machines`, or the open subtarget.
-    pub(crate) fn instance(&self, machines: MachineSet) -> Option<&Instance> {
-        self.instances.get(machines.0.trailing_zeros() as usize).map(Arc::as_ref)
+    pub(crate) fn instance(&self, machines: MachineSet) -> Option<&Arc<Instance>> {
+        self.instances.get(machines.0.trailing_zeros() as usize)
     }
 
     /// A type that is legal on no machine that was tried keeps its rules alive, and proves no fault.

@@ -94,12 +94,7 @@ pub(crate) struct Uses {
     pub places_by_hand: bool,
 }
 
-/// `meanwhile` is called at the moment when other cores fall idle.
-pub(crate) fn read(
-    instances: &[Arc<Instance>],
-    mentioned: &[Spanned<Name>],
-    meanwhile: impl FnOnce(),
-) -> Uses {
+pub(crate) fn read(instances: &[Arc<Instance>], mentioned: &[Spanned<Name>]) -> Uses {
     let (mut uses, mut is_complete, mut places_by_hand) = (Vec::<ConventionUse>::new(), true, false);
     let see_at = |site: Site| {
         move |instance: &Instance, call: &mut dyn Call| {
@@ -109,7 +104,7 @@ pub(crate) fn read(
     let sites = [Site::FormalArguments, Site::CallOperands, Site::Return];
     let by_site: Vec<_> =
         sites.into_par_iter().map(|site| (site, Some(PerMachine::of(instances, see_at(site))))).collect();
-    meanwhile();
+
     for (site, per_machine) in by_site.into_iter().chain([(Site::CallResult, None)]) {
         let see = see_at(site);
         // The results of a call come after all the rest of its lowering, and seldom show anything new.

@@ -113,7 +113,7 @@ fn lower_node(
     let (lowering, machine_function) = (instance.properties.lowering?, enter_function(run, &[], None).ok()?);
     let (owner, dag) = (
         lowering.object()?,
-        object(run, "SelectionDAG", &[("MF", machine_function), ("Lowering", lowering)]),
+        object!(run, "SelectionDAG", [("MF", machine_function), ("Lowering", lowering)]),
     );
     (run.host.session.parts, run.host.session.extent) = (Some((Value::Void, 0)), Extent::End);
     let id = defined_in(run, owner, method)?;

@@ -1,8 +1,9 @@
 //! Finds the statements that need not run: a constructor of thousands of lines may hold a few dozen
 //! that the host tracks.
 
-use super::heap::Cell;
-use super::{Evaluator, Host, Run, Value};
+use super::Compiler;
+use crate::cxx::compiled::{Meaning, Node};
+use crate::cxx::eval::{Host, may_change};
 use crate::cxx::tree::{Action, Expression, Form, Function, Path, Statement, Unary};
 use crate::span::Name;
 use crate::stack::with_stack;
@@ -12,11 +13,11 @@ const MAX_DEPTH: usize = 5;
 /// The most statements that are looked at for one.
 const MAX_STATEMENTS: usize = 20_000;
 /// The most entries of a table that a block may assign one by one, and still be run.
-pub(super) const MAX_ENTRIES: usize = 64;
+const MAX_ENTRIES: usize = 64;
 
 /// Goes through a statement, and fails at anything that could show outside it.
 struct Search<'r, 'a, H: Host> {
-    run: &'r Evaluator<'a, H>,
+    compiler: &'r Compiler<'a, H>,
     /// Variables that live no longer than the statement, and lambdas that have been looked at.
     own: Vec<Name>,
     ignored_calls: usize,
@@ -32,38 +33,29 @@ struct Inside {
     function: bool,
 }
 
-impl<H: Host> Evaluator<'_, H> {
+impl<H: Host> Compiler<'_, H> {
     /// Whether it serves only to make calls that the host ignores.
     pub(super) fn is_idle(&self, statement: &Statement) -> bool {
-        // Not `get_or_init`: two threads may each come to the other's statement.
-        statement.is_idle.get().copied().unwrap_or_else(|| {
-            let mut search =
-                Search { run: self, own: Vec::new(), ignored_calls: 0, depth: 0, budget: MAX_STATEMENTS };
-            let may_be = !matches!(statement.action, Action::Declare(_));
-            let is_idle = may_be
-                && search.statement(statement, Inside::default()).is_some()
-                && search.ignored_calls > 0;
-            *statement.is_idle.get_or_init(|| is_idle)
-        })
+        let mut search =
+            Search { compiler: self, own: Vec::new(), ignored_calls: 0, depth: 0, budget: MAX_STATEMENTS };
+        !matches!(statement.action, Action::Declare(_))
+            && search.statement(statement, Inside::default()).is_some()
+            && search.ignored_calls > 0
     }
 
-    /// A long block that only fills one table, as of opcodes, is not run, and the table is unknown.
-    pub(super) fn skips_table(&mut self, statements: &[Statement]) -> Run<bool> {
-        let Some(path) = statements.first().and_then(table_filled_by) else { return Ok(false) };
-        if !statements.iter().all(|it| table_filled_by(it).is_some_and(|other| other.name == path.name)) {
-            return Ok(false);
-        }
-        let Some(variable) = self.variable(path) else { return Ok(false) };
-        let table = self.load(variable)?;
-        let place = table.place.unwrap_or(variable);
-        self.spoil(table.value, statements[0].span)?;
-        self.store(place, Value::Unknown(statements[0].span));
-        Ok(true)
+    /// A long block that only fills one variable or field, as with opcodes, is not run, and the table is unknown.
+    pub(super) fn table_filled_by(&self, statements: &[Statement]) -> Option<Node<H::Item>> {
+        let path = table_in(statements.first().filter(|_| statements.len() > MAX_ENTRIES)?)?;
+        statements.iter().all(|it| table_in(it).is_some_and(|other| other.name == path.name)).then_some(())?;
+        Some(self.name(path, statements[0].span)).filter(|table| match table {
+            Node::Outer(outer) => outer.rivals.may_be_field && matches!(outer.meaning, Meaning::Undefined),
+            other => matches!(other, Node::Local(_)),
+        })
     }
 }
 
 /// The table in `Table[Name] = Name;`.
-fn table_filled_by(statement: &Statement) -> Option<&Path> {
+fn table_in(statement: &Statement) -> Option<&Path> {
     let Action::Evaluate(expression) = &statement.action else { return None };
     let Form::Assign(None, target, value) = &expression.form else { return None };
     let Form::Index(table, key) = &target.form else { return None };
@@ -124,26 +116,19 @@ impl<H: Host> Search<'_, '_, H> {
     }
 
     fn call(&mut self, callee: &Expression, name: Name) -> Option<()> {
-        let run = self.run;
-        let local = run
-            .local(name)
-            .and_then(|place| run.heap.get(place))
-            .filter(|_| matches!(callee.form, Form::Name(_)));
+        let Compiler { library, slots, .. } = self.compiler;
+        let local = self.compiler.slot_named(name).filter(|_| matches!(callee.form, Form::Name(_)));
         match (&callee.form, local) {
             _ if H::tracks(&name) => None,
             (Form::Name(_), _) if self.own.contains(&name) => Some(()),
-            (_, Some(Value::Closure(id))) => {
-                let Cell::Closure(closure) = run.heap.cell(id) else { return None };
-                self.function(&closure.function)
+            (_, Some(slot)) if slot >= self.compiler.scope.constants => {
+                self.function(slots[slot].lambda.as_ref()?)
             }
-            (_, Some(_)) => None,
-            (Form::Member { object, .. }, _) if super::lists::may_change(&name) => self.write(object),
-            _ => run
-                .library
-                .defined(&name)
-                .map(|id| &run.library[id])
-                .filter(|it| !it.span.file.is_builtin())
-                .try_for_each(|it| self.function(it)),
+            (Form::Member { object, .. }, _) if may_change(&name) => self.write(object),
+            _ => {
+                let defined = library.defined(&name).map(|id| &library[id]);
+                defined.filter(|it| !it.span.file.is_builtin()).try_for_each(|it| self.function(it))
+            }
         }
     }
 

@@ -1,0 +1,97 @@
+//! Functions and variables.
+
+use itertools::Itertools;
+
+use super::Compiler;
+use crate::cxx::compiled::{Construction, Initializer, Routine, Variable};
+use crate::cxx::eval::Host;
+use crate::cxx::tree::{self, Expression, Form, Function};
+use crate::span::Name;
+
+impl<H: Host> Compiler<'_, H> {
+    pub(super) fn routine(&mut self, function: &Function) -> Routine<H::Item> {
+        function.template.iter().for_each(|&name| self.add_slot(name, None));
+        let first_parameter = self.slots.len();
+        let parameter = |(index, written): (usize, &tree::Variable)| {
+            let compiled =
+                self.initialized_like(written, self.library.with_default(function, index).unwrap_or(written));
+            self.add_slots_of(written);
+            compiled
+        };
+        let (parameters, skipped_idle) =
+            (function.parameters.iter().enumerate().map(parameter).collect(), self.scope.skips_idle);
+        let bodies = [false, true].map(|skips_idle| {
+            self.scope.skips_idle = skips_idle;
+            self.put_off(function.body.as_ref())
+        });
+        self.scope.skips_idle = skipped_idle;
+        Routine {
+            own: self.scope.own,
+            is_intercepted: H::may_intercept(function),
+            first_parameter,
+            parameters,
+            construction: self.construction(function).map(Box::new),
+            result: function.result.as_ref().map(|ty| self.ty(ty)),
+            bodies,
+        }
+    }
+
+    /// Bases come first, and then the members in the order of their declaration.
+    fn construction(&mut self, constructor: &Function) -> Option<Construction<H::Item>> {
+        let (library, own) = (self.library, constructor.owner().filter(|&it| it == constructor.name)?);
+        let class = library.class(own)?;
+        let base_of = |name: Name| library.unaliased(&tree::Path::plain(name).into()).path.name;
+        let is_base = |name| library.derives(own, base_of(name)) && library.field(own, name).is_none();
+        let (named, members): (Vec<_>, Vec<_>) =
+            constructor.initializers.iter().partition(|it| is_base(it.0));
+        let is_named = |base: Name| named.iter().any(|it| [base, own].contains(&base_of(it.0)));
+        let implied = class.bases.iter().filter(|&&base| !is_named(base)).map(|&base| (base, Box::default()));
+        let bases = implied.chain(named.iter().map(|it| (base_of(it.0), self.nodes(&it.1)))).collect();
+        let position = |name: Name| class.fields.iter().position(|field| field.name == name);
+        let members =
+            members.into_iter().sorted_by_cached_key(|it| position(it.0)).map(|(name, arguments)| {
+                (*name, library.field(own, *name).map(|it| self.ty(&it.1.ty)), self.nodes(arguments))
+            });
+        Some(Construction { bases, members: members.collect() })
+    }
+
+    /// It is not yet in scope.
+    pub(super) fn variable(&mut self, variable: &tree::Variable) -> Variable<H::Item> {
+        self.initialized_like(variable, variable)
+    }
+
+    fn initialized_like(&mut self, variable: &tree::Variable, model: &tree::Variable) -> Variable<H::Item> {
+        let initializer = match (&model.initializer, model.initializer.expressions()) {
+            (tree::Initializer::None, _) => Initializer::None,
+            (tree::Initializer::Arguments(_), arguments) => Initializer::Arguments(self.nodes(arguments)),
+            (_, [Expression { form: Form::Braces(items), .. }]) if !variable.ty.is_reference => {
+                Initializer::Braces(self.nodes(items))
+            }
+            (_, value) => Initializer::Value(self.node(&value[0])),
+        };
+        let tree::Variable { name, is_static, span, .. } = *variable;
+        Variable {
+            ty: self.ty(&variable.ty),
+            initializer,
+            bindings: variable.bindings.len() as u32,
+            is_static,
+            name,
+            span,
+        }
+    }
+
+    pub(super) fn declare(&mut self, variable: &tree::Variable) -> Variable<H::Item> {
+        let compiled = self.variable(variable);
+        self.add_slots_of(variable);
+        compiled
+    }
+
+    pub(super) fn add_slots_of(&mut self, variable: &tree::Variable) {
+        variable.bindings.iter().for_each(|&name| self.add_slot(name, None));
+        let lambda = match variable.initializer.expressions() {
+            [Expression { form: Form::Lambda { function, .. }, .. }] => Some(function.clone()),
+            _ => None,
+        };
+        self.add_slot(variable.name, lambda);
+    }
+}
