@@ -1,7 +1,7 @@
 //! What cclint has to say, as plain data.
 
 use crate::call::Selector;
-use crate::layout::Layout;
+use crate::layout::{Layout, Place};
 use crate::span::{Name, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -138,6 +138,28 @@ impl Finding {
     pub fn fix(mut self, fix: Option<Fix>) -> Self {
         self.fixes.extend(fix);
         self
+    }
+
+    /// Every place that it names.
+    pub(crate) fn spans_mut(&mut self) -> impl Iterator<Item = &mut Span> {
+        let parts = self.witness.iter_mut().flat_map(|it| &mut it.arguments).flat_map(|it| &mut it.parts);
+        itertools::chain!(
+            [&mut self.span],
+            self.related.iter_mut().map(|label| &mut label.span),
+            self.fixes.iter_mut().flat_map(|fix| &mut fix.edits).map(|edit| &mut edit.span),
+            parts.flat_map(|part| &mut part.trace).map(|step| &mut step.rule),
+        )
+    }
+
+    /// All its sentences.
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &String> {
+        let witness = self.witness.iter();
+        let reasons = witness
+            .clone()
+            .flat_map(|it| it.parts())
+            .filter_map(|part| if let Place::Unknown(reason) = &part.place { Some(reason) } else { None });
+        let labels = self.related.iter().map(|label| &label.message);
+        itertools::chain!([&self.message], &self.help, labels, witness.flat_map(|it| &it.notes), reasons)
     }
 }
 

@@ -32,7 +32,8 @@ impl Fixture {
         Self::load(text, self.sources, self.workspace)
     }
 
-    fn load(text: &str, mut sources: Sources, workspace: Workspace) -> Self {
+    /// Gives the root.
+    pub(crate) fn write(text: &str, sources: &mut Sources) -> FileId {
         let mut files = vec![("Toy.td", String::new())];
         for line in text.split_inclusive('\n') {
             let is_file = |name: &&str| !name.contains(' ') && Path::new(name).extension().is_some();
@@ -48,10 +49,14 @@ impl Fixture {
                 sources.set_buffer(file, text);
             }
         }
-        let config = Config::nearest(&sources, folder)
+        FileId::new(&folder.join("Toy.td"))
+    }
+
+    fn load(text: &str, mut sources: Sources, workspace: Workspace) -> Self {
+        let root = Self::write(text, &mut sources);
+        let config = Config::nearest(&sources, root.path())
             .map(|file| Config::read(&sources, file, &lints::names()).unwrap());
-        let backends =
-            workspace.backends(&sources, FileId::new(&folder.join("Toy.td")), &config.unwrap_or_default());
+        let backends = workspace.backends(&sources, root, &config.unwrap_or_default());
         Self { backend: backends.unwrap().swap_remove(0), sources, workspace }
     }
 

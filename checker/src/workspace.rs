@@ -66,9 +66,12 @@ impl Workspace {
             self.loader.load_root_with(sources, root, config, |folder| {
                 let earlier = known.clone().filter(|it| it.0 == folder).map(|it| it.1);
                 if earlier.as_ref().is_none_or(|it| !it.cpp.is_current(sources)) {
-                    let read =
-                        move || folder.map_or_else(CppSources::default, |it| CppSources::load(sources, it));
-                    let make = move || earlier.map_or_else(|| Native::new(read()), |it| it.edited(read()));
+                    let read = move |earlier: Option<&CppSources>| {
+                        folder.map_or_else(CppSources::default, |it| CppSources::load(sources, it, earlier))
+                    };
+                    let make = move || {
+                        earlier.map_or_else(|| Native::new(read(None)), |it| it.edited(read(Some(&it.cpp))))
+                    };
                     scope.spawn(move |_| *known = Some((folder, make())));
                 }
             })

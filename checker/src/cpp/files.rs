@@ -51,6 +51,11 @@ pub(crate) fn is_header(path: &Path) -> bool {
     has_extension(path, &HEADER_EXTENSIONS)
 }
 
+/// Whether it is meant to be included as text.
+pub(crate) fn is_table(path: &Path) -> bool {
+    has_extension(path, &["def", "inc"])
+}
+
 /// Those that may matter, nearest first, and those beside them that are left unread. A folder with no C++ of its own is no backend, and one below with TableGen and a
 /// lowering of its own is another backend, so neither is searched.
 pub(crate) fn find(sources: &Sources, folder: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {

@@ -2,11 +2,13 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::files::is_header;
+use super::files::{is_header, is_table};
 use crate::cxx::preprocess::{Header, Included, Includer};
 use crate::parallel::lock;
 use crate::sources::{SourceFile, read_text};
@@ -26,6 +28,8 @@ pub(crate) struct Includes {
     /// By file name, since most includes are of LLVM's headers, which are not among them.
     pub headers: FxHashMap<&'static OsStr, Vec<Arc<Header>>>,
     pub texts: Mutex<FxHashMap<PathBuf, Option<Arc<SourceFile>>>>,
+    /// Something other than a table has been included as text.
+    pub has_odd_include: AtomicBool,
 }
 
 pub(crate) fn built_in(name: &str, text: String) -> Arc<SourceFile> {
@@ -48,11 +52,31 @@ impl Includer for Includes {
             let found = candidates.find_map(|path| namesakes.iter().find(|it| it.file.id.path() == path));
             return found.cloned().map(Included::Header);
         }
-        generated(path).or_else(|| candidates.find_map(|it| self.text(&it))).map(Included::Text)
+        let text = generated(path).or_else(|| candidates.find_map(|it| self.text(&it)))?;
+        self.has_odd_include.fetch_or(!is_table(Path::new(path)), Ordering::Relaxed);
+        Some(Included::Text(text))
     }
 }
 
 impl Includes {
+    pub(crate) fn with_headers(self, files: &[Arc<SourceFile>]) -> Self {
+        let headers = files.iter().filter(|file| is_header(file.id.path()));
+        let named =
+            headers.filter_map(|file| Some((file.id.path().file_name()?, Header::new(file.clone()).into())));
+        Self { headers: named.into_group_map().into_iter().collect(), ..self }
+    }
+
+    /// Serves a later version of the files, if no table or header has changed. False if it cannot.
+    pub(crate) fn go_on_as(&self, later: &Self) -> bool {
+        let may = !self.has_odd_include.load(Ordering::Relaxed) && self.folders == later.folders;
+        if may {
+            let mut texts = lock(&self.texts);
+            texts.retain(|path, _| is_table(path));
+            texts.extend(lock(&later.texts).clone());
+        }
+        may
+    }
+
     pub(crate) fn included(&self, file: FileId) -> Option<Arc<SourceFile>> {
         lock(&self.texts).get(file.path())?.clone()
     }

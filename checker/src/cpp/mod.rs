@@ -6,14 +6,16 @@ pub(crate) mod files;
 pub(crate) mod host;
 mod includes;
 mod mentions;
+mod outer_files;
 mod outline;
 mod replay;
+mod searches;
 mod source;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use code::{Expression, Function, Interpreter, Predicate, Stop};
-pub(crate) use edit::BodyEdit;
+pub(crate) use edit::{BodyEdit, Shift};
 pub(crate) use mentions::Mentions;
 pub(crate) use outline::{Outline, Piece, PieceKind, Word};
 pub(crate) use replay::Replays;

@@ -49,10 +49,10 @@ pub(crate) struct Surroundings<'a> {
 
 #[derive(Debug, Default)]
 pub(crate) struct Library {
-    functions: Vec<Function>,
-    pub(super) globals: Vec<Global>,
-    pub(super) enumerations: Vec<Enumeration>,
-    classes: FxHashMap<Name, Class>,
+    functions: Vec<Arc<Function>>,
+    pub(super) globals: Vec<Arc<Global>>,
+    pub(super) enumerations: Vec<Arc<Enumeration>>,
+    classes: FxHashMap<Name, Arc<Class>>,
     /// Each class, and then all that it derives from, nearest first.
     lineages: FxHashMap<Name, Vec<Name>>,
     descendants: FxHashMap<Name, Vec<Name>>,
@@ -86,16 +86,20 @@ impl Library {
     /// Of two classes of one name the earlier counts. A class whose methods are defined but which is
     /// itself never declared derives from what its constructors initialize, and from what
     /// `implied_bases` pairs with one of its methods.
-    pub(crate) fn new(units: Vec<Unit>, implied_bases: &[(&str, &str)]) -> Self {
+    pub(crate) fn new(units: &[Arc<Unit>], implied_bases: &[(&str, &str)]) -> Self {
         let (mut library, mut namespaces) = (Self::default(), FxHashSet::default());
         library.functions.reserve_exact(units.iter().map(|unit| unit.functions.len()).sum());
         for unit in units {
-            library.functions.extend(unit.functions);
-            library.globals.extend(unit.globals);
-            library.enumerations.extend(unit.enumerations);
-            namespaces.extend(unit.namespaces);
-            unit.classes.into_iter().for_each(|class| _ = library.classes.entry(class.name).or_insert(class));
-            unit.aliases.into_iter().for_each(|(name, ty)| _ = library.aliases.entry(name).or_insert(ty));
+            library.functions.extend_from_slice(&unit.functions);
+            library.globals.extend_from_slice(&unit.globals);
+            library.enumerations.extend_from_slice(&unit.enumerations);
+            namespaces.extend(&unit.namespaces);
+            unit.classes
+                .iter()
+                .for_each(|class| _ = library.classes.entry(class.name).or_insert_with(|| class.clone()));
+            unit.aliases
+                .iter()
+                .for_each(|(name, ty)| _ = library.aliases.entry(*name).or_insert_with(|| ty.clone()));
         }
         library.add_undeclared_classes(&namespaces, implied_bases);
         library.index();
@@ -125,7 +129,8 @@ impl Library {
                     bases,
                     fields: Vec::new(),
                     span: own[0].name_span,
-                },
+                }
+                .into(),
             )
         });
         let classes = classes.collect_vec();
@@ -176,13 +181,13 @@ impl Library {
     }
 
     pub(crate) fn class(&self, name: Name) -> Option<&Class> {
-        self.classes.get(&name)
+        self.classes.get(&name).map(Arc::as_ref)
     }
 
     /// In the order of their places.
     pub(crate) fn subclasses(&self, base: &str) -> Vec<&Class> {
         let derived = self.descendants.get(&Name::from(base)).into_iter().flatten();
-        derived.map(|name| &self.classes[name]).sorted_by_key(|class| class.span).collect()
+        derived.map(|name| &*self.classes[name]).sorted_by_key(|class| class.span).collect()
     }
 
     pub(crate) fn lineage(&self, class: Name) -> &[Name] {
@@ -197,7 +202,7 @@ impl Library {
     /// A field of a class or its bases, and the class that declares it.
     pub(crate) fn field(&self, class: Name, name: Name) -> Option<(&Class, &Variable)> {
         let Field { owner, index, .. } = self.fields.get(&(class, name))?;
-        self.classes.get(owner).map(|class| (class, &class.fields[*index as usize]))
+        self.class(*owner).map(|class| (class, &class.fields[*index as usize]))
     }
 
     pub(super) fn field_number(&self, class: Name, name: Name) -> Option<usize> {
@@ -256,7 +261,7 @@ impl Library {
     }
 
     pub(crate) fn functions(&self) -> impl Iterator<Item = (FunctionId, &Function)> {
-        (0..).map(FunctionId).zip(&self.functions)
+        (0..).map(FunctionId).zip(self.functions.iter().map(Arc::as_ref))
     }
 
     /// The functions and prototypes of this name.
@@ -283,7 +288,7 @@ impl Library {
 
     /// The function that a place is in.
     pub(crate) fn enclosing(&self, span: Span) -> Option<&Function> {
-        self.functions.iter().find(|function| function.span.contains(span))
+        self.functions.iter().map(Arc::as_ref).find(|function| function.span.contains(span))
     }
 
     /// What it means outside any function or object.

@@ -66,7 +66,7 @@ fn run(text: &str) -> String {
     let files = [file("main.cpp", text), file("<built-in>/standard.h", STANDARD_LIBRARY)];
     let units =
         files.iter().map(|it| parse_file(&Excerpt::whole(it.clone(), Arc::default(), Arc::new(Plain))));
-    let library = Library::new(units.collect(), &[]);
+    let library = Library::new(&units.map(Arc::new).collect::<Vec<_>>(), &[]);
     let Some(main) = library.defined("f").next() else { return "missing".into() };
     let (mut heap, compiled) = (Heap::new(None), Compiled::new(&library));
     let mut evaluator = Evaluator::new((&library, &compiled), &mut heap, Plain, library[main].span, 100_000);
@@ -129,6 +129,44 @@ fn control_flows() {
         ("abort(\"no\");", "abort: no"),
         ("if (false) goto out; @ @; out: return 1;", "syntax that cannot be read"),
     ]);
+}
+
+#[test]
+fn a_variable_ends_with_its_scope() {
+    check_bodies(&[
+        ("int a = 1; { int a = 2, b = a; } int c = 3; return a * 10 + c;", "13"),
+        ("int a = 1; if (a) int a = 5; else int b = 6; int c = 2; return a * 10 + c;", "12"),
+        (
+            "int r = 0; switch (2) { case 1: int x; x = 1; break; case 2: x = 7; int y; y = 1; r = x + y; } return r;",
+            "8",
+        ),
+        (
+            "int n = 0; for (int i = 0; i < 3; ++i) { if (i == 0) { int deep = 0; if (u()) continue; } int t = 0; t = 1; if (t != 1) n = 9; } return n;",
+            "0",
+        ),
+        ("static int calls = 0; auto g = [] { return ++calls; }; return g();", "1"),
+    ]);
+}
+
+#[test]
+fn a_lambda_holds_each_variable_as_it_says() {
+    check_bodies(&[
+        (
+            "int y = 1; std::function<int()> g; { int x = 2; g = [x, &y] { return x * 10 + y; }; } int z = 9; y = 3; return g();",
+            "23",
+        ),
+        ("int x = 1, y = 1; auto g = [=, &y] { return x * 10 + y; }; x = y = 2; return g();", "12"),
+        ("int x = 1, y = 1; auto g = [&, x] { return x * 10 + y; }; x = y = 2; return g();", "12"),
+        ("int x = 1; auto g = [n = x + 1]() mutable { return n++; }; g(); return g();", "3"),
+    ]);
+}
+
+#[test]
+fn a_default_argument_may_stand_in_a_prototype() {
+    check_files(&[(
+        "int g(int a, int b = 4); int g(int a, int b) { return a + b; } int f() { return g(1); }",
+        "5",
+    )]);
 }
 
 #[test]
@@ -333,7 +371,10 @@ fn a_long_table_is_read_when_it_is_needed() {
 #[test]
 fn hostile_code_ends() {
     let nested = format!("int f() {{ return {}1{}; }}", "(".repeat(100_000), ")".repeat(100_000));
+    let variables = format!("int f() {{ {} return 1; }}", "int a = 0;".repeat(2000));
     check_files(&[
+        (&variables, "more variables than the limit"),
+        ("using A = std::tuple<A, A>; int f() { A a; return 1; }", "1"),
         ("int f() { for (;;) {} }", "code that runs past the limit of steps"),
         ("int f() { return f(); }", "calls that nest past the limit"),
         ("struct A : A {}; int f() { A a; return 1; }", "calls that nest past the limit"),

@@ -260,13 +260,13 @@ pub(crate) struct Global {
     pub variable: Variable,
 }
 
-/// All that one file declares outside functions.
+/// All that one file declares outside functions. The libraries before and after an edit share it.
 #[derive(Debug, Default)]
 pub(crate) struct Unit {
-    pub functions: Vec<Function>,
-    pub classes: Vec<Class>,
-    pub enumerations: Vec<Enumeration>,
-    pub globals: Vec<Global>,
+    pub functions: Vec<Arc<Function>>,
+    pub classes: Vec<Arc<Class>>,
+    pub enumerations: Vec<Arc<Enumeration>>,
+    pub globals: Vec<Arc<Global>>,
     pub aliases: Vec<(Name, Type)>,
     pub namespaces: Vec<Name>,
 }

@@ -106,7 +106,7 @@ impl Slice {
         let endings = self.traces.iter().map(|trace| &trace.last().ending);
         let mut stops =
             endings.filter_map(|it| if let Ending::Stopped(stop) = it { stop.span() } else { None });
-        !(self.runs_code && edit.changes_rules) && stops.all(|span| span.file != edit.file)
+        !(self.runs_code && edit.changes_rules) && stops.all(|span| Some(span.file) != edit.file)
     }
 
     /// With its rules numbered as they are now, if they are the same rules.

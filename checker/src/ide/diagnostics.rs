@@ -9,7 +9,7 @@ use super::{OpenFile, lock};
 use crate::cancellation::Cancellation;
 use crate::finding::{Finding, Level};
 use crate::render;
-use crate::report;
+use crate::report::{self, Checked};
 use crate::span::Span;
 
 const SYNTAX: &str = "syntax";
@@ -22,8 +22,9 @@ impl OpenFile {
 
     /// Does the work of `findings`, and gives whether it came to its end.
     pub fn check_unless(&self, cancellation: &Cancellation) -> bool {
-        let is_checked = !self.id().is_llvm_header() && self.describes_a_backend();
-        let backends = self.backends().iter().filter(|_| is_checked);
+        let is_checked =
+            self.standing().is_none() && !self.id().is_llvm_header() && self.describes_a_backend();
+        let backends = if is_checked { self.backends() } else { &[] }.iter();
         let is_done =
             Cancellation::catch(|| backends.for_each(|it| _ = it.findings_unless(cancellation))).is_some();
         self.check.set(false);
@@ -33,16 +34,17 @@ impl OpenFile {
     /// Those of every file of its backends, and this file's syntax errors.
     pub fn findings(&self) -> &[Finding] {
         self.findings.get_or_init(|| {
-            let mut findings = match self.loaded() {
+            let report =
+                |checked: &[Checked]| report::for_files(&self.sources, checked, &self.config, |_| true);
+            let anew = || match self.loaded() {
                 _ if self.id().is_llvm_header() => Vec::new(),
-                Ok(backends) if self.describes_a_backend() => {
-                    report::for_backends(&self.sources, backends, &self.config)
-                }
+                Ok(backends) if self.describes_a_backend() => report(&self.check_anew(backends)),
                 Ok(_) => Vec::new(),
                 Err(error) => {
                     vec![Finding::new("missing-include", Level::Error, self.point(0), error.to_string())]
                 }
             };
+            let mut findings = self.standing().map_or_else(anew, |(_, checked)| report(checked));
             if !self.config.excludes(self.id().path()) && self.config.lints.get(SYNTAX) != Some(&None) {
                 self.add_syntax_errors(&mut findings);
             }

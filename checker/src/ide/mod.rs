@@ -9,6 +9,7 @@ mod diagnostics;
 mod folding;
 mod hints;
 mod hover;
+mod last_check;
 mod machines;
 mod mentions;
 mod navigation;
@@ -27,7 +28,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use cclint_syntax::SyntaxError;
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use actions::{ActionKind, CodeAction};
@@ -45,6 +46,7 @@ pub use signature_help::SignatureHelp;
 pub use symbols::Symbol;
 pub use tokens::Token;
 
+use self::last_check::{LastCheck, Standing};
 use self::outline::Outline;
 use self::pending::Pending;
 use crate::backend::Backend;
@@ -62,6 +64,8 @@ pub struct Caches {
     workspace: Workspace,
     /// The latest of each root.
     backends: Mutex<FxHashMap<FileId, Arc<Backend>>>,
+    /// By the file that was checked.
+    last_checks: Mutex<FxHashMap<FileId, Arc<LastCheck>>>,
     outlines: Mutex<FxHashMap<FileId, Arc<Outline>>>,
     /// The hashes of each file's statements that had no syntax error.
     sound_statements: Mutex<FxHashMap<FileId, FxHashSet<u64>>>,
@@ -122,6 +126,7 @@ pub struct OpenFile {
     config: Config,
     outline: Arc<Outline>,
     backends: OnceLock<io::Result<Vec<Arc<Backend>>>>,
+    standing: OnceLock<Option<Standing>>,
     related: OnceLock<Vec<Related>>,
     syntax_errors: OnceLock<Vec<SyntaxError>>,
     findings: OnceLock<Vec<Finding>>,
@@ -140,6 +145,7 @@ impl OpenFile {
         Ok(Self {
             outline: caches.outline(&sources.read(id)?),
             backends: OnceLock::new(),
+            standing: OnceLock::new(),
             related: OnceLock::new(),
             syntax_errors: OnceLock::new(),
             findings: OnceLock::new(),
@@ -155,15 +161,28 @@ impl OpenFile {
         self.outline.file.id
     }
 
+    #[cfg(test)]
+    pub(crate) fn has_loaded(&self) -> bool {
+        self.backends.get().is_some()
+    }
+
     /// The files whose change would change an answer.
     pub fn dependencies(&self) -> impl Iterator<Item = FileId> {
+        if let Some((last, _)) = self.standing() {
+            return Either::Left(last.dependencies.iter().copied());
+        }
         let cpp = self.backends().iter().flat_map(|backend| backend.cpp.files());
-        self.related().iter().map(|(file, _)| file).chain(cpp).map(|file| file.id)
+        Either::Right(self.related().iter().map(|(file, _)| file).chain(cpp).map(|file| file.id))
     }
 
     /// Where new C++ would belong to one of its backends.
     pub fn cpp_folders(&self) -> impl Iterator<Item = &'static Path> {
-        self.backends().iter().filter_map(|backend| backend.loaded.folder).unique()
+        match self.standing() {
+            Some((last, _)) => Either::Left(last.cpp_folders.iter().copied()),
+            None => {
+                Either::Right(self.backends().iter().filter_map(|backend| backend.loaded.folder).unique())
+            }
+        }
     }
 
     fn text(&self) -> &str {
@@ -183,7 +202,10 @@ impl OpenFile {
                 scope.spawn(|_| _ = self.syntax_errors());
                 self.caches.workspace.backends(&self.sources, self.id(), &self.config)
             })?;
-            Ok(backends.into_iter().map(|backend| self.caches.reuse(backend)).collect())
+            let backends = backends.into_iter().map(|backend| self.caches.reuse(backend)).collect_vec();
+            // No check is going to do it.
+            backends.iter().filter(|_| self.standing().is_some()).for_each(|backend| _ = backend.analyses());
+            Ok(backends)
         })
     }
 

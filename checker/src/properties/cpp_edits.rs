@@ -5,7 +5,10 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::backend::Backend;
+use crate::finding::Finding;
 use crate::fixture::{Fixture, SOUND};
+use crate::ide::{Caches, OpenFile};
+use crate::sources::Sources;
 
 const HANDLER: &str = "// OakOther.cpp
 void OakLowering::apart() const {
@@ -95,4 +98,53 @@ fn any_series_of_edits_to_the_cpp_ends_as_a_fresh_start_does() {
             assert_eq!(snapshot(&fixture), snapshot(&Fixture::new(text)), "{}", lines[index]);
         }
     }
+}
+
+/// An editor's session.
+#[derive(Default)]
+struct Editor(Arc<Caches>, Sources);
+
+impl Editor {
+    /// The findings, and whether the backend had to be loaded for them.
+    fn check(&mut self, text: &str) -> (Vec<Finding>, bool) {
+        let root = Fixture::write(text, &mut self.1);
+        let file = OpenFile::new(self.0.clone(), self.1.clone().into(), root, Default::default()).unwrap();
+        assert!(file.check_unless(&Default::default()) && file.dependencies().count() > 1);
+        (file.findings().to_vec(), file.has_loaded())
+    }
+}
+
+#[test]
+fn an_edit_that_nothing_has_read_only_moves_the_findings() {
+    let faulty = text()
+        .replace("Taken.set(Oak::R15);", "Taken.set(Oak::R15); Taken.set(Oak::R0);")
+        .replace("// OakRegisters.cpp\n", "// OakRegisters.cpp\nvoid first() { int Early = 0; }\n");
+    for (old, new, is_loaded) in [
+        ("int Early = 0;", "int Early = 0;\n  int Later = 1;", false),
+        ("int Idle = 0;", "", false),
+        ("int Idle = 0;", "/* } */", false),
+        ("int Idle = 0;", "} void added() {", true),
+        ("int Idle = 0;", "/*", true),
+        ("int Idle = 0;", "use(CC_Oak);", true),
+        ("int Idle = 0;", "Started = false;", true),
+        ("Oak::S2 : Oak::S3", "Oak::S3 : Oak::S2", true),
+    ] {
+        let (mut editor, edited) = (Editor::default(), faulty.replace(old, new));
+        let before = editor.check(&faulty).0;
+        assert_ne!(faulty, edited);
+        let fresh = Editor::default().check(&edited).0;
+        assert_eq!(editor.check(&edited), (fresh.clone(), is_loaded), "{new}");
+        assert!(before != fresh || !old.contains("Early"), "a finding should have moved");
+        assert_eq!(editor.check(&faulty).0, before, "{new}");
+    }
+}
+
+#[test]
+fn a_file_that_has_not_changed_is_not_parsed_again() {
+    let function = |fixture: &Fixture, name| std::ptr::from_ref(fixture.backend.cpp.functions(name)[0]);
+    let fixture = Fixture::new(&text());
+    let (_alive, before) = (fixture.backend.clone(), ["apart", "spare"].map(|name| function(&fixture, name)));
+    let fixture = fixture.edited(&text().replace("Oak::S2 : Oak::S3", "Oak::S3 : Oak::S2"));
+    assert_eq!(function(&fixture, "apart"), before[0]);
+    assert_ne!(function(&fixture, "spare"), before[1]);
 }

@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::backend::Backend;
 use crate::config::Config;
+use crate::cpp::Shift;
 use crate::finding::{Finding, Label, Level};
 use crate::sources::Sources;
 use crate::span::{FileId, Name, Span};
@@ -67,6 +68,15 @@ impl Checked {
             findings: vec![note],
             faults,
         }
+    }
+
+    /// After an edit that has only moved some C++. `None` if a sentence names a line that may have moved.
+    pub(crate) fn shifted(mut self, shift: Shift) -> Option<Self> {
+        let line_of_file = format!("{}:", shift.file.path().file_name()?.display());
+        let names_a_line = || self.all().flat_map(Finding::texts).any(|text| text.contains(&line_of_file));
+        (!(shift.moves_lines && names_a_line())).then_some(())?;
+        self.findings.iter_mut().flat_map(Finding::spans_mut).for_each(|span| shift.apply(span));
+        Some(self)
     }
 
     fn all(&self) -> impl Iterator<Item = &Finding> {

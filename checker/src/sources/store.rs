@@ -94,6 +94,11 @@ impl Sources {
             .unwrap_or(0)
     }
 
+    /// The files that have changed since `last_change` gave this for all files.
+    pub(crate) fn changed_since(&self, change: u64) -> impl Iterator<Item = FileId> {
+        self.changes.iter().filter(move |it| *it.1 > change).map(|it| *it.0)
+    }
+
     fn held(&self, id: FileId) -> Option<Arc<SourceFile>> {
         let cached = || reading(&self.read).get(&id).cloned();
         prelude::file(id.path()).or_else(|| self.buffers.get(&id).cloned()).or_else(cached)

@@ -99,7 +99,7 @@ impl Parser<'_> {
                 }
                 let function = |it: &mut Self| it.function(context, found, start, &template);
                 match defined.is_none().then(|| self.attempt(function)).flatten() {
-                    Some(function) => context.unit.functions.push(function),
+                    Some(function) => context.unit.functions.push(function.into()),
                     None => self.members(context, defined, found)?,
                 }
             }
@@ -164,7 +164,7 @@ impl Parser<'_> {
         self.expect("{")?;
         let (scope, mut fields, span) = (within(context.scope, [name]), Vec::new(), self.span_from(start));
         self.declarations(&scope, context.is_anonymous, Some(&mut fields), context.unit);
-        context.unit.classes.push(Class { name, scope, bases, fields, span });
+        context.unit.classes.push(Class { name, scope, bases, fields, span }.into());
         Some(Path::plain(name).into())
     }
 
@@ -186,7 +186,10 @@ impl Parser<'_> {
         }
         let (scope, span) = (context.scope.clone(), self.span_from(start));
         let constants = vec![OnceLock::new(); members.len()].into();
-        context.unit.enumerations.push(Enumeration { name, scope, is_scoped, members, constants, span });
+        context
+            .unit
+            .enumerations
+            .push(Enumeration { name, scope, is_scoped, members, constants, span }.into());
         Some(Type::named(if name.is_empty() { "int" } else { &name }))
     }
 
@@ -198,7 +201,7 @@ impl Parser<'_> {
     ) -> Option<()> {
         let base = defined.or_else(|| self.base_type(&mut found))?;
         while let Some(global) = self.attempt(|it| it.qualified_variable(&base, context.scope)) {
-            context.unit.globals.push(global);
+            context.unit.globals.push(global.into());
             if !self.eat(",") {
                 return self.expect(";");
             }
@@ -211,7 +214,7 @@ impl Parser<'_> {
                 _ if is_declaration => {}
                 fields => {
                     variable.is_static = fields.is_none() && (found.is_static || context.is_anonymous);
-                    context.unit.globals.push(Global { scope: context.scope.clone(), variable });
+                    context.unit.globals.push(Global { scope: context.scope.clone(), variable }.into());
                 }
             }
         }

@@ -1,0 +1,100 @@
+//! Finds words in the text of a backend's C++, and remembers what was looked for, since an edit may change it.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use memchr::memmem;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::CppSources;
+use crate::cxx::lexer::{Kind, Lexer, is_word_byte};
+use crate::cxx::tree::{Form, Unary};
+use crate::parallel::lock;
+use crate::sources::SourceFile;
+use crate::span::{Name, Span, Spanned};
+
+#[derive(Debug, Default)]
+pub(super) struct Searches {
+    /// All that has been looked for, as a word or a part of one.
+    parts: Mutex<FxHashSet<Name>>,
+    words: Mutex<FxHashMap<Name, Vec<Span>>>,
+    writes: Mutex<FxHashMap<Name, bool>>,
+}
+
+impl Searches {
+    /// Whether one of them may have found something in this text.
+    pub(super) fn may_match(&self, text: &str) -> bool {
+        lock(&self.parts).iter().any(|part| text.contains(&**part))
+    }
+}
+
+impl CppSources {
+    /// The identifiers outside comments and strings that have `part` in them.
+    pub(crate) fn words_with(&self, part: &str) -> Vec<Spanned<&str>> {
+        lock(&self.searches.parts).insert(part.into());
+        let finder = memmem::Finder::new(part);
+        let in_file = |file: &'_ Arc<SourceFile>| -> Vec<Range<usize>> {
+            let bytes = file.text.as_bytes();
+            let (mut lexer, mut found) = (Lexer::new(&file.text, 0..bytes.len()), Vec::<Range<usize>>::new());
+            for at in finder.find_iter(bytes) {
+                let start = at - bytes[..at].iter().rev().take_while(|&&byte| is_word_byte(byte)).count();
+                if lexer.skip_to(start) {
+                    found.extend(lexer.next().filter(|it| it.kind == Kind::Word).map(|word| word.range));
+                }
+            }
+            found
+        };
+        let found = self.files().flat_map(|file| in_file(file).into_iter().map(move |range| (file, range)));
+        found
+            .map(|(file, range)| Spanned {
+                span: Span::new(file.id, range.clone()),
+                value: &file.text[range],
+            })
+            .collect()
+    }
+
+    /// Whether some function assigns to a variable of this name, or takes its address.
+    pub(crate) fn may_write(&self, name: Name) -> bool {
+        let is_write = |span: Span| {
+            let mut found = false;
+            self.library.enclosing(span).into_iter().for_each(|function| {
+                function.visit(&mut |it| {
+                    if let Form::Assign(_, target, _)
+                    | Form::Step { target, .. }
+                    | Form::Unary(Unary::AddressOf, target) = &it.form
+                    {
+                        found |= target.path().is_some_and(|path| path.name == name);
+                    }
+                })
+            });
+            found
+        };
+        let mut known = lock(&self.searches.writes);
+        *known.entry(name).or_insert_with(|| self.occurrences(&name).into_iter().any(is_write))
+    }
+
+    /// The answers that `may_write` has given.
+    pub(super) fn known_writes(&self) -> Vec<(Name, bool)> {
+        lock(&self.searches.writes).clone().into_iter().collect()
+    }
+
+    /// How many `occurrences` has found of each word.
+    pub(super) fn known_occurrences(&self) -> Vec<(Name, usize)> {
+        lock(&self.searches.words).iter().map(|(&word, found)| (word, found.len())).collect()
+    }
+
+    /// Where an identifier stands outside comments and strings.
+    pub fn occurrences(&self, name: &str) -> Vec<Span> {
+        let search = || {
+            let words = if name.is_empty() { Vec::new() } else { self.words_with(name) };
+            words.into_iter().filter(|word| word.value == name).map(|word| word.span).collect()
+        };
+        lock(&self.searches.words).entry(name.into()).or_insert_with(search).clone()
+    }
+
+    /// Searches the files that are not read otherwise too.
+    pub(crate) fn is_in_any_file(&self, name: &str) -> bool {
+        !self.occurrences(name).is_empty()
+            || self.unread_files().any(|file| memmem::find(file.text.as_bytes(), name.as_bytes()).is_some())
+    }
+}
