@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use itertools::Itertools;
 use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -13,10 +14,11 @@ use crate::parallel::lock;
 use crate::sources::SourceFile;
 use crate::span::{Name, Span, Spanned};
 
+const MAX_SEARCHES: usize = 1000;
+
 #[derive(Debug, Default)]
 pub(super) struct Searches {
-    /// All that has been looked for, as a word or a part of one.
-    parts: Mutex<FxHashSet<Name>>,
+    sought: Mutex<FxHashSet<&'static str>>,
     words: Mutex<FxHashMap<Name, Vec<Span>>>,
     writes: Mutex<FxHashMap<Name, bool>>,
 }
@@ -24,14 +26,29 @@ pub(super) struct Searches {
 impl Searches {
     /// Whether one of them may have found something in this text.
     pub(super) fn may_match(&self, text: &str) -> bool {
-        lock(&self.parts).iter().any(|part| text.contains(&**part))
+        let sought = lock(&self.sought);
+        text.split(|it: char| it.is_ascii() && !is_word_byte(it as u8)).any(|word| sought.contains(word))
     }
 }
 
 impl CppSources {
-    /// The identifiers outside comments and strings that have `part` in them.
-    pub(crate) fn words_with(&self, part: &str) -> Vec<Spanned<&str>> {
-        lock(&self.searches.parts).insert(part.into());
+    /// Where any of these identifiers stands outside comments and strings.
+    pub(crate) fn mentions(&self, names: &[Name]) -> Vec<Spanned<Name>> {
+        // Most names have a piece such as `CC_` in common, so one search finds them all.
+        let mut pieces: Vec<&str> = Vec::new();
+        let prefixes = names.iter().filter_map(|name| name.split_inclusive('_').next());
+        for prefix in prefixes.sorted_by_key(|prefix| prefix.len()) {
+            if pieces.len() < MAX_SEARCHES && !pieces.iter().any(|piece| prefix.contains(piece)) {
+                pieces.push(prefix);
+            }
+        }
+        let names: FxHashMap<&str, Name> = names.iter().map(|name| (Name::as_ref(*name), *name)).collect();
+        lock(&self.searches.sought).extend(names.keys());
+        let words = pieces.into_iter().flat_map(|piece| self.words_with(piece));
+        words.filter_map(|word| Some(Spanned { value: *names.get(word.value)?, span: word.span })).collect()
+    }
+
+    fn words_with(&self, part: &str) -> Vec<Spanned<&str>> {
         let finder = memmem::Finder::new(part);
         let in_file = |file: &'_ Arc<SourceFile>| -> Vec<Range<usize>> {
             let bytes = file.text.as_bytes();
@@ -85,10 +102,7 @@ impl CppSources {
 
     /// Where an identifier stands outside comments and strings.
     pub fn occurrences(&self, name: &str) -> Vec<Span> {
-        let search = || {
-            let words = if name.is_empty() { Vec::new() } else { self.words_with(name) };
-            words.into_iter().filter(|word| word.value == name).map(|word| word.span).collect()
-        };
+        let search = || self.mentions(&[name.into()]).into_iter().map(|word| word.span).collect();
         lock(&self.searches.words).entry(name.into()).or_insert_with(search).clone()
     }
 

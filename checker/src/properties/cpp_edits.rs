@@ -122,6 +122,7 @@ fn an_edit_that_nothing_has_read_only_moves_the_findings() {
     for (old, new, is_loaded) in [
         ("int Early = 0;", "int Early = 0;\n  int Later = 1;", false),
         ("int Idle = 0;", "", false),
+        ("int Idle = 0;", "use(ISD::SETCC_INVALID, Not_CC_Oak);", false),
         ("int Idle = 0;", "/* } */", false),
         ("int Idle = 0;", "} void added() {", true),
         ("int Idle = 0;", "/*", true),

@@ -30,7 +30,7 @@ use crate::types::{DataLayout, IrType, ValueType};
 
 /// The most ways in which one function is run on one machine.
 const MAX_RUNS: usize = 128;
-const MAX_SEARCHES: usize = 1000;
+
 /// Scalars that a backend may want in a block of registers.
 const WIDE_TYPES: [&str; 6] = ["i64", "i128", "f64", "f80", "f128", "ppcf128"];
 
@@ -244,20 +244,9 @@ pub(crate) fn class_of(value: Value) -> Option<usize> {
 
 /// Where the C++ names each of these conventions, outside its declaration.
 pub(crate) fn mentioned(cpp: &CppSources, conventions: &[Name]) -> Vec<Spanned<Name>> {
-    // Most names have a piece such as `CC_` in common, so one search finds them all.
-    let mut pieces: Vec<&str> = Vec::new();
-    let prefixes = conventions.iter().filter_map(|name| name.split_inclusive('_').next());
-    for prefix in prefixes.sorted_by_key(|prefix| prefix.len()) {
-        if pieces.len() < MAX_SEARCHES && !pieces.iter().any(|piece| prefix.contains(piece)) {
-            pieces.push(prefix);
-        }
-    }
-    let names: FxHashMap<&str, Name> = conventions.iter().map(|name| (&**name, *name)).collect();
-    let words = pieces.into_iter().flat_map(|piece| cpp.words_with(piece));
-    let found = words.filter_map(|word| Some(Spanned { value: *names.get(word.value)?, span: word.span }));
     let is_declaration =
         |it: &Spanned<Name>| cpp.library.declarations(it.value).any(|function| function.name_span == it.span);
-    found.filter(|it| !is_declaration(it)).unique_by(|it| it.value).collect()
+    cpp.mentions(conventions).into_iter().filter(|it| !is_declaration(it)).unique_by(|it| it.value).collect()
 }
 
 /// What a getter of the subtarget gives, or else a new object of the backend's subclass of `base`.
