@@ -65,10 +65,19 @@ fn syntax_errors(outcomes: &[CheckedProject]) -> usize {
     findings(outcomes).filter(|finding| finding.lint == "syntax").count()
 }
 
-/// The fix that `--fix` would apply. A note is a hazard that the ABI may have chosen, and so no
-/// reason to change that ABI unasked.
-pub fn offered(finding: &Finding) -> Option<&Fix> {
+/// A note is a hazard that the ABI may have chosen, and so no reason to change that ABI unasked.
+fn fix_of(finding: &Finding) -> Option<&Fix> {
     finding.fixes.first().filter(|fix| !fix.changes_abi || finding.level > Level::Note)
+}
+
+/// The fixes that `--fix --unsafe-fixes` would apply if their files were named, and those files.
+pub fn offered<'a>(outcomes: &'a [CheckedProject]) -> impl Iterator<Item = (FileId, &'a Fix)> {
+    outcomes.iter().flat_map(|outcome| {
+        outcome.findings.iter().filter_map(fix_of).filter_map(|fix| {
+            let file = fix.edits.iter().map(|edit| edit.span.file).all_equal_value().ok()?;
+            (outcome.is_about(file) && !outcome.project.config.excludes(file.path())).then_some((file, fix))
+        })
+    })
 }
 
 /// The fixes to apply, by the file that they edit.
@@ -77,20 +86,9 @@ fn wanted_fixes<'a>(
     inputs: &Inputs,
     outcomes: &'a [CheckedProject],
 ) -> BTreeMap<FileId, Vec<&'a Fix>> {
-    let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for outcome in outcomes {
-        let fixes = outcome.findings.iter().filter_map(offered);
-        for fix in fixes.filter(|fix| args.unsafe_fixes || !fix.changes_abi) {
-            let file = fix.edits.iter().map(|edit| edit.span.file).all_equal_value().ok();
-            let is_ours = |&file: &FileId| {
-                inputs.covers(file) && outcome.is_about(file) && !outcome.project.config.excludes(file.path())
-            };
-            if let Some(file) = file.filter(is_ours) {
-                by_file.entry(file).or_default().push(fix);
-            }
-        }
-    }
-    by_file
+    let is_wanted =
+        |&(file, fix): &(FileId, &Fix)| inputs.covers(file) && (args.unsafe_fixes || !fix.changes_abi);
+    offered(outcomes).filter(is_wanted).into_group_map().into_iter().collect()
 }
 
 impl Fixed {

@@ -74,7 +74,7 @@ fn report(
         summary::warn_of_stale_entries(&outcomes);
     }
     if !args.quiet && args.format.is_for_people() {
-        terminal::remark(summary::totals(&findings, &outcomes));
+        terminal::remark(summary::totals(&findings, inputs, &outcomes));
     }
     Ok(Verdict::failed_if(outcomes.iter().any(CheckedProject::has_failed)))
 }

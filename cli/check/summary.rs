@@ -86,7 +86,7 @@ pub fn warn_of_stale_entries(outcomes: &[CheckedProject]) {
 }
 
 /// `Checked 3 conventions in 1 backend: 1 error, 2 notes.`
-pub fn totals(findings: &[Finding], outcomes: &[CheckedProject]) -> String {
+pub fn totals(findings: &[Finding], inputs: &Inputs, outcomes: &[CheckedProject]) -> String {
     let backends =
         outcomes.iter().flat_map(|outcome| &outcome.checked).filter(|it| !it.is_passed_over).count();
     let conventions = outcomes.iter().flat_map(|outcome| {
@@ -116,16 +116,23 @@ pub fn totals(findings: &[Finding], outcomes: &[CheckedProject]) -> String {
     if held_back > 0 {
         counts.push(format!("{} with --pedantic", counted(held_back, "more note")));
     }
-    format!("Checked {checked}: {}.{}", counts.join(", "), fixable(findings))
+    format!("Checked {checked}: {}.{}", counts.join(", "), fixable(inputs, outcomes))
 }
 
-fn fixable(findings: &[Finding]) -> String {
-    let fixes = findings.iter().filter_map(super::fix::offered);
-    let (changing, safe): (Vec<_>, Vec<_>) = fixes.partition(|fix| fix.changes_abi);
-    match (safe.len(), changing.len()) {
+fn fixable(inputs: &Inputs, outcomes: &[CheckedProject]) -> String {
+    let (named, others): (Vec<_>, Vec<_>) = super::fix::offered(outcomes).partition(|it| inputs.covers(it.0));
+    let changing = named.iter().filter(|(_, fix)| fix.changes_abi).count();
+    let offer = match (named.len() - changing, changing) {
         (0, 0) => String::new(),
         (safe, 0) => format!(" --fix may mend {safe}."),
         (0, changing) => format!(" --fix --unsafe-fixes mends {changing}."),
         (safe, changing) => format!(" --fix may mend {safe}, and with --unsafe-fixes {changing} more."),
+    };
+    let others =
+        others.iter().map(|(file, _)| format!("`{}`", paths::shown(file.path()))).sorted().dedup().join(", ");
+    if others.is_empty() || inputs.stdin.is_some() {
+        offer
+    } else {
+        format!("{offer} --fix edits {others} only if named.")
     }
 }

@@ -75,6 +75,8 @@ fn standard_input_is_fixed_onto_standard_output() {
 #[test]
 fn only_the_paths_given_are_changed() {
     let project = Project::toy(DEAD_RULE).with("Toy.td", format!("{UNUSED}{ROOT}"));
+    let offer = "--fix may mend 1. --fix edits `ToyCallingConv.td` only if named.";
+    project.run(&["Toy.td"]).exits(1).remarks(offer);
     project.run(&["--fix", "Toy.td"]).exits(1);
     assert_eq!((project.text("Toy.td"), project.text(CONVENTIONS)), (ROOT.into(), DEAD_RULE.into()));
 }
