@@ -203,7 +203,8 @@ pub(super) enum Compound<T> {
     /// Its frame starts with the slots of the function around it, and then `captures`.
     Lambda {
         routine: Arc<Routine<T>>,
-        copies: bool,
+        /// The slots that it captures by value.
+        copied: Box<[u32]>,
         captures: Box<[Variable<T>]>,
     },
 }

@@ -326,6 +326,7 @@ fn a_statement_is_skipped_only_if_nothing_else_comes_of_it() {
         ("int n = 0; for (int i = 0; i < 3; ++i) { ignore(i); n += i; } return n;", "3"),
         ("std::vector<int> v; if (true) { ignore(); v.push_back(1); } return v.size();", "1"),
         ("int n = 0; auto g = [&] { ignore(); n = 2; }; g(); return n;", "2"),
+        ("int n = 0; std::function<void()> g = [] {}; g = [&] { n = 2; }; { ignore(); g(); } return n;", "2"),
         ("if (true) { ignore(); return 4; } return 5;", "4"),
         ("if (u()) { ignore(); track(); } return 1;", "needs u()"),
     ]);
@@ -343,6 +344,54 @@ fn a_leading_scope_operator_passes_over_members() {
     let text =
         "static int g(int a, int b) { return a + b; } struct S { int g(int a) { return ::g(a, 2); } };";
     assert_eq!(run(&format!("{text} int f() {{ return S().g(1); }}")), "3");
+}
+
+#[test]
+fn a_name_means_what_is_visible_where_it_stands() {
+    let aliases = format!("using U = uint8_t; using M = std::map<std::tuple<{}U>, U>;", "U, ".repeat(40));
+    check_files(&[
+        ("int k = 1; int f() { int k = 5; return ::k * 10 + k; }", "15"),
+        (
+            "int k = 1; struct A { int k = 3; int g() { return ::k * 10 + A::k; } }; int f() { return A().g(); }",
+            "13",
+        ),
+        (
+            "int v = 3; struct A { int g() { return v; } }; struct B : A { int v = 8; }; int f() { return B().g(); }",
+            "3",
+        ),
+        (
+            "int K = 7; int g(int a, int b = K); int g(int K, int b) { return K * 10 + b; } int f() { return g(1); }",
+            "17",
+        ),
+        ("int f() { constexpr int N = 3; std::array<int, N> a{}; return a.size(); }", "3"),
+        ("enum { N = 4 }; struct A { std::array<int, N> a; }; int f() { return A().a.size(); }", "4"),
+        (&format!("{aliases} int f() {{ M m; m[1] = 300; return m[1]; }}"), "44"),
+    ]);
+}
+
+#[test]
+fn a_reference_keeps_its_place() {
+    let types = "struct P { int a = 0; int &own() { return a; } int &operator[](int) { if (a) a++; return a; } }; struct Q { P p; };";
+    for (body, expected) in [
+        ("Q q; P &r = q.p; Q saved = q; r.a = 8; q = saved; return r.a;", "0"),
+        (
+            "P v[2] = {{1}, {2}}; std::vector<std::function<int()>> g; for (P &p : v) g.push_back([&p] { return p.a; }); P other{7}; return g[0]() * 10 + g[1]();",
+            "12",
+        ),
+        ("P p; p.own() = 5; p.own() += 1; return p.a;", "6"),
+        ("P p; p[0] = 5; int copy = p.own(); copy++; return p.a;", "5"),
+    ] {
+        assert_eq!(run(&format!("{types} int f() {{ {body} }}")), expected, "{body}");
+    }
+}
+
+#[test]
+fn a_capture_by_value_is_a_whole_copy_of_a_variable_that_is_not_static() {
+    check_bodies(&[
+        ("static int s = 1; auto g = [=] { return s; }; s = 4; return g();", "4"),
+        ("std::vector<int> v = {1}; auto g = [=] { return v.size(); }; v.push_back(2); return g();", "1"),
+        ("int n = 1; auto g = [=] { return [=] { return n; }(); }; n = 2; return g();", "1"),
+    ]);
 }
 
 #[test]
@@ -371,9 +420,12 @@ fn a_long_table_is_read_when_it_is_needed() {
 #[test]
 fn hostile_code_ends() {
     let nested = format!("int f() {{ return {}1{}; }}", "(".repeat(100_000), ")".repeat(100_000));
+    let sizes =
+        format!("int f() {{ return {}0{}; }}", "std::array<int, 1 + ".repeat(8), ">().size()".repeat(8));
     let variables = format!("int f() {{ {} return 1; }}", "int a = 0;".repeat(2000));
     check_files(&[
         (&variables, "more variables than the limit"),
+        (&sizes, "8"),
         ("using A = std::tuple<A, A>; int f() { A a; return 1; }", "1"),
         ("int f() { for (;;) {} }", "code that runs past the limit of steps"),
         ("int f() { return f(); }", "calls that nest past the limit"),

@@ -32,7 +32,8 @@ impl Instance {
         // A test of one feature reads the list of all, and is compared on its own.
         let feature_list = other.feature_list();
         roots.all(|(theirs, own)| likeness.of_values(theirs, own))
-            && read.sources.iter().all(|&source| Some(source) == feature_list || likeness.of_source(source))
+            && likeness
+                .of_sources(read.sources.iter().copied().filter(|&source| Some(source) != feature_list))
     }
 
     fn feature_list(&self) -> Option<Source> {

@@ -1,5 +1,7 @@
 //! Expressions, and the names in them.
 
+use itertools::Itertools;
+
 use super::Compiler;
 use super::types::bare;
 use crate::cxx::compiled::{
@@ -8,7 +10,7 @@ use crate::cxx::compiled::{
 };
 use crate::cxx::eval::{Host, Integer, Value};
 use crate::cxx::library::{self, FunctionId, Surroundings};
-use crate::cxx::tree::{Binary, Expression, Form, Path, Unary};
+use crate::cxx::tree::{Binary, Expression, Form, Function, Path, Unary};
 use crate::span::{Span, name};
 use crate::stack::with_stack;
 
@@ -88,14 +90,23 @@ impl<H: Host> Compiler<'_, H> {
                 if self.slots.len() + captures.len() >= super::MAX_SLOTS {
                     return constant(Value::Unknown(span));
                 }
+                let copied = if copies { self.slots_copied_by(function) } else { Box::default() };
                 let compiled = captures.iter().map(|it| self.variable(it)).collect();
                 let routine = self.scoped(|this| {
-                    captures.iter().for_each(|it| this.add_slots_of(it));
+                    captures.iter().for_each(|it| this.add_slots_of(it, None));
                     this.routine(function).into()
                 });
-                compound(Compound::Lambda { routine, copies, captures: compiled })
+                compound(Compound::Lambda { routine, copied, captures: compiled })
             }
         }
+    }
+
+    /// Those that it names, but for static variables, which are never captured.
+    fn slots_copied_by(&self, lambda: &Function) -> Box<[u32]> {
+        let mut named = Vec::new();
+        lambda.visit(&mut |it| named.extend(it.path().and_then(|path| self.slot_of(path))));
+        let copied = named.into_iter().filter(|&slot| !self.slots[slot].is_static);
+        copied.map(|slot| slot as u32).sorted().dedup().collect()
     }
 
     fn size_of(&mut self, inner: &Expression) -> Node<H::Item> {
@@ -109,13 +120,15 @@ impl<H: Host> Compiler<'_, H> {
     }
 
     fn slot_of(&self, path: &Path) -> Option<usize> {
-        (!path.is_standard && path.qualifiers.is_empty()).then(|| self.slot_named(path.name))?
+        (!path.is_standard && !path.is_global && path.qualifiers.is_empty())
+            .then(|| self.slot_named(path.name))?
     }
 
     /// `slot` is that of a template's parameter.
     fn rivals(&self, path: &Path, slot: Option<usize>) -> Rivals {
         let may_be_field = self.scope.has_this
             && !path.is_standard
+            && !path.is_global
             && path.qualifiers.last().is_none_or(|&owner| self.library.is_in_a_lineage(owner));
         let is_declared = may_be_field && self.library.fields_named(path.name).next().is_some();
         Rivals { constant: slot.map(|it| it as u32), may_be_field, is_declared }
@@ -136,8 +149,16 @@ impl<H: Host> Compiler<'_, H> {
         if let Some(slot) = slot.filter(|&slot| slot >= self.scope.constants) {
             return Node::Local(slot as u32);
         }
-        let (path, rivals, site) = (bare(written), self.rivals(written, slot), site_of(span));
-        let meaning = match self.look_up(written, span) {
+        let (path, mut rivals, site) = (bare(written), self.rivals(written, slot), site_of(span));
+        let found = self.look_up(written, span);
+        if rivals.is_declared
+            && matches!(found, library::Meaning::Global(_) | library::Meaning::Enumerator { .. })
+        {
+            // A method does not see the fields of the classes that derive from its own.
+            let own = self.scope.around.last().and_then(|&name| self.library.class(name));
+            rivals.may_be_field = own.is_none_or(|own| self.library.field(own.name, path.name).is_some());
+        }
+        let meaning = match found {
             library::Meaning::Global(index) => Meaning::Global(index),
             library::Meaning::Enumerator { enumeration, member } => {
                 let up_to = &self.library.enumeration(enumeration).members[..=member as usize];
@@ -196,7 +217,8 @@ impl<H: Host> Compiler<'_, H> {
             _ => Callee::Undefined(functions.into()),
         };
         Call {
-            path: self.called(path, span),
+            // A type has its arguments already, and compiling them twice at each level would never end.
+            path: if matches!(callee, Callee::Type(_)) { bare(path) } else { self.called(path, span) },
             arguments: self.nodes(written),
             rivals: self.rivals(path, self.slot_of(path)),
             class: may_be_method.then(|| self.scope.around.last().copied().unwrap_or_default()),

@@ -52,8 +52,15 @@ pub(super) struct Scope {
 #[derive(Clone, Debug)]
 struct Slot {
     name: Name,
-    /// The one that it is initialized with.
+    /// The one that it holds for good.
     lambda: Option<Arc<Function>>,
+    is_static: bool,
+}
+
+impl From<Name> for Slot {
+    fn from(name: Name) -> Self {
+        Self { name, lambda: None, is_static: false }
+    }
 }
 
 struct Compiler<'a, H> {
@@ -153,7 +160,7 @@ impl<T: Copy> Snippet<T> {
             let around =
                 class.and_then(|it| library.class(it)).map(|it| it.scope.clone()).unwrap_or_default();
             let mut compiler = Compiler::<H>::new(library, Scope::within(&around, class.is_some()));
-            variables.for_each(|name| compiler.add_slot(name, None));
+            variables.for_each(|name| compiler.add_slot(name.into()));
             compiler.node(&self.tree)
         })
     }
@@ -189,8 +196,8 @@ impl<'a, H: Host> Compiler<'a, H> {
         }
     }
 
-    fn add_slot(&mut self, name: Name, lambda: Option<Arc<Function>>) {
-        self.slots.extend((self.slots.len() < MAX_SLOTS).then_some(Slot { name, lambda }));
+    fn add_slot(&mut self, slot: Slot) {
+        self.slots.extend((self.slots.len() < MAX_SLOTS).then_some(slot));
         self.is_overfull |= self.slots.len() == MAX_SLOTS;
     }
 
@@ -208,7 +215,8 @@ impl<'a, H: Host> Compiler<'a, H> {
 
     fn put_off(&mut self, block: Option<&tree::Block>) -> Block<H::Item> {
         let is_same = |(a, b): (&Slot, &Slot)| {
-            a.name == b.name && a.lambda.as_ref().map(Arc::as_ptr) == b.lambda.as_ref().map(Arc::as_ptr)
+            (a.name, a.is_static) == (b.name, b.is_static)
+                && a.lambda.as_ref().map(Arc::as_ptr) == b.lambda.as_ref().map(Arc::as_ptr)
         };
         if self.slots.len() != self.scope.slots.len()
             || !self.slots.iter().zip(&*self.scope.slots).all(is_same)

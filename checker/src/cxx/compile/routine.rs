@@ -1,8 +1,10 @@
 //! Functions and variables.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 
-use super::Compiler;
+use super::{Compiler, Slot};
 use crate::cxx::compiled::{Construction, Initializer, Routine, Variable};
 use crate::cxx::eval::Host;
 use crate::cxx::tree::{self, Expression, Form, Function};
@@ -10,16 +12,15 @@ use crate::span::Name;
 
 impl<H: Host> Compiler<'_, H> {
     pub(super) fn routine(&mut self, function: &Function) -> Routine<H::Item> {
-        function.template.iter().for_each(|&name| self.add_slot(name, None));
+        function.template.iter().for_each(|&name| self.add_slot(name.into()));
         let first_parameter = self.slots.len();
         let parameter = |(index, written): (usize, &tree::Variable)| {
-            let compiled =
-                self.initialized_like(written, self.library.with_default(function, index).unwrap_or(written));
-            self.add_slots_of(written);
-            compiled
+            self.initialized_like(written, self.library.with_default(function, index).unwrap_or(written))
         };
-        let (parameters, skipped_idle) =
-            (function.parameters.iter().enumerate().map(parameter).collect(), self.scope.skips_idle);
+        let parameters = function.parameters.iter().enumerate().map(parameter).collect();
+        // The defaults do not see them: they may come from a prototype with other names.
+        function.parameters.iter().for_each(|it| self.add_slots_of(it, None));
+        let skipped_idle = self.scope.skips_idle;
         let bodies = [false, true].map(|skips_idle| {
             self.scope.skips_idle = skips_idle;
             self.put_off(function.body.as_ref())
@@ -82,16 +83,19 @@ impl<H: Host> Compiler<'_, H> {
 
     pub(super) fn declare(&mut self, variable: &tree::Variable) -> Variable<H::Item> {
         let compiled = self.variable(variable);
-        self.add_slots_of(variable);
+        let can_be_assigned = variable.ty.name() != "auto" && !variable.ty.is_const;
+        let lambda = match variable.initializer.expressions() {
+            [Expression { form: Form::Lambda { function, .. }, .. }] if !can_be_assigned => {
+                Some(function.clone())
+            }
+            _ => None,
+        };
+        self.add_slots_of(variable, lambda);
         compiled
     }
 
-    pub(super) fn add_slots_of(&mut self, variable: &tree::Variable) {
-        variable.bindings.iter().for_each(|&name| self.add_slot(name, None));
-        let lambda = match variable.initializer.expressions() {
-            [Expression { form: Form::Lambda { function, .. }, .. }] => Some(function.clone()),
-            _ => None,
-        };
-        self.add_slot(variable.name, lambda);
+    pub(super) fn add_slots_of(&mut self, variable: &tree::Variable, lambda: Option<Arc<Function>>) {
+        variable.bindings.iter().for_each(|&name| self.add_slot(name.into()));
+        self.add_slot(Slot { name: variable.name, lambda, is_static: variable.is_static });
     }
 }

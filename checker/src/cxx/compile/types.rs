@@ -10,7 +10,7 @@ use crate::cxx::tree;
 use crate::span::{Name, Span};
 use crate::stack::with_stack;
 
-/// The most aliases that one alias may bring in. They may name each other.
+/// The most aliases of templates and arrays that one alias may bring in. They may name each other.
 const MAX_ALIASES: usize = 32;
 
 impl Library {
@@ -39,8 +39,11 @@ impl Library {
 impl<H: Host> Compiler<'_, H> {
     pub(super) fn ty(&mut self, written: &tree::Type) -> Type<H::Item> {
         let outer = self.aliases_left;
-        let meant = if outer == Some(0) { written } else { self.library.unaliased(written) };
-        if !std::ptr::eq(meant, written) {
+        let has_parts = |ty: &tree::Type| !ty.path.arguments.is_empty() || ty.size.is_some();
+        let meant = Some(self.library.unaliased(written))
+            .filter(|it| outer != Some(0) || !has_parts(it))
+            .unwrap_or(written);
+        if !std::ptr::eq(meant, written) && has_parts(meant) {
             self.aliases_left = Some(outer.unwrap_or(MAX_ALIASES) - 1);
         }
         let argument = |it: &tree::Type| {

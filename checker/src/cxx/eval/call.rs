@@ -48,7 +48,7 @@ impl<H: Host> Evaluator<'_, H> {
                         if let Some(result) =
                             run.call_in_class(this, class, call.path.name, arguments, types)?
                         {
-                            return Ok(result.into());
+                            return Ok(result);
                         }
                     }
                 }
@@ -204,7 +204,7 @@ impl<H: Host> Evaluator<'_, H> {
         arguments: &[Arg<H>],
     ) -> Run<Arg<H>> {
         match self.call_in_class(object, class, member.name, arguments, &member.arguments)? {
-            Some(result) => Ok(result.into()),
+            Some(result) => Ok(result),
             None if self.library.field(class, member.name).is_some() => {
                 self.call_place(Place::Field(object, member.name), arguments)
             }
@@ -284,25 +284,27 @@ impl<H: Host> Evaluator<'_, H> {
         arguments: &[Arg<H>],
         types: &[Arc<Ty<H>>],
     ) -> Run<Option<Val<H>>> {
-        self.call_in_class(object, self.heap.class_of(object), name, arguments, types)
+        Ok(self.call_in_class(object, self.heap.class_of(object), name, arguments, types)?.map(|it| it.value))
     }
 
     #[inline(never)]
-    fn call_in_class(
+    pub(super) fn call_in_class(
         &mut self,
         object: CellId,
         class: Name,
         name: Name,
         arguments: &[Arg<H>],
         types: &[Arc<Ty<H>>],
-    ) -> Run<Option<Val<H>>> {
+    ) -> Run<Option<Arg<H>>> {
         let library = self.library;
         if let Some(item) = self.heap.stands_for(object) {
-            return H::method(self, &Value::Host(item).into(), &Path::plain(name), arguments);
+            return Ok(
+                H::method(self, &Value::Host(item).into(), &Path::plain(name), arguments)?.map(Operand::from)
+            );
         }
         for candidates in library.methods(class, name) {
             if let Some(chosen) = self.choose(candidates, arguments) {
-                return self.run_method(object, chosen, arguments, types).map(|it| Some(it.value));
+                return self.run_method(object, chosen, arguments, types).map(Some);
             }
             // An override whose body is missing must not give way to the one that it replaces.
             let is_override =
@@ -312,7 +314,9 @@ impl<H: Host> Evaluator<'_, H> {
                 .find(|id| is_override(id))
                 .filter(|&&id| !library[id].span.file.is_builtin())
             {
-                return self.call_unknown(arguments, Some(library[missing].name_span)).map(Some);
+                return self
+                    .call_unknown(arguments, Some(library[missing].name_span))
+                    .map(|it| Some(it.into()));
             }
         }
         Ok(None)

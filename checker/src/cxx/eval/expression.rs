@@ -156,7 +156,7 @@ impl<H: Host> Evaluator<'_, H> {
             }
             Compound::Construct { ty, arguments, is_new } => self.construction(ty, arguments, *is_new, span),
             Compound::SizeOf(inner) => self.size_of(inner, span),
-            Compound::Lambda { routine, copies, captures } => self.closure(routine, *copies, captures),
+            Compound::Lambda { routine, copied, captures } => self.closure(routine, copied, captures),
         }
     }
 
@@ -247,7 +247,7 @@ impl<H: Host> Evaluator<'_, H> {
     fn closure(
         &mut self,
         routine: &Arc<Routine<H::Item>>,
-        copies: bool,
+        copied: &[u32],
         captures: &[Variable<H::Item>],
     ) -> Run<Arg<H>> {
         let (own, around) =
@@ -257,8 +257,10 @@ impl<H: Host> Evaluator<'_, H> {
             held.push(value);
             Place::Element(own, held.len() as i64 - 1)
         };
-        for slot in 0..around as u32 {
-            captured.push(if copies { hold(self.local(slot)?.value) } else { self.place_of(slot) });
+        captured.extend((0..around as u32).map(|slot| self.place_of(slot)));
+        for &slot in copied {
+            let original = self.local(slot)?.value;
+            captured[slot as usize] = hold(self.copy(original)?);
         }
         for capture in captures {
             let initial = self.initial(capture, false)?;

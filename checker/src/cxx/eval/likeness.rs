@@ -16,22 +16,35 @@ impl<'a, T: Copy + PartialEq, F: Fn(T, T) -> bool> Likeness<'a, T, F> {
         Self { heaps, pairs: Vec::new(), are_items_alike }
     }
 
-    /// Ask in the order of the reads, so that an earlier one has led to the object.
-    pub(crate) fn of_source(&mut self, source: Source) -> bool {
+    /// A field is compared once some other read has led to its object, in whatever order they come.
+    pub(crate) fn of_sources(&mut self, sources: impl Iterator<Item = Source>) -> bool {
+        let (mut waiting, paired) = (Vec::new(), self.pairs.len());
+        for source in sources {
+            match self.of_source(source) {
+                Some(true) => {}
+                Some(false) => return false,
+                None => waiting.push(source),
+            }
+        }
+        waiting.is_empty()
+            || self.pairs.len() == paired
+            || with_stack(|| self.of_sources(waiting.into_iter()))
+    }
+
+    /// `None` for a field of an object that has no counterpart yet.
+    fn of_source(&mut self, source: Source) -> Option<bool> {
         let [own, other] = self.heaps;
         let values = match source {
             Source::Static(key) => (own.address_of_static(key), other.address_of_static(key)),
             Source::Field(object, name) => {
-                let Some(&(_, counterpart)) = self.pairs.iter().find(|pair| pair.0 == object) else {
-                    return true;
-                };
+                let &(_, counterpart) = self.pairs.iter().find(|pair| pair.0 == object)?;
                 (own.get(Place::Field(object, name)), other.get(Place::Field(counterpart, name)))
             }
         };
-        match values {
+        Some(match values {
             (Some(own), Some(other)) => self.of_values(own, other),
             (own, other) => own == other,
-        }
+        })
     }
 
     /// The fields of objects count only once they are read.

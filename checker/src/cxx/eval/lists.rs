@@ -4,7 +4,7 @@ use super::heap::Element;
 use super::{Arg, CellId, Evaluator, Halt, Host, List, Operand, Place, Run, Ty, Val, Value};
 use crate::cxx::compiled::{Family, Type};
 use crate::cxx::tree::Binary;
-use crate::span::Name;
+use crate::span::{Name, name};
 
 const MAX_ITEMS: usize = 1 << 16;
 
@@ -159,7 +159,16 @@ impl<H: Host> Evaluator<'_, H> {
 
     pub(super) fn index(&mut self, container: Val<H>, index: Val<H>) -> Run<Arg<H>> {
         let value = match (container, self.decide(index)) {
-            (Value::Object(object), _) => self.call_method(object, "operator[]", &[index])?,
+            (Value::Object(object), _) => {
+                let item = self.call_in_class(
+                    object,
+                    self.heap.class_of(object),
+                    name!("operator[]"),
+                    &[index.into()],
+                    &[],
+                )?;
+                return Ok(item.unwrap_or(self.unknown().into()));
+            }
             (Value::List(map), _) if self.heap.list(map).keys.is_some() => return self.entry(map, index),
             (Value::List(list), Some(at)) => return self.load(Place::Element(list, at)),
             (Value::Pointer(Place::Element(list, start)), Some(at)) => {

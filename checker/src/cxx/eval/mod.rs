@@ -253,7 +253,7 @@ pub(crate) struct Evaluator<'a, H: Host> {
     /// The address below which the stack is low.
     stack_floor: usize,
     /// What the last `return` gave.
-    returned: Val<H>,
+    returned: Arg<H>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -302,7 +302,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
             late_cells: Vec::new(),
             depth: 0,
             stack_floor: stack_floor(),
-            returned: Value::Void,
+            returned: Value::Void.into(),
         }
     }
 

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::heap::Cell;
 use super::statement::Flow;
-use super::{Arg, CellId, Evaluator, Halt, Host, Run, Ty, Val, Value};
+use super::{Arg, CellId, Evaluator, Halt, Host, Place, Run, Ty, Val, Value};
 use crate::cxx::compiled::{Initializer, Routine, Statement};
 use crate::cxx::library::FunctionId;
 
@@ -104,14 +104,21 @@ impl<H: Host> Evaluator<'_, H> {
         self.step()?;
         let mut result = self.operand(node);
         if let Ok(result) = &mut result {
-            result.place = None;
-            if let Some(ty) =
-                routine.result.as_ref().filter(|ty| !Self::needs_no_conversion(&result.value, ty))
-            {
-                result.value = self.convert_otherwise(result.value, ty)?;
-            }
+            self.make_result(result, routine)?;
         }
         result
+    }
+
+    /// It keeps its place only if the caller may write there.
+    #[inline(always)]
+    fn make_result(&mut self, result: &mut Arg<H>, routine: &Routine<H::Item>) -> Run<()> {
+        let is_writable = routine.result.as_ref().is_some_and(|ty| ty.is_reference && !ty.is_const);
+        let outlives = |place: &Place| !matches!(*place, Place::Local(slot) if slot >= self.frame.first_slot);
+        result.place = result.place.filter(|place| is_writable && outlives(place));
+        if let Some(ty) = routine.result.as_ref().filter(|ty| !Self::needs_no_conversion(&result.value, ty)) {
+            result.value = self.convert_otherwise(result.value, ty)?;
+        }
+        Ok(())
     }
 
     #[inline(never)]
@@ -132,12 +139,13 @@ impl<H: Host> Evaluator<'_, H> {
             (Err(Halt::Abort { .. }), Some(_)) => Flow::Next,
             (flow, _) => flow?,
         };
-        Ok(match (flow, self.frame.may_have_returned, &routine.result) {
-            (_, Some(cause), _) => Value::Unknown(cause),
-            (Flow::Return, _, Some(ty)) => self.convert(self.returned, ty)?,
-            (Flow::Return, _, None) => self.returned,
-            _ => Value::Void,
+        match (flow, self.frame.may_have_returned) {
+            (_, Some(cause)) => Ok(Value::Unknown(cause).into()),
+            (Flow::Return, _) => {
+                let mut result = self.returned;
+                self.make_result(&mut result, routine).map(|()| result)
+            }
+            _ => Ok(Value::Void.into()),
         }
-        .into())
     }
 }

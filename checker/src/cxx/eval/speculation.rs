@@ -91,11 +91,11 @@ impl<H: Host> Evaluator<'_, H> {
         match arms {
             [] => return Flow::Next,
             [first, rest @ ..] if rest.iter().all(|arm| arm == first) => {
-                self.returned = first.1.unwrap_or(Value::Void);
+                self.returned = first.1.unwrap_or(Value::Void).into();
                 return first.0;
             }
             _ if arms.iter().all(|arm| arm.0 == Flow::Return) => {
-                self.returned = Value::Unknown(cause);
+                self.returned = Value::Unknown(cause).into();
                 return Flow::Return;
             }
             _ => {}

@@ -65,7 +65,7 @@ impl<H: Host> Evaluator<'_, H> {
         body: impl FnOnce(&mut Self) -> Run<Flow>,
     ) -> Run<Option<Arm<H::Item>>> {
         let flow = self.speculate(cause, body)?;
-        Ok(flow.map(|flow| (flow, (flow == Flow::Return).then_some(self.returned))))
+        Ok(flow.map(|flow| (flow, (flow == Flow::Return).then_some(self.returned.value))))
     }
 
     #[inline(never)]
@@ -84,7 +84,7 @@ impl<H: Host> Evaluator<'_, H> {
             Statement::Loop(repeated) => return self.repeat(repeated),
             Statement::Each(each) => return self.each(each),
             Statement::Return(value) => {
-                self.returned = value.as_ref().map_or(Ok(Value::Void), |it| self.value(it))?;
+                self.returned = value.as_ref().map_or(Ok(Value::Void.into()), |it| self.operand(it))?;
                 return Ok(Flow::Return);
             }
             Statement::Break => return Ok(Flow::Break),
@@ -135,10 +135,6 @@ impl<H: Host> Evaluator<'_, H> {
     #[inline(always)]
     pub(super) fn bind_given(&mut self, variable: &Variable<H::Item>, given: &Arg<H>) -> Run<()> {
         match Self::referred(given, &variable.ty) {
-            // An object has an identity of its own.
-            Some(_) if variable.bindings == 0 && matches!(given.value, Value::Object(_)) => {
-                self.heap.push(given.value)
-            }
             Some(place) if variable.bindings == 0 => self.heap.push(Value::Reference(place)),
             None if variable.bindings == 0 && Self::needs_no_conversion(&given.value, &variable.ty) => {
                 self.heap.push(given.value)

@@ -72,7 +72,7 @@ impl Parser<'_> {
             let name = self.name()?;
             let is_plausible = |parser: &Self| is_type || matches!(parser.peek(), "(" | "{" | "::");
             let arguments = match self.peek() {
-                "<" => self.attempt(|it| it.template_arguments().filter(|_| is_plausible(it))),
+                "<" => self.attempt(|it| it.template_arguments(name).filter(|_| is_plausible(it))),
                 _ => None,
             };
             let goes_on = self.kind_at(1) == Some(Kind::Word) && self.peek_at(1) != "operator";
@@ -91,12 +91,14 @@ impl Parser<'_> {
         }
     }
 
-    fn template_arguments(&mut self) -> Option<ThinVec<Type>> {
+    fn template_arguments(&mut self, template: Name) -> Option<ThinVec<Type>> {
         self.expect("<")?;
         let mut arguments = Items::new();
         while !self.eat(">") {
+            // A name alone could be a type too.
+            let is_length = &*template == "array" && arguments.len() == 1;
             let ty = self.attempt(|it| {
-                let ty = it.ty()?;
+                let ty = it.ty().filter(|_| !is_length)?;
                 if it.peek() == "(" {
                     it.skip_group();
                 }

@@ -167,6 +167,27 @@ fn global_isel_without_a_spill_where_only_a_rule_tells_the_machines_apart() {
 }
 
 #[test]
+fn global_isel_without_a_spill_where_it_reads_what_a_handler_has_pointed_at() {
+    let handler = "static bool note(unsigned, MVT, MVT, int, int, CCState &State) {
+        Last = State.getMachineFunction().getSubtarget<OakSubtarget>().Own; return false; }";
+    let assigning =
+        "determineAndHandleAssignments(Handler, Assigner, Parts, B, F.getCallingConv(), F.isVarArg())";
+    let text = SOUND
+        .replace("CCIfByVal<", r#"CCCustom<"note">, CCIfByVal<"#)
+        .replace(
+            "struct OakSubtarget :",
+            "struct Info { bool Fast; }; static const Info *Last; struct OakSubtarget :",
+        )
+        .replace("  OakFrames Frames;", "  OakFrames Frames; Info Held; const Info *Own;")
+        .replace("start(FS)) {}", "start(FS)) { Own = &Held; Held.Fast = hasVectors(); }")
+        .replace("struct OakMachine :", &format!("{handler} struct OakMachine :"))
+        .replacen("F.isVarArg() || ", "", 1)
+        .replace(assigning, &format!("{assigning} && (!F.isVarArg() || Last->Fast)"));
+    let found = faults(&text);
+    assert!(found.iter().any(|it| it.contains("variadic function and does not spill R1")), "{found:?}");
+}
+
+#[test]
 fn global_isel_that_asks_for_an_empty_argument_is_still_judged() {
     assert_finds(
         "F.isVarArg() || ",
