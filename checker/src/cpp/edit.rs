@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::listing::Listing;
 use super::{CppSources, files};
 use crate::cxx::lexer::Lexer;
 use crate::cxx::library::{FunctionId, Library};
 use crate::cxx::tree::Function;
-
-use crate::sources::SourceFile;
+use crate::sources::{SourceFile, Sources};
 use crate::span::{FileId, Span};
 
 /// An edit that changes no declaration: it stays inside the body of one function, or is to a file that is not read.
@@ -74,7 +74,7 @@ impl Usage {
 impl CppSources {
     /// `None` if more has changed since `earlier`. Otherwise these sources take over its usage.
     pub(crate) fn follow(&mut self, earlier: &Self) -> Option<BodyEdit> {
-        let (file, edited) = self.edited_functions(earlier)?;
+        let (file, edited) = self.edited_function(earlier)?;
         for (id, _) in earlier.library.functions() {
             if earlier.usage.has_run_alone(id) {
                 self.usage.note_run_alone(id);
@@ -92,24 +92,24 @@ impl CppSources {
             earlier.known_writes().into_iter().filter(|&(name, was)| self.may_write(name) != was);
         Some(BodyEdit {
             file,
-            was_read: is_found_otherwise || edited.iter().any(|id| self.usage.read_earlier.contains(id)),
+            was_read: is_found_otherwise || edited.is_some_and(|id| self.usage.read_earlier.contains(&id)),
             changes_rules: changed_globals.count() > 0
-                || edited.iter().any(|&id| self.usage.has_run_alone(id)),
+                || edited.is_some_and(|id| self.usage.has_run_alone(id)),
         })
     }
 
-    /// `None` unless all that has been worked out so far holds for this version of one of the files too.
-    pub(crate) fn shift_to(&self, new: &SourceFile) -> Option<Shift> {
-        let old = self.file(new.id)?;
-        if old.text == new.text {
-            return Some(Shift { file: new.id, moves_lines: false, from: 0, by: 0 });
-        }
-        let (edited, bodies) = self.edited_bodies(old, new)?;
+    /// `None` unless all that has been worked out so far holds for the files as they are now.
+    pub(crate) fn shifts_to(&self, sources: &Sources) -> Option<Vec<Shift>> {
+        let now = Listing::read(sources, &self.folder, Some(self));
+        let shifts = self.listing.changes_to(&now)?.into_iter().map(|[old, new]| self.shift(old, new));
+        let is_surrounded_alike = || self.listing.unread == now.unread && self.includes.serves(sources, &now);
+        shifts.collect::<Option<_>>().filter(|_| is_surrounded_alike())
+    }
+
+    fn shift(&self, old: &SourceFile, new: &SourceFile) -> Option<Shift> {
+        let (edited, bodies) = self.edited_body(old, new)?;
         let texts = [old.slice(bodies[0]), new.slice(bodies[1])];
-        // Of several subtargets, the one with the longest constructor is made.
-        let is_constructor = |function: &Function| function.owner() == Some(function.name);
-        let is_read = edited.iter().any(|&id| self.has_read(id) || is_constructor(&self.library[id]))
-            || texts.iter().any(|text| self.searches.may_match(text));
+        let is_read = self.has_read(edited) || texts.iter().any(|text| self.searches.may_match(text));
         let moves_lines =
             !texts.iter().map(|text| ['\n', '\r'].map(|end| text.matches(end).count())).all_equal();
         let by = bodies[1].end.wrapping_sub(bodies[0].end) as i32;
@@ -117,36 +117,33 @@ impl CppSources {
     }
 
     fn has_read(&self, id: FunctionId) -> bool {
+        let function = &self.library[id];
         self.usage.read_earlier.contains(&id)
-            || self.library[id].body.as_ref().is_some_and(|it| it.is_parsed())
+            || function.body.as_ref().is_some_and(|it| it.is_parsed())
+            // Of several subtargets, the one with the longest constructor is made.
+            || function.owner() == Some(function.name)
     }
 
-    fn edited_functions(&self, earlier: &Self) -> Option<(Option<FileId>, Vec<FunctionId>)> {
-        let has_the_same_files = self.all_files().map(|it| it.id).eq(earlier.all_files().map(|it| it.id));
-        (has_the_same_files && self.revisions.included == earlier.revisions.included).then_some(())?;
-        let pairs = earlier.all_files().zip(self.all_files());
-        let Some((old, new)) = pairs.filter(|(old, new)| old.text != new.text).at_most_one().ok()? else {
-            return self.shares_includes_with(earlier).then(|| (None, Vec::new()));
-        };
-        let (edited, [_, after]) = earlier.edited_bodies(old, new)?;
+    fn edited_function(&self, earlier: &Self) -> Option<(Option<FileId>, Option<FunctionId>)> {
+        self.shares_includes_with(earlier).then_some(())?;
+        let change = earlier.listing.changes_to(&self.listing)?.into_iter().at_most_one().ok()?;
+        let Some([old, new]) = change else { return Some((None, None)) };
+        let (edited, [_, after]) = earlier.edited_body(old, new)?;
         let is_whole = self.library.functions().count() == earlier.library.functions().count()
-            && edited.iter().all(|&id| body_of(&self.library[id]) == Some(after));
-        is_whole.then_some((Some(old.id), edited))
+            && body_of(&self.library[edited]) == Some(after);
+        is_whole.then_some((Some(old.id), Some(edited)))
     }
 
-    /// The function whose body holds the whole edit, and that body before and after. There are several
-    /// functions if the file is included as text.
-    fn edited_bodies(&self, old: &SourceFile, new: &SourceFile) -> Option<(Vec<FunctionId>, [Span; 2])> {
+    /// The function whose body holds the whole edit, and that body before and after.
+    fn edited_body(&self, old: &SourceFile, new: &SourceFile) -> Option<(FunctionId, [Span; 2])> {
+        // Other files follow its directives, or take it in as text.
+        (!files::is_header(old.id.path())).then_some(())?;
         let change = Span::new(old.id, difference(&old.text, &new.text));
         let bodies = self.library.functions().filter_map(|(id, function)| Some((id, body_of(function)?)));
-        let (edited, bodies): (Vec<_>, Vec<_>) = bodies.filter(|(_, body)| body.contains(change)).unzip();
-        let before = bodies.into_iter().all_equal_value().ok()?;
+        let (edited, before) = bodies.filter(|(_, body)| body.contains(change)).exactly_one().ok()?;
         let after = before.range().start..before.range().end + new.text.len() - old.text.len();
         let is_closed_alike = Lexer::new(&new.text, after.start..new.text.len()).skip_block() == after.end;
-        let after = Some(Span::new(new.id, after)).filter(|_| is_closed_alike)?;
-        // Directives in a body count for that body alone, but a header's are also followed from other files.
-        let has_directive = || old.slice(before).contains('#') || new.slice(after).contains('#');
-        (!(files::is_header(old.id.path()) && has_directive())).then_some((edited, [before, after]))
+        is_closed_alike.then(|| (edited, [before, Span::new(new.id, after)]))
     }
 }
 

@@ -2,16 +2,19 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+
+use std::sync::Arc;
 
 use itertools::Itertools;
+use memchr::memmem;
 use rustc_hash::FxHashMap;
 
 use super::files::{is_header, is_table};
+use super::listing::Listing;
+use super::texts::Texts;
 use crate::cxx::preprocess::{Header, Included, Includer};
-use crate::parallel::lock;
-use crate::sources::{SourceFile, read_text};
+
+use crate::sources::{SourceFile, Sources};
 use crate::span::{BUILTIN_FOLDER, FileId};
 
 /// The ends of the names of files that llvm-tblgen writes, the macro that asks each for its class,
@@ -27,9 +30,7 @@ pub(crate) struct Includes {
     pub folders: Vec<PathBuf>,
     /// By file name, since most includes are of LLVM's headers, which are not among them.
     pub headers: FxHashMap<&'static OsStr, Vec<Arc<Header>>>,
-    pub texts: Mutex<FxHashMap<PathBuf, Option<Arc<SourceFile>>>>,
-    /// Something other than a table has been included as text.
-    pub has_odd_include: AtomicBool,
+    pub(super) texts: Texts,
 }
 
 pub(crate) fn built_in(name: &str, text: String) -> Arc<SourceFile> {
@@ -52,9 +53,7 @@ impl Includer for Includes {
             let found = candidates.find_map(|path| namesakes.iter().find(|it| it.file.id.path() == path));
             return found.cloned().map(Included::Header);
         }
-        let text = generated(path).or_else(|| candidates.find_map(|it| self.text(&it)))?;
-        self.has_odd_include.fetch_or(!is_table(Path::new(path)), Ordering::Relaxed);
-        Some(Included::Text(text))
+        generated(path).or_else(|| candidates.find_map(|it| self.texts.read(&it))).map(Included::Text)
     }
 }
 
@@ -66,32 +65,16 @@ impl Includes {
         Self { headers: named.into_group_map().into_iter().collect(), ..self }
     }
 
-    /// Serves a later version of the files, if no table or header has changed. False if it cannot.
-    pub(crate) fn go_on_as(&self, later: &Self) -> bool {
-        let may = !self.has_odd_include.load(Ordering::Relaxed) && self.folders == later.folders;
-        if may {
-            let mut texts = lock(&self.texts);
-            texts.retain(|path, _| is_table(path));
-            texts.extend(lock(&later.texts).clone());
-        }
-        may
-    }
-
-    pub(crate) fn included(&self, file: FileId) -> Option<Arc<SourceFile>> {
-        lock(&self.texts).get(file.path())?.clone()
-    }
-
-    /// A block is preprocessed when it first runs, and by then what was in no buffer is read from the disk.
-    pub(crate) fn text(&self, path: &Path) -> Option<Arc<SourceFile>> {
-        if let Some(known) = lock(&self.texts).get(path) {
-            return known.clone();
-        }
-        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let read =
-            |path: &PathBuf| Some(SourceFile { text: read_text(path).ok()?, id: FileId::new(path) }.into());
-        let mut texts = lock(&self.texts);
-        let text = texts.entry(real).or_insert_with_key(read).clone();
-        texts.entry(path.to_owned()).or_insert(text).clone()
+    /// Whether it would include the same texts into a later version of the files. A block is preprocessed
+    /// only when it first runs, so what it has not yet included counts too.
+    pub(super) fn serves(&self, sources: &Sources, later: &Listing) -> bool {
+        let may_be_included = |path: &Path| {
+            let end = format!("{}\"", path.file_name().unwrap_or_default().display());
+            is_table(path)
+                || later.all().any(|file| memmem::find(file.text.as_bytes(), end.as_bytes()).is_some())
+        };
+        !self.texts.changed_buffers(sources).into_iter().any(may_be_included)
+            && self.texts.are_current(sources, |_| true)
     }
 }
 

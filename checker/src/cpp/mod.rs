@@ -5,6 +5,7 @@ mod edit;
 pub(crate) mod files;
 pub(crate) mod host;
 mod includes;
+mod listing;
 mod mentions;
 mod outer_files;
 mod outline;
@@ -13,6 +14,7 @@ mod searches;
 mod source;
 #[cfg(test)]
 mod tests;
+mod texts;
 
 pub(crate) use code::{Expression, Function, Interpreter, Predicate, Stop};
 pub(crate) use edit::{BodyEdit, Shift};

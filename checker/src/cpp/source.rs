@@ -4,17 +4,16 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex};
 
 use itertools::Itertools;
-
 use rayon::prelude::*;
-
 use rustc_hash::FxHashMap;
 
 use super::edit::Usage;
 use super::files;
 use super::host::{Item, ParsedNames};
 use super::includes::{Includes, built_in};
-use super::outer_files::{add_outer_headers, target_parsers};
+use super::listing::Listing;
 use super::searches::Searches;
+use super::texts::Texts;
 use crate::cxx::library::{Library, STANDARD_LIBRARY};
 use crate::cxx::preprocess::{Excerpt, Macros};
 use crate::cxx::tree::{Function, Unit};
@@ -64,26 +63,18 @@ static MACROS: LazyLock<Macros> = LazyLock::new(|| {
 pub struct CppSources {
     pub(crate) library: Library,
     pub(super) compiled: Compiled<Item>,
-    /// Of `files`, the prelude and `borrowed`.
+    /// Of the backend's files, the prelude and the borrowed files.
     units: Vec<Arc<Unit>>,
-    files: Vec<Arc<SourceFile>>,
-    /// LLVM's own files that the backend's lead to.
-    borrowed: Vec<Arc<SourceFile>>,
-    unread: Vec<PathBuf>,
-    includes: Arc<Includes>,
-    folder: PathBuf,
-    pub(super) revisions: Revisions,
+    pub(super) listing: Listing,
+    pub(super) includes: Arc<Includes>,
+    unread_texts: Texts,
+    pub(super) folder: PathBuf,
+    /// The latest change to a file that it reads or may include.
+    revision: u64,
     pub(super) usage: Usage,
     locations: Mutex<FxHashMap<Span, Option<String>>>,
     pub(super) searches: Searches,
     pub(super) parsed_names: ParsedNames,
-}
-
-/// The latest changes to the files that are read whole, and to those that are included as text.
-#[derive(Debug, Default, PartialEq)]
-pub(super) struct Revisions {
-    read: u64,
-    pub included: u64,
 }
 
 impl Default for CppSources {
@@ -96,50 +87,36 @@ impl CppSources {
     /// Reads the C++ in `folder` and below. What is as it was in `earlier` is not parsed again.
     pub(crate) fn load(sources: &Sources, folder: &Path, earlier: Option<&Self>) -> Self {
         let folder = sources.id(folder).path().to_owned();
-        let read = |path: &PathBuf| {
-            let file = sources.read_uncached(sources.id_in_listing(path)).ok()?;
-            let known = earlier.and_then(|it| it.file(file.id)).filter(|it| it.text == file.text);
-            Some(known.cloned().unwrap_or(file))
-        };
-        let (paths, unread) = files::find(sources, &folder);
-        let mut files: Vec<_> = paths.par_iter().filter_map(read).collect();
-        add_outer_headers(sources, &mut files);
-        let llvm = folder
-            .ancestors()
-            .take(5)
-            .find(|root| sources.exists(&root.join("include/llvm/Target/Target.td")));
-        let borrowed = llvm.map_or_else(Vec::new, |root| target_parsers(root, &files, read));
-        let folders = [folder.clone()].into_iter().chain(llvm.map(|root| root.join("include"))).collect();
-        let texts = sources.buffers().map(|file| (file.id.path().to_owned(), Some(file.clone()))).collect();
-        let includes = Includes { folders, texts: Mutex::new(texts), ..Includes::default() };
-        let revisions = revisions(sources, &folder, files.iter().chain(&borrowed));
+        let listing = Listing::read(sources, &folder, earlier);
+        let folders =
+            [folder.clone()].into_iter().chain(listing.llvm.iter().map(|it| it.join("include"))).collect();
+
+        let includes = Includes { folders, texts: Texts::new(sources), ..Includes::default() };
+        let revision = revision(sources, &folder, listing.all());
         let earlier = earlier.filter(|it| {
-            let is_same = |(old, new): (&Arc<SourceFile>, &Arc<SourceFile>)| {
-                old.id == new.id && (!files::is_header(new.id.path()) || old.text == new.text)
-            };
-            it.revisions.included == revisions.included
-                && (it.files.len(), it.borrowed.len()) == (files.len(), borrowed.len())
-                && it.all_files().zip(files.iter().chain(&borrowed)).all(is_same)
-                && it.includes.go_on_as(&includes)
+            let changes = it.listing.changes_to(&listing);
+            it.folder == folder
+                && changes.is_some_and(|all| !all.iter().any(|[old, _]| files::is_header(old.id.path())))
+                && it.includes.serves(sources, &listing)
         });
-        Self { revisions, folder, unread, ..Self::new(files, borrowed, includes, earlier) }
+
+        Self { revision, folder, unread_texts: Texts::new(sources), ..Self::new(listing, includes, earlier) }
     }
 
     pub(crate) fn from_files(files: impl IntoIterator<Item = Arc<SourceFile>>) -> Self {
-        Self::new(files.into_iter().collect(), Vec::new(), Includes::default(), None)
+        Self::new(
+            Listing { files: files.into_iter().collect(), ..Listing::default() },
+            Includes::default(),
+            None,
+        )
     }
 
     /// `earlier` has the same files, and differs in none that another includes.
-    fn new(
-        files: Vec<Arc<SourceFile>>,
-        borrowed: Vec<Arc<SourceFile>>,
-        includes: Includes,
-        earlier: Option<&Self>,
-    ) -> Self {
-        let includes = earlier.map_or_else(|| includes.with_headers(&files).into(), |it| it.includes.clone());
-        let all = files.iter().chain(&*PRELUDE).chain(&borrowed).collect_vec();
-        let known = earlier
-            .map(|it| it.files.iter().chain(&*PRELUDE).chain(&it.borrowed).zip(&it.units).collect_vec());
+    fn new(listing: Listing, includes: Includes, earlier: Option<&Self>) -> Self {
+        let includes =
+            earlier.map_or_else(|| includes.with_headers(&listing.files).into(), |it| it.includes.clone());
+        let all = with_prelude(&listing).collect_vec();
+        let known = earlier.map(|it| with_prelude(&it.listing).zip(&it.units).collect_vec());
         let parse = |(index, &file): (usize, &&Arc<SourceFile>)| match known.as_ref().map(|all| all[index]) {
             Some((old, unit)) if Arc::ptr_eq(old, file) => unit.clone(),
             _ => parse_file(&Excerpt::whole(file.clone(), MACROS.clone(), includes.clone())).into(),
@@ -151,12 +128,11 @@ impl CppSources {
             compiled: Compiled::new(&library),
             library,
             units,
-            files,
-            borrowed,
+            listing,
             includes,
-            unread: Vec::new(),
+            unread_texts: Texts::default(),
             folder: PathBuf::new(),
-            revisions: Revisions::default(),
+            revision: 0,
 
             locations: Mutex::default(),
             searches: Searches::default(),
@@ -180,11 +156,12 @@ impl CppSources {
 
     /// Whether loading again would give the same, as far as `sources` has been told of changes.
     pub(crate) fn is_current(&self, sources: &Sources) -> bool {
-        self.revisions == revisions(sources, &self.folder, self.all_files())
+        self.revision == revision(sources, &self.folder, self.all_files())
+            && self.includes.texts.are_current(sources, |path| !files::is_table(path))
     }
 
     pub(crate) fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
-        self.files.iter()
+        self.listing.files.iter()
     }
 
     /// If so, nothing that one file takes from another has changed.
@@ -193,17 +170,17 @@ impl CppSources {
     }
 
     pub(super) fn is_borrowed(&self, file: FileId) -> bool {
-        self.borrowed.iter().any(|it| it.id == file)
+        self.listing.borrowed.iter().any(|it| it.id == file)
     }
 
     /// Those and LLVM's own.
     pub(crate) fn all_files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {
-        self.files.iter().chain(&self.borrowed)
+        self.listing.all()
     }
 
     /// Those that are not read otherwise, such as a legalizer's.
     pub(super) fn unread_files(&self) -> impl Iterator<Item = Arc<SourceFile>> {
-        self.unread.iter().filter_map(|path| self.includes.text(path))
+        self.listing.unread.iter().filter_map(|path| self.unread_texts.read(path))
     }
 
     /// The text of each function of this name in the files that are not read otherwise.
@@ -235,7 +212,9 @@ impl CppSources {
     }
 
     fn count_lines_to(&self, span: Span) -> Option<String> {
-        let file = self.file_of(span).cloned().or_else(|| self.includes.included(span.file))?;
+        let other =
+            || [&self.includes.texts, &self.unread_texts].into_iter().find_map(|it| it.known(span.file));
+        let file = self.file_of(span).cloned().or_else(other)?;
         let before = file.text.get(..span.start as usize)?;
         let count = |end: u8| memchr::memchr_iter(end, before.as_bytes()).count();
         let line = 1 + Some(count(b'\n')).filter(|&lines| lines > 0).unwrap_or_else(|| count(b'\r'));
@@ -254,13 +233,12 @@ impl CppSources {
     }
 }
 
-fn revisions<'a>(
-    sources: &Sources,
-    folder: &Path,
-    read: impl Iterator<Item = &'a Arc<SourceFile>>,
-) -> Revisions {
-    let outer = read.map(|file| file.id.path()).filter(|path| !path.starts_with(folder)).collect_vec();
+fn with_prelude(listing: &Listing) -> impl Iterator<Item = &Arc<SourceFile>> {
+    listing.files.iter().chain(&*PRELUDE).chain(&listing.borrowed)
+}
 
+fn revision<'a>(sources: &Sources, folder: &Path, read: impl Iterator<Item = &'a Arc<SourceFile>>) -> u64 {
+    let outer = read.map(|file| file.id.path()).filter(|path| !path.starts_with(folder)).collect_vec();
     let is_read = |path: &Path| files::is_cpp(path) && (path.starts_with(folder) || outer.contains(&path));
-    Revisions { read: sources.last_change(is_read), included: sources.last_change(files::is_table) }
+    sources.last_change(|path| is_read(path) || files::is_table(path))
 }

@@ -149,3 +149,41 @@ fn a_file_that_has_not_changed_is_not_parsed_again() {
     assert_eq!(function(&fixture, "apart"), before[0]);
     assert_ne!(function(&fixture, "spare"), before[1]);
 }
+
+#[test]
+fn a_file_that_is_made_or_changed_unannounced_is_read_at_the_next_edit() {
+    let (constant, function) = ("const bool Started = true;", "void idle() { int Idle = 0; }");
+    for (included, before) in
+        [("../Common.def", "const bool Started = false;"), ("../Common.h", ""), ("Start.txt", "")]
+    {
+        for (old, new) in [("int Idle = 0;", "int Idle = 1;"), ("void idle", "void renamed")] {
+            let top = tempfile::tempdir().unwrap();
+            let folder = top.path().canonicalize().unwrap().join("Oak");
+            std::fs::create_dir(&folder).unwrap();
+            let whole = text()
+                .replace("static bool Started = true;", "")
+                .replace("// OakHandlers.cpp\n", &format!("// OakHandlers.cpp\n#include \"{included}\"\n"));
+            let (mut buffers, mut sources) = (Sources::default(), Sources::default());
+            Fixture::write(&whole, &mut buffers);
+            for file in buffers.buffers() {
+                std::fs::write(folder.join(file.id.path().file_name().unwrap()), &file.text).unwrap();
+            }
+            if !before.is_empty() {
+                std::fs::write(folder.join(included), before).unwrap();
+            }
+            let (caches, idle) = (Arc::<Caches>::default(), sources.id(&folder.join("Idle.cpp")));
+            let check = |caches: &Arc<Caches>, sources: &Sources| {
+                let root = sources.id(&folder.join("Toy.td"));
+                let file = OpenFile::new(caches.clone(), sources.clone().into(), root, Default::default());
+                file.unwrap().findings().to_vec()
+            };
+            sources.set_buffer(idle, function.into());
+            let first = check(&caches, &sources);
+            std::fs::write(folder.join(included), constant).unwrap();
+            sources.set_buffer(idle, function.replace(old, new));
+            let fresh = check(&Arc::default(), &sources);
+            assert_ne!(first, fresh, "{included}");
+            assert_eq!(check(&caches, &sources), fresh, "{included}: {new}");
+        }
+    }
+}
