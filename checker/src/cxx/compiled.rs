@@ -203,10 +203,17 @@ pub(super) enum Compound<T> {
     /// Its frame starts with the slots of the function around it, and then `captures`.
     Lambda {
         routine: Arc<Routine<T>>,
-        /// The slots that it captures by value.
-        copied: Box<[u32]>,
+        copied: Box<[Copied]>,
         captures: Box<[Variable<T>]>,
     },
+}
+
+/// A variable that a lambda may capture by value.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Copied {
+    pub slot: u32,
+    /// By an expression in the body. Only then is what it holds worth copying too.
+    pub is_named: bool,
 }
 
 #[derive(Debug)]

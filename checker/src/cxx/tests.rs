@@ -371,13 +371,17 @@ fn a_name_means_what_is_visible_where_it_stands() {
 
 #[test]
 fn a_reference_keeps_its_place() {
-    let types = "struct P { int a = 0; int &own() { return a; } int &operator[](int) { if (a) a++; return a; } }; struct Q { P p; };";
+    let types = "struct P { int a = 0; using R = int &; R own() { return a; } const int &both() const { return a; } int &both() { return a; } \
+        int &operator*() { return a; } int &operator()() { return a; } \
+        int &operator[](int) { if (a) a++; return a; } }; struct Q { P p; };";
     for (body, expected) in [
         ("Q q; P &r = q.p; Q saved = q; r.a = 8; q = saved; return r.a;", "0"),
         (
             "P v[2] = {{1}, {2}}; std::vector<std::function<int()>> g; for (P &p : v) g.push_back([&p] { return p.a; }); P other{7}; return g[0]() * 10 + g[1]();",
             "12",
         ),
+        ("int x = 1; auto g = [&]() -> int & { return x; }; g() = 5; return x;", "5"),
+        ("P p; *p = 2; p() += 3; p.both()++; return p.a;", "6"),
         ("P p; p.own() = 5; p.own() += 1; return p.a;", "6"),
         ("P p; p[0] = 5; int copy = p.own(); copy++; return p.a;", "5"),
     ] {
@@ -388,6 +392,7 @@ fn a_reference_keeps_its_place() {
 #[test]
 fn a_capture_by_value_is_a_whole_copy_of_a_variable_that_is_not_static() {
     check_bodies(&[
+        ("int n = 3; auto g = [=] { return [m = n] { return m; }(); }; n = 5; return g();", "3"),
         ("static int s = 1; auto g = [=] { return s; }; s = 4; return g();", "4"),
         ("std::vector<int> v = {1}; auto g = [=] { return v.size(); }; v.push_back(2); return g();", "1"),
         ("int n = 1; auto g = [=] { return [=] { return n; }(); }; n = 2; return g();", "1"),

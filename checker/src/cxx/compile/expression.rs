@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Compiler;
 use super::types::bare;
 use crate::cxx::compiled::{
-    Assignment, Call, Callee, Compound, Enumerator, Family, Meaning, Member, MethodCall, Node, Nodes,
+    Assignment, Call, Callee, Compound, Copied, Enumerator, Family, Meaning, Member, MethodCall, Node, Nodes,
     Operation, Outer, Rivals, Site,
 };
 use crate::cxx::eval::{Host, Integer, Value};
@@ -101,12 +101,12 @@ impl<H: Host> Compiler<'_, H> {
         }
     }
 
-    /// Those that it names, but for static variables, which are never captured.
-    fn slots_copied_by(&self, lambda: &Function) -> Box<[u32]> {
+    /// A static variable is never captured.
+    fn slots_copied_by(&self, lambda: &Function) -> Box<[Copied]> {
         let mut named = Vec::new();
         lambda.visit(&mut |it| named.extend(it.path().and_then(|path| self.slot_of(path))));
-        let copied = named.into_iter().filter(|&slot| !self.slots[slot].is_static);
-        copied.map(|slot| slot as u32).sorted().dedup().collect()
+        let copied = self.slots.iter().positions(|slot| !slot.is_static);
+        copied.map(|slot| Copied { slot: slot as u32, is_named: named.contains(&slot) }).collect()
     }
 
     fn size_of(&mut self, inner: &Expression) -> Node<H::Item> {

@@ -62,7 +62,7 @@ impl<H: Host> Compiler<'_, H> {
             } else {
                 self.library.family_of(meant.path.name)
             },
-            is_reference: written.is_reference,
+            is_reference: written.is_reference || meant.is_reference,
             is_const: written.is_const || meant.is_const,
             is_array: meant.is_array,
             size: meant.size.as_ref().map(|size| self.node(size).into()),

@@ -20,7 +20,7 @@ impl<H: Host> Evaluator<'_, H> {
         let callee = self.value(callee)?;
         self.with_operands(written, |run, arguments| {
             run.come_to(span);
-            run.invoke(callee, arguments).map(Operand::from)
+            run.call_callee(callee, arguments)
         })
     }
 
@@ -76,7 +76,7 @@ impl<H: Host> Evaluator<'_, H> {
     #[inline(never)]
     fn call_place(&mut self, place: Place, arguments: &[Arg<H>]) -> Run<Arg<H>> {
         let callee = self.load(place)?.value;
-        self.invoke(callee, arguments).map(Operand::from)
+        self.call_callee(callee, arguments)
     }
 
     /// A call of a name that is no method of `this`.
@@ -91,7 +91,7 @@ impl<H: Host> Evaluator<'_, H> {
             },
             &Callee::Global(index) => {
                 let callee = self.global(index)?.value;
-                return self.invoke(callee, arguments).map(Operand::from);
+                return self.call_callee(callee, arguments);
             }
             Callee::Type(ty) => return self.construct(ty, arguments, false).map(Operand::from),
             Callee::Undefined(prototypes) => prototypes,
@@ -253,16 +253,30 @@ impl<H: Host> Evaluator<'_, H> {
 
     /// Calls a function pointer, a closure or the like.
     pub(crate) fn invoke(&mut self, callee: Val<H>, arguments: &[Arg<H>]) -> Run<Val<H>> {
+        self.call_callee(callee, arguments).map(|result| result.value)
+    }
+
+    fn call_callee(&mut self, callee: Val<H>, arguments: &[Arg<H>]) -> Run<Arg<H>> {
         let result = match callee {
             Value::Function(id) if self.library[id].parameters.len() >= arguments.len() => {
-                Some(self.call_function(id, arguments)?)
+                Some(self.run_function(id, None, arguments, &[])?)
             }
             Value::Closure(id) => Some(self.run_closure(id, arguments)?),
-            Value::Object(object) => self.dispatch(object, name!("operator()"), arguments, &[])?,
-            Value::Host(item) => H::invoke(self, item, arguments)?,
+            Value::Object(object) => self.call_operator(object, name!("operator()"), arguments)?,
+            Value::Host(item) => H::invoke(self, item, arguments)?.map(Operand::from),
             _ => None,
         };
-        result.map_or_else(|| self.call_unknown(arguments, callee.cause()), Ok)
+        result.map_or_else(|| self.call_unknown(arguments, callee.cause()).map(Operand::from), Ok)
+    }
+
+    /// The result may be a reference.
+    pub(super) fn call_operator(
+        &mut self,
+        object: CellId,
+        name: Name,
+        arguments: &[Arg<H>],
+    ) -> Run<Option<Arg<H>>> {
+        self.call_in_class(object, self.heap.class_of(object), name, arguments, &[])
     }
 
     /// `None` if the object has no such method with a body.
@@ -288,7 +302,7 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     #[inline(never)]
-    pub(super) fn call_in_class(
+    fn call_in_class(
         &mut self,
         object: CellId,
         class: Name,

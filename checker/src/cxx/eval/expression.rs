@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::heap::{Cell, Closure};
 use super::{Arg, Evaluator, Host, List, Operand, Place, Run, Val, Value};
-use crate::cxx::compiled::{Assignment, Compound, Member, Node, Operation, Routine, Variable};
+use crate::cxx::compiled::{Assignment, Compound, Copied, Member, Node, Operation, Routine, Variable};
 use crate::cxx::tree::{Binary, Unary};
 use crate::span::{Span, name};
 
@@ -247,7 +247,7 @@ impl<H: Host> Evaluator<'_, H> {
     fn closure(
         &mut self,
         routine: &Arc<Routine<H::Item>>,
-        copied: &[u32],
+        copied: &[Copied],
         captures: &[Variable<H::Item>],
     ) -> Run<Arg<H>> {
         let (own, around) =
@@ -258,9 +258,9 @@ impl<H: Host> Evaluator<'_, H> {
             Place::Element(own, held.len() as i64 - 1)
         };
         captured.extend((0..around as u32).map(|slot| self.place_of(slot)));
-        for &slot in copied {
+        for &Copied { slot, is_named } in copied {
             let original = self.local(slot)?.value;
-            captured[slot as usize] = hold(self.copy(original)?);
+            captured[slot as usize] = hold(if is_named { self.copy(original)? } else { original });
         }
         for capture in captures {
             let initial = self.initial(capture, false)?;

@@ -2,7 +2,7 @@
 
 use super::{Arg, Evaluator, Host, Integer, Operand, Place, Run, Val, Value};
 use crate::cxx::tree::{Binary, Unary};
-use crate::span::Span;
+use crate::span::{Span, name};
 
 impl<H: Host> Evaluator<'_, H> {
     /// The inner error is why it is unknown.
@@ -61,7 +61,9 @@ impl<H: Host> Evaluator<'_, H> {
             (Unary::Dereference, Value::Address(object)) => Value::Object(object),
             (Unary::Dereference, Value::Null | Value::Optional(None)) => self.unknown(),
             (Unary::Dereference, Value::Object(object)) if self.has_unary(object, "operator*") => {
-                self.call_method(object, "operator*", &[])?.unwrap_or(self.unknown())
+                return Ok(self
+                    .call_operator(object, name!("operator*"), &[])?
+                    .unwrap_or(self.unknown().into()));
             }
             (Unary::Dereference, _) => return Ok(inner),
             (Unary::Negate, value) => self.binary(Binary::Subtract, Value::int(0), value)?,

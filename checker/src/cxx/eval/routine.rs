@@ -81,12 +81,12 @@ impl<H: Host> Evaluator<'_, H> {
         }
     }
 
-    pub(super) fn run_closure(&mut self, id: CellId, arguments: &[Arg<H>]) -> Run<Val<H>> {
-        let Cell::Closure(closure) = self.heap.cell(id) else { return Ok(self.unknown()) };
+    pub(super) fn run_closure(&mut self, id: CellId, arguments: &[Arg<H>]) -> Run<Arg<H>> {
+        let Cell::Closure(closure) = self.heap.cell(id) else { return Ok(self.unknown().into()) };
         let closure = closure.clone();
         self.in_frame(closure.routine.own, closure.this, |run| {
             closure.captured.iter().for_each(|&place| run.heap.push(Value::Reference(place)));
-            run.run_routine(&closure.routine, arguments).map(|result| result.value)
+            run.run_routine(&closure.routine, arguments)
         })
     }
 
@@ -109,12 +109,14 @@ impl<H: Host> Evaluator<'_, H> {
         result
     }
 
-    /// It keeps its place only if the caller may write there.
+    /// A reference keeps its place, but for one to a constant object or list, which has an identity.
     #[inline(always)]
     fn make_result(&mut self, result: &mut Arg<H>, routine: &Routine<H::Item>) -> Run<()> {
-        let is_writable = routine.result.as_ref().is_some_and(|ty| ty.is_reference && !ty.is_const);
+        let has_identity = matches!(result.value, Value::Object(_) | Value::List(_));
+        let refers =
+            routine.result.as_ref().is_some_and(|ty| ty.is_reference && !(ty.is_const && has_identity));
         let outlives = |place: &Place| !matches!(*place, Place::Local(slot) if slot >= self.frame.first_slot);
-        result.place = result.place.filter(|place| is_writable && outlives(place));
+        result.place = result.place.filter(|place| refers && outlives(place));
         if let Some(ty) = routine.result.as_ref().filter(|ty| !Self::needs_no_conversion(&result.value, ty)) {
             result.value = self.convert_otherwise(result.value, ty)?;
         }
