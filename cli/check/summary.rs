@@ -120,7 +120,9 @@ pub fn totals(findings: &[Finding], inputs: &Inputs, outcomes: &[CheckedProject]
 }
 
 fn fixable(inputs: &Inputs, outcomes: &[CheckedProject]) -> String {
-    let (named, others): (Vec<_>, Vec<_>) = super::fix::offered(outcomes).partition(|it| inputs.covers(it.0));
+    let (named, others): (Vec<_>, Vec<_>) = super::fix::offered(outcomes)
+        .unique_by(|(_, fix)| fix.edits.iter().map(|it| (it.span, &it.text)).collect_vec())
+        .partition(|it| inputs.covers(it.0));
     let changing = named.iter().filter(|(_, fix)| fix.changes_abi).count();
     let offer = match (named.len() - changing, changing) {
         (0, 0) => String::new(),
