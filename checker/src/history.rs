@@ -6,11 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
-use regex::Regex;
 
 use crate::backend::Backend;
 use crate::sources::{EXTENSIONS, Sources, decode};
@@ -53,12 +52,7 @@ impl<'a> Revision<'a> {
             "`{}` does not exist in `{revision}`",
             tree.shown(path)
         );
-        let added = new
-            .cpp
-            .files()
-            .map(|file| file.id)
-            .filter(|id| id.path().starts_with(top) && !tree.entries.contains_key(id.path()));
-        added.for_each(|id| sources.set_buffer(id, String::new()));
+        tree.hide_added(&mut sources, new);
         // The old side may read files that the new one does not.
         loop {
             tree.open_submodules(&needed, folder)?;
@@ -70,11 +64,10 @@ impl<'a> Revision<'a> {
                 tree.check_history(&old)?;
                 return Ok(old);
             }
+            tree.hide_added(&mut sources, &old);
         }
     }
 }
-
-static INCLUDE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"#\s*include\s*"([^"]+)""#).expect("valid"));
 
 /// The top of the work tree that holds a path.
 pub fn repository(path: &Path) -> Option<&Path> {
@@ -83,16 +76,7 @@ pub fn repository(path: &Path) -> Option<&Path> {
 
 fn files_of(backend: &Backend) -> impl Iterator<Item = PathBuf> {
     let ids = backend.loaded.files.iter().copied().chain(backend.cpp.all_files().map(|file| file.id));
-    let fragments = backend.cpp.files().flat_map(|file| {
-        let folders = [file.id.path().parent(), backend.loaded.folder].into_iter().flatten();
-        let names = INCLUDE.captures_iter(&file.text).map(|found| found.extract::<1>().1[0]);
-        let names = names.filter(|name| !has_extension(Path::new(name), &EXTENSIONS)).collect_vec();
-        folders
-            .cartesian_product(names)
-            .map(|(folder, name)| folder.join(name))
-            .map(|it| it.canonicalize().unwrap_or(it))
-    });
-    ids.filter(|id| !id.is_builtin()).map(|id| id.path().to_owned()).chain(fragments)
+    ids.filter(|id| !id.is_builtin()).map(|id| id.path().to_owned()).chain(backend.cpp.other_paths())
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
@@ -176,6 +160,19 @@ impl Tree<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Empties the C++ that the revision lacks. What a build generates, and LLVM's headers, are taken to be the same.
+    fn hide_added(&self, sources: &mut Sources, backend: &Backend) {
+        let others = backend
+            .cpp
+            .other_paths()
+            .into_iter()
+            .filter(|path| path.exists() && !has_extension(path, &["inc"]));
+        let others = others.map(|path| FileId::new(&path)).filter(|id| !id.is_llvm_header());
+        let cpp = backend.cpp.files().map(|file| file.id).chain(others);
+        let added = cpp.filter(|id| id.path().starts_with(self.top) && !self.entries.contains_key(id.path()));
+        added.for_each(|id| sources.set_buffer(id, String::new()));
     }
 
     /// A fragment may be included from anywhere, and a file that is gone cannot be seen to be needed.

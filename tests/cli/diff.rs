@@ -189,15 +189,25 @@ fn git_rewinds_fragments_and_headers_outside_the_folder() {
     let project = Project::empty()
         .with_backend("a", CLEAN.replace("[\n", "[CCCustom<\"Pick\">,\n"))
         .with("a/Toy.cpp", handler);
-    let project = committed(project.with("a/Size.def", "4").with("common/Abi.h", "const int Spare = 0;"));
+    let project = project.with("a/Size.def", "#include \"../common/Size.cpp\"\n#include \"Later.def\"");
+    let project =
+        committed(project.with("common/Size.cpp", "4").with("common/Abi.h", "const int Spare = 0;"));
     project.run(&["diff", "--git", "HEAD", "a"]).exits(0);
-    for (file, text) in [("a/Size.def", "8"), ("common/Abi.h", "const int Spare = 4;")] {
+    for (file, text) in [
+        ("a/Size.def", "8"),
+        ("common/Abi.h", "const int Spare = 4;"),
+        ("common/Size.cpp", "8"),
+        ("a/Later.def", "+ 4"),
+    ] {
         project.write(file, text);
         project.run(&["diff", "--git", "HEAD", "a"]).exits(1).prints("different");
         project.git(&["checkout", "--quiet", "."]);
     }
+    std::fs::remove_dir_all(project.path("common")).unwrap();
+    project.write("a/Toy.cpp", handler.replace("#include \"../common/Abi.h\"", "const int Spare = 0;"));
+    project.write("a/Size.def", "4");
+    project.run(&["diff", "--git", "HEAD", "a"]).exits(0);
 }
-
 #[test]
 fn git_takes_a_submodule_as_the_revision_records_it() {
     let project = Project::empty().with_backend("inner", CLEAN);

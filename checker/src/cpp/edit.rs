@@ -102,7 +102,10 @@ impl CppSources {
     pub(crate) fn shifts_to(&self, sources: &Sources) -> Option<Vec<Shift>> {
         let now = Listing::read(sources, &self.folder, Some(self));
         let shifts = self.listing.changes_to(&now)?.into_iter().map(|[old, new]| self.shift(old, new));
-        let is_surrounded_alike = || self.listing.unread == now.unread && self.includes.serves(sources, &now);
+        let is_surrounded_alike = || {
+            self.listing.unread == now.unread
+                && self.includes.texts_of(now.all().cloned()).are_current(sources, |_| true)
+        };
         shifts.collect::<Option<_>>().filter(|_| is_surrounded_alike())
     }
 

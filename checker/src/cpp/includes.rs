@@ -3,18 +3,17 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use itertools::Itertools;
-use memchr::memmem;
-use rustc_hash::FxHashMap;
+use regex::Regex;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::files::{is_header, is_table};
-use super::listing::Listing;
-use super::texts::Texts;
+use super::files::is_header;
+use super::texts::{Texts, resolved};
 use crate::cxx::preprocess::{Header, Included, Includer};
 
-use crate::sources::{SourceFile, Sources};
+use crate::sources::SourceFile;
 use crate::span::{BUILTIN_FOLDER, FileId};
 
 /// The ends of the names of files that llvm-tblgen writes, the macro that asks each for its class,
@@ -23,6 +22,9 @@ const GENERATED: [(&str, &str, &str); 2] = [
     ("GenSubtargetInfo", "GET_SUBTARGETINFO_HEADER", "TargetSubtargetInfo"),
     ("GenRegisterInfo", "GET_REGINFO_HEADER", "TargetRegisterInfo"),
 ];
+
+static INCLUDE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"#[ \t]*include[ \t]*"([^"\n]+)""#).expect("valid"));
 
 #[derive(Debug, Default)]
 pub(crate) struct Includes {
@@ -46,7 +48,7 @@ impl Includer for Includes {
             };
         let folders = from.path().parent().into_iter().chain(self.folders.iter().map(PathBuf::as_path));
         let mut candidates = folders.map(|folder| folder.join(path)).map(|it| match path.contains("..") {
-            true => it.canonicalize().unwrap_or(it),
+            true => resolved(&it),
             false => it,
         });
         if let Some(namesakes) = namesakes {
@@ -65,16 +67,20 @@ impl Includes {
         Self { headers: named.into_group_map().into_iter().collect(), ..self }
     }
 
-    /// Whether it would include the same texts into a later version of the files. A block is preprocessed
-    /// only when it first runs, so what it has not yet included counts too.
-    pub(super) fn serves(&self, sources: &Sources, later: &Listing) -> bool {
-        let may_be_included = |path: &Path| {
-            let end = format!("{}\"", path.file_name().unwrap_or_default().display());
-            is_table(path)
-                || later.all().any(|file| memmem::find(file.text.as_bytes(), end.as_bytes()).is_some())
-        };
-        !self.texts.changed_buffers(sources).into_iter().any(may_be_included)
-            && self.texts.are_current(sources, |_| true)
+    /// Its texts, once all have been tried that `files` name, at any depth. A block is preprocessed only when it
+    /// first runs, so some may not have been included yet.
+    pub(super) fn texts_of(&self, files: impl Iterator<Item = Arc<SourceFile>>) -> &Texts {
+        let (mut pending, mut seen) = (files.collect_vec(), FxHashSet::default());
+        while let Some(file) = pending.pop() {
+            for found in INCLUDE.captures_iter(&file.text) {
+                if let Some(Included::Text(text)) = self.include(file.id, &found[1])
+                    && seen.insert(text.id)
+                {
+                    pending.push(text);
+                }
+            }
+        }
+        &self.texts
     }
 }
 

@@ -7,7 +7,9 @@ use indexmap::IndexSet;
 use memchr::memmem;
 
 use super::files::is_header;
+use super::texts::resolved;
 use crate::sources::{SourceFile, Sources};
+use crate::span::FileId;
 
 /// Adds the headers that `files` reach by way of `..`, at any depth.
 pub(super) fn add_outer_headers(sources: &Sources, files: &mut Vec<Arc<SourceFile>>) {
@@ -16,7 +18,7 @@ pub(super) fn add_outer_headers(sources: &Sources, files: &mut Vec<Arc<SourceFil
         let paths = included(&file)
             .filter(|path| path.starts_with("../"))
             .map(|path| file.id.path().with_file_name(path));
-        for id in paths.filter(|path| is_header(path)).map(|path| sources.id(&path)) {
+        for id in paths.filter(|path| is_header(path)).map(|path| FileId::new(&resolved(&path))) {
             if files.iter().all(|known| known.id != id) {
                 files.extend(sources.read_uncached(id));
             }

@@ -1,7 +1,7 @@
 //! The C++ files of one backend, with the definitions in them.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex, Once};
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -67,6 +67,7 @@ pub struct CppSources {
     units: Vec<Arc<Unit>>,
     pub(super) listing: Listing,
     pub(super) includes: Arc<Includes>,
+    has_tried_includes: Once,
     unread_texts: Texts,
     pub(super) folder: PathBuf,
     /// The latest change to a file that it reads or may include.
@@ -97,7 +98,7 @@ impl CppSources {
             let changes = it.listing.changes_to(&listing);
             it.folder == folder
                 && changes.is_some_and(|all| !all.iter().any(|[old, _]| files::is_header(old.id.path())))
-                && it.includes.serves(sources, &listing)
+                && it.includes.texts_of(listing.all().cloned()).are_current(sources, |_| true)
         });
 
         Self { revision, folder, unread_texts: Texts::new(sources), ..Self::new(listing, includes, earlier) }
@@ -130,6 +131,7 @@ impl CppSources {
             units,
             listing,
             includes,
+            has_tried_includes: Once::new(),
             unread_texts: Texts::default(),
             folder: PathBuf::new(),
             revision: 0,
@@ -156,8 +158,18 @@ impl CppSources {
 
     /// Whether loading again would give the same, as far as `sources` has been told of changes.
     pub(crate) fn is_current(&self, sources: &Sources) -> bool {
+        let texts = || {
+            self.has_tried_includes.call_once(|| _ = self.includes.texts_of(self.files().cloned()));
+            &self.includes.texts
+        };
         self.revision == revision(sources, &self.folder, self.all_files())
-            && self.includes.texts.are_current(sources, |path| !files::is_table(path))
+            && texts().are_current(sources, |path| !files::is_table(path))
+    }
+
+    /// The files that are not read whole but may be in part, and the places where an include looks for one.
+    pub(crate) fn other_paths(&self) -> Vec<PathBuf> {
+        let texts = self.includes.texts_of(self.files().cloned().chain(self.unread_files()));
+        [texts.tried_paths(), self.listing.unread.clone()].concat()
     }
 
     pub(crate) fn files(&self) -> impl Iterator<Item = &Arc<SourceFile>> {

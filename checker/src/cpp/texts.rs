@@ -1,6 +1,6 @@
 //! Files that are read only when they are wanted, which may be long after the backend was loaded.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use itertools::Itertools;
@@ -29,7 +29,7 @@ impl Texts {
         if let Some(known) = lock(&self.tried).get(path) {
             return known.clone();
         }
-        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let real = resolved(path);
         let from_disk = || Some(SourceFile { text: read_text(&real).ok()?, id: FileId::new(&real) }.into());
         let file = self.buffers.get(&*real).cloned().or_else(from_disk);
         lock(&self.tried).entry(path.to_owned()).or_insert(file).clone()
@@ -43,16 +43,21 @@ impl Texts {
     pub(super) fn are_current(&self, sources: &Sources, is_in_doubt: impl Fn(&Path) -> bool) -> bool {
         let tried = lock(&self.tried).keys().filter(|path| is_in_doubt(path)).cloned().collect_vec();
         tried.iter().all(|path| {
-            let (then, now) = (self.read(path), sources.read_uncached(sources.id(path)).ok());
+            let (then, now) = (self.read(path), sources.read_uncached(FileId::new(&resolved(path))).ok());
             then.as_ref().map(|it| &it.text) == now.as_ref().map(|it| &it.text)
         })
     }
 
-    /// The buffers that have been edited, opened or closed since the load.
-    pub(super) fn changed_buffers(&self, sources: &Sources) -> Vec<&'static Path> {
-        let now = Self::new(sources).buffers;
-        let differs =
-            |path: &&Path| self.buffers.get(path).map(Arc::as_ptr) != now.get(path).map(Arc::as_ptr);
-        self.buffers.keys().chain(now.keys()).copied().filter(differs).unique().collect()
+    pub(super) fn tried_paths(&self) -> Vec<PathBuf> {
+        lock(&self.tried).keys().map(|path| resolved(path)).collect()
     }
+}
+
+/// Without links or `..`, even if the file is only in a buffer and its folder is gone.
+pub(super) fn resolved(path: &Path) -> PathBuf {
+    let tries = if path.components().contains(&Component::ParentDir) { usize::MAX } else { 1 };
+    let resolve = |start: &Path| {
+        Some(start.canonicalize().ok()?.iter().chain(path.strip_prefix(start).ok()?).collect())
+    };
+    path.ancestors().take(tries).find_map(resolve).unwrap_or_else(|| path.to_owned())
 }
