@@ -162,7 +162,10 @@ fn global_isel_without_a_spill_where_only_a_rule_tells_the_machines_apart() {
         .replace("def RetCC", &format!("{own} def RetCC"));
     for text in [in_the_common_rules, in_its_own_rules] {
         let found = faults(&text.replacen("F.isVarArg() || ", "", 1));
-        assert!(found.iter().any(|it| it.contains("variadic function and does not spill R1")), "{found:?}");
+        assert!(
+            found.iter().any(|it| it.contains("GlobalISel takes a variadic function and does not spill R1")),
+            "{found:?}"
+        );
     }
 }
 
@@ -184,7 +187,10 @@ fn global_isel_without_a_spill_where_it_reads_what_a_handler_has_pointed_at() {
         .replacen("F.isVarArg() || ", "", 1)
         .replace(assigning, &format!("{assigning} && (!F.isVarArg() || Last->Fast)"));
     let found = faults(&text);
-    assert!(found.iter().any(|it| it.contains("variadic function and does not spill R1")), "{found:?}");
+    assert!(
+        found.iter().any(|it| it.contains("GlobalISel takes a variadic function and does not spill R1")),
+        "{found:?}"
+    );
 }
 
 #[test]
