@@ -12,6 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 
 use crate::backend::Backend;
+use crate::cpp::files::is_table;
 use crate::sources::{EXTENSIONS, Sources, decode};
 use crate::span::FileId;
 
@@ -180,7 +181,7 @@ impl Tree<'_> {
         let is_wanted = |path: &PathBuf| {
             needed.contains(path)
                 || path.starts_with(folder) && has_extension(path, &EXTENSIONS)
-                || has_extension(path, &["def", "inc"])
+                || is_table(path)
                 || has_extension(path, &["td", "h"]) && !path.exists()
         };
         let files = self.entries.iter().filter(|(path, it)| it.mode.starts_with("100") && is_wanted(path));

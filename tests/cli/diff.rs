@@ -208,6 +208,7 @@ fn git_rewinds_fragments_and_headers_outside_the_folder() {
     project.write("a/Size.def", "4");
     project.run(&["diff", "--git", "HEAD", "a"]).exits(0);
 }
+
 #[test]
 fn git_takes_a_submodule_as_the_revision_records_it() {
     let project = Project::empty().with_backend("inner", CLEAN);

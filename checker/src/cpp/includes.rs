@@ -2,7 +2,6 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-
 use std::sync::{Arc, LazyLock};
 
 use itertools::Itertools;
@@ -12,7 +11,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::files::is_header;
 use super::texts::{Texts, resolved};
 use crate::cxx::preprocess::{Header, Included, Includer};
-
 use crate::sources::SourceFile;
 use crate::span::{BUILTIN_FOLDER, FileId};
 

@@ -135,7 +135,6 @@ impl CppSources {
             unread_texts: Texts::default(),
             folder: PathBuf::new(),
             revision: 0,
-
             locations: Mutex::default(),
             searches: Searches::default(),
             parsed_names: Mutex::default(),
@@ -209,7 +208,7 @@ impl CppSources {
         self.file(span.file)
     }
 
-    pub(super) fn file(&self, id: FileId) -> Option<&Arc<SourceFile>> {
+    pub(crate) fn file(&self, id: FileId) -> Option<&Arc<SourceFile>> {
         self.all_files().find(|file| file.id == id)
     }
 

@@ -18,6 +18,11 @@ use crate::span::{Name, Span, name};
 pub(super) type Site = Option<Span>;
 pub(super) type Nodes<T> = Box<[Node<T>]>;
 
+#[inline]
+pub(super) fn site_of(span: Span) -> Site {
+    (!span.file.is_builtin()).then_some(span)
+}
+
 /// A name as the host is asked about it.
 #[derive(Debug)]
 pub(crate) struct Path<T> {

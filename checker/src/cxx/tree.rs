@@ -6,7 +6,6 @@ use thin_vec::ThinVec;
 
 use super::eval::Integer;
 use super::preprocess::Excerpt;
-
 use crate::span::{Name, Span};
 use crate::stack::with_stack;
 

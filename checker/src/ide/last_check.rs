@@ -30,7 +30,7 @@ impl LastCheck {
         let changed = sources.changed_since(self.change).collect_vec();
         (!changed.is_empty() && *config == self.config).then_some(())?;
         let of_root = |(checked, cpp): &(Checked, Arc<CppSources>)| {
-            changed.iter().all(|&file| cpp.all_files().any(|it| it.id == file)).then_some(())?;
+            changed.iter().all(|&file| cpp.file(file).is_some()).then_some(())?;
             cpp.shifts_to(sources)?.into_iter().try_fold(checked.clone(), Checked::shifted)
         };
         self.roots.iter().map(of_root).collect()

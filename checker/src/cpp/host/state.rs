@@ -76,7 +76,7 @@ pub(crate) fn handle_by_val(run: &mut Eval, state: Value, size: u64, align: u64)
     let (value, address) = (Value::unsigned(size as u32), state.object().map_or(state, Value::Address));
     let left = run.with_variables([value], |run, [size]| {
         let arguments = [address.into(), size, Value::size(align).into()];
-        let result = run.dispatch(lowering, name!("HandleByVal"), &arguments, &[])?;
+        let result = run.dispatch(lowering, name!("HandleByVal"), &arguments)?;
         Ok(result.and(size.place).and_then(|place| run.heap.get(place)))
     })?;
     let Some(left) = left else { return Ok(size) };

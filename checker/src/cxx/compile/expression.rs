@@ -6,7 +6,7 @@ use super::Compiler;
 use super::types::bare;
 use crate::cxx::compiled::{
     Assignment, Call, Callee, Compound, Copied, Enumerator, Family, Meaning, Member, MethodCall, Node, Nodes,
-    Operation, Outer, Rivals, Site,
+    Operation, Outer, Rivals, site_of,
 };
 use crate::cxx::eval::{Host, Integer, Value};
 use crate::cxx::library::{self, FunctionId, Surroundings};
@@ -16,10 +16,6 @@ use crate::stack::with_stack;
 
 /// The levels of an expression between two checks of the stack.
 const UNCHECKED_LEVELS: usize = 12;
-
-fn site_of(span: Span) -> Site {
-    (!span.file.is_builtin()).then_some(span)
-}
 
 fn constant<T>(value: Value<T>) -> Node<T> {
     Node::Constant((value, None).into())

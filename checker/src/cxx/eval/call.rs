@@ -262,21 +262,11 @@ impl<H: Host> Evaluator<'_, H> {
                 Some(self.run_function(id, None, arguments, &[])?)
             }
             Value::Closure(id) => Some(self.run_closure(id, arguments)?),
-            Value::Object(object) => self.call_operator(object, name!("operator()"), arguments)?,
+            Value::Object(object) => self.dispatch(object, name!("operator()"), arguments)?,
             Value::Host(item) => H::invoke(self, item, arguments)?.map(Operand::from),
             _ => None,
         };
         result.map_or_else(|| self.call_unknown(arguments, callee.cause()).map(Operand::from), Ok)
-    }
-
-    /// The result may be a reference.
-    pub(super) fn call_operator(
-        &mut self,
-        object: CellId,
-        name: Name,
-        arguments: &[Arg<H>],
-    ) -> Run<Option<Arg<H>>> {
-        self.call_in_class(object, self.heap.class_of(object), name, arguments, &[])
     }
 
     /// `None` if the object has no such method with a body.
@@ -287,7 +277,7 @@ impl<H: Host> Evaluator<'_, H> {
         arguments: &[Val<H>],
     ) -> Run<Option<Val<H>>> {
         let arguments: super::expression::Operands<_> = arguments.iter().map(|&value| value.into()).collect();
-        self.dispatch(object, name.into(), &arguments, &[])
+        Ok(self.dispatch(object, name.into(), &arguments)?.map(|result| result.value))
     }
 
     /// Calls the method of the object's own class, or else of its nearest base.
@@ -296,9 +286,8 @@ impl<H: Host> Evaluator<'_, H> {
         object: CellId,
         name: Name,
         arguments: &[Arg<H>],
-        types: &[Arc<Ty<H>>],
-    ) -> Run<Option<Val<H>>> {
-        Ok(self.call_in_class(object, self.heap.class_of(object), name, arguments, types)?.map(|it| it.value))
+    ) -> Run<Option<Arg<H>>> {
+        self.call_in_class(object, self.heap.class_of(object), name, arguments, &[])
     }
 
     #[inline(never)]

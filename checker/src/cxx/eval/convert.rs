@@ -85,7 +85,6 @@ impl<H: Host> Evaluator<'_, H> {
                     self.copy(value)?
                 }
             }
-
             (Family::Any, _) => self.copy(value)?,
             (Family::Optional, _) => self.make_optional(value, ty.path.arguments.first().map(|it| &**it))?,
             (Family::Foreign, Value::List(list)) if self.heap.list(list).is_typed() => self.copy(value)?,

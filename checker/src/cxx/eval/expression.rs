@@ -181,7 +181,7 @@ impl<H: Host> Evaluator<'_, H> {
         borrow!(target = self.operand(target));
         if let Value::Object(object) = target.value
             && let operator = if by == Binary::Add { name!("operator++") } else { name!("operator--") }
-            && self.dispatch(object, operator, &[], &[])?.is_some()
+            && self.dispatch(object, operator, &[])?.is_some()
         {
             return Ok(*target);
         }

@@ -160,7 +160,7 @@ impl<H: Host> Evaluator<'_, H> {
     pub(super) fn index(&mut self, container: Val<H>, index: Val<H>) -> Run<Arg<H>> {
         let value = match (container, self.decide(index)) {
             (Value::Object(object), _) => {
-                let item = self.call_operator(object, name!("operator[]"), &[index.into()])?;
+                let item = self.dispatch(object, name!("operator[]"), &[index.into()])?;
                 return Ok(item.unwrap_or(self.unknown().into()));
             }
             (Value::List(map), _) if self.heap.list(map).keys.is_some() => return self.entry(map, index),

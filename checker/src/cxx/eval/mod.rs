@@ -47,7 +47,7 @@ pub(crate) use tables::Tables;
 pub(crate) use value::{Operand, Value};
 
 use super::compile::{Compiled, Snippet};
-use super::compiled::{Path, Site, Type};
+use super::compiled::{Path, Site, Type, site_of};
 use super::library::{FunctionId, Library};
 use super::tree::{Binary, Expression, Function};
 use crate::span::{Name, Span};
@@ -398,7 +398,7 @@ impl<'a, H: Host> Evaluator<'a, H> {
 
     #[inline]
     fn come_to(&mut self, span: Span) {
-        self.visit(Some(span).filter(|span| !span.file.is_builtin()));
+        self.visit(site_of(span));
     }
 
     /// `own` is the function that runs, unless it is built in.

@@ -61,9 +61,7 @@ impl<H: Host> Evaluator<'_, H> {
             (Unary::Dereference, Value::Address(object)) => Value::Object(object),
             (Unary::Dereference, Value::Null | Value::Optional(None)) => self.unknown(),
             (Unary::Dereference, Value::Object(object)) if self.has_unary(object, "operator*") => {
-                return Ok(self
-                    .call_operator(object, name!("operator*"), &[])?
-                    .unwrap_or(self.unknown().into()));
+                return Ok(self.dispatch(object, name!("operator*"), &[])?.unwrap_or(self.unknown().into()));
             }
             (Unary::Dereference, _) => return Ok(inner),
             (Unary::Negate, value) => self.binary(Binary::Subtract, Value::int(0), value)?,

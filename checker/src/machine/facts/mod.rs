@@ -17,7 +17,6 @@ pub(crate) use uses::probe;
 pub(crate) use variadics::VaArg;
 
 use super::construct::{deferred_by_types, most_derived};
-
 use super::cutting::{HOOKS, needs_block};
 use super::instance::{Overrides, PlainCall};
 use super::{Factory, Instance, Machines, SharedRuns, Site};
