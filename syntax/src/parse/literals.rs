@@ -18,6 +18,9 @@ pub fn integer(text: &str) -> Option<ValueKind> {
 
 /// Fails with the range of an escape that TableGen does not have.
 pub fn string(quoted: &str) -> Result<String, std::ops::Range<usize>> {
+    if !quoted.contains('\\') {
+        return Ok(quoted[1..quoted.len() - 1].to_owned());
+    }
     let mut value = String::with_capacity(quoted.len());
     let mut characters = quoted[..quoted.len() - 1].char_indices().skip(1);
     while let Some((offset, character)) = characters.next() {

@@ -1,8 +1,9 @@
 //! From text to the typed tree.
 //!
-//! The skim has found how statements nest, so tree-sitter gets one plain statement, or the header of
-//! a block, at a time. If it finds an error, the text is mended and parsed again.
+//! The skim has found how statements nest, so one plain statement, or the header of a block, is parsed at
+//! a time. What `direct` cannot read goes to tree-sitter. If that finds an error, the text is mended and parsed again.
 
+mod direct;
 mod excerpt;
 mod literals;
 mod lower;
@@ -55,6 +56,15 @@ pub fn parse_entry(text: &str, entry: &Entry, inactive: &[Range]) -> (Statement,
 
 /// Like [`parse_entry`], but leaves out the nested statements, so that each can be parsed if needed.
 pub fn parse_header(text: &str, entry: &Entry, inactive: &[Range]) -> (Statement, Vec<SyntaxError>) {
+    let next = inactive.partition_point(|skipped| skipped.end <= entry.range.start);
+    let is_active = inactive.get(next).is_none_or(|skipped| entry.header_end <= skipped.start);
+    match (is_active && entry.flaw.is_none()).then(|| direct::header(text, entry)).flatten() {
+        Some(kind) => (Statement { kind, range: entry.range }, Vec::new()),
+        None => by_grammar(text, entry, inactive),
+    }
+}
+
+fn by_grammar(text: &str, entry: &Entry, inactive: &[Range]) -> (Statement, Vec<SyntaxError>) {
     let mut excerpt = Excerpt::new(text, entry.header(), inactive);
     let refusals = oversized::refuse(&mut excerpt);
     let (kind, mut errors) = header(excerpt, entry);
