@@ -49,8 +49,8 @@ impl ByteSet {
 
 static WORD: ByteSet = ByteSet::new(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
 static LONE_MARKS: ByteSet = ByteSet::new(b"<>(){}],;:=");
-static SPACE: ByteSet = ByteSet::new(b" \t\r\n");
-pub static BLANK: ByteSet = ByteSet::new(b" \t");
+
+static BLANK: ByteSet = ByteSet::new(b" \t");
 
 pub struct Lexer<'a> {
     pub bytes: &'a [u8],
@@ -71,7 +71,11 @@ impl<'a> Lexer<'a> {
     #[inline]
     pub fn token(&mut self) -> Token {
         loop {
-            let start = self.run_end(self.position, &SPACE);
+            // Most tokens follow one space or none.
+            let mut start = self.position + usize::from(self.bytes.get(self.position) == Some(&b' '));
+            if self.bytes.get(start).is_some_and(|&byte| byte <= b' ') {
+                start = self.first_but(*b" \t\r\n", start);
+            }
             self.position = start;
             if let Some(kind) = self.token_or_trivia() {
                 return Token { kind, range: (start..self.position).into() };
@@ -114,9 +118,10 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Where the run of members of `set` that begins at `start` ends.
-    pub fn run_end(&self, start: usize, set: &ByteSet) -> usize {
-        start + self.bytes[start..].iter().take_while(|&&byte| set.contains(byte)).count()
+    /// Where the spaces and tabs that begin at `start` end.
+    #[inline]
+    pub fn blanks_end(&self, start: usize) -> usize {
+        self.first_but(*b" \t", start)
     }
 
     #[inline]
@@ -133,9 +138,12 @@ impl<'a> Lexer<'a> {
     /// Where the first of these bytes is from `start` on, or else the end.
     #[inline(always)]
     pub fn first_of<const N: usize>(&self, wanted: [u8; N], start: usize) -> usize {
-        self.first_where(start, |bytes| {
-            wanted.iter().fold(u8x16::ZERO, |hits, &it| hits | bytes.cmp_eq(u8x16::splat(it))).move_mask()
-        })
+        self.first_where(start, |bytes| hits_of(wanted, bytes))
+    }
+
+    #[inline(always)]
+    fn first_but<const N: usize>(&self, passed: [u8; N], start: usize) -> usize {
+        self.first_where(start, |bytes| !hits_of(passed, bytes))
     }
 
     /// `test` gives a bit for each of sixteen bytes. Runs are too short for a call of memchr to pay.
@@ -233,7 +241,7 @@ impl<'a> Lexer<'a> {
         }
         let mut name = word_end..word_end;
         if !matches!(kind, DirectiveKind::Else | DirectiveKind::Endif) {
-            name.start = self.run_end(word_end, &BLANK);
+            name.start = self.blanks_end(word_end);
             name.end = self.word_end(name.start);
         }
         self.position = name.end;
@@ -250,6 +258,11 @@ impl Iterator for Lexer<'_> {
     fn next(&mut self) -> Option<Token> {
         Some(self.token()).filter(|token| token.kind != TokenKind::End)
     }
+}
+
+#[inline(always)]
+fn hits_of<const N: usize>(wanted: [u8; N], bytes: u8x16) -> i32 {
+    wanted.iter().fold(u8x16::ZERO, |hits, &it| hits | bytes.cmp_eq(u8x16::splat(it))).move_mask()
 }
 
 #[cold]

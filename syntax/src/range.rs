@@ -13,6 +13,7 @@ impl Range {
     }
 
     /// The part of `text` that this covers.
+    #[inline]
     pub fn of(self, text: &str) -> &str {
         &text[self.bytes()]
     }

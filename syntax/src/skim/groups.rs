@@ -1,7 +1,7 @@
 //! The skim's inner loop: passing over `<…>` and `{…}`, where most of a file's bytes are.
 
 use super::EntryKind;
-use crate::lexer::{BLANK, Lexer, TokenKind};
+use crate::lexer::{Lexer, TokenKind};
 
 const STOPS_IN_ARGUMENTS: [u8; 9] = *b"\n\"/[{}<>;";
 const STOPS_IN_BODY: [u8; 6] = *b"\n\"/[{}";
@@ -60,7 +60,7 @@ impl Lexer<'_> {
             match *self.bytes.get(self.position)? {
                 b'\n' => {
                     let line = self.position + 1;
-                    let first = self.run_end(line, &BLANK);
+                    let first = self.blanks_end(line);
                     if self.keyword_at(first).is_some_and(|kind| ends_it(kind, first - line)) {
                         return None;
                     }

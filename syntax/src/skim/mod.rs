@@ -38,6 +38,7 @@ pub enum EntryKind {
 
 impl EntryKind {
     /// The statement that `word` begins, if any.
+    #[inline]
     pub(crate) fn of_keyword(word: &[u8]) -> Option<Self> {
         Some(match word {
             b"include" => Self::Include,

@@ -1,4 +1,4 @@
-//! Reads the usual forms of a sound statement straight into the typed tree, in a tenth of tree-sitter's time.
+//! Reads the usual forms of a sound statement straight into the typed tree, several times as fast as tree-sitter.
 //!
 //! It gives up on anything else, and reports nothing. The grammar decides what is valid, and the tests
 //! hold this to it.
