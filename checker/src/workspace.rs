@@ -26,6 +26,12 @@ pub struct Workspace {
 }
 
 impl Workspace {
+    /// For a command that runs once. It gives the same backends, but leaves out files that only an editor asks about.
+    pub fn lean() -> Self {
+        CppSources::start_on_the_prelude();
+        Self { loader: Loader::lean(), ..Self::default() }
+    }
+
     pub fn loader(&self) -> &Loader {
         &self.loader
     }

@@ -23,7 +23,7 @@ use crate::sources::{SourceFile, Sources};
 use crate::span::{FileId, Name, Span, Spanned};
 
 /// The part of LLVM's API that is written in C++.
-static PRELUDE: LazyLock<[Arc<SourceFile>; 5]> = LazyLock::new(|| {
+static PRELUDE: LazyLock<[Arc<Unit>; 5]> = LazyLock::new(|| {
     [
         ("standard.h", STANDARD_LIBRARY),
         ("Support.h", include_str!("prelude/Support.h")),
@@ -31,7 +31,7 @@ static PRELUDE: LazyLock<[Arc<SourceFile>; 5]> = LazyLock::new(|| {
         ("Target.h", include_str!("prelude/Target.h")),
         ("CodeGen.h", include_str!("prelude/CodeGen.h")),
     ]
-    .map(|(name, text)| built_in(name, text.into()))
+    .map(|(name, text)| parse_file(&on_its_own(built_in(name, text.into()))).into())
 });
 
 /// A method that shows what a class derives from, where no header declares the class.
@@ -63,7 +63,7 @@ static MACROS: LazyLock<Macros> = LazyLock::new(|| {
 pub struct CppSources {
     pub(crate) library: Library,
     pub(super) compiled: Compiled<Item>,
-    /// Of the backend's files, the prelude and the borrowed files.
+    /// Of the backend's files, and then of the borrowed ones.
     units: Vec<Arc<Unit>>,
     pub(super) listing: Listing,
     pub(super) includes: Arc<Includes>,
@@ -116,14 +116,15 @@ impl CppSources {
     fn new(listing: Listing, includes: Includes, earlier: Option<&Self>) -> Self {
         let includes =
             earlier.map_or_else(|| includes.with_headers(&listing.files).into(), |it| it.includes.clone());
-        let all = with_prelude(&listing).collect_vec();
-        let known = earlier.map(|it| with_prelude(&it.listing).zip(&it.units).collect_vec());
+        let all = listing.all().collect_vec();
+        let known = earlier.map(|it| it.listing.all().zip(&it.units).collect_vec());
         let parse = |(index, &file): (usize, &&Arc<SourceFile>)| match known.as_ref().map(|all| all[index]) {
             Some((old, unit)) if Arc::ptr_eq(old, file) => unit.clone(),
             _ => parse_file(&Excerpt::whole(file.clone(), MACROS.clone(), includes.clone())).into(),
         };
         let units: Vec<_> = all.par_iter().enumerate().with_max_len(4).map(parse).collect();
-        let library = Library::new(&units, &IMPLIED_BASES);
+        let (own, borrowed) = units.split_at(listing.files.len());
+        let library = Library::new(&[own, &*PRELUDE, borrowed].concat(), &IMPLIED_BASES);
         Self {
             usage: Usage::new(&library),
             compiled: Compiled::new(&library),
@@ -141,6 +142,11 @@ impl CppSources {
         }
     }
 
+    /// Does on another core what every backend needs first.
+    pub(crate) fn start_on_the_prelude() {
+        rayon::spawn(|| _ = LazyLock::force(&PRELUDE));
+    }
+
     /// The place of code that stands in TableGen, or of the start of a run.
     pub(crate) fn nowhere() -> Span {
         static NOWHERE: LazyLock<Span> =
@@ -151,8 +157,7 @@ impl CppSources {
     /// Reads C++ that a record holds.
     pub(crate) fn expression(text: &str) -> Option<Snippet<Item>> {
         let file = SourceFile { id: Self::nowhere().file, text: text.into() };
-        parse_expression(&Excerpt::whole(file.into(), MACROS.clone(), Arc::new(Includes::default())))
-            .map(Snippet::from)
+        parse_expression(&on_its_own(file.into())).map(Snippet::from)
     }
 
     /// Whether loading again would give the same, as far as `sources` has been told of changes.
@@ -244,8 +249,8 @@ impl CppSources {
     }
 }
 
-fn with_prelude(listing: &Listing) -> impl Iterator<Item = &Arc<SourceFile>> {
-    listing.files.iter().chain(&*PRELUDE).chain(&listing.borrowed)
+fn on_its_own(file: Arc<SourceFile>) -> Excerpt {
+    Excerpt::whole(file, MACROS.clone(), Arc::new(Includes::default()))
 }
 
 fn revision<'a>(sources: &Sources, folder: &Path, read: impl Iterator<Item = &'a Arc<SourceFile>>) -> u64 {

@@ -213,12 +213,11 @@ impl<'a> Discovery<'a> {
     fn resolve(
         &self,
         path: &str,
-        folders: impl Iterator<Item = &'static Path>,
+        mut folders: impl Iterator<Item = &'static Path>,
         dirs: &[PathBuf],
     ) -> Option<FileId> {
-        let mut candidates =
-            folders.map(|folder| folder.join(path)).chain(dirs.iter().map(|dir| dir.join(path)));
-        candidates.find(|path| self.sources.exists(path)).map(|path| self.sources.id(&path))
+        let near = folders.find_map(|folder| self.sources.find_in(folder, path));
+        near.or_else(|| dirs.iter().find_map(|dir| self.sources.find(&dir.join(path))))
     }
 }
 

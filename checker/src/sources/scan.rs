@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 use memchr::{memchr2, memchr3, memmem};
 
 /// The paths that the file includes, whatever the preprocessor would make of them.
@@ -30,12 +30,16 @@ pub fn uses_backend_classes(text: &str) -> bool {
         "RegisterTuples",
         "RegisterWithSubRegs",
     ];
-    static STARTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        AhoCorasick::new(["CustomCall", "Call", "CCIfType", "CCAssignTo", "Register"])
-            .expect("a few short words")
+    // Words that start with few letters would be searched for by those alone, which is slower.
+    static PIECES: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        let pieces = ["CallingConv", "SavedRegs", "IfType", "AssignTo", "Register"];
+        AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(pieces).expect("a few short words")
     });
+    let word_start = |at: usize| {
+        at - text.as_bytes()[..at].iter().rev().take(8).take_while(|&&it| is_word_byte(it)).count()
+    };
     let mut code = Code::new(text);
-    STARTS.find_iter(text).map(|found| found.start()).any(|at| {
+    PIECES.find_iter(text).map(|found| word_start(found.start())).any(|at| {
         let (word, rest) = split_word(&text[at..]);
         let is_applied = rest.trim_start().starts_with('<') || word == "CustomCallingConv";
         is_applied && CLASSES.contains(&word) && code.starts_word(at)

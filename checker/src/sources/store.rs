@@ -58,6 +58,20 @@ impl Sources {
         if path.is_symlink() { self.id(path) } else { FileId::new(path) }
     }
 
+    /// The file that `path` names from a folder whose path is canonical, if it exists.
+    pub(crate) fn find_in(&self, folder: &Path, path: &str) -> Option<FileId> {
+        let (is_name, whole) =
+            (Path::new(path).file_name().is_some_and(|name| name == path), folder.join(path));
+        match is_name && whole.symlink_metadata().is_ok_and(|it| it.is_file()) {
+            true => Some(FileId::new(&whole)),
+            false => self.find(&whole),
+        }
+    }
+
+    pub(crate) fn find(&self, path: &Path) -> Option<FileId> {
+        self.exists(path).then(|| self.id(path))
+    }
+
     /// Puts unsaved text in the place of a file, which need not exist.
     pub fn set_buffer(&mut self, id: FileId, text: String) {
         self.buffers.insert(id, Arc::new(SourceFile { id, text }));
@@ -129,7 +143,7 @@ impl Sources {
         let on_disk = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
         let buffers = self.buffers.keys().map(|id| id.path()).filter(|path| path.parent() == Some(folder));
         let mut paths: Vec<PathBuf> = on_disk.chain(buffers.map(Path::to_owned)).collect();
-        paths.sort();
+        paths.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         paths.dedup();
         paths
     }

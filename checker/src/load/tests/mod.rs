@@ -1,6 +1,7 @@
 //! Small backends, from their text to their targets.
 
 mod conventions;
+mod intrinsics;
 mod registers;
 mod reuse;
 mod roots;

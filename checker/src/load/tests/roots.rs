@@ -200,3 +200,11 @@ fn the_trees_headers_say_how_a_half_travels() {
     assert!(is_soft("Config/llvm-config.h", "#define LLVM_VERSION_MAJOR 22"));
     assert!(!is_soft("Config/llvm-config.h", "#define LLVM_VERSION_MAJOR 21"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_fragment_that_is_included_through_a_link_is_the_same_file() {
+    let project = Project::new(&[("A.td", &root("include \"Link.td\"")), ("Rules.td", RULES)]);
+    std::os::unix::fs::symlink("Rules.td", project.folder.path().join("Link.td")).unwrap();
+    assert_eq!(project.roots("Rules.td"), ["A.td"]);
+}
