@@ -9,7 +9,7 @@ use std::sync::Arc;
 use cclint_checker::finding::Finding;
 use cclint_checker::sources::{SourceFile, Sources};
 use cclint_checker::span::{FileId, Span};
-use codespan_reporting::files::{self, Error, Files as _, SimpleFile};
+use codespan_reporting::files::{self, Error, Files as _};
 use itertools::Itertools;
 use rayon::prelude::*;
 
@@ -17,17 +17,29 @@ use crate::{paths, terminal};
 
 /// The files that some spans lie in, made safe to show on a terminal.
 pub struct Files {
-    texts: HashMap<FileId, SimpleFile<String, Shown>>,
+    texts: HashMap<FileId, Shown>,
     /// Those of the findings. A label may lie in another repository, such as LLVM's.
     source_roots: Vec<&'static Path>,
 }
 
-/// `None` if the file cannot be read.
-struct Shown(Option<Arc<SourceFile>>);
+/// Like codespan's `SimpleFile`, which takes a millisecond to find the lines of a large lowering.
+struct Shown {
+    name: String,
+    /// `None` if the file cannot be read.
+    file: Option<Arc<SourceFile>>,
+    line_starts: Vec<usize>,
+}
 
-impl AsRef<str> for Shown {
-    fn as_ref(&self) -> &str {
-        self.0.as_ref().map_or("", |file| &file.text)
+impl Shown {
+    fn new(sources: &Sources, id: FileId) -> Self {
+        let file = sources.read(id).ok().map(without_controls);
+        let breaks = file.iter().flat_map(|it| memchr::memchr_iter(b'\n', it.text.as_bytes()));
+        let line_starts = std::iter::once(0).chain(breaks.map(|at| at + 1)).collect();
+        Self { name: terminal::one_line(&paths::shown(id.path())), file, line_starts }
+    }
+
+    fn text(&self) -> &str {
+        self.file.as_ref().map_or("", |file| &file.text)
     }
 }
 
@@ -42,10 +54,7 @@ pub struct Location {
 
 impl Files {
     pub fn new(sources: &Sources, spans: impl IntoIterator<Item = Span>) -> Self {
-        let read = |id: FileId| {
-            let text = Shown(sources.read(id).ok().map(without_controls));
-            (id, SimpleFile::new(terminal::one_line(&paths::shown(id.path())), text))
-        };
+        let read = |id: FileId| (id, Shown::new(sources, id));
         let ids = spans.into_iter().map(|span| span.file).unique().collect_vec();
         Self { texts: ids.into_par_iter().map(read).collect(), source_roots: Vec::new() }
     }
@@ -83,7 +92,7 @@ impl Files {
         lines().unwrap_or_default()
     }
 
-    fn get(&self, id: FileId) -> Result<&SimpleFile<String, Shown>, Error> {
+    fn get(&self, id: FileId) -> Result<&Shown, Error> {
         self.texts.get(&id).ok_or(Error::FileMissing)
     }
 }
@@ -121,18 +130,21 @@ impl<'a> files::Files<'a> for Files {
     type Source = &'a str;
 
     fn name(&'a self, id: FileId) -> Result<&'a str, Error> {
-        Ok(self.get(id)?.name())
+        Ok(&self.get(id)?.name)
     }
 
     fn source(&'a self, id: FileId) -> Result<&'a str, Error> {
-        Ok(self.get(id)?.source().as_ref())
+        Ok(self.get(id)?.text())
     }
 
     fn line_index(&'a self, id: FileId, offset: usize) -> Result<usize, Error> {
-        self.get(id)?.line_index((), offset)
+        Ok(self.get(id)?.line_starts.partition_point(|&start| start <= offset) - 1)
     }
 
     fn line_range(&'a self, id: FileId, line: usize) -> Result<Range<usize>, Error> {
-        self.get(id)?.line_range((), line)
+        let file = self.get(id)?;
+        let too_large = Error::LineTooLarge { given: line, max: file.line_starts.len() - 1 };
+        let start = *file.line_starts.get(line).ok_or(too_large)?;
+        Ok(start..file.line_starts.get(line + 1).copied().unwrap_or(file.text().len()))
     }
 }
