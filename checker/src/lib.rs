@@ -35,6 +35,7 @@
 
 #![warn(unreachable_pub)]
 
+mod recent;
 pub mod span;
 
 pub mod cancellation;

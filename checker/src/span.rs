@@ -1,24 +1,23 @@
 //! Names, files and byte ranges: the cheap handles that everything else passes around.
 
-use std::cell::Cell;
 use std::fmt;
-use std::hash::BuildHasher;
 use std::ops::{Deref, Range};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use internment::Intern;
-use rustc_hash::FxBuildHasher;
+
+use crate::recent::Recent;
 
 /// An interned identifier. It hashes by address, so sort before showing a hash map's keys.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Name(Intern<String>);
 
-const RECENT_NAMES: usize = 4096;
+/// An interned list of names.
+pub type Names = Intern<Vec<Name>>;
 
 thread_local! {
-    /// The table of all names is behind one lock, and the same few are asked for all the time.
-    static RECENT: [Cell<Option<Name>>; RECENT_NAMES] = const { [const { Cell::new(None) }; RECENT_NAMES] };
+    static RECENT: Recent<String, 4096> = const { Recent::new() };
 }
 
 impl Name {
@@ -46,12 +45,7 @@ impl From<&str> for Name {
         if let &[code] = text.as_bytes() {
             return CHARACTERS[usize::from(code)];
         }
-        RECENT.with(|recent| {
-            let slot = &recent[FxBuildHasher.hash_one(text) as usize % RECENT_NAMES];
-            let name = slot.get().filter(|it| &**it == text).unwrap_or_else(|| Self(Intern::from_ref(text)));
-            slot.set(Some(name));
-            name
-        })
+        Self(RECENT.with(|recent| recent.get(text, || Intern::from_ref(text))))
     }
 }
 

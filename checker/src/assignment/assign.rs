@@ -9,9 +9,10 @@ use super::placement::{PartWalk, Placement};
 use super::{AssignFn, LegalSource, Lowering, Outcome, Program, Walk, lowered};
 use crate::call::{Assumption, Call, MachineSet, Query};
 use crate::cpp::Stop;
+use crate::cpp::host::{Ask, add_new};
 use crate::layout::{Layout, Place, PlacedArgument, PlacedPart, REFUSAL};
 use crate::machine::{Instance, Overrides};
-use crate::span::Name;
+use crate::span::{Name, Names};
 use crate::state::{CallState, Parked, Storage};
 use crate::target::{RegisterId, Target, UnitSet};
 use crate::types::{
@@ -202,6 +203,8 @@ pub(super) struct AssumedCall<'a> {
     is_variadic: bool,
     asked: FxHashSet<Assumption>,
     unanswered: Option<Query>,
+    /// What has been asked about the calling convention, with the answers.
+    pub of_calling_conv: Vec<(Ask, bool)>,
 }
 
 impl<'a> AssumedCall<'a> {
@@ -211,6 +214,7 @@ impl<'a> AssumedCall<'a> {
             is_variadic: signature.named.is_some(),
             asked: FxHashSet::default(),
             unanswered: None,
+            of_calling_conv: Vec::new(),
         };
         // What is assumed true is always listed, so that the list alone gives this layout again.
         let listed = request.assume.iter().filter(|assumption| assumption.holds && request.real().is_none());
@@ -220,6 +224,11 @@ impl<'a> AssumedCall<'a> {
 
     pub(crate) fn assumed(self) -> Vec<Assumption> {
         self.asked.into_iter().sorted().collect()
+    }
+
+    fn note(&mut self, ask: Ask, answer: bool) -> bool {
+        add_new(&mut self.of_calling_conv, (ask, answer));
+        answer
     }
 
     fn unassumed(&mut self, query: Query) -> bool {
@@ -243,7 +252,11 @@ fn is_about_parameter(given: Query, asked: Query) -> bool {
 
 impl Call for AssumedCall<'_> {
     fn has_calling_conv(&mut self, id: Name) -> bool {
-        id == self.request.calling_conv
+        self.note(Ask::CallingConv(id), id == self.request.calling_conv)
+    }
+
+    fn has_any_calling_conv(&mut self, ids: Names) -> bool {
+        self.note(Ask::AnyCallingConv(ids), ids.contains(&self.request.calling_conv))
     }
 
     fn is_variadic(&mut self) -> bool {

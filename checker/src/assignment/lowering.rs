@@ -83,10 +83,7 @@ impl Lowering {
 
     /// With nothing left that depends on the machine. `index` is its place among the listed ones.
     pub(crate) fn on_machine(mut self, index: usize, instance: &Instance) -> Self {
-        let here = |test: &Condition| {
-            if let Condition::Machine(set) = test { Some(set.contains(index)) } else { None }
-        };
-        self.stack_start.iter_mut().for_each(|(when, _)| *when = when.given(&here));
+        self.stack_start.iter_mut().for_each(|(when, _)| *when = when.on_machine(index));
         self.stack_start.retain(|(when, _)| *when != Condition::NEVER);
         if instance.machine.is_some() && !self.is_layout_given {
             self.data_layout = Some(instance.data_layout());

@@ -6,13 +6,14 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::assign::{AssumedCall, Request};
 use super::placement::PartWalk;
 use super::{AssignFn, MetRules, Outcome, Program, Renumbering, Visits, Walk};
 use crate::call::Assumption;
 use crate::cpp::Stop;
-use crate::cpp::host::{Context, Conventions, Item, Value};
+use crate::cpp::host::{Ask, Context, Conventions, Item, Value};
 use crate::cxx::eval::CellId;
 use crate::machine::{Consulted, Extent, Instance, Lowered, Lowering, Side};
 use crate::parallel::lock;
@@ -42,6 +43,8 @@ pub(super) struct Run {
     /// What it read of the machine, if anyone was asking.
     read: Option<Consulted>,
     met: MetRules,
+    /// It serves every calling convention that would answer so.
+    of_calling_conv: Vec<(Ask, bool)>,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -49,7 +52,6 @@ struct Key {
     order: Order,
     instance: u64,
     index: usize,
-    calling_conv: Name,
     assume: Vec<Assumption>,
     stack_start: Option<u64>,
 }
@@ -59,7 +61,7 @@ pub(crate) struct Lowerings(Mutex<Kept>);
 
 #[derive(Debug, Default)]
 struct Kept {
-    runs: FxHashMap<Key, Arc<Run>>,
+    runs: FxHashMap<Key, SmallVec<[Arc<Run>; 1]>>,
     parts: usize,
 }
 
@@ -75,14 +77,14 @@ pub(super) fn run(
     }
     let Request { calling_conv, assume, lowering, .. } = request;
     let (assume, stack_start) = (assume.to_vec(), lowering.given_stack_start);
-    let key = Key { order, instance: instance.serial, index, calling_conv, assume, stack_start };
-    let known = lock(&program.lowerings.0).runs.get(&key).cloned();
+    let key = Key { order, instance: instance.serial, index, assume, stack_start };
+    let known = lock(&program.lowerings.0).find(&key, calling_conv);
     let known = known.filter(|run| run.read.is_some() || !Consulted::is_wanted());
     let current = known.and_then(|run| run.met.renumbering(program).map(|renumbering| (run, renumbering)));
     let (run, renumbering) = current.or_else(|| {
         let (run, read) = Consulted::by_if_wanted(|| run_anew(request, instance, &key.order));
         let run = Arc::new(Run { read, ..run? });
-        lock(&program.lowerings.0).insert(key, run.clone());
+        lock(&program.lowerings.0).insert(key, calling_conv, run.clone());
         Some((run, Renumbering::default()))
     })?;
     run.read.iter().for_each(Consulted::note);
@@ -111,20 +113,41 @@ fn run_anew(request: Request<'_>, instance: &Instance, order: &Order) -> Option<
     Some(Run {
         lowered: lowered.into(),
         walks: walks.collect(),
+        of_calling_conv: std::mem::take(&mut call.of_calling_conv),
         assumed: call.assumed(),
         read: None,
         met: visits.rules(program),
     })
 }
 
+impl Run {
+    fn serves(&self, calling_conv: Name) -> bool {
+        self.of_calling_conv.iter().all(|&(ask, answer)| match ask {
+            Ask::AnyCallingConv(ids) => ids.contains(&calling_conv) == answer,
+            _ => (ask == Ask::CallingConv(calling_conv)) == answer,
+        })
+    }
+
+    fn size(&self) -> usize {
+        1 + self.lowered.parts.iter().map(Vec::len).sum::<usize>()
+    }
+}
+
 impl Kept {
-    fn insert(&mut self, key: Key, run: Arc<Run>) {
+    fn find(&self, key: &Key, calling_conv: Name) -> Option<Arc<Run>> {
+        self.runs.get(key)?.iter().find(|run| run.serves(calling_conv)).cloned()
+    }
+
+    /// In the place of any that served the calling convention so far.
+    fn insert(&mut self, key: Key, calling_conv: Name, run: Arc<Run>) {
         if self.parts > MAX_KEPT_PARTS {
             *self = Self::default();
         }
-        let size = |run: &Run| 1 + run.lowered.parts.iter().map(Vec::len).sum::<usize>();
-        self.parts += size(&run);
-        self.parts -= self.runs.insert(key, run).map_or(0, |replaced| size(&replaced));
+        self.parts += run.size();
+        let runs = self.runs.entry(key).or_default();
+        self.parts -= runs.iter().filter(|it| it.serves(calling_conv)).map(|it| it.size()).sum::<usize>();
+        runs.retain(|it| !it.serves(calling_conv));
+        runs.push(run);
     }
 }
 

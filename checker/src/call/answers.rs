@@ -1,11 +1,8 @@
 //! Questions about a call, and the enumeration of their answers.
 
-use std::sync::RwLock;
-
 use smallvec::SmallVec;
 
 use super::{Call, Condition, MachineSet, Query};
-use crate::parallel::{reading, writing};
 use crate::span::Name;
 use crate::types::Flags;
 
@@ -104,83 +101,5 @@ impl<F: FnMut(Question) -> bool> Call for Answering<F> {
 
     fn has_flag(&mut self, flag: Flags) -> bool {
         self.0(Question::Flag(flag))
-    }
-}
-
-/// The results of some code that depends on nothing but what it asks of the call.
-#[derive(Debug)]
-pub(crate) struct ByAnswers<T>(RwLock<Tree<T>>);
-
-#[derive(Debug)]
-enum Tree<T> {
-    Untried,
-    Result(T),
-    /// What follows "no", and what follows "yes".
-    Asks(Question, Box<[Tree<T>; 2]>),
-}
-
-impl<T> Default for ByAnswers<T> {
-    fn default() -> Self {
-        Self(Tree::Untried.into())
-    }
-}
-
-impl<T: Clone> ByAnswers<T> {
-    /// `call` is asked only what `run` would ask it.
-    pub(crate) fn get(&self, call: &mut dyn Call, run: impl FnOnce(&mut dyn Call) -> T) -> T {
-        let mut ask = |question| Condition::from(question).holds(Flags::empty(), call);
-        if let Some(known) = reading(&self.0).find(&mut ask) {
-            return known.clone();
-        }
-        let mut answers = Vec::new();
-        let result = run(&mut Answering(|question| {
-            let answer = ask(question);
-            answers.extend((!answers.contains(&(question, answer))).then_some((question, answer)));
-            answer
-        }));
-        writing(&self.0).insert(&answers, result.clone());
-        result
-    }
-}
-
-impl<T> Tree<T> {
-    fn find(&self, ask: &mut impl FnMut(Question) -> bool) -> Option<&T> {
-        let mut tree = self;
-        while let Self::Asks(question, next) = tree {
-            tree = &next[usize::from(ask(*question))];
-        }
-        if let Self::Result(result) = tree { Some(result) } else { None }
-    }
-
-    fn insert(&mut self, answers: &[(Question, bool)], result: T) {
-        let mut tree = self;
-        for &(question, answer) in answers {
-            if !matches!(tree, Self::Asks(..)) {
-                *tree = Self::Asks(question, [Self::Untried, Self::Untried].into());
-            }
-            let Self::Asks(_, next) = tree else { return };
-            tree = &mut next[usize::from(answer)];
-        }
-        *tree = Self::Result(result);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn code_runs_once_for_the_answers_that_it_asks_for() {
-        let (results, mut runs) = (ByAnswers::default(), 0);
-        let mut result_for = |yes: &[&str]| {
-            let mut call = Answering(|it| matches!(it, Question::Query(query) if yes.contains(&&*query)));
-            results.get(&mut call, |call| {
-                runs += 1;
-                call.holds("a()".into()) && call.holds("b()".into())
-            })
-        };
-        let calls: [&[&str]; 5] = [&[], &["b()"], &["a()"], &["a()", "b()"], &["a()", "b()", "c()"]];
-        assert_eq!(calls.map(&mut result_for), [false, false, false, true, true]);
-        assert_eq!(runs, 3);
     }
 }

@@ -95,6 +95,11 @@ impl Condition {
         }
     }
 
+    /// What is left on the machine that has this place among the listed ones.
+    pub(crate) fn on_machine(&self, index: usize) -> Self {
+        self.given(&|test| if let Self::Machine(set) = test { Some(set.contains(index)) } else { None })
+    }
+
     /// Calls `visit` with each plain test, and with whether its being true helps the whole.
     pub fn visit_tests(&self, visit: &mut dyn FnMut(&Condition, bool)) {
         match self {

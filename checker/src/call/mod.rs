@@ -1,18 +1,20 @@
 //! What a convention may ask about the call, as opposed to the value at hand.
 
 mod answers;
+mod by_answers;
 mod condition;
 mod decisions;
 mod machine;
 
 use std::fmt;
 
-pub(crate) use answers::{Answers, ByAnswers, Question};
+pub(crate) use answers::{Answers, Question};
+pub(crate) use by_answers::ByAnswers;
 pub use condition::Condition;
 pub(crate) use decisions::Decisions;
 pub use machine::{Machine, MachineSet};
 
-use crate::span::Name;
+use crate::span::{Name, Names};
 use crate::types::Flags;
 
 /// A subtarget or other opaque query, named by its last call: `is64Bit()`.
@@ -36,6 +38,11 @@ impl fmt::Display for Assumption {
 pub trait Call {
     /// `id` has no `CallingConv::` before it.
     fn has_calling_conv(&mut self, id: Name) -> bool;
+
+    /// Code that treats these alike asks for them together, so that one run of it can stand for each.
+    fn has_any_calling_conv(&mut self, ids: Names) -> bool {
+        ids.iter().any(|&id| self.has_calling_conv(id))
+    }
 
     fn is_variadic(&mut self) -> bool;
 

@@ -12,7 +12,7 @@ use super::eval::{Integer, Value};
 use super::library::FunctionId;
 use super::members::{Callable, ForClass};
 use super::tree::{self, Binary, Unary};
-use crate::span::{Name, Span, name};
+use crate::span::{Name, Names, Span, name};
 
 /// A place that a run reports having come to. Built-in files have none.
 pub(super) type Site = Option<Span>;
@@ -232,6 +232,8 @@ pub(super) enum Statement<T> {
     Case {
         label: Option<Node<T>>,
         slots: u32,
+        /// For the first of several symbols that label one statement, all of them.
+        row: Option<Names>,
     },
     Loop(Box<Loop<T>>),
     Each(Box<Each<T>>),

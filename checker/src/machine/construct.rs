@@ -1,5 +1,6 @@
 //! Runs the constructors of the target machine, the subtarget and the lowering, as llc does.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -38,6 +39,22 @@ pub(super) fn construct(
     order: &Order<'_>,
     call: &mut dyn Call,
 ) -> (Instance, Vec<Name>) {
+    // A helper whose constructor cannot be run stops only the calls that use it.
+    let eager = (order.subtarget == Subtarget::Real)
+        .then(|| construct_with(blueprint, order, call, finish_helpers).ok());
+    eager.flatten().unwrap_or_else(|| {
+        let Ok(made) = construct_with(blueprint, order, call, |_| Ok::<(), Infallible>(()));
+        made
+    })
+}
+
+/// `more` runs last, unless a constructor has stopped.
+fn construct_with<E>(
+    blueprint: &Arc<Blueprint>,
+    order: &Order<'_>,
+    call: &mut dyn Call,
+    more: impl FnOnce(&mut Eval) -> Result<(), E>,
+) -> Result<(Instance, Vec<Name>), E> {
     let features = (order.subtarget != Subtarget::Open).then_some(&blueprint.features);
     let environment = Environment { features, ..blueprint.interpreter.environment() };
     let (mut heap, mut session, mut consulted) = (
@@ -54,9 +71,10 @@ pub(super) fn construct(
             run.reads.texts =
                 Some(((*order.machine.abi).into(), Vec::new())).filter(|it: &(Name, _)| !it.0.is_empty());
             let result = construct_all(run, order).and_then(|()| hw_mode(run, blueprint));
+            result.is_ok().then(|| more(run)).transpose()?;
             consulted = Consulted::taken_from(run, &blueprint.features).shrunk();
-            (result, run.reads.texts.take().map(|it| it.1).unwrap_or_default())
-        });
+            Ok((result, run.reads.texts.take().map(|it| it.1).unwrap_or_default()))
+        })?;
     static SERIAL: AtomicU64 = AtomicU64::new(0);
     let instance = Instance {
         serial: SERIAL.fetch_add(1, Ordering::Relaxed),
@@ -75,7 +93,7 @@ pub(super) fn construct(
     if order.subtarget == Subtarget::Real {
         blueprint.first_heap.get_or_init(|| instance.heap.clone());
     }
-    (instance, compared)
+    Ok((instance, compared))
 }
 
 fn construct_all(run: &mut Eval, order: &Order<'_>) -> Run<()> {
@@ -104,6 +122,14 @@ fn construct_all(run: &mut Eval, order: &Order<'_>) -> Run<()> {
     }
     run.host.session.made.lowering = lowering.map(Value::Object);
     lowering.map_or(Ok(()), |lowering| run.finish(lowering))
+}
+
+/// Otherwise each call that is lowered would run their constructors again.
+fn finish_helpers(run: &mut Eval) -> Run<()> {
+    let Some(subtarget) = run.host.session.made.subtarget.and_then(Value::object) else { return Ok(()) };
+    ["getFrameLowering", "getRegisterInfo"].into_iter().try_for_each(|getter| {
+        run.call_method(subtarget, getter, &[])?.and_then(Value::object).map_or(Ok(()), |it| run.finish(it))
+    })
 }
 
 fn real_subtarget(run: &mut Eval, machine: Option<Value>, given: &Machine) -> Run<Value> {

@@ -7,8 +7,8 @@ use crate::fixture::SOUND;
 use crate::layout::{Layout, Place};
 use crate::types::Signature;
 
-const WHOLE: &str = include_str!("whole.txt");
-const ANALYSIS: &str = "  State.AnalyzeFormalArguments(Ins, pick(ST, State));";
+pub(super) const WHOLE: &str = include_str!("whole.txt");
+pub(super) const ANALYSIS: &str = "  State.AnalyzeFormalArguments(Ins, pick(ST, State));";
 
 /// `flags` are the triple, the CPU, the features and the ABI, apart by `/`. `->` starts results.
 fn lay_out(text: &str, flags: &str, signature: &str) -> Result<Layout, String> {
@@ -24,11 +24,11 @@ fn lay_out(text: &str, flags: &str, signature: &str) -> Result<Layout, String> {
         .map_err(|it| it.0)
 }
 
-fn places(text: &str, flags: &str, signature: &str) -> String {
+pub(super) fn places(text: &str, flags: &str, signature: &str) -> String {
     lay_out(text, flags, signature).unwrap().places()
 }
 
-fn why_unknown(text: &str, signature: &str) -> String {
+pub(super) fn why_unknown(text: &str, signature: &str) -> String {
     let layout = lay_out(text, "", signature).unwrap();
     let reason = layout
         .parts()
@@ -358,4 +358,16 @@ fn a_lowering_that_only_reports_an_error_refuses_the_call() {
     let report = "DAG.getContext()->emitError(\"no\"); return Chain;";
     let layout = lay_out(&WHOLE.replace(ANALYSIS, &format!("{report}{ANALYSIS}")), "", "i64").unwrap();
     assert!(layout.is_refused(), "{layout:?}");
+}
+
+#[test]
+fn a_function_that_returns_nothing_has_no_parts_to_return() {
+    let asking = format!(
+        "SmallVector<ISD::OutputArg> Outs;
+        const Function &F = DAG.getMachineFunction().getFunction();
+        GetReturnInfo(CC, F.getReturnType(), F.getAttributes(), Outs, *this, DAG.getDataLayout());
+        if (Outs.empty()) State.AllocateReg(Toy::R0);
+        {ANALYSIS}"
+    );
+    assert_eq!(places(&WHOLE.replace(ANALYSIS, &asking), "", "i64"), "R1");
 }

@@ -8,7 +8,7 @@ use crate::cpp::Stop;
 use crate::cxx::eval::{Halt, Run};
 use crate::cxx::library::{FunctionId, Library};
 use crate::cxx::tree::Function;
-use crate::span::{Name, Spanned, name};
+use crate::span::{Name, Names, Spanned, name};
 use crate::state::{CallState, Parked};
 use crate::types::{Flags, LocInfo, Part};
 
@@ -316,6 +316,10 @@ struct StateCall<'a> {
 impl Call for StateCall<'_> {
     fn has_calling_conv(&mut self, id: Name) -> bool {
         self.calling_conv.map_or_else(|| self.inner.has_calling_conv(id), |own| own == id)
+    }
+
+    fn has_any_calling_conv(&mut self, ids: Names) -> bool {
+        self.calling_conv.map_or_else(|| self.inner.has_any_calling_conv(ids), |own| ids.contains(&own))
     }
 
     fn is_variadic(&mut self) -> bool {

@@ -87,7 +87,7 @@ pub(crate) fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found 
             storage,
             is_custom: path.name.contains("Custom") || value(5).and_then(Value::number) == Some(1),
         };
-        Some(Item::Location(location.into(), marks).into())
+        Some(super::location_value(location, marks))
     };
     Ok(Some(make().unwrap_or(unknown_from(run, arguments))))
 }
@@ -113,9 +113,8 @@ pub(crate) fn method(run: &mut Eval, receiver: &Arg, name: &str, arguments: &[Ar
         ("isExtInLoc", ..) => matches!(location.info, AExt | SExt | ZExt).into(),
         ("isUpperBitsInLoc", ..) => matches!(location.info, AExtUpper | SExtUpper | ZExtUpper).into(),
         ("convertToReg" | "convertToMem", _, [place]) => {
-            let moved = storage(run, name == "convertToReg", place.value).map(|(storage, marks)| {
-                Item::Location(Location { storage, ..*location }.into(), marks).into()
-            });
+            let moved = storage(run, name == "convertToReg", place.value)
+                .map(|(storage, marks)| super::location_value(Location { storage, ..*location }, marks));
             let moved = moved.unwrap_or(unknown_from(run, arguments));
             receiver.place.into_iter().for_each(|place| run.store(place, moved));
             Value::Void

@@ -124,6 +124,9 @@ pub(crate) fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found 
             }
             Value::Void
         }
+        ("GetReturnInfo", _) if arguments.iter().any(|it| it.value == Item::IrType(None).into()) => {
+            Value::Void
+        }
         ("runConvention", [convention, rest @ ..]) => conventions::run_any(run, convention.value, rest)?,
         ("partsOfCall", []) => run.host.session.parts.map_or(run.unknown(), |parts| parts.0),
         ("partsOfValues", [values]) => parts_of_values(run, values.value)?,

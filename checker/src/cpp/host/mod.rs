@@ -1,5 +1,6 @@
 //! LLVM's API, for the evaluator. Each file is the table of one class's members.
 
+mod bit_vectors;
 mod conventions;
 mod dag;
 mod features;
@@ -42,7 +43,8 @@ use crate::cxx::compiled;
 use crate::cxx::eval::{self, CellId, Evaluator, Halt, Heap, Host, Operand, Run, Tables};
 use crate::cxx::library::FunctionId;
 use crate::cxx::tree::{Binary, Expression, Function};
-use crate::span::{Name, Span, name};
+use crate::recent::Recent;
+use crate::span::{Name, Names, Span, name};
 use crate::state::{CallState, Location};
 use crate::types::{ArgFlags, IrType, ValueType};
 
@@ -206,8 +208,14 @@ impl From<ValueType> for Value {
 
 impl From<&IrType> for Value {
     fn from(ty: &IrType) -> Self {
-        Item::IrType(Some(Intern::new(ty.clone()))).into()
+        thread_local!(static RECENT: Recent<IrType, 64> = const { Recent::new() });
+        Item::IrType(Some(RECENT.with(|recent| recent.get(ty, || ty.clone().into())))).into()
     }
+}
+
+fn location_value(location: Location, marks: u8) -> Value {
+    thread_local!(static RECENT: Recent<Location, 256> = const { Recent::new() });
+    Item::Location(RECENT.with(|recent| recent.get(&location, || location.into())), marks).into()
 }
 
 /// The first of these tables that has an entry.
@@ -234,6 +242,7 @@ impl Host for Llvm<'_, '_> {
             locations::function(run, path, arguments),
             value_types::function(run, path, arguments),
             support::function(run, path, arguments),
+            registers::function(run, path, arguments),
             run.this().map_or(Ok(None), |this| Self::method(
                 run,
                 &Value::Object(this).into(),
@@ -242,7 +251,6 @@ impl Host for Llvm<'_, '_> {
             )),
             ir_types::function(run, path, arguments),
             triple::function(run, path, arguments),
-            registers::function(run, path, arguments),
             lowering::function(run, path, arguments),
             conventions::function(run, path, arguments),
             lowering::missing_function(run, path, arguments),
@@ -264,6 +272,7 @@ impl Host for Llvm<'_, '_> {
                 return Ok(Some(run.call_member(&Value::List(list).into(), member, false, arguments)?.value));
             }
             Value::Host(Item::State) => state::method(run, receiver.value, name, arguments)?,
+            Value::List(list) => bit_vectors::method(run, list, name, arguments),
             Value::Integer(_) | Value::Enumerator(..) | Value::Optional(_) => {
                 return Ok(support::number_method(run, receiver.value, name));
             }
@@ -329,6 +338,10 @@ impl Host for Llvm<'_, '_> {
 
     fn binary(run: &mut Evaluator<'_, Self>, operator: Binary, left: Value, right: Value) -> Option<Value> {
         queries::compare(run, operator, left, right).or_else(|| support::binary(run, operator, left, right))
+    }
+
+    fn is_among(run: &mut Evaluator<'_, Self>, item: Item, symbols: Names) -> Option<bool> {
+        (item == Item::CallingConv).then(|| run.host.ask(Ask::AnyCallingConv(symbols)))
     }
 
     fn truth(run: &mut Evaluator<'_, Self>, item: Item) -> Option<bool> {

@@ -119,6 +119,11 @@ impl Probe {
         *PROBE
     }
 
+    fn state() -> Intern<Self> {
+        static PROBE: LazyLock<Intern<Probe>> = LazyLock::new(|| Probe::root(Step::State, "State".into()));
+        *PROBE
+    }
+
     pub(crate) fn subtarget() -> Intern<Self> {
         static PROBE: LazyLock<Intern<Probe>> = LazyLock::new(|| {
             Probe::machine_function().then(Step::Call("getSubtarget".into(), Vec::new()), "getSubtarget()")
@@ -315,7 +320,7 @@ pub(crate) fn method(run: &mut Eval, receiver: Value, member: &Path, arguments: 
     let from = match receiver {
         Value::Host(Item::Open(probe)) if probe.links < MAX_LINKS => probe,
         Value::Host(Item::State) if &*member.name == "getTarget" => Probe::machine_function(),
-        Value::Host(Item::State) => Probe::root(Step::State, "State".into()),
+        Value::Host(Item::State) => Probe::state(),
         _ => return Ok(None),
     };
     let library = run.library;

@@ -8,7 +8,7 @@ use super::{Dag, Llvm, Reservation, TriplePart, Value};
 use crate::call::{Call, Query};
 use crate::cpp::Stop;
 use crate::cxx::eval::{CellId, SourcesRead};
-use crate::span::{Name, Span, Spanned, name};
+use crate::span::{Name, Names, Span, Spanned, name};
 use crate::state::{Location, Parked, Storage};
 use crate::target::RegisterId;
 use crate::types::{DataLayout, ValueType};
@@ -88,7 +88,8 @@ pub(crate) struct Moves {
 /// How far a lowering is run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Extent {
-    /// As `Places` for the C calling convention, and for others until a convention has had every part.
+    /// Until every part has been sent by hand, or for a calling convention other than C until a convention has had
+    /// them all. No further than `Places`.
     Choice,
     /// Until it starts to move the values that it has placed.
     #[default]
@@ -185,6 +186,7 @@ pub(crate) struct Transcript {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Ask {
     CallingConv(Name),
+    AnyCallingConv(Names),
     Variadic,
     Query(Query),
     PartQuery(Query),
@@ -194,6 +196,7 @@ impl Ask {
     pub(crate) fn put_to(self, call: &mut dyn Call) -> bool {
         match self {
             Self::CallingConv(id) => call.has_calling_conv(id),
+            Self::AnyCallingConv(ids) => call.has_any_calling_conv(ids),
             Self::Variadic => call.is_variadic(),
             Self::Query(query) => call.holds(query),
             Self::PartQuery(query) => call.holds_for_part(query),
@@ -207,6 +210,12 @@ impl Llvm<'_, '_> {
         if !self.session.transcript.answers.contains(&(ask, answer)) {
             self.session.transcript.answers.push((ask, answer));
         }
+        // How far such a run goes depends on whether it is C.
+        if let (Ask::AnyCallingConv(ids), true, Extent::Choice) = (ask, answer, self.session.extent)
+            && ids.contains(&name!("C"))
+        {
+            self.ask(Ask::CallingConv(name!("C")));
+        }
         answer
     }
 }
@@ -217,9 +226,19 @@ impl Session {
     }
 
     pub(crate) fn wants_only_the_choice(&self) -> bool {
-        let is_other =
-            |answer: &(Ask, bool)| matches!(answer, (Ask::CallingConv(id), true) if *id != name!("C"));
-        self.extent == Extent::Choice && self.transcript.answers.iter().any(is_other)
+        let answers = &self.transcript.answers;
+        let names_one = |it: &(Ask, bool)| matches!(it, (Ask::CallingConv(_) | Ask::AnyCallingConv(_), true));
+        self.extent == Extent::Choice
+            && answers.iter().any(names_one)
+            && !answers.contains(&(Ask::CallingConv(name!("C")), true))
+    }
+
+    /// Whether only the choice is wanted, and every part has been sent with no convention.
+    pub(crate) fn has_placed_by_hand(&self) -> bool {
+        let is_sent = |part| self.dag.sent.iter().any(|it| it.0 == part);
+        self.extent == Extent::Choice
+            && self.states.iter().all(|state| state.handed == 0)
+            && self.parts.is_some_and(|(_, count)| count > 0 && (0..count).all(is_sent))
     }
 
     /// Whether a part has both a register and a slot, of which the callee may read only one.

@@ -138,9 +138,7 @@ fn location_of(run: &Eval, value: Value) -> Run<Location> {
 /// Shows the lowering the locations that have been added since there were `before`.
 pub(crate) fn publish(run: &mut Eval, before: usize) {
     let Some(list) = run.host.session.record().and_then(|record| record.list) else { return };
-    let added = run.host.state.locations[before..]
-        .iter()
-        .map(|&location| Value::from(Item::Location(location.into(), 0)));
+    let added = run.host.state.locations[before..].iter().map(|&location| super::location_value(location, 0));
     run.heap.list_mut(list).items.extend(added);
 }
 
@@ -275,9 +273,7 @@ fn pending(run: &mut Eval, are_flags: bool) -> Run<Value> {
     be_certain(run)?;
     let items = match are_flags {
         true => run.host.state.pending_flags.iter().map(|&flags| Item::Flags(flags).into()).collect(),
-        false => {
-            run.host.state.pending.iter().map(|&location| Item::Location(location.into(), 0).into()).collect()
-        }
+        false => run.host.state.pending.iter().map(|&location| super::location_value(location, 0)).collect(),
     };
     let list = run.new_list(items);
     run.host.session.pending[usize::from(are_flags)] = run.as_list(list);

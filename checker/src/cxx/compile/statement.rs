@@ -1,8 +1,8 @@
 //! Statements.
 
 use super::Compiler;
-use crate::cxx::compiled::{Block, Each, Head, If, Loop, Statement};
-use crate::cxx::eval::Host;
+use crate::cxx::compiled::{Block, Each, Head, If, Loop, Node, Statement};
+use crate::cxx::eval::{Host, Value};
 use crate::cxx::tree::{self, Action};
 use crate::stack::with_stack;
 
@@ -11,7 +11,8 @@ impl<H: Host> Compiler<'_, H> {
         if let Some(table) = self.table_filled_by(written) {
             return [Statement::Spoil((table, written[0].span).into())].into();
         }
-        let statements = written.iter().filter_map(|it| self.statement(it)).collect();
+        let mut statements: Box<[_]> = written.iter().filter_map(|it| self.statement(it)).collect();
+        note_rows(&mut statements);
         match written.first().filter(|_| self.is_overfull) {
             Some(first) => {
                 [Statement::Unsupported(("more variables than the limit", first.span).into())].into()
@@ -61,6 +62,7 @@ impl<H: Host> Compiler<'_, H> {
             Action::Case(label) => Statement::Case {
                 label: label.as_ref().map(|it| self.node(it)),
                 slots: self.slots.len() as u32,
+                row: None,
             },
             &Action::Loop { ref head, ref step, ref body, tests_first } => {
                 let head = self.head(head);
@@ -83,6 +85,21 @@ impl<H: Host> Compiler<'_, H> {
             start: head.start.as_ref().and_then(|it| self.statement(it)).map(Box::new),
             variable: head.variable.as_ref().map(|it| self.declare(it).into()),
             condition: head.condition.as_ref().map(|it| self.node(it)),
+        }
+    }
+}
+
+fn note_rows<T>(statements: &mut [Statement<T>]) {
+    let symbol = |statement: &Statement<T>| match statement {
+        Statement::Case { label: Some(Node::Constant(constant)), .. } => {
+            if let Value::Symbol(name) = constant.0 { Some(name) } else { None }
+        }
+        _ => None,
+    };
+    for labels in statements.chunk_by_mut(|a, b| symbol(a).is_some() && symbol(b).is_some()) {
+        let names = (labels.len() > 1).then(|| labels.iter().filter_map(symbol).collect::<Vec<_>>().into());
+        if let Statement::Case { row, .. } = &mut labels[0] {
+            *row = names;
         }
     }
 }

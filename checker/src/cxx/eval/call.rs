@@ -8,6 +8,8 @@ use crate::cxx::library::FunctionId;
 use crate::cxx::members::{Callable, ForClass};
 use crate::span::{Name, Span, name};
 
+const USUAL_GETTERS: usize = 14;
+
 impl<H: Host> Evaluator<'_, H> {
     #[inline(never)]
     pub(super) fn call_value(
@@ -152,6 +154,7 @@ impl<H: Host> Evaluator<'_, H> {
         }
         let result = self.call_known_member(receiver, &call.member, call.is_arrow, &[], &call.callable)?;
         if result.value.integer().is_some() && result.place.is_none() {
+            self.reads.gotten.reserve(USUAL_GETTERS.saturating_sub(self.reads.gotten.len()));
             self.reads.gotten.insert(key, result.value);
         }
         Ok(result)

@@ -121,7 +121,7 @@ impl<T: Copy> Heap<T> {
             base_size,
             changed,
             cells: Vec::with_capacity(if base_size > 0 { 64 } else { 0 }),
-            stack: Vec::with_capacity(128),
+            stack: Vec::with_capacity(if base_size > 0 { 128 } else { 32 }),
             statics,
             shares_only_constants: false,
         }
@@ -268,10 +268,15 @@ impl<T: Copy> Heap<T> {
     /// `None` outside a list, and for a field that has not been touched.
     #[inline(always)]
     pub(crate) fn get(&self, place: Place) -> Option<Value<T>> {
+        self.at(place).copied()
+    }
+
+    #[inline(always)]
+    pub(super) fn at(&self, place: Place) -> Option<&Value<T>> {
         match place {
-            Place::Local(index) => self.stack.get(index as usize).copied(),
-            Place::Field(id, name) => self.object(id).fields.get(name).copied(),
-            Place::Element(id, index) => self.list(id).items.get(usize::try_from(index).ok()?).copied(),
+            Place::Local(index) => self.stack.get(index as usize),
+            Place::Field(id, name) => self.object(id).fields.get(name),
+            Place::Element(id, index) => self.list(id).items.get(usize::try_from(index).ok()?),
         }
     }
 

@@ -50,7 +50,7 @@ use super::compile::{Compiled, Snippet};
 use super::compiled::{Path, Site, Type, site_of};
 use super::library::{FunctionId, Library};
 use super::tree::{Binary, Expression, Function};
-use crate::span::{Name, Span};
+use crate::span::{Name, Names, Span};
 
 const MAX_CALL_DEPTH: usize = 120;
 /// With less of the stack left than this, a run goes on with a new one.
@@ -128,6 +128,11 @@ pub(crate) trait Host: Sized {
 
     /// At least one operand is the host's.
     fn binary(_: &mut Evaluator<'_, Self>, _: Binary, _: Val<Self>, _: Val<Self>) -> Option<Val<Self>> {
+        None
+    }
+
+    /// Whether an item equals one of the symbols that label a statement, if it is better not to ask for each.
+    fn is_among(_: &mut Evaluator<'_, Self>, _: Self::Item, _: Names) -> Option<bool> {
         None
     }
 

@@ -147,14 +147,12 @@ impl<H: Host> Evaluator<'_, H> {
 
     #[inline(never)]
     pub(crate) fn load(&mut self, place: Place) -> Run<Arg<H>> {
-        match self.heap.get(place) {
+        if let Place::Field(object, name) = place {
+            self.note_field(object, name);
+        }
+        match self.heap.at(place) {
             None | Some(Value::Reference(_)) => self.load_indirectly(place),
-            Some(value) => {
-                if let Place::Field(object, name) = place {
-                    self.note_field(object, name);
-                }
-                Ok(Operand { value, place: Some(place) })
-            }
+            Some(&value) => Ok(Operand { value, place: Some(place) }),
         }
     }
 

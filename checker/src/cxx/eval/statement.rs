@@ -228,8 +228,18 @@ impl<H: Host> Evaluator<'_, H> {
 
     fn run_cases(&mut self, subject: Val<H>, body: &[Statement<H::Item>]) -> Run<Flow> {
         let (mut default, mut possible, mut cause) = (None, Vec::new(), None);
-        for (index, statement) in body.iter().enumerate() {
-            let Statement::Case { label, .. } = statement else { continue };
+        let mut statements = body.iter().enumerate();
+        while let Some((index, statement)) = statements.next() {
+            let Statement::Case { label, row, .. } = statement else { continue };
+            if let (&Some(row), Value::Host(item)) = (row, subject)
+                && let Some(is_among) = H::is_among(self, item, row)
+            {
+                if is_among {
+                    return self.run_from_label(&body[index + row.len() - 1..]);
+                }
+                statements.nth(row.len() - 2);
+                continue;
+            }
             let Some(label) = label else {
                 default = Some(index);
                 continue;

@@ -20,7 +20,7 @@ use super::construct::{deferred_by_types, most_derived};
 use super::cutting::{HOOKS, needs_block};
 use super::instance::{Overrides, PlainCall};
 use super::{Factory, Instance, Machines, SharedRuns, Site};
-use crate::call::{Call, Condition, Decisions, Machine, MachineSet, VaList};
+use crate::call::{ByAnswers, Call, Condition, Decisions, Machine, MachineSet, VaList};
 use crate::cpp::CppSources;
 use crate::cpp::host::{Eval, Item, Value};
 use crate::cxx::eval::{CellId, Run};
@@ -114,11 +114,14 @@ pub(crate) struct Consecutive {
 /// Each machine's results, for each way to answer what the machine leaves open.
 struct PerMachine<T>(Vec<Arc<Decisions<T>>>);
 
-impl<T: Send + Sync> PerMachine<T> {
+impl<T: Clone + Send + Sync> PerMachine<T> {
     fn of(instances: &[Arc<Instance>], run: impl Fn(&Instance, &mut dyn Call) -> T + Sync) -> Self {
         let runs = SharedRuns::default();
         let decide = |instance: &Arc<Instance>| {
-            runs.on(instance, || Arc::new(Decisions::of(MAX_RUNS, |call| run(instance, call)))).result.clone()
+            // Most calling conventions come to the same `case`.
+            let known = ByAnswers::default();
+            let each = |call: &mut dyn Call| known.get(call, |call| run(instance, call));
+            runs.on(instance, || Arc::new(Decisions::of(MAX_RUNS, each))).result.clone()
         };
         Self(instances.par_iter().with_max_len(1).map(decide).collect())
     }

@@ -57,6 +57,7 @@ pub(crate) fn probe(
     )
 }
 
+#[derive(Clone)]
 struct Seen {
     entered: Vec<Entered>,
     reserved: Option<Spanned<u64>>,
