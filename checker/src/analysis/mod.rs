@@ -39,6 +39,9 @@ pub(crate) struct Analysis {
     /// What the settings decide. Exploration ignores it, so that no setting makes a rule look dead.
     pub base: CallSet,
     pub save_conflicts: OnceLock<Vec<SaveConflict>>,
+    /// What is left of the entry's scope on each machine.
+    scopes: Vec<OnceLock<Condition>>,
+    machines_served: MachineSet,
 }
 
 impl Analysis {
@@ -70,6 +73,8 @@ impl Analysis {
         let exploration = explore(&program, inputs);
         let closure = program.closure(entry.convention);
         Self {
+            scopes: vec![OnceLock::new(); machines.list.len()],
+            machines_served: entry.scope.machines(true),
             entry,
             closure,
             program,
@@ -133,13 +138,16 @@ impl Analysis {
     /// `call_set`, narrowed to a call that the settings allow, that the convention serves and that meets
     /// `condition`. The calling convention is C if it can be.
     pub(crate) fn narrow(&self, call_set: &CallSet, condition: &Condition, flags: Flags) -> Option<CallSet> {
-        let (call_set, both) = (call_set.meet(&self.base)?, [&self.entry.scope, condition]);
+        let call_set = call_set.meet(&self.base)?;
         let on_some_machine = |call_set: &CallSet| {
+            let both = [self.scope_for(call_set), condition];
             both.iter().all(|it| call_set.evaluate(it, flags) != Some(false)).then_some(())?;
-            self.on_each_machine(call_set).find_map(|call_set| call_set.satisfying_all(&both, flags))
+            let possible = MachineSet(self.machines_served.0 & condition.machines(true).0);
+            let mut on_one = self.on_each_among(call_set, possible);
+            on_one
+                .find_map(|call_set| call_set.satisfying_all(&[self.scope_for(&call_set), condition], flags))
         };
-        let with_id =
-            |id: &str| on_some_machine(&call_set.satisfying(&Condition::CallingConv(id.into()), flags)?);
+        let with_id = |id: &str| on_some_machine(&call_set.under(id.into())?);
         GENERAL_CALLING_CONVS.into_iter().find_map(with_id).or_else(|| {
             let mut call_set = on_some_machine(&call_set)?;
             call_set.calling_conv.get_or_insert_with(|| "PreserveMost".into());
@@ -147,12 +155,29 @@ impl Analysis {
         })
     }
 
+    /// The entry's scope, which is far shorter where the machine is decided.
+    fn scope_for(&self, call_set: &CallSet) -> &Condition {
+        let (machines, scope) = (call_set.machines(), &self.entry.scope);
+        let index = machines.0.trailing_zeros() as usize;
+        let own = self.scopes.get(index).filter(|_| machines == self.machines.only(index));
+        own.map_or(scope, |own| own.get_or_init(|| scope.on_machine(index)))
+    }
+
     /// `call_set` on each machine that answers as it does. The settings' assumptions beat a machine.
     pub(crate) fn on_each_machine(&self, call_set: &CallSet) -> impl Iterator<Item = CallSet> + use<'_> {
+        self.on_each_among(call_set, MachineSet(u64::MAX))
+    }
+
+    fn on_each_among(
+        &self,
+        call_set: &CallSet,
+        machines: MachineSet,
+    ) -> impl Iterator<Item = CallSet> + use<'_> {
         let is_own = |it: &&Assumption| self.settings.assume.iter().all(|given| given.query != it.query);
         let denying = call_set.assumptions().iter().filter(is_own).map(|&it| self.machines.denying(it));
-        let possible =
-            MachineSet(denying.fold(call_set.machines().0, |possible, denying| possible & !denying.0));
+        let possible = MachineSet(
+            denying.fold(call_set.machines().0 & machines.0, |possible, denying| possible & !denying.0),
+        );
         let (call_set, count) = (call_set.clone(), self.machines.list.len());
         let indices = (0..count.max(1)).filter(move |&index| count == 0 || possible.contains(index));
         indices.map(move |index| call_set.on(self.machines.only(index)))

@@ -174,6 +174,11 @@ impl CallSet {
         self.with([(Question::Machine(machines), true)])
     }
 
+    /// Those of its calls that have this calling convention, if there are any.
+    pub(crate) fn under(&self, id: Name) -> Option<CallSet> {
+        self.allows_calling_conv(id).then(|| self.with([(Question::CallingConv(id), true)]))
+    }
+
     fn search(&self, conditions: &[&Condition], flags: Flags, budget: &mut usize) -> Option<CallSet> {
         *budget = budget.checked_sub(1)?;
         let mut open = None;

@@ -38,7 +38,7 @@ impl Inputs {
             maker.add_real(condition, *widest, index == 0);
         }
         maker.add_hypothetical(splits_results);
-        inputs.list.sort_by_key(|input| {
+        inputs.list.sort_by_cached_key(|input| {
             (
                 input.kind,
                 input.flags().contains(Flags::UNNAMED),
@@ -85,7 +85,7 @@ impl Maker<'_> {
         if all_types {
             let everything =
                 Legalizer { legal: legal.iter().map(|(ty, _)| ty).collect(), ..legalizer.clone() };
-            for (ty, legality) in legal.iter().sorted_by_key(|&(ty, _)| familiarity(ty)) {
+            for (ty, legality) in legal.iter().sorted_by_cached_key(|&(ty, _)| familiarity(ty)) {
                 self.add_value(ty, Kind::Legal, &legality.condition, &everything);
                 for length in self.array_lengths(ty, &everything) {
                     self.add(
@@ -247,11 +247,11 @@ impl Maker<'_> {
 
     /// Every way to take at most one flag from each choice, of those that the convention tests.
     fn combinations(&self, choices: &[&[Flags]]) -> Vec<Flags> {
-        let tested = |choice: &&[Flags]| {
-            let flags = choice.iter().copied().filter(|&flag| self.vocabulary.flags.intersects(flag));
-            std::iter::once(Flags::empty()).chain(flags).collect_vec()
-        };
-        choices.iter().map(tested).multi_cartesian_product().map(Flags::from_iter).collect()
+        choices.iter().fold(vec![Flags::empty()], |earlier, choice| {
+            let tested = choice.iter().copied().filter(|&flag| self.vocabulary.flags.intersects(flag));
+            let options = std::iter::once(Flags::empty()).chain(tested);
+            earlier.into_iter().flat_map(|flags| options.clone().map(move |flag| flags | flag)).collect()
+        })
     }
 
     fn add(&mut self, argument: Argument, kind: Kind, condition: &Condition, legalizer: &Legalizer) {

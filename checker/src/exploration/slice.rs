@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evidence::Evidence;
 use super::mixing::Series;
@@ -76,9 +76,9 @@ impl Slice {
                 .for_each(|&input| rule_paths_by_input.entry(input).or_default().push(index));
         }
         let walked = rule_paths_by_input.keys().chain(found.groups.iter().flatten());
-        for part in walked.flat_map(|&input| &inputs.list[input].parts) {
-            visits.add_start(program.target[entry].name, part.value_type);
-        }
+        let types = walked.flat_map(|&input| &inputs.list[input].parts).map(|part| part.value_type);
+        let mut seen = FxHashSet::default();
+        types.filter(|&ty| seen.insert(ty)).for_each(|ty| visits.add_start(program.target[entry].name, ty));
 
         let mut behaviours = shown_behaviours(inputs, &found, &call_sets);
         let mut graph = Graph {

@@ -48,23 +48,27 @@ register that overlaps it, so the caller must clear the wider views from its mas
     check: |backend| [lists_against_masks(backend), wide_views(backend)].concat(),
 };
 
-fn lists_against_masks(backend: &Backend) -> Vec<Finding> {
+fn lists_against_masks<'b>(backend: &'b Backend) -> Vec<Finding> {
     // A mask is chosen in the caller, which does not know the callee's other attributes.
     let is_shared = |case: &&Case<Saves>| case.trait_of_function.is_none_or(|it| &*it == SWIFT_ERROR);
     let cases = backend.facts.registers.saves.iter().filter(is_shared);
     let suspects =
         cases.filter_map(|case| Some((case, case.value.list.as_ref()?, case.value.mask.as_ref()?)));
-    let suspects = suspects.filter(|(_, list, mask)| list.name() != mask.name()).collect_vec();
-    let faults = suspects.into_par_iter().with_min_len(8).filter_map(|(case, list, mask)| {
+    let suspects = suspects.filter(|(_, list, mask)| list.name() != mask.name()).enumerate();
+    let by_choice = suspects.into_group_map_by(|(_, (_, list, mask))| (list.span(), mask.span()));
+    let fault = |(index, (case, list, mask)): (usize, (&'b Case<Saves>, &'b Kept, &'b Kept))| {
         let (saved, promised) = (list.preserved(&backend.target)?, mask.preserved(&backend.target)?);
         let lost = usable(
             backend,
             case,
             promised.into_iter().filter(|it| saved.binary_search(it).is_err()).collect(),
         );
-        (!lost.is_empty() && is_lowered(backend, case)).then_some((case, list, mask, lost))
-    });
-    let by_list = faults.collect::<Vec<_>>().into_iter().into_group_map_by(|(_, list, ..)| list.span());
+        (!lost.is_empty() && is_lowered(backend, case)).then_some((index, (case, list, mask, lost)))
+    };
+    let firsts: Vec<_> =
+        by_choice.into_par_iter().filter_map(|(_, all)| all.into_iter().find_map(fault)).collect();
+    let faults = firsts.into_iter().sorted_by_key(|it| it.0).map(|it| it.1);
+    let by_list = faults.into_group_map_by(|(_, list, ..)| list.span());
     let report = |faults: Vec<(&Case<Saves>, &Kept, &Kept, Vec<RegisterId>)>| {
         let (case, list, mask, lost) = &faults[0];
         let (names, when) = (listed(lost.iter().map(|&it| backend.target[it].name)), in_case(backend, case));
@@ -75,8 +79,7 @@ fn lists_against_masks(backend: &Backend) -> Vec<Finding> {
             )
             .label(mask.span(), format!("the caller's mask is {}", list_name(mask)))
             .help("choose the list and the mask by the same tests, in the same order");
-        let others = faults.iter().unique_by(|it| it.2.span()).skip(1);
-        others.fold(finding, |finding, (case, _, mask, _)| {
+        faults[1..].iter().fold(finding, |finding, (case, _, mask, _)| {
             finding.label(mask.span(), format!("likewise{}", in_case(backend, case)))
         })
     };
@@ -90,14 +93,14 @@ fn usable(backend: &Backend, case: &Case<Saves>, mut registers: Vec<RegisterId>)
     }
     let (target, call_set) = (&backend.target, call_set_of(backend, case));
     let (banks, reserved) = (banks(backend, &call_set), Reserved::in_call_set(backend, &call_set, false));
-    let is_allocatable = |register: RegisterId| match backend.facts.legal_types.is_empty() {
-        true => target[register].classes.iter().any(|&class| target.classes[class].is_allocatable),
-        false => target[register]
-            .classes
-            .iter()
-            .any(|&class| banks.iter().any(|it| std::ptr::eq(it.class, &target.classes[class]))),
+    let mut is_allocatable = vec![false; target.registers.len()];
+    let classes = match backend.facts.legal_types.is_empty() {
+        true => target.classes.iter().filter(|class| class.is_allocatable).collect_vec(),
+        false => banks.iter().map(|it| it.class).dedup_by(|a, b| std::ptr::eq(*a, *b)).collect(),
     };
-    registers.retain(|&it| is_allocatable(it) && reserved.iter().any(|reserved| !reserved.has(it)));
+    classes.iter().flat_map(|it| &it.members).for_each(|it| is_allocatable[it.0 as usize] = true);
+    registers
+        .retain(|&it| is_allocatable[it.0 as usize] && reserved.iter().any(|reserved| !reserved.has(it)));
     let is_inner = |inner: &RegisterId| registers.iter().any(|&it| target[it].sub_registers.contains(inner));
     registers.iter().copied().filter(|it| !is_inner(it)).collect()
 }

@@ -1,4 +1,5 @@
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::gaps::{Gap, gaps};
 use super::recasts;
@@ -50,10 +51,10 @@ fn check(backend: &Backend) -> Vec<Finding> {
     let recast = |analysis| {
         recasts::unplaced(backend, analysis).into_iter().map(move |it| report_recast(backend, analysis, it))
     };
-    argument_analyses(backend)
-        .flat_map(|it| of_analysis(it).chain(recast(it)))
-        .chain(in_cpp(backend))
-        .collect()
+    let analyses = argument_analyses(backend).collect_vec().into_par_iter().with_max_len(1);
+    let mut findings: Vec<_> = analyses.flat_map_iter(|it| of_analysis(it).chain(recast(it))).collect();
+    findings.extend(in_cpp(backend));
+    findings
 }
 
 fn report_recast(backend: &Backend, analysis: &Analysis, layout: Layout) -> Finding {

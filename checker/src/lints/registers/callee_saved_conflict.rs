@@ -17,7 +17,7 @@ use crate::lints::support::{answerable_analyses, argument_analyses, is_special};
 use crate::lints::{Group, Lint};
 use crate::machine::facts::{Case, Kept, Saves};
 use crate::span::{Name, Spanned};
-use crate::target::{ConventionId, RegisterId, SaveList};
+use crate::target::{ConventionId, RegisterId, SaveList, UnitSet};
 use crate::types::Flags;
 
 pub(crate) static LINT: Lint = Lint {
@@ -67,9 +67,13 @@ pub(crate) fn conflicts<'s>(backend: &Backend, analysis: &'s Analysis) -> &'s [S
 
 fn find_conflicts(backend: &Backend, analysis: &Analysis) -> Vec<SaveConflict> {
     let (mut conflicts, mut reported, mut lists) = (Vec::new(), FxHashSet::default(), FxHashMap::default());
-    let is_saved_anywhere = |&register: &RegisterId| {
-        backend.target.save_lists.iter().any(|list| saved_alias(backend, list, register).is_some())
-    };
+    let (target, mut saved_units) = (&backend.target, UnitSet::default());
+    target
+        .save_lists
+        .iter()
+        .flat_map(|it| &it.registers)
+        .for_each(|it| saved_units.add(&target[it.value].units));
+    let is_saved_anywhere = |&register: &RegisterId| target[register].units.intersects(&saved_units);
     let mut is_saved = vec![false; backend.target.registers.len()];
     analysis.vocabulary.registers.iter().for_each(|it| is_saved[it.0 as usize] = is_saved_anywhere(it));
     let takes_saved =

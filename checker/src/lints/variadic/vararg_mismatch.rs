@@ -66,14 +66,16 @@ fn caller_against_callee(backend: &Backend) -> Option<Finding> {
     let at = |site| backend.facts.uses.iter().filter(move |used| used.site == site);
     let tests_variadic = |used: &ConventionUse| used.condition.tests(|test| *test == Condition::Variadic);
     let pairs = at(Site::CallOperands).cartesian_product(at(Site::FormalArguments).collect_vec());
-    let mut pairs = pairs.filter(|(caller, callee)| tests_variadic(caller) || tests_variadic(callee));
+    let mut pairs = pairs.filter(|(caller, callee)| {
+        caller.convention != callee.convention && (tests_variadic(caller) || tests_variadic(callee))
+    });
+    let variadic_c = Condition::All(vec![Condition::Variadic, Condition::CallingConv("C".into())]);
+    let variadic_c = CallSet::default().satisfying(&variadic_c, Flags::empty())?;
     pairs.find_map(|(caller, callee)| {
-        let call = [Condition::Variadic, Condition::CallingConv("C".into()), caller.condition.clone()];
-        let call = Condition::All([&call[..], std::slice::from_ref(&callee.condition)].concat());
-        let machines = (0..backend.machines.list.len().max(1)).map(|index| backend.machines.only(index));
-        let on_machine =
-            |set| CallSet::default().satisfying(&Condition::from(set).and(call.clone()), Flags::empty());
-        let call_set = machines.into_iter().find_map(on_machine)?;
+        let both = [&caller.condition, &callee.condition];
+        both.iter().all(|it| variadic_c.evaluate(it, Flags::empty()) != Some(false)).then_some(())?;
+        let mut machines = (0..backend.machines.list.len().max(1)).map(|index| backend.machines.only(index));
+        let call_set = machines.find_map(|set| variadic_c.on(set).satisfying_all(&both, Flags::empty()))?;
         let runs = |site| at(site).filter(|used| call_set.holds_by_default(&used.condition)).collect_vec();
         let is_sole = |site, used: &ConventionUse| {
             runs(site).iter().all(|other| other.convention == used.convention && !other.is_partial)
@@ -81,8 +83,7 @@ fn caller_against_callee(backend: &Backend) -> Option<Finding> {
         let both_run = call_set.holds_by_default(&callee.condition)
             && is_sole(Site::CallOperands, caller)
             && is_sole(Site::FormalArguments, callee);
-        (both_run && caller.convention != callee.convention)
-            .then(|| disagreement(backend, caller, callee, &call_set))?
+        both_run.then(|| disagreement(backend, caller, callee, &call_set))?
     })
 }
 
