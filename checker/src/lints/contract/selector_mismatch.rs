@@ -111,10 +111,12 @@ impl Call<'_> {
         let (analysis, is_variadic) = (self.analysis, self.call_set.is_variadic == Some(true));
         let mut findings = match analysis.is_for_arguments() {
             true => {
-                let both = sides(analysis).map(|site| self.other_place(site.by(GlobalIsel), is_variadic));
-                let variadic =
-                    (!is_variadic).then(|| self.other_place(Site::CallOperands.by(GlobalIsel), true));
-                both.into_iter().chain(variadic).chain([self.no_spill()]).collect_vec()
+                let both = sides(analysis).map(|site| (site, is_variadic));
+                let calls = both.into_iter().chain((!is_variadic).then_some((Site::CallOperands, true)));
+                let place =
+                    |(site, is_variadic): (Site, bool)| self.other_place(site.by(GlobalIsel), is_variadic);
+                let places = calls.collect_vec().into_par_iter().map(place);
+                places.chain([self].into_par_iter().map(Self::no_spill)).collect()
             }
             false => vec![self.other_place(Site::Return.by(GlobalIsel), false), self.no_demotion()],
         };
