@@ -74,6 +74,7 @@ impl<T> Tree<T> {
 impl Asked {
     fn put_to(self, call: &mut dyn Call) -> bool {
         match self {
+            Self::One(Question::Flag(flag)) => call.has_flag(flag),
             Self::One(question) => Condition::from(question).holds(Flags::empty(), call),
             Self::AnyCallingConv(ids) => call.has_any_calling_conv(ids),
         }
@@ -110,6 +111,10 @@ impl Call for Recorder<'_> {
 
     fn holds_for_part(&mut self, query: Query) -> bool {
         self.holds(query)
+    }
+
+    fn has_flag(&mut self, flag: Flags) -> bool {
+        self.ask(Asked::One(Question::Flag(flag)))
     }
 }
 

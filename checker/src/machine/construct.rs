@@ -1,6 +1,5 @@
 //! Runs the constructors of the target machine, the subtarget and the lowering, as llc does.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -39,22 +38,24 @@ pub(super) fn construct(
     order: &Order<'_>,
     call: &mut dyn Call,
 ) -> (Instance, Vec<Name>) {
-    // A helper whose constructor cannot be run stops only the calls that use it.
-    let eager = (order.subtarget == Subtarget::Real)
-        .then(|| construct_with(blueprint, order, call, finish_helpers).ok());
-    eager.flatten().unwrap_or_else(|| {
-        let Ok(made) = construct_with(blueprint, order, call, |_| Ok::<(), Infallible>(()));
-        made
-    })
+    let is_real = order.subtarget == Subtarget::Real;
+    let (mut made, are_helpers_settled) = construct_with(blueprint, order, call, is_real);
+    if !are_helpers_settled {
+        made = construct_with(blueprint, order, call, false).0;
+    }
+    if is_real {
+        blueprint.first_heap.get_or_init(|| made.0.heap.clone());
+    }
+    made
 }
 
-/// `more` runs last, unless a constructor has stopped.
-fn construct_with<E>(
+/// Also gives whether `settle_helpers` has succeeded, or was not needed.
+fn construct_with(
     blueprint: &Arc<Blueprint>,
     order: &Order<'_>,
     call: &mut dyn Call,
-    more: impl FnOnce(&mut Eval) -> Result<(), E>,
-) -> Result<(Instance, Vec<Name>), E> {
+    wants_helpers: bool,
+) -> ((Instance, Vec<Name>), bool) {
     let features = (order.subtarget != Subtarget::Open).then_some(&blueprint.features);
     let environment = Environment { features, ..blueprint.interpreter.environment() };
     let (mut heap, mut session, mut consulted) = (
@@ -66,15 +67,15 @@ fn construct_with<E>(
     );
     let mut context = Context::new(&mut heap, &mut session, environment);
     let layout = DataLayout::natural(64);
-    let (result, compared) =
+    let (result, compared, is_settled) =
         context.evaluate(&mut CallState::new(&blueprint.target, &layout, call), BUDGET, |run| {
             run.reads.texts =
                 Some(((*order.machine.abi).into(), Vec::new())).filter(|it: &(Name, _)| !it.0.is_empty());
             let result = construct_all(run, order).and_then(|()| hw_mode(run, blueprint));
-            result.is_ok().then(|| more(run)).transpose()?;
+            let is_settled = !wants_helpers || result.is_err() || settle_helpers(run);
             consulted = Consulted::taken_from(run, &blueprint.features).shrunk();
-            Ok((result, run.reads.texts.take().map(|it| it.1).unwrap_or_default()))
-        })?;
+            (result, run.reads.texts.take().map(|it| it.1).unwrap_or_default(), is_settled)
+        });
     static SERIAL: AtomicU64 = AtomicU64::new(0);
     let instance = Instance {
         serial: SERIAL.fetch_add(1, Ordering::Relaxed),
@@ -90,10 +91,7 @@ fn construct_with<E>(
         cuts: Default::default(),
         answers: Default::default(),
     };
-    if order.subtarget == Subtarget::Real {
-        blueprint.first_heap.get_or_init(|| instance.heap.clone());
-    }
-    Ok((instance, compared))
+    ((instance, compared), is_settled)
 }
 
 fn construct_all(run: &mut Eval, order: &Order<'_>) -> Run<()> {
@@ -124,12 +122,16 @@ fn construct_all(run: &mut Eval, order: &Order<'_>) -> Run<()> {
     lowering.map_or(Ok(()), |lowering| run.finish(lowering))
 }
 
-/// Otherwise each call that is lowered would run their constructors again.
-fn finish_helpers(run: &mut Eval) -> Run<()> {
-    let Some(subtarget) = run.host.session.made.subtarget.and_then(Value::object) else { return Ok(()) };
-    ["getFrameLowering", "getRegisterInfo"].into_iter().try_for_each(|getter| {
+/// Runs the constructors of the frame lowering and the register info, so that each call need not. It fails if one
+/// stops, reads an option or reserves a register, since that must happen within the call that uses it.
+fn settle_helpers(run: &mut Eval) -> bool {
+    let Some(subtarget) = run.host.session.made.subtarget.and_then(Value::object) else { return true };
+    let effects = |run: &Eval| (run.host.session.options_made, run.host.session.reserved.len());
+    let before = effects(run);
+    let result = ["getFrameLowering", "getRegisterInfo"].into_iter().try_for_each(|getter| {
         run.call_method(subtarget, getter, &[])?.and_then(Value::object).map_or(Ok(()), |it| run.finish(it))
-    })
+    });
+    result.is_ok() && effects(run) == before
 }
 
 fn real_subtarget(run: &mut Eval, machine: Option<Value>, given: &Machine) -> Run<Value> {

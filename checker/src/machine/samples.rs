@@ -39,7 +39,7 @@ impl Samples {
 fn sample_call(instance: &Instance, site: Site, types: &[&str]) -> Option<u64> {
     let mut call = PlainCall { is_variadic: site == Site::CallOperands, was_asked: false };
     let (lowered, mut hasher) =
-        (probe(instance, site, types, Extent::Choice, &mut call), FixedState::default().build_hasher());
+        (probe(instance, site, types, Extent::Places, &mut call), FixedState::default().build_hasher());
     let by_hand = lowered.by_hand.iter().flatten().map(|place| place.0).collect_vec();
     (&lowered.parts, by_hand, lowered.is_demoted).hash(&mut hasher);
     if let Some(state) = &lowered.state {

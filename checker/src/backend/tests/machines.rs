@@ -24,7 +24,7 @@ fn lay_out(text: &str, flags: &str, signature: &str) -> Result<Layout, String> {
         .map_err(|it| it.0)
 }
 
-pub(super) fn places(text: &str, flags: &str, signature: &str) -> String {
+fn places(text: &str, flags: &str, signature: &str) -> String {
     lay_out(text, flags, signature).unwrap().places()
 }
 
@@ -370,4 +370,14 @@ fn a_function_that_returns_nothing_has_no_parts_to_return() {
         {ANALYSIS}"
     );
     assert_eq!(places(&WHOLE.replace(ANALYSIS, &asking), "", "i64"), "R1");
+}
+
+#[test]
+fn machines_that_differ_only_in_a_second_copy_by_hand_are_both_listed() {
+    let by_hand = "Chain = DAG.getCopyToReg(Chain, DL, Toy::R0, Values[0]);
+        Chain = DAG.getCopyToReg(Chain, DL, ST.isFast() ? Toy::R2 : Toy::R1, Values[0]);";
+    let analysis = "CCState(CC, Dots, DAG.getMachineFunction(), Locs, *DAG.getContext()).AnalyzeReturn(Outs, RetCC_Toy);";
+    let text = WHOLE.replace(analysis, &format!("if (Values.size() == 1) {{ {by_hand} }}"));
+    let listed = Fixture::new(&text).backend.listed_machines().unwrap();
+    assert!(listed.iter().any(|it| it.machine.features.contains("+fast")));
 }

@@ -181,11 +181,6 @@ pub(crate) fn method(run: &mut Eval, object: CellId, name: Name, arguments: &[Ar
 /// A field that is no `bool` only ever rises.
 fn set_field(run: &mut Eval, table: &FeatureTable, object: CellId, index: usize) -> Run<()> {
     let feature = &table.records.features[index];
-    // llvm-tblgen pastes the field's text into an assignment, so it may name an item of an array.
-    if feature.field.contains('[') {
-        let assignment = CppSources::expression(&format!("{} = {}", feature.field, feature.value));
-        return assignment.map_or(Ok(()), |it| run.evaluate_on(object, &it).map(drop));
-    }
     let place = Place::Field(object, table.fields[index]);
     let value = match &table.values[index] {
         None => (feature.value != "false").into(),

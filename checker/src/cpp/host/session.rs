@@ -40,6 +40,8 @@ pub(crate) struct Session {
     /// The function's attributes and its frame are queries. Otherwise it has no attribute.
     pub asks_of_function: bool,
     pub reserved: Vec<Reservation>,
+    /// How many `cl::opt` have been read for the first time.
+    pub options_made: u32,
     pub moves: Moves,
     pub machine_function: Option<Value>,
     /// A pointer to the function that is called.
@@ -88,8 +90,7 @@ pub(crate) struct Moves {
 /// How far a lowering is run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Extent {
-    /// Until every part has been sent by hand, or for a calling convention other than C until a convention has had
-    /// them all. No further than `Places`.
+    /// As `Places` for the C calling convention, and for others until a convention has had every part.
     Choice,
     /// Until it starts to move the values that it has placed.
     #[default]
@@ -231,14 +232,6 @@ impl Session {
         self.extent == Extent::Choice
             && answers.iter().any(names_one)
             && !answers.contains(&(Ask::CallingConv(name!("C")), true))
-    }
-
-    /// Whether only the choice is wanted, and every part has been sent with no convention.
-    pub(crate) fn has_placed_by_hand(&self) -> bool {
-        let is_sent = |part| self.dag.sent.iter().any(|it| it.0 == part);
-        self.extent == Extent::Choice
-            && self.states.iter().all(|state| state.handed == 0)
-            && self.parts.is_some_and(|(_, count)| count > 0 && (0..count).all(is_sent))
     }
 
     /// Whether a part has both a register and a slot, of which the callee may read only one.

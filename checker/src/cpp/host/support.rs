@@ -28,7 +28,7 @@ pub(crate) fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found 
         }
         ("ArgFlagsTy", _) => first.unwrap_or(Item::Flags(ArgFlags::default()).into()),
         ("SDValue", _) => first.unwrap_or(Item::Node(None).into()),
-        ("BitVector", _) => super::bit_vectors::new(run, arguments),
+        ("BitVector", _) => Item::Registers.into(),
         // How symbols are named has no bearing on a call.
         ("getManglingComponent", _) => "".into(),
         ("errs", None) => Item::Errors.into(),
@@ -77,6 +77,7 @@ fn option(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Run<Value> {
     let given: Vec<Arg> =
         given.map(|cell| run.load(Place::Element(cell, 0))).into_iter().collect::<Result<_, _>>()?;
     let value = run.construct(&ty, &given, false)?;
+    run.host.session.options_made += 1;
     let name = run.host.environment.cpp.text(run.site);
     let is_asked = run.host.is_open() || run.host.session.parts.is_some() && value.number() == Some(0);
     Ok(if is_asked && ty.name() == "bool" { queries::option(name.into(), value) } else { value })

@@ -234,10 +234,11 @@ impl<H: Host> Evaluator<'_, H> {
             if let (&Some(row), Value::Host(item)) = (row, subject)
                 && let Some(is_among) = H::is_among(self, item, row)
             {
+                let more_labels = row.len() - 1;
                 if is_among {
-                    return self.run_from_label(&body[index + row.len() - 1..]);
+                    return self.run_from_label(&body[index + more_labels..]);
                 }
-                statements.nth(row.len() - 2);
+                statements.by_ref().take(more_labels).for_each(drop);
                 continue;
             }
             let Some(label) = label else {
