@@ -38,7 +38,7 @@ impl Session {
             None if args.no_config => ConfigChoice::None,
             None => ConfigChoice::Nearest,
         };
-        let (sources, workspace) = (Sources::default(), Workspace::lean());
+        let (sources, workspace) = (Sources::default(), Workspace::warmed());
         Ok(Box::leak(Box::new(Self { sources, workspace, flags: args.to_config()?, choice })))
     }
 

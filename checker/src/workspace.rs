@@ -26,10 +26,10 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    /// For a command that runs once. It gives the same backends, but leaves out files that only an editor asks about.
-    pub fn lean() -> Self {
+    /// Like `default`, and starts on another core what every backend needs first.
+    pub fn warmed() -> Self {
         CppSources::start_on_the_prelude();
-        Self { loader: Loader::lean(), ..Self::default() }
+        Self::default()
     }
 
     pub fn loader(&self) -> &Loader {

@@ -52,10 +52,6 @@ pub struct Loader {
 }
 
 impl Loader {
-    pub(crate) fn lean() -> Self {
-        Self { records: records::Loader::lean(), ..Self::default() }
-    }
-
     /// The backends that a file belongs to, one for each root; at least one.
     /// `load` is `load_root`, or makes more of its result.
     pub fn load<T>(

@@ -140,11 +140,6 @@ impl Graph {
         self.latent.retain(|span, _| !files.iter().any(|file| is_moved(span, file)));
     }
 
-    /// Whether some name was not found, or some statement is at fault.
-    pub(super) fn has_misses(&self) -> bool {
-        self.nodes.iter().flatten().any(|node| !node.misses.is_empty() || !node.problems.is_empty())
-    }
-
     /// The units that are in the changed parts, or that used a name which those may define.
     fn touched(&self, changed: &[Unit], files: &[(&IndexedFile, u32)]) -> FxHashSet<Unit> {
         let spells = |namespaces: &[Namespace], name: &str| {

@@ -22,7 +22,6 @@ pub struct Loader {
     indexes: IndexCache,
     /// The least recently used first. One that is in use is taken out, so no lock is held meanwhile.
     sessions: Mutex<Vec<(Request, Session)>>,
-    is_lean: bool,
 }
 
 #[derive(Debug, Default)]
@@ -32,16 +31,9 @@ struct Session {
     parses: ParseCache,
     /// The latest change to a file that the program does not include.
     outside_change: u64,
-    /// A name has been looked for in vain without them.
-    needs_intrinsics: bool,
 }
 
 impl Loader {
-    /// One that reads the targets' intrinsics only if a name is found nowhere else. `Records::files` may lack them.
-    pub(crate) fn lean() -> Self {
-        Self { is_lean: true, ..Self::default() }
-    }
-
     /// Fails only if the root cannot be read.
     pub fn load(&self, sources: &Sources, request: &Request) -> io::Result<Records> {
         self.load_with(sources, request, ExcerptRequest::default(), || ())
@@ -57,14 +49,11 @@ impl Loader {
         meanwhile: impl FnOnce(),
     ) -> io::Result<Records> {
         let mut session = self.take_session(request);
-        self.read(&mut session, sources, request)?;
+        let resolutions = Mutex::new(session.valid_resolutions(sources));
+        let program = Reader { sources, request, cache: &self.indexes, resolutions }.read()?;
+        session.switch_to(program, sources);
         let is_incremental = !session.graph.units.is_empty();
         let mut records = session.evaluate(request, excerpts, meanwhile);
-        if session.program.lacks_intrinsics && (!records.findings.is_empty() || session.graph.has_misses()) {
-            session.needs_intrinsics = true;
-            self.read(&mut session, sources, request)?;
-            records = session.evaluate(request, excerpts, || ());
-        }
         if session.graph.has_displaced && is_incremental {
             session.graph = Graph::default();
             records = session.evaluate(request, excerpts, || ());
@@ -77,15 +66,6 @@ impl Loader {
         session.parses.drop_unused();
         self.keep_session(request, session);
         Ok(records)
-    }
-
-    fn read(&self, session: &mut Session, sources: &Sources, request: &Request) -> io::Result<()> {
-        let resolutions = Mutex::new(session.valid_resolutions(sources));
-        let skips_intrinsics = self.is_lean && !session.needs_intrinsics && !request.wanted.is_empty();
-        let program =
-            Reader { sources, request, cache: &self.indexes, resolutions, skips_intrinsics }.read()?;
-        session.switch_to(program, sources);
-        Ok(())
     }
 
     fn take_session(&self, request: &Request) -> Session {

@@ -35,8 +35,10 @@ pub fn uses_backend_classes(text: &str) -> bool {
         let pieces = ["CallingConv", "SavedRegs", "IfType", "AssignTo", "Register"];
         AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(pieces).expect("a few short words")
     });
+    // No piece lies further than this into its class's name.
+    const MAX_PREFIX: usize = "Custom".len();
     let word_start = |at: usize| {
-        at - text.as_bytes()[..at].iter().rev().take(8).take_while(|&&it| is_word_byte(it)).count()
+        at - text.as_bytes()[..at].iter().rev().take(MAX_PREFIX).take_while(|&&it| is_word_byte(it)).count()
     };
     let mut code = Code::new(text);
     PIECES.find_iter(text).map(|found| word_start(found.start())).any(|at| {

@@ -1,7 +1,6 @@
 //! Small backends, from their text to their targets.
 
 mod conventions;
-mod intrinsics;
 mod registers;
 mod reuse;
 mod roots;

@@ -42,8 +42,6 @@ pub(crate) struct Reader<'a> {
     pub request: &'a Request,
     pub cache: &'a IndexCache,
     pub resolutions: Mutex<Resolutions>,
-    /// Whether each target's intrinsics are left unread. They are up to half of the text, and hold no register.
-    pub skips_intrinsics: bool,
 }
 
 impl Reader<'_> {
@@ -69,8 +67,7 @@ impl Reader<'_> {
 
     /// Indexes in parallel every file that may be included, ahead of the walk, which must go in order.
     fn prefetch<'s>(&'s self, file: &Arc<IndexedFile>, scope: &rayon::Scope<'s>, done: &'s Prefetched) {
-        let includes = file.index.includes.iter().take(MAX_INCLUDES);
-        for include in includes.filter(|it| !self.skips(file.source.id, file.text(it.path))) {
+        for include in file.index.includes.iter().take(MAX_INCLUDES) {
             let (file, path) = (file.clone(), include.path);
             scope.spawn(move |scope| {
                 let found = self.resolve(file.source.id, file.text(path));
@@ -83,21 +80,17 @@ impl Reader<'_> {
         }
     }
 
-    fn skips(&self, from: FileId, path: &str) -> bool {
-        self.skips_intrinsics
-            && from.is_llvm_header()
-            && from.path().ends_with("llvm/IR/Intrinsics.td")
-            && path.starts_with("llvm/IR/Intrinsics")
-    }
-
     fn resolve(&self, from: FileId, path: &str) -> Option<FileId> {
         let key = (from, Box::from(path));
         if let Some(&id) = lock(&self.resolutions).get(&key) {
             return Some(id);
         }
-        let beside_root = self.request.root.path().parent().and_then(|it| self.sources.find_in(it, path));
-        let id = beside_root
-            .or_else(|| self.folders(from).skip(1).find_map(|it| self.sources.find(&it.join(path))))?;
+        let find = |(index, folder): (usize, &Path)| match index {
+            // Only the root's folder is known to be canonical.
+            0 => self.sources.find_in(folder, path),
+            _ => self.sources.find(&folder.join(path)),
+        };
+        let id = self.folders(from).enumerate().find_map(find)?;
         lock(&self.resolutions).insert(key, id);
         Some(id)
     }
@@ -183,7 +176,7 @@ impl Walk<'_> {
         }
     }
 
-    /// Gives nothing for a file that is skipped, and once a limit has been reported.
+    /// Gives nothing once a limit has been reported.
     fn open_included(&mut self, span: Span, path: &str) -> Result<Option<Arc<IndexedFile>>, Box<Finding>> {
         if self.program.is_cut_short {
             return Ok(None);
@@ -195,11 +188,6 @@ impl Walk<'_> {
         let reader = self.reader;
         let id = reader.resolve(span.file, path).ok_or_else(|| reader.not_found(span, path))?;
         self.program.includes.push((span, id));
-        if reader.skips(span.file, path) {
-            self.program.lacks_intrinsics = true;
-            return Ok(None);
-        }
-
         // With no new macro since it was last entered, it would do the same again for ever.
         if self.open.contains(&(id, self.macros.len())) {
             return Err(error(INVALID_DEFINITION, span, format!("`{path}` includes itself")).into());

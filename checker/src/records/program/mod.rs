@@ -69,7 +69,6 @@ pub(super) struct Program {
     pub resolutions: Resolutions,
     pub findings: Vec<Finding>,
     pub lacks_include: bool,
-    pub lacks_intrinsics: bool,
     pub statement_count: usize,
     is_cut_short: bool,
     malformed_includes: Vec<Unit>,
