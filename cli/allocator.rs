@@ -16,19 +16,13 @@ fn is_plain(align: usize, size: usize) -> bool {
     align <= size.min(2 * size_of::<usize>())
 }
 
-/// mimalloc sets aside 512 KiB for each size among these, and a huge page is cleared whole. For the larger sizes it is
-/// 4 MiB, in a build that does not see `.cargo/config.toml`.
-fn rounded(size: usize) -> usize {
-    if (8 << 10..=512 << 10).contains(&size) { size.next_power_of_two() } else { size }
-}
-
 // SAFETY: each block comes from mimalloc with its size and alignment, and mimalloc frees or resizes any of its blocks.
 #[expect(unsafe_code)]
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         match is_plain(layout.align(), layout.size()) {
-            true => unsafe { mi_malloc(rounded(layout.size())).cast() },
+            true => unsafe { mi_malloc(layout.size()).cast() },
             false => unsafe { MiMalloc.alloc(layout) },
         }
     }
@@ -41,7 +35,7 @@ unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         match is_plain(layout.align(), size) {
-            true => unsafe { mi_realloc(block.cast(), rounded(size)).cast() },
+            true => unsafe { mi_realloc(block.cast(), size).cast() },
             false => unsafe { MiMalloc.realloc(block, layout, size) },
         }
     }
@@ -62,11 +56,9 @@ pub fn serve_the_parser() {
     unsafe { tree_sitter::set_allocator(Some(mi_malloc), Some(mi_calloc), Some(mi_realloc), Some(mi_free)) }
 }
 
-/// Gives freed pages back at once, and takes no huge ones. That suits a server, and would slow a single check.
+/// Gives freed pages back to the system at once. That suits a server, and would slow a single check.
 #[expect(unsafe_code)]
-pub fn hold_little() {
-    #[cfg(target_os = "linux")]
-    let _ = rustix::thread::disable_transparent_huge_pages(true);
+pub fn release_promptly() {
     // SAFETY: it stores a number, and is called before any thread that allocates alongside is started.
     unsafe { mi_option_set(PURGE_DELAY, 0) }
 }

@@ -52,7 +52,7 @@ fn main() -> ExitCode {
     cli.color.write_global();
     let command = cli.command.unwrap_or(Command::Check(cli.check));
     if matches!(command, Command::Lsp { .. }) {
-        allocator::hold_little();
+        allocator::release_promptly();
     }
     let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| run(command));
     let outcome = worker.map_err(anyhow::Error::from).and_then(|worker| {
