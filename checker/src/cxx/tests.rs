@@ -162,6 +162,54 @@ fn a_lambda_holds_each_variable_as_it_says() {
 }
 
 #[test]
+fn a_write_to_an_unknown_one_of_several_variables_makes_them_all_unknown() {
+    for write in [
+        "a[u()] = 5;",
+        "++a[u()];",
+        "a.at(u()) += 5;",
+        "int *p = a.data(); p[u()] = 5;",
+        "int &r = a[u()]; r = 5;",
+        "set(a[u()]);",
+        "(u() ? a[0] : a[1]) = 5;",
+        "int &r = u() ? a[0] : a[1]; r = 5;",
+        "(u() ? other : (u() ? a[0] : a[1])) = 5;",
+        "(u() ? a : b)[1] = 5;",
+        "(u() ? a : b).clear();",
+    ] {
+        let start = "std::vector<int> a = {1, 1}, b = a; int other = 0;";
+        let text = format!("void set(int &n) {{ n = 5; }} int f() {{ {start} {write} return a[1]; }}");
+        assert_eq!(run(&text), "?u()", "{write}");
+    }
+    check_files(&[
+        ("struct P { int x = 1; }; int f() { P a[2]; P &last = a[1]; a[u()].x = 5; return last.x; }", "?u()"),
+        ("int f() { int a[2][2] = {{1, 2}, {3, 4}}; a[u()][0] = 5; return a[1][0]; }", "?u()"),
+        ("int f() { int a[] = {1, 2}; return &a[u()] == &a[1]; }", "?u()"),
+        (
+            "int f() { int a[] = {1, 2}, other = 3; a[u()] = 5; a[0] = 4; return a[0] + other + std::size(a); }",
+            "9",
+        ),
+        (
+            "int f() { int a[] = {1, 2}; int copy = a[u()]; copy = 5; const int &r = a[u()]; return a[1]; }",
+            "2",
+        ),
+        ("int f() { int a = 1, b = 1; const int &r = u() ? a : b; return (u() ? a : b) + a; }", "2"),
+    ]);
+}
+
+#[test]
+fn a_constant_reference_sees_later_writes_unless_it_is_to_a_copy() {
+    check_bodies(&[
+        ("int a = 1; const int &r = a; a = 2; return r;", "2"),
+        ("int a = 1; const auto &r = a; ++a; return r;", "2"),
+        ("std::string s = \"a\"; const std::string &r = s; s += \"b\"; return r;", "ab"),
+        ("int a = 1; auto g = [&](const int &r) { a = 2; return r; }; return g(a);", "2"),
+        ("int a = 1; const long &r = a; a = 2; return r;", "1"),
+        ("int a = 1; const int &r = a + 0; a = 2; return r;", "1"),
+        ("int a = 1; std::optional<int> o; const int &r = o.value_or(a); a = 2; return r;", "1"),
+    ]);
+}
+
+#[test]
 fn a_default_argument_may_stand_in_a_prototype() {
     check_files(&[(
         "int g(int a, int b = 4); int g(int a, int b) { return a + b; } int f() { return g(1); }",

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Arg, CellId, Evaluator, Host, Operand, Place, Run, Ty, Val, Value};
+use super::{Arg, CellId, Evaluator, Host, Operand, Place, Run, Ty, Val, Value, may_change};
 use crate::cxx::compiled::{Call, Callee, MethodCall, Node, Path};
 use crate::cxx::library::FunctionId;
 use crate::cxx::members::{Callable, ForClass};
@@ -250,6 +250,11 @@ impl<H: Host> Evaluator<'_, H> {
         }
         if let Value::List(_) = receiver.value {
             self.spoil(receiver.value, self.site)?;
+        }
+        if let Some(place) =
+            receiver.place.filter(|_| receiver.is_one_of_several() && may_change(&member.name))
+        {
+            self.store(place, receiver.value);
         }
         self.call_unknown(arguments, receiver.value.cause()).map(Operand::from)
     }

@@ -113,7 +113,7 @@ impl<H: Host> Evaluator<'_, H> {
     fn member(&mut self, member: &Member<H::Item>) -> Run<Arg<H>> {
         borrow!(object = self.receiver(&member.object, member.is_arrow));
         self.visit(member.site);
-        self.field(object.value, member.name)
+        if object.is_one_of_several() { Ok(*object) } else { self.field(object.value, member.name) }
     }
 
     #[inline(never)]
@@ -138,7 +138,7 @@ impl<H: Host> Evaluator<'_, H> {
                 borrow!(list = self.operand(list));
                 borrow!(index = self.operand(index));
                 self.come_to(span);
-                self.index(list.value, index.value)
+                if list.is_one_of_several() { Ok(*list) } else { self.index(list.value, index.value) }
             }
             Compound::Unary(operator, inner) => {
                 borrow!(inner = self.operand(inner));
@@ -207,9 +207,16 @@ impl<H: Host> Evaluator<'_, H> {
             Ok(holds) => return self.operand(if holds { then } else { otherwise }),
             Err(cause) => cause,
         };
-        let first = self.speculate(cause, |run| run.value(then))?;
-        let second = self.speculate(cause, |run| run.value(otherwise))?;
-        Ok(first.filter(|_| first == second).unwrap_or(Value::Unknown(cause)).into())
+        let first = self.speculate(cause, |run| run.operand(then))?;
+        let second = self.speculate(cause, |run| run.operand(otherwise))?;
+        let Some((first, second)) = first.zip(second) else { return Ok(Value::Unknown(cause).into()) };
+        let value = if first.value == second.value { first.value } else { Value::Unknown(cause) };
+        let place = match first.place.zip(second.place) {
+            Some((first, second)) if first == second => Some(first),
+            Some((first, second)) => self.heap.one_among(&[first, second].map(Value::Pointer), cause).place,
+            None => None,
+        };
+        Ok(Operand { value, place })
     }
 
     #[inline(never)]

@@ -175,6 +175,9 @@ impl<H: Host> Evaluator<'_, H> {
                 Some(list) => return self.load(Place::Element(list, at)),
                 None => None,
             },
+            (Value::List(list) | Value::Pointer(Place::Element(list, _)), None) => {
+                return Ok(self.heap.one_among(&[Value::List(list)], index.cause().unwrap_or(self.site)));
+            }
             _ => container.cause().or(index.cause()).map(Value::Unknown),
         };
         Ok(value.unwrap_or(self.unknown()).into())
@@ -225,7 +228,8 @@ impl<H: Host> Evaluator<'_, H> {
         let value = match (&*name, arguments, open_end) {
             ("begin" | "cbegin" | "data", ..) => at(0),
             ("front", ..) => return self.load(Place::Element(list, 0)).map(Some),
-            ("at" | "lookup", [index], _) => return self.index(Value::List(list), index.value).map(Some),
+            ("at", [index], _) => return self.index(Value::List(list), index.value).map(Some),
+            ("lookup", [index], _) => self.index(Value::List(list), index.value)?.value,
             ("empty", ..) if size > 0 => false.into(),
             ("reserve", ..) => Value::Void,
             ("count" | "contains", [wanted], _) => self

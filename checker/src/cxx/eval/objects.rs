@@ -147,13 +147,14 @@ impl<H: Host> Evaluator<'_, H> {
 
     #[inline(never)]
     pub(crate) fn load(&mut self, place: Place) -> Run<Arg<H>> {
+        let value = match self.heap.at(place) {
+            None | Some(Value::Reference(_)) => return self.load_indirectly(place),
+            Some(&value) => value,
+        };
         if let Place::Field(object, name) = place {
             self.note_field(object, name);
         }
-        match self.heap.at(place) {
-            None | Some(Value::Reference(_)) => self.load_indirectly(place),
-            Some(&value) => Ok(Operand { value, place: Some(place) }),
-        }
+        Ok(Operand { value, place: Some(place) })
     }
 
     /// The place holds a reference, or nothing yet.
@@ -172,7 +173,7 @@ impl<H: Host> Evaluator<'_, H> {
             (None, Place::Element(list, _)) => {
                 self.heap.list(list).open_end.map_or(self.unknown(), Value::Unknown)
             }
-            (None, Place::Local(_)) => self.unknown(),
+            (None, Place::Local(_) | Place::Among(_)) => self.unknown(),
         };
         Ok(Operand { value, place: Some(place) })
     }
@@ -249,9 +250,7 @@ impl<H: Host> Evaluator<'_, H> {
                 *self.heap.object_mut(object) = super::heap::Object { class, ..copy };
             }
             (_, uncertainty) => {
-                let cause = uncertainty.or(source.cause()).unwrap_or(self.site);
-                let target = self.heap.object_mut(object);
-                (target.fields, target.deferred, target.spoiled) = (Default::default(), None, Some(cause));
+                self.heap.spoil_object(object, uncertainty.or(source.cause()).unwrap_or(self.site));
             }
         }
         Ok(())

@@ -52,7 +52,10 @@ impl<H: Host> Evaluator<'_, H> {
             (Unary::Not, value) => self.truth(value)?.map_or_else(Value::Unknown, |holds| (!holds).into()),
             (Unary::AddressOf, Value::Object(object)) => Value::Address(object),
             (Unary::AddressOf, Value::Host(item)) if H::is_handle(item) => inner.value,
-            (Unary::AddressOf, value) => inner.place.map_or(value, Value::Pointer),
+            (Unary::AddressOf, value) => match inner.place {
+                Some(place @ Place::Among(_)) => self.load(place)?.value,
+                place => place.map_or(value, Value::Pointer),
+            },
             (_, Value::Unknown(_)) => inner.value,
             (Unary::Dereference, Value::Pointer(place)) => return self.load(place),
             (Unary::Dereference, Value::Optional(Some(cell)) | Value::List(cell)) => {

@@ -32,6 +32,7 @@ impl<H: Host> Evaluator<'_, H> {
         let cause = match place {
             Place::Local(index) => self.speculation.filter(|it| index < it.floors.0).map(|it| it.cause),
             Place::Field(cell, _) | Place::Element(cell, _) => self.uncertainty_of(cell),
+            Place::Among(_) => None,
         };
         let old = cause.and_then(|_| self.heap.get(place));
         self.heap.set(place, cause.filter(|_| old != Some(value)).map_or(value, Value::Unknown));
