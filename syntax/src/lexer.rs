@@ -49,7 +49,6 @@ impl ByteSet {
 
 static WORD: ByteSet = ByteSet::new(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
 static LONE_MARKS: ByteSet = ByteSet::new(b"<>(){}],;:=");
-
 static BLANK: ByteSet = ByteSet::new(b" \t");
 
 pub struct Lexer<'a> {

@@ -7,9 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::placement::{PartWalk, Placement};
 use super::{AssignFn, LegalSource, Lowering, Outcome, Program, Walk, lowered};
-use crate::call::{Assumption, Call, MachineSet, Query};
+use crate::call::{Ask, Assumption, Call, MachineSet, Query};
 use crate::cpp::Stop;
-use crate::cpp::host::{Ask, add_new};
+use crate::cpp::host::add_new;
 use crate::layout::{Layout, Place, PlacedArgument, PlacedPart, REFUSAL};
 use crate::machine::{Instance, Overrides};
 use crate::span::{Name, Names};

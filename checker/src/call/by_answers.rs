@@ -2,7 +2,7 @@
 
 use std::sync::RwLock;
 
-use super::{Call, Condition, Query, Question};
+use super::{Ask, Call, Query};
 use crate::parallel::{reading, writing};
 use crate::span::{Name, Names};
 use crate::types::Flags;
@@ -15,19 +15,13 @@ enum Tree<T> {
     Untried,
     Result(T),
     /// What follows "no", and what follows "yes".
-    Asks(Asked, Box<[Tree<T>; 2]>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Asked {
-    One(Question),
-    AnyCallingConv(Names),
+    Asks(Ask, Box<[Tree<T>; 2]>),
 }
 
 /// Hands each question on, and notes it once.
 struct Recorder<'a> {
     inner: &'a mut dyn Call,
-    answers: Vec<(Asked, bool)>,
+    answers: Vec<(Ask, bool)>,
 }
 
 impl<T> Default for ByAnswers<T> {
@@ -58,7 +52,7 @@ impl<T> Tree<T> {
         if let Self::Result(result) = tree { Some(result) } else { None }
     }
 
-    fn insert(&mut self, answers: &[(Asked, bool)], result: T) {
+    fn insert(&mut self, answers: &[(Ask, bool)], result: T) {
         let mut tree = self;
         for &(asked, answer) in answers {
             if !matches!(tree, Self::Asks(..)) {
@@ -71,18 +65,8 @@ impl<T> Tree<T> {
     }
 }
 
-impl Asked {
-    fn put_to(self, call: &mut dyn Call) -> bool {
-        match self {
-            Self::One(Question::Flag(flag)) => call.has_flag(flag),
-            Self::One(question) => Condition::from(question).holds(Flags::empty(), call),
-            Self::AnyCallingConv(ids) => call.has_any_calling_conv(ids),
-        }
-    }
-}
-
 impl Recorder<'_> {
-    fn ask(&mut self, asked: Asked) -> bool {
+    fn ask(&mut self, asked: Ask) -> bool {
         let known = self.answers.iter().find(|it| it.0 == asked).map(|it| it.1);
         known.unwrap_or_else(|| {
             let answer = asked.put_to(self.inner);
@@ -94,19 +78,19 @@ impl Recorder<'_> {
 
 impl Call for Recorder<'_> {
     fn has_calling_conv(&mut self, id: Name) -> bool {
-        self.ask(Asked::One(Question::CallingConv(id)))
+        self.ask(Ask::CallingConv(id))
     }
 
     fn has_any_calling_conv(&mut self, ids: Names) -> bool {
-        self.ask(Asked::AnyCallingConv(ids))
+        self.ask(Ask::AnyCallingConv(ids))
     }
 
     fn is_variadic(&mut self) -> bool {
-        self.ask(Asked::One(Question::Variadic))
+        self.ask(Ask::Variadic)
     }
 
     fn holds(&mut self, query: Query) -> bool {
-        self.ask(Asked::One(Question::Query(query)))
+        self.ask(Ask::Query(query))
     }
 
     fn holds_for_part(&mut self, query: Query) -> bool {
@@ -114,15 +98,15 @@ impl Call for Recorder<'_> {
     }
 
     fn has_flag(&mut self, flag: Flags) -> bool {
-        self.ask(Asked::One(Question::Flag(flag)))
+        self.ask(Ask::Flag(flag))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::call::Decisions;
     use crate::call::answers::Answering;
+    use crate::call::{Decisions, Question};
 
     #[test]
     fn code_runs_once_for_the_answers_that_it_asks_for() {

@@ -1,6 +1,7 @@
 //! What a convention may ask about the call, as opposed to the value at hand.
 
 mod answers;
+mod ask;
 mod by_answers;
 mod condition;
 mod decisions;
@@ -9,6 +10,7 @@ mod machine;
 use std::fmt;
 
 pub(crate) use answers::{Answers, Question};
+pub(crate) use ask::Ask;
 pub(crate) use by_answers::ByAnswers;
 pub use condition::Condition;
 pub(crate) use decisions::Decisions;

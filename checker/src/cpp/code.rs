@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::CppSources;
 use super::host::{
-    self, Ask, Context, Environment, Eval, HANDLER_BUDGET, Item, Queries, Session, Transcript, Value,
+    self, Context, Environment, Eval, HANDLER_BUDGET, Item, Queries, Session, Transcript, Value,
 };
 use super::mentions::{self, Mentions};
-use crate::call::{Condition, Decisions, Query};
+use crate::call::{Ask, Condition, Decisions, Query};
 use crate::cxx::Snippet;
 use crate::cxx::eval::{Halt, Heap, Run, Tables};
 use crate::cxx::library::FunctionId;

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::consulted::Consulted;
 use super::instance::{Instance, Overrides, enter_function};
-use crate::call::Call;
+use crate::call::{Ask, Call};
 use crate::cpp::Stop;
-use crate::cpp::host::{Ask, Eval, Item, Value, leaves_of};
+use crate::cpp::host::{Eval, Item, Value, leaves_of};
 use crate::cxx::eval::{Halt, Run};
 use crate::parallel::lock;
 use crate::types::{

@@ -5,10 +5,10 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::{Dag, Llvm, Reservation, TriplePart, Value};
-use crate::call::{Call, Query};
+use crate::call::Ask;
 use crate::cpp::Stop;
 use crate::cxx::eval::{CellId, SourcesRead};
-use crate::span::{Name, Names, Span, Spanned, name};
+use crate::span::{Name, Span, Spanned, name};
 use crate::state::{Location, Parked, Storage};
 use crate::target::RegisterId;
 use crate::types::{DataLayout, ValueType};
@@ -182,27 +182,6 @@ pub(crate) struct Transcript {
     pub answers: SmallVec<[(Ask, bool); 4]>,
     /// The run also used earlier locations or pending flags, or it changed flags.
     pub is_incomplete: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Ask {
-    CallingConv(Name),
-    AnyCallingConv(Names),
-    Variadic,
-    Query(Query),
-    PartQuery(Query),
-}
-
-impl Ask {
-    pub(crate) fn put_to(self, call: &mut dyn Call) -> bool {
-        match self {
-            Self::CallingConv(id) => call.has_calling_conv(id),
-            Self::AnyCallingConv(ids) => call.has_any_calling_conv(ids),
-            Self::Variadic => call.is_variadic(),
-            Self::Query(query) => call.holds(query),
-            Self::PartQuery(query) => call.holds_for_part(query),
-        }
-    }
 }
 
 impl Llvm<'_, '_> {
