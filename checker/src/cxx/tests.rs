@@ -158,6 +158,11 @@ fn a_lambda_holds_each_variable_as_it_says() {
         ("int x = 1, y = 1; auto g = [=, &y] { return x * 10 + y; }; x = y = 2; return g();", "12"),
         ("int x = 1, y = 1; auto g = [&, x] { return x * 10 + y; }; x = y = 2; return g();", "12"),
         ("int x = 1; auto g = [n = x + 1]() mutable { return n++; }; g(); return g();", "3"),
+        (
+            "std::vector<int> v = {1}; auto g = [=] { return [n = v[0]] { return n; }(); }; v[0] = 2; return g();",
+            "1",
+        ),
+        ("int x = 1; { auto g = [n = ++x] {}; ignore(0); } return x;", "2"),
     ]);
 }
 

@@ -367,7 +367,8 @@ impl Expression {
     /// Calls `visit` with it and with each expression in it, those of lambdas included.
     pub(crate) fn visit<'a>(&'a self, visit: &mut dyn FnMut(&'a Expression)) {
         visit(self);
-        if let Form::Lambda { function, .. } = &self.form {
+        if let Form::Lambda { function, captures, .. } = &self.form {
+            captures.iter().flat_map(|it| it.initializer.expressions()).for_each(|it| it.visit(visit));
             function.visit(visit);
         }
         self.parts().for_each(|part| with_stack(|| part.visit(visit)));

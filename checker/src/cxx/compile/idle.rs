@@ -93,7 +93,13 @@ impl<H: Host> Search<'_, '_, H> {
             Form::Assign(_, target, _)
             | Form::Step { target, .. }
             | Form::Unary(Unary::AddressOf, target) => self.write(target)?,
-            Form::Lambda { function, .. } => return self.function(function),
+            Form::Lambda { function, captures, .. } => {
+                captures
+                    .iter()
+                    .flat_map(|it| it.initializer.expressions())
+                    .try_for_each(|it| self.expression(it))?;
+                return self.function(function);
+            }
             Form::Call(callee, arguments) => {
                 let name = callee.path()?.name;
                 if H::ignores(&name, arguments) {
