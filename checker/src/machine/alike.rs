@@ -1,7 +1,7 @@
 //! Whether code that has run on one machine would run alike on another.
 
 use super::{Consulted, Instance};
-use crate::cpp::host::{self, Item, Properties, Value};
+use crate::cpp::host::{self, Asked, Item, Properties, Value};
 use crate::cxx::eval::{Likeness, Place, Source};
 use crate::span::name;
 use crate::types::ValueType;
@@ -9,19 +9,28 @@ use crate::types::ValueType;
 impl Instance {
     /// `read` is all that the code has read of `other`.
     pub(super) fn is_like(&self, other: &Self, read: &Consulted) -> bool {
-        let (own, theirs) = (&self.properties, &other.properties);
-        let [own_layout, their_layout] = [own, theirs].map(|it| it.data_layout.as_ref().map(|it| &it.value));
-        (&self.stop, own.unknown_layout, own_layout) == (&other.stop, theirs.unknown_layout, their_layout)
-            && (own_layout.is_some() || self.pointer_bits() == other.pointer_bits())
-            && read.types.iter().all(|&ty| treat_alike([own, theirs], ty))
+        let (own, theirs, asked) = (&self.properties, &other.properties, &read.asked);
+        (&self.stop, own.unknown_layout) == (&other.stop, theirs.unknown_layout)
+            && self.has_layout_like(other, asked)
+            && asked.types.iter().all(|&ty| treat_alike([own, theirs], ty))
+            && asked.classes.iter().all(|&ty| own.class_for(ty) == theirs.class_for(ty))
             && self.has_memory_like(other, read)
-            && read.bits.iter().all(|&index| self.has_feature(index) == other.has_feature(index))
+            && asked.bits.iter().all(|&index| self.has_feature(index) == other.has_feature(index))
+    }
+
+    fn has_layout_like(&self, other: &Self, asked: &Asked) -> bool {
+        match (&self.properties.data_layout, &other.properties.data_layout) {
+            (Some(own), Some(theirs)) if asked.byte_order => own.value == theirs.value,
+            (Some(own), Some(theirs)) => own.value.measures_like(&theirs.value),
+            (None, None) => self.pointer_bits() == other.pointer_bits(),
+            _ => false,
+        }
     }
 
     fn has_memory_like(&self, other: &Self, read: &Consulted) -> bool {
         let are_items_alike = |theirs, own| match (theirs, own) {
             (Item::TriplePart(part, theirs), Item::TriplePart(_, own)) => {
-                host::answer_alike(part, [theirs, own], &read.triple)
+                host::answer_alike(part, [theirs, own], &read.asked.triple)
             }
             _ => theirs == own,
         };
@@ -42,11 +51,15 @@ impl Instance {
     }
 }
 
-/// What becomes of a type that is not legal depends on the others: for a scalar, on the scalars alone.
+/// What becomes of a type that is not legal depends on the others that could carry it or its pieces.
 fn treat_alike(machines: [&Properties; 2], ty: ValueType) -> bool {
-    let [own, theirs] = machines.map(|it| it.class_for(ty));
-    let others =
-        |index: usize| machines[index].legal_types.iter().filter(|it| ty.is_vector() || !it.is_vector());
-    own == theirs
-        && (own.is_some() || others(0).eq(others(1)) && machines[0].maybe_legal == machines[1].maybe_legal)
+    let could_carry = |other: &&ValueType| {
+        ty.is_vector() || other.is_scalar_integer() || ty.is_float() && other.is_float() && !other.is_vector()
+    };
+    let [own, theirs] = machines.map(|it| it.legal_types.iter().filter(could_carry));
+    match machines.map(|it| it.legal_types.contains(&ty)) {
+        [true, true] => true,
+        [false, false] => own.eq(theirs) && machines[0].maybe_legal == machines[1].maybe_legal,
+        _ => false,
+    }
 }

@@ -3,10 +3,8 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use crate::cpp::host::{Eval, FeatureTable, Properties, TriplePart, Value, add_new};
+use crate::cpp::host::{Asked, Eval, FeatureTable, Properties, Value};
 use crate::cxx::eval::{Source, SourcesRead};
-use crate::span::Name;
-use crate::types::ValueType;
 
 /// A field that more features set is a version or a family of processors, and only a few are tried.
 const MAX_LEVELS: usize = 10;
@@ -21,11 +19,7 @@ thread_local! {
 pub(crate) struct Consulted {
     /// Those that are worth switching, whether it has tested them or read their fields.
     pub features: BTreeSet<usize>,
-    /// Those whose bits it has tested.
-    pub bits: Vec<usize>,
-    /// Those whose legality or registers it has asked for.
-    pub types: Vec<ValueType>,
-    pub triple: Vec<(TriplePart, Name)>,
+    pub asked: Asked,
     /// In the memory of the machine that it ran on.
     pub sources: SourcesRead,
 }
@@ -45,9 +39,7 @@ impl Consulted {
             .flat_map(|all| all.iter().step_by(if all.len() > MAX_LEVELS { all.len() / 2 } else { 1 }));
         Self {
             features: samples.copied().chain(run.host.session.tested_features.drain(..)).collect(),
-            bits: std::mem::take(&mut run.host.session.tested_bits),
-            types: std::mem::take(&mut run.host.session.asked_types),
-            triple: std::mem::take(&mut run.host.session.asked_of_triple),
+            asked: std::mem::take(&mut run.host.session.asked),
             sources,
         }
     }
@@ -98,8 +90,6 @@ impl Consulted {
 
     pub(crate) fn include_without_sources(&mut self, other: &Self) {
         self.features.extend(&other.features);
-        other.bits.iter().for_each(|&it| add_new(&mut self.bits, it));
-        other.types.iter().for_each(|&it| add_new(&mut self.types, it));
-        other.triple.iter().for_each(|&it| add_new(&mut self.triple, it));
+        self.asked.include(&other.asked);
     }
 }

@@ -145,7 +145,7 @@ fn systems_of(instance: &Arc<Instance>) -> Vec<Machine> {
     let triples = if triple.is_empty() {
         Vec::new()
     } else {
-        triples_asked_for(triple, &lock(&instance.consulted).triple)
+        triples_asked_for(triple, &lock(&instance.consulted).asked.triple)
     };
     triples.into_iter().map(with_triple).collect()
 }

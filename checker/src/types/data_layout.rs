@@ -1,16 +1,22 @@
 //! Sizes and alignments, from an LLVM data layout string.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::{IrType, Scalar, ValueType};
 
 /// External state, unstable, a null of zeros or of ones, and CHERI's fat. None moves an argument.
 const POINTER_FLAGS: &str = "euzof";
 
-/// Alignments are the ABI's, in bytes, by the type's width in bits.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct DataLayout {
     is_big_endian: bool,
+    measures: Arc<Measures>,
+}
+
+/// Alignments are the ABI's, in bytes, by the type's width in bits.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Measures {
     integers: BTreeMap<u64, u64>,
     floats: BTreeMap<u64, u64>,
     vectors: BTreeMap<u64, u64>,
@@ -32,8 +38,8 @@ impl std::str::FromStr for DataLayout {
 
     fn from_str(text: &str) -> Result<Self, String> {
         // What LLVM assumes unless told: i64 is aligned to only 4 bytes.
-        let integers = [(1, 1), (8, 1), (16, 2), (32, 4), (64, 4)].into();
-        let mut layout = Self { integers, ..Self::natural(64) };
+        let mut layout = Self::natural(64);
+        Arc::make_mut(&mut layout.measures).integers = [(1, 1), (8, 1), (16, 2), (32, 4), (64, 4)].into();
         for item in text.trim().split('-').filter(|item| !item.is_empty()) {
             layout.apply(item).map_err(|problem| format!("`{item}` in the data layout {problem}"))?;
         }
@@ -45,8 +51,7 @@ impl DataLayout {
     /// Little-endian, with every type aligned to its size.
     pub fn natural(pointer_bits: u32) -> Self {
         let pointer = Pointer { bits: pointer_bits, align: natural_align(pointer_bits.into()) };
-        Self {
-            is_big_endian: false,
+        let measures = Measures {
             integers: [1, 8, 16, 32, 64, 128].map(|bits| (bits, natural_align(bits))).into(),
             floats: BTreeMap::new(),
             vectors: BTreeMap::new(),
@@ -54,7 +59,8 @@ impl DataLayout {
             pointers: [(0, pointer)].into(),
             aggregate_align: 1,
             stack_align: None,
-        }
+        };
+        Self { is_big_endian: false, measures: measures.into() }
     }
 
     fn apply(&mut self, item: &str) -> Result<(), &'static str> {
@@ -64,22 +70,23 @@ impl DataLayout {
         let head = named.filter(|_| head.starts_with('p')).map_or(head, |(head, _)| head);
         let (kind, number) = head.split_at(head.find(|c: char| c.is_ascii_digit()).unwrap_or(head.len()));
         let field = |index| tail.split(':').nth(index).unwrap_or_default();
+        let measures = Arc::make_mut(&mut self.measures);
         match kind {
             "e" | "E" => self.is_big_endian = kind == "E",
-            "i" => _ = self.integers.insert(width(number)?.into(), alignment(field(0))?),
-            "f" => _ = self.floats.insert(width(number)?.into(), alignment(field(0))?),
-            "v" => _ = self.vectors.insert(width(number)?.into(), alignment(field(0))?),
-            "a" => self.aggregate_align = if field(0) == "0" { 1 } else { alignment(field(0))? },
-            "ve" => self.aligns_vectors_as_elements = true,
+            "i" => _ = measures.integers.insert(width(number)?.into(), alignment(field(0))?),
+            "f" => _ = measures.floats.insert(width(number)?.into(), alignment(field(0))?),
+            "v" => _ = measures.vectors.insert(width(number)?.into(), alignment(field(0))?),
+            "a" => measures.aggregate_align = if field(0) == "0" { 1 } else { alignment(field(0))? },
+            "ve" => measures.aligns_vectors_as_elements = true,
             _ if kind
                 .strip_prefix('p')
                 .is_some_and(|flags| flags.chars().all(|c| POINTER_FLAGS.contains(c))) =>
             {
                 let space = if number.is_empty() { Ok(0) } else { number.parse() };
                 let pointer = Pointer { bits: width(field(0))?, align: alignment(field(1))? };
-                self.pointers.insert(space.map_err(|_| "needs an address space")?, pointer);
+                measures.pointers.insert(space.map_err(|_| "needs an address space")?, pointer);
             }
-            "S" => self.stack_align = alignment(number).ok(),
+            "S" => measures.stack_align = alignment(number).ok(),
             // Mangling, native widths and default address spaces place no argument.
             "m" | "n" | "ni" | "s" | "P" | "A" | "G" | "Fi" | "Fn" => {}
             _ => return Err("is of no known kind"),
@@ -91,12 +98,17 @@ impl DataLayout {
         self.is_big_endian
     }
 
+    /// Whether the two differ at most in their byte order.
+    pub(crate) fn measures_like(&self, other: &Self) -> bool {
+        self.measures == other.measures
+    }
+
     pub fn stack_align(&self) -> Option<u64> {
-        self.stack_align
+        self.measures.stack_align
     }
 
     fn pointer(&self, address_space: u32) -> Pointer {
-        *self.pointers.get(&address_space).unwrap_or(&self.pointers[&0])
+        *self.measures.pointers.get(&address_space).unwrap_or(&self.measures.pointers[&0])
     }
 
     pub fn pointer_bits(&self, address_space: u32) -> u32 {
@@ -106,16 +118,20 @@ impl DataLayout {
     pub fn align_of(&self, ty: ValueType) -> u64 {
         let bits = ty.bits();
         let stated = match ty.element {
-            _ if ty.is_vector() => match self.vectors.get(&bits) {
-                None if self.aligns_vectors_as_elements => return self.align_of(ty.element_type()),
+            _ if ty.is_vector() => match self.measures.vectors.get(&bits) {
+                None if self.measures.aligns_vectors_as_elements => return self.align_of(ty.element_type()),
                 stated => stated,
             },
-            Scalar::Opaque(..) => self.vectors.get(&bits),
-            Scalar::Float(_) => self.floats.get(&bits),
+            Scalar::Opaque(..) => self.measures.vectors.get(&bits),
+            Scalar::Float(_) => self.measures.floats.get(&bits),
             // An unlisted integer goes by the next wider one, or else by the widest.
-            Scalar::Integer(_) => {
-                self.integers.range(bits..).next().or(self.integers.last_key_value()).map(|(_, align)| align)
-            }
+            Scalar::Integer(_) => self
+                .measures
+                .integers
+                .range(bits..)
+                .next()
+                .or(self.measures.integers.last_key_value())
+                .map(|(_, align)| align),
         };
         stated.copied().unwrap_or_else(|| natural_align(bits))
     }
@@ -157,7 +173,7 @@ impl DataLayout {
                 (size.saturating_mul(*count), align)
             }
             IrType::Struct { fields, packed } => {
-                let empty = (0, if *packed { 1 } else { self.aggregate_align });
+                let empty = (0, if *packed { 1 } else { self.measures.aggregate_align });
                 fields.iter().map(|field| self.measure(field)).fold(empty, |(end, most), (size, align)| {
                     let align = if *packed { 1 } else { align };
                     (round_up(end, align).saturating_add(size), align.max(most))

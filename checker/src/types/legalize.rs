@@ -1,5 +1,7 @@
 //! Which legal types carry a value: LLVM's `computeRegisterProperties`.
 
+use std::sync::LazyLock;
+
 use super::{DataLayout, FloatFormat, Scalar, Shape, ValueType};
 
 /// What becomes of a value: it travels as `count` parts of type `part`.
@@ -48,10 +50,10 @@ impl VectorAction {
 impl Legalizer {
     /// One with no legal type.
     pub fn empty() -> Self {
-        let data_layout = DataLayout::natural(64);
+        static NATURAL: LazyLock<DataLayout> = LazyLock::new(|| DataLayout::natural(64));
         Self {
             legal: Vec::new(),
-            data_layout,
+            data_layout: NATURAL.clone(),
             consecutive_arrays: false,
             consecutive_types: Vec::new(),
             half_as_integer: false,

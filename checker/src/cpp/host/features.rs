@@ -140,7 +140,7 @@ pub(crate) fn method(run: &mut Eval, object: CellId, name: Name, arguments: &[Ar
             named.into_iter().for_each(|it| add_new(&mut run.host.session.tested_features, it));
             let (wanted, list) =
                 (named.map(|it| it as i64).or(feature.value.number()), run.as_list(list.value));
-            wanted.into_iter().for_each(|it| add_new(&mut run.host.session.tested_bits, it as usize));
+            wanted.into_iter().for_each(|it| add_new(&mut run.host.session.asked.bits, it as usize));
             let list = list.map(|list| run.heap.list(list)).filter(|list| list.open_end.is_none());
             let is_set = list
                 .zip(wanted)

@@ -146,6 +146,7 @@ pub(crate) fn layout_method(run: &mut Eval, name: &str, arguments: &[Arg]) -> Fo
         let is_big = if is_open {
             queries::ask(run, queries::big_endian())
         } else {
+            run.host.session.asked.byte_order = true;
             run.host.data_layout().is_big_endian()
         };
         return Ok(Some((is_big == (name == "isBigEndian")).into()));

@@ -212,7 +212,10 @@ pub(crate) fn method(run: &mut Eval, receiver: Value, member: &Path, arguments: 
         }
         ("isTypeLegal" | "getRegClassFor", _) if is_fixed => {
             let Some(ty) = ty else { return Ok(Some(unknown_from(run, arguments))) };
-            super::add_new(&mut run.host.session.asked_types, ty);
+            super::add_new(&mut run.host.session.asked.types, ty);
+            if name == "getRegClassFor" {
+                super::add_new(&mut run.host.session.asked.classes, ty);
+            }
             let properties = run.host.properties();
             let class = properties.class_for(ty);
             match (class, properties.maybe_legal.iter().find(|it| it.0.is_none_or(|it| it == ty))) {
@@ -251,7 +254,7 @@ pub(crate) fn method(run: &mut Eval, receiver: Value, member: &Path, arguments: 
 
 /// The inner error is an unknown value.
 fn type_action(run: &mut Eval, ty: ValueType) -> Run<Result<TypeAction, Value>> {
-    super::add_new(&mut run.host.session.asked_types, ty);
+    super::add_new(&mut run.host.session.asked.types, ty);
     let Some(lowering) = run.host.properties().lowering.and_then(Value::object).or(run.this()) else {
         return Ok(Err(run.unknown()));
     };

@@ -32,7 +32,7 @@ pub(crate) use parsers::ParsedNames;
 pub(crate) use queries::{Probe, Queries, open_subtarget, open_variable};
 pub(crate) use registers::{DYNAMIC_FRAME, Reservation, SWIFT_ERROR, is_attribute, registers_in_mask};
 pub(crate) use session::{
-    Entered, Extent, Moves, Properties, Registration, Session, StateRecord, Transcript, add_new,
+    Asked, Entered, Extent, Moves, Properties, Registration, Session, StateRecord, Transcript, add_new,
 };
 pub(crate) use state::{forget_states, handle_by_val, park_states};
 pub(crate) use triple::{Architecture, TriplePart, answer_alike, architecture_of, triples_asked_for};

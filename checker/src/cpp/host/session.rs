@@ -24,14 +24,9 @@ pub(crate) struct Session {
     /// What constructors have set so far.
     pub made: Properties,
     pub registrations: Vec<Registration>,
-    /// The systems and environments that the triple was compared with.
-    pub asked_of_triple: Vec<(TriplePart, Name)>,
     /// The features that were tested by name.
     pub tested_features: Vec<usize>,
-    /// Those, and the ones that were tested by number.
-    pub tested_bits: Vec<usize>,
-    /// The types whose legality or registers were asked for.
-    pub asked_types: Vec<ValueType>,
+    pub asked: Asked,
     /// Whether the fields of the machine that are read are noted.
     pub notes_reads: bool,
     /// Those that predicates and handlers have read, in runs of their own.
@@ -66,6 +61,30 @@ pub(crate) struct Session {
     pub function_info: Option<Value>,
     /// Where the lowering told the user of an error.
     pub diagnosis: Option<Span>,
+}
+
+/// What code has asked the host about a machine.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Asked {
+    /// The features whose bits were tested.
+    pub bits: Vec<usize>,
+    /// Whether these are legal, or how they are made so.
+    pub types: Vec<ValueType>,
+    /// The register classes of these.
+    pub classes: Vec<ValueType>,
+    /// The systems and environments that the triple was compared with.
+    pub triple: Vec<(TriplePart, Name)>,
+    pub byte_order: bool,
+}
+
+impl Asked {
+    pub(crate) fn include(&mut self, Self { bits, types, classes, triple, byte_order }: &Self) {
+        bits.iter().for_each(|&it| add_new(&mut self.bits, it));
+        types.iter().for_each(|&it| add_new(&mut self.types, it));
+        classes.iter().for_each(|&it| add_new(&mut self.classes, it));
+        triple.iter().for_each(|&it| add_new(&mut self.triple, it));
+        self.byte_order |= byte_order;
+    }
 }
 
 /// What a lowering does around the values that it has placed.

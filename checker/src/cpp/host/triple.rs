@@ -251,7 +251,7 @@ pub(crate) fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found 
 }
 
 fn note(run: &mut Eval, part: TriplePart, name: Name) {
-    super::add_new(&mut run.host.session.asked_of_triple, (part, name));
+    super::add_new(&mut run.host.session.asked.triple, (part, name));
 }
 
 pub(crate) fn is_equal(run: &mut Eval, part: TriplePart, own: Name, other: Value) -> Option<bool> {
