@@ -27,6 +27,16 @@ pub(super) enum Arity {
     AllNamed,
 }
 
+/// What a run of values of one type shows.
+#[derive(Clone, Copy, PartialEq)]
+enum Trial {
+    /// After so many values.
+    DiffersAt(usize),
+    /// Even on the stack.
+    Agrees,
+    TooShort,
+}
+
 /// Two layouts of one signature, which differ in their last value.
 pub(super) struct Disagreement {
     pub layouts: [Layout; 2],
@@ -103,27 +113,35 @@ pub(super) fn difference_among(
             && !(pair[0].selector != pair[1].selector && are_views_of_one_register(sides, [a, b]))
     };
     let first_difference = |[a, b]: &[Layout; 2]| a.arguments.iter().zip(&b.arguments).position(differs);
-    let shortest = |ty: ValueType| {
-        // Too many results are demoted, and then show nothing.
-        let is_for_arguments = pair[0].site.direction() == Direction::Arguments;
-        for &count in if is_for_arguments { &[SHORT_RUN, RUN][..] } else { &[1, 2, 3, 4] } {
-            let Some(layouts) = lay_out(ty, count) else { continue };
-            if let Some(index) = first_difference(&layouts) {
-                return Some((index + 1, ty));
-            }
-            let mut last_two = layouts[0].arguments.iter().rev().take(2);
-            if is_for_arguments && last_two.all(|it| it.stack_offset().is_some()) {
-                break;
-            }
+    let is_for_arguments = pair[0].site.direction() == Direction::Arguments;
+    let try_run = |ty: ValueType, count: usize| {
+        let Some(layouts) = lay_out(ty, count) else { return Trial::TooShort };
+        let mut last_two = layouts[0].arguments.iter().rev().take(2);
+        match first_difference(&layouts) {
+            Some(index) => Trial::DiffersAt(index + 1),
+            None if is_for_arguments && last_two.all(|it| it.stack_offset().is_some()) => Trial::Agrees,
+            None => Trial::TooShort,
         }
-        None
     };
-    let found: Vec<_> = types.collect_vec().into_par_iter().filter_map(shortest).collect();
-    let judged = found.into_iter().sorted_by_key(|it| it.0).filter_map(|(count, ty)| {
+    let judge = |(count, ty): (usize, ValueType)| {
         let layouts = lay_out(ty, count).filter(|layouts| first_difference(layouts) == Some(count - 1))?;
         Some(Disagreement { is_proved: are_slots_apart(sides, pair, &layouts)?, layouts })
-    });
-    judged.find_or_first(|it| it.is_proved)
+    };
+    let (mut undecided, mut guess) = (types.collect_vec(), None);
+    // Too many results are demoted, and then show nothing.
+    for &count in if is_for_arguments { &[SHORT_RUN, RUN][..] } else { &[1, 2, 3, 4] } {
+        let trials: Vec<_> = undecided.par_iter().map(|&ty| (try_run(ty, count), ty)).collect();
+        let found = trials.iter().filter_map(|&(trial, ty)| match trial {
+            Trial::DiffersAt(count) => Some((count, ty)),
+            _ => None,
+        });
+        match found.sorted_by_key(|it| it.0).filter_map(judge).find_or_first(|it| it.is_proved) {
+            Some(proved) if proved.is_proved => return Some(proved),
+            unproved => guess = guess.or(unproved),
+        }
+        undecided = trials.into_iter().filter(|it| it.0 == Trial::TooShort).map(|it| it.1).collect();
+    }
+    guess
 }
 
 /// A selector may widen a value further, and so name the register around the other's.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{ConventionUse, MAX_RUNS, PerMachine};
-use crate::call::{Call, Condition, Decisions};
+use super::{ConventionUse, PerMachine};
+use crate::call::{Call, Condition};
 use crate::cpp::Stop;
 use crate::cpp::host::{Context, Conventions, Entered};
 use crate::machine::instance::PlainCall;
@@ -111,11 +111,11 @@ pub(crate) fn read(instances: &[Arc<Instance>], mentioned: &[Spanned<Name>]) -> 
         // The results of a call come after all the rest of its lowering, and seldom show anything new.
         let is_new = |name: Name| uses.iter().all(|used| used.convention != name);
         let is_awaited = |it: &Spanned<Name>| is_new(it.value) && instances[0].is_in_lowering(it.span);
-        let shows_more = |instance: &Arc<Instance>| {
-            let runs = Decisions::of(MAX_RUNS, |call| see(instance, call));
+        let shows_more = || {
+            let widths = instances.iter().unique_by(|it| it.pointer_bits()).cloned().collect_vec();
+            let runs = PerMachine::of(&widths, see);
             runs.results().flat_map(|seen| &seen.entered).any(|it| is_new(it.convention.value))
         };
-        let mut widths = instances.iter().unique_by(|it| it.data_layout().pointer_bits(0));
         let is_returned =
             |name: Name| uses.iter().any(|used| used.site == Site::Return && used.convention == name);
         let takes_otherwise = || {
@@ -125,7 +125,7 @@ pub(crate) fn read(instances: &[Arc<Instance>], mentioned: &[Spanned<Name>]) -> 
                 .any(|it| !is_returned(it.convention.value))
         };
         if site == Site::CallResult
-            && !(mentioned.iter().any(is_awaited) && widths.any(shows_more))
+            && !(mentioned.iter().any(is_awaited) && shows_more())
             && !takes_otherwise()
         {
             break;
