@@ -92,6 +92,7 @@ fn project<'a>(
         }
         let backend = loaded.map_or_else(|| session.backend(root, &project.config), Ok)?;
         let checked = Checked::of(&backend);
+        backend.share_cpp_with(&session.sources);
         progress.inc(1);
         let claims_safe_fix =
             || backend.findings().iter().flat_map(|it| &it.fixes).any(|fix| !fix.changes_abi);

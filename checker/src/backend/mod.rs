@@ -179,6 +179,13 @@ impl Backend {
         self.loaded.records.files.iter().find(|file| file.id == id).map(|file| &**file)
     }
 
+    /// Saves a report from reading again the C++ that the findings point at.
+    pub fn share_cpp_with(&self, sources: &Sources) {
+        let spans =
+            self.findings().iter().flat_map(|it| it.related.iter().map(|label| label.span).chain([it.span]));
+        spans.filter_map(|span| self.cpp.file_of(span)).for_each(|file| sources.keep(file));
+    }
+
     /// The TableGen text of a span.
     pub fn text(&self, span: Span) -> &str {
         self.file(span.file).and_then(|file| file.text.get(span.range())).unwrap_or_default()

@@ -108,7 +108,7 @@ impl CppSources {
 
     /// Searches the files that are not read otherwise too.
     pub(crate) fn is_in_any_file(&self, name: &str) -> bool {
-        !self.occurrences(name).is_empty()
-            || self.unread_files().any(|file| memmem::find(file.text.as_bytes(), name.as_bytes()).is_some())
+        self.unread_files().any(|file| memmem::find(file.text.as_bytes(), name.as_bytes()).is_some())
+            || !self.occurrences(name).is_empty()
     }
 }

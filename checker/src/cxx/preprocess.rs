@@ -118,7 +118,8 @@ impl Excerpt {
     }
 
     pub(crate) fn tokens(&self) -> Tokens {
-        let room = (self.range.len() / BYTES_PER_TOKEN).min(MAX_ROOM);
+        // Lists of one size take each other's pages.
+        let room = (self.range.len() / BYTES_PER_TOKEN).next_power_of_two().min(MAX_ROOM);
         let mut reader = Reader {
             out: Tokens { list: Vec::with_capacity(room), blocks: Vec::new(), macros: self.macros.clone() },
             includer: &self.includer,

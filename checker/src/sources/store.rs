@@ -131,6 +131,11 @@ impl Sources {
         Ok(writing(&self.read).entry(id).or_insert(file).clone())
     }
 
+    /// Makes later reads give a text that has been read without being kept.
+    pub(crate) fn keep(&self, file: &Arc<SourceFile>) {
+        writing(&self.read).entry(file.id).or_insert_with(|| file.clone());
+    }
+
     pub fn exists(&self, path: &Path) -> bool {
         let is_named_alike = |id: &FileId| id.path().file_name() == path.file_name();
         let is_buffer =
