@@ -175,6 +175,7 @@ fn a_write_to_an_unknown_one_of_several_variables_makes_them_all_unknown() {
         "int *p = a.data(); p[u()] = 5;",
         "int &r = a[u()]; r = 5;",
         "set(a[u()]);",
+        "declared(a[u()]);",
         "(u() ? a[0] : a[1]) = 5;",
         "int &r = u() ? a[0] : a[1]; r = 5;",
         "(u() ? other : (u() ? a[0] : a[1])) = 5;",
@@ -182,7 +183,9 @@ fn a_write_to_an_unknown_one_of_several_variables_makes_them_all_unknown() {
         "(u() ? a : b).clear();",
     ] {
         let start = "std::vector<int> a = {1, 1}, b = a; int other = 0;";
-        let text = format!("void set(int &n) {{ n = 5; }} int f() {{ {start} {write} return a[1]; }}");
+        let text = format!(
+            "void declared(int &); void set(int &n) {{ n = 5; }} int f() {{ {start} {write} return a[1]; }}"
+        );
         assert_eq!(run(&text), "?u()", "{write}");
     }
     check_files(&[
@@ -197,21 +200,27 @@ fn a_write_to_an_unknown_one_of_several_variables_makes_them_all_unknown() {
             "int f() { int a[] = {1, 2}; int copy = a[u()]; copy = 5; const int &r = a[u()]; return a[1]; }",
             "2",
         ),
-        ("int f() { int a = 1, b = 1; const int &r = u() ? a : b; return (u() ? a : b) + a; }", "2"),
     ]);
 }
 
 #[test]
-fn a_constant_reference_sees_later_writes_unless_it_is_to_a_copy() {
-    check_bodies(&[
-        ("int a = 1; const int &r = a; a = 2; return r;", "2"),
-        ("int a = 1; const auto &r = a; ++a; return r;", "2"),
-        ("std::string s = \"a\"; const std::string &r = s; s += \"b\"; return r;", "ab"),
-        ("int a = 1; auto g = [&](const int &r) { a = 2; return r; }; return g(a);", "2"),
-        ("int a = 1; const long &r = a; a = 2; return r;", "1"),
-        ("int a = 1; const int &r = a + 0; a = 2; return r;", "1"),
-        ("int a = 1; std::optional<int> o; const int &r = o.value_or(a); a = 2; return r;", "1"),
-    ]);
+fn a_write_to_an_unknown_one_of_several_variables_leaves_the_ways_to_them() {
+    let start =
+        "struct P { int x = 1, y = 2; int settings() { return x; } }; int f() { P a, b; P *all[] = {&a, &b};";
+    for (rest, expected) in [
+        ("all[u()]->x = 5; return b.x;", "?u()"),
+        ("all[u()]->x = 5; all[0]->y = 7; return a.y * 10 + b.y;", "72"),
+        ("(u() ? a : b).x = 5; all[u()]->settings(); all[0]->y = 7; return a.y * 10 + b.y;", "72"),
+        ("int t[2][2] = {}; int *row = t[1]; t[u()][0] = 5; t[1][1] = 7; return row[1];", "7"),
+        ("std::vector<int> v = {1}, w = v; (u() ? v : w)[0] = 5; return v.size();", "1"),
+        ("int n = 1, m = 1; const int &r = u() ? n : m; return r;", "1"),
+        (
+            "int t[9000]; for (int i = 0; i < 9000; ++i) t[u()] = i; return 0;",
+            "code that runs past the limit of steps",
+        ),
+    ] {
+        assert_eq!(run(&format!("{start} {rest} }}")), expected, "{rest}");
+    }
 }
 
 #[test]

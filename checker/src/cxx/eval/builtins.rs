@@ -130,9 +130,10 @@ impl<H: Host> Evaluator<'_, H> {
     ) -> Run<Option<Arg<H>>> {
         Ok(Some(match (&*name, held, arguments) {
             ("has_value" | "hasValue", ..) => Value::from(held.is_some()).into(),
-            ("value" | "getValue" | "get", Some(cell), _) => self.load(Place::Element(cell, 0))?,
-            ("value_or" | "getValueOr", Some(cell), _) => self.load(Place::Element(cell, 0))?.value.into(),
-            ("value_or" | "getValueOr", None, [fallback]) => fallback.value.into(),
+            ("value" | "getValue" | "get" | "value_or" | "getValueOr", Some(cell), _) => {
+                self.load(Place::Element(cell, 0))?
+            }
+            ("value_or" | "getValueOr", None, &[fallback]) => fallback,
             ("reset", ..) => self.assign_with(None, optional, Value::Optional(None))?,
             ("emplace", _, [value]) => self.assign_with(None, optional, value.value)?,
             _ => return Ok(None),

@@ -117,10 +117,15 @@ impl<H: Host> Evaluator<'_, H> {
                 .iter()
                 .zip(arguments)
                 .filter(|(it, _)| it.ty.is_reference && !it.ty.is_const);
-            let scalars = written.filter(|(_, given)| given.value.integer().is_some());
-            scalars
-                .filter_map(|(_, given)| given.place)
-                .for_each(|place| self.heap.set(place, Value::Unknown(self.site)));
+            for (_, given) in written {
+                match (given.among(), given.place) {
+                    (Some(among), _) => self.forget_all_but_objects(among),
+                    (_, Some(place)) if given.value.integer().is_some() => {
+                        self.heap.set(place, Value::Unknown(self.site))
+                    }
+                    _ => {}
+                }
+            }
         }
         self.call_unknown(arguments, None).map(Operand::from)
     }
@@ -251,10 +256,8 @@ impl<H: Host> Evaluator<'_, H> {
         if let Value::List(_) = receiver.value {
             self.spoil(receiver.value, self.site)?;
         }
-        if let Some(place) =
-            receiver.place.filter(|_| receiver.is_one_of_several() && may_change(&member.name))
-        {
-            self.store(place, receiver.value);
+        if let Some(among) = receiver.among().filter(|_| may_change(&member.name)) {
+            self.forget_all_but_objects(among);
         }
         self.call_unknown(arguments, receiver.value.cause()).map(Operand::from)
     }

@@ -18,12 +18,7 @@ impl<H: Host> Evaluator<'_, H> {
     /// The place that something of this type stands for, if it takes no copy.
     #[inline]
     pub(super) fn referred(given: &Arg<H>, ty: &Ty<H>) -> Option<Place> {
-        // A constant reference to another type refers to a converted copy.
-        let is_shared = || match given.value {
-            Value::Object(_) | Value::List(_) | Value::Unknown(_) => true,
-            Value::Enumerator(_, own) => Self::needs_no_conversion(&Value::Integer(own), ty),
-            _ => Self::needs_no_conversion(&given.value, ty),
-        };
+        let is_shared = || matches!(given.value, Value::Object(_) | Value::List(_) | Value::Unknown(_));
         if ty.is_reference && (!ty.is_const || is_shared()) { given.place } else { None }
     }
 
@@ -176,7 +171,7 @@ impl<H: Host> Evaluator<'_, H> {
                     .filter(|it| holds_a_cell(it.1) && is_own(it.0))
                     .try_for_each(|it| copy(self, it.1))?;
             }
-            Cell::Closure(_) => {}
+            Cell::Closure(_) | Cell::Among(..) => {}
         }
         Ok(self.heap.add(cell))
     }

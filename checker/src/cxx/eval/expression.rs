@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::candidates::Candidates;
 use super::heap::{Cell, Closure};
 use super::{Arg, Evaluator, Host, List, Operand, Place, Run, Val, Value};
 use crate::cxx::compiled::{Assignment, Compound, Copied, Member, Node, Operation, Routine, Variable};
@@ -113,7 +114,10 @@ impl<H: Host> Evaluator<'_, H> {
     fn member(&mut self, member: &Member<H::Item>) -> Run<Arg<H>> {
         borrow!(object = self.receiver(&member.object, member.is_arrow));
         self.visit(member.site);
-        if object.is_one_of_several() { Ok(*object) } else { self.field(object.value, member.name) }
+        match object.among() {
+            Some((place, cause)) => Ok(self.one_among(Candidates::FieldOfEach(place, member.name), cause)),
+            None => self.field(object.value, member.name),
+        }
     }
 
     #[inline(never)]
@@ -138,7 +142,10 @@ impl<H: Host> Evaluator<'_, H> {
                 borrow!(list = self.operand(list));
                 borrow!(index = self.operand(index));
                 self.come_to(span);
-                if list.is_one_of_several() { Ok(*list) } else { self.index(list.value, index.value) }
+                match list.among() {
+                    Some((place, cause)) => Ok(self.one_among(Candidates::ItemsOfEach(place), cause)),
+                    None => self.index(list.value, index.value),
+                }
             }
             Compound::Unary(operator, inner) => {
                 borrow!(inner = self.operand(inner));
@@ -213,7 +220,7 @@ impl<H: Host> Evaluator<'_, H> {
         let value = if first.value == second.value { first.value } else { Value::Unknown(cause) };
         let place = match first.place.zip(second.place) {
             Some((first, second)) if first == second => Some(first),
-            Some((first, second)) => self.heap.one_among(&[first, second].map(Value::Pointer), cause).place,
+            Some((first, second)) => self.one_among(Candidates::Either(first, second), cause).place,
             None => None,
         };
         Ok(Operand { value, place })

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::Value;
+use super::candidates::Candidates;
 use super::fields::Fields;
-use super::{Operand, Value};
 use crate::cxx::compiled::{Routine, Type};
 use crate::span::{Name, Span};
 
@@ -17,8 +18,7 @@ pub(crate) enum Place {
     Local(u32),
     Field(CellId, Name),
     Element(CellId, i64),
-    /// It is unknown which is meant. The list has that unknown value, and then the candidates: a pointer to one, or a list
-    /// for any of its items.
+    /// An unknown one of several. It holds nothing itself, so only the evaluator can read or write it.
     Among(CellId),
 }
 
@@ -27,6 +27,8 @@ pub(super) enum Cell<T> {
     Object(Object<T>),
     List(List<T>),
     Closure(Arc<Closure<T>>),
+    /// With why it is unknown which is meant.
+    Among(Candidates, Span),
 }
 
 #[derive(Clone, Debug)]
@@ -263,6 +265,13 @@ impl<T: Copy> Heap<T> {
         object
     }
 
+    pub(super) fn among(&self, id: CellId) -> (Candidates, Span) {
+        let &Cell::Among(candidates, cause) = self.cell(id) else {
+            unreachable!("only such a place holds this id")
+        };
+        (candidates, cause)
+    }
+
     #[inline]
     pub(crate) fn class_of(&self, object: CellId) -> Name {
         self.object(object).class
@@ -280,7 +289,7 @@ impl<T: Copy> Heap<T> {
             Place::Local(index) => self.stack.get(index as usize),
             Place::Field(id, name) => self.object(id).fields.get(name),
             Place::Element(id, index) => self.list(id).items.get(usize::try_from(index).ok()?),
-            Place::Among(id) => self.list(id).items.first(),
+            Place::Among(_) => None,
         }
     }
 
@@ -289,51 +298,25 @@ impl<T: Copy> Heap<T> {
             Place::Local(index) => self.stack.get_mut(index as usize),
             Place::Element(id, index) => self.list_mut(id).items.get_mut(index as usize),
             Place::Field(id, name) => return self.object_mut(id).fields.set(name, value),
-            Place::Among(id) => return self.forget_candidates(id),
+            Place::Among(_) => None,
         };
         slot.into_iter().for_each(|slot| *slot = value);
-    }
-
-    /// A variable that is one of the candidates, for a cause that cannot be computed.
-    #[cold]
-    pub(super) fn one_among(&mut self, candidates: &[Value<T>], cause: Span) -> Operand<T> {
-        let value = Value::Unknown(cause);
-        Operand { value, place: Some(Place::Among(self.add_list(List::of([&[value], candidates].concat())))) }
-    }
-
-    #[cold]
-    fn forget_candidates(&mut self, among: CellId) {
-        let mut pending = self.list(among).items.clone();
-        let Some(cause) = pending[0].cause() else { return };
-        // A view may lead back to the list that holds it.
-        let mut seen = FxHashSet::default();
-        while let Some(candidate) = pending.pop() {
-            match candidate {
-                Value::Pointer(Place::Among(list)) if seen.insert(list) => {
-                    pending.extend(&self.list(list).items)
-                }
-                Value::Pointer(Place::Among(_)) => {}
-                Value::Pointer(place) => match self.get(place) {
-                    Some(Value::Object(object)) => self.spoil_object(object, cause),
-                    Some(Value::List(list)) if !self.list(list).is_const => {
-                        pending.push(Value::List(list));
-                        self.set(place, Value::Unknown(cause));
-                    }
-                    _ => self.set(place, Value::Unknown(cause)),
-                },
-                Value::List(list) if seen.insert(list) => {
-                    let indices = 0..self.list(list).items.len() as i64;
-                    pending.extend(indices.map(|index| Value::Pointer(Place::Element(list, index))));
-                }
-                _ => {}
-            }
-        }
     }
 
     /// Makes all its fields unknown.
     pub(super) fn spoil_object(&mut self, id: CellId, cause: Span) {
         let object = self.object_mut(id);
         (object.fields, object.deferred, object.spoiled) = (Fields::default(), None, Some(cause));
+    }
+
+    /// Makes its items and their number unknown, unless it is constant.
+    pub(super) fn spoil_list(&mut self, id: CellId, cause: Span) {
+        if !self.list(id).is_const {
+            let list = self.list_mut(id);
+            list.items.clear();
+            list.keys.iter_mut().for_each(Vec::clear);
+            list.open_end = Some(cause);
+        }
     }
 
     pub(super) fn find_static(&self, key: Static) -> Option<(Place, bool)> {

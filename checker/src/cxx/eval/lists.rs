@@ -1,5 +1,6 @@
 //! Arrays and containers. A set is a list that is searched, and a map is one with keys.
 
+use super::candidates::Candidates;
 use super::heap::Element;
 use super::{Arg, CellId, Evaluator, Halt, Host, List, Operand, Place, Run, Ty, Val, Value};
 use crate::cxx::compiled::{Family, Type};
@@ -176,7 +177,7 @@ impl<H: Host> Evaluator<'_, H> {
                 None => None,
             },
             (Value::List(list) | Value::Pointer(Place::Element(list, _)), None) => {
-                return Ok(self.heap.one_among(&[Value::List(list)], index.cause().unwrap_or(self.site)));
+                return Ok(self.one_among(Candidates::ItemsOf(list), index.cause().unwrap_or(self.site)));
             }
             _ => container.cause().or(index.cause()).map(Value::Unknown),
         };

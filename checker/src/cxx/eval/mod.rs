@@ -16,6 +16,7 @@ macro_rules! borrow {
 
 mod builtins;
 mod call;
+mod candidates;
 mod convert;
 mod expression;
 mod fields;

@@ -173,7 +173,8 @@ impl<H: Host> Evaluator<'_, H> {
             (None, Place::Element(list, _)) => {
                 self.heap.list(list).open_end.map_or(self.unknown(), Value::Unknown)
             }
-            (None, Place::Local(_) | Place::Among(_)) => self.unknown(),
+            (None, Place::Among(among)) => Value::Unknown(self.heap.among(among).1),
+            (None, Place::Local(_)) => self.unknown(),
         };
         Ok(Operand { value, place: Some(place) })
     }

@@ -53,7 +53,7 @@ impl<H: Host> Evaluator<'_, H> {
             (Unary::AddressOf, Value::Object(object)) => Value::Address(object),
             (Unary::AddressOf, Value::Host(item)) if H::is_handle(item) => inner.value,
             (Unary::AddressOf, value) => match inner.place {
-                Some(place @ Place::Among(_)) => self.load(place)?.value,
+                Some(Place::Among(among)) => Value::Unknown(self.heap.among(among).1),
                 place => place.map_or(value, Value::Pointer),
             },
             (_, Value::Unknown(_)) => inner.value,

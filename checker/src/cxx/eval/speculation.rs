@@ -32,7 +32,7 @@ impl<H: Host> Evaluator<'_, H> {
         let cause = match place {
             Place::Local(index) => self.speculation.filter(|it| index < it.floors.0).map(|it| it.cause),
             Place::Field(cell, _) | Place::Element(cell, _) => self.uncertainty_of(cell),
-            Place::Among(_) => None,
+            Place::Among(among) => return self.forget_each(among),
         };
         let old = cause.and_then(|_| self.heap.get(place));
         self.heap.set(place, cause.filter(|_| old != Some(value)).map_or(value, Value::Unknown));
@@ -115,12 +115,7 @@ impl<H: Host> Evaluator<'_, H> {
     pub(super) fn spoil(&mut self, value: Val<H>, cause: Span) -> Run<()> {
         match value {
             _ if self.is_asserting => return Ok(()),
-            Value::List(id) if !self.heap.list(id).is_const => {
-                let list = self.heap.list_mut(id);
-                list.items.clear();
-                list.keys.iter_mut().for_each(Vec::clear);
-                list.open_end = Some(cause);
-            }
+            Value::List(id) => self.heap.spoil_list(id, cause),
             Value::Pointer(Place::Element(id, _)) if self.heap.list(id).is_const => {}
             Value::Pointer(place) => self.heap.set(place, Value::Unknown(cause)),
             _ => {}

@@ -95,13 +95,6 @@ impl<T: Copy> Value<T> {
     }
 }
 
-impl<T> Operand<T> {
-    /// Whether it is unknown which variable it is. Then the same goes for its fields and items.
-    pub(super) fn is_one_of_several(&self) -> bool {
-        matches!(self, Self { value: Value::Unknown(_), place: Some(Place::Among(_)) })
-    }
-}
-
 impl<T> From<bool> for Value<T> {
     fn from(value: bool) -> Self {
         Self::Integer(value.into())

@@ -135,10 +135,11 @@ pub(super) fn difference_among(
             Trial::DiffersAt(count) => Some((count, ty)),
             _ => None,
         });
-        match found.sorted_by_key(|it| it.0).filter_map(judge).find_or_first(|it| it.is_proved) {
-            Some(proved) if proved.is_proved => return Some(proved),
-            unproved => guess = guess.or(unproved),
+        let best = found.sorted_by_key(|it| it.0).filter_map(judge).find_or_first(|it| it.is_proved);
+        if best.as_ref().is_some_and(|it| it.is_proved) {
+            return best;
         }
+        guess = guess.or(best);
         undecided = trials.into_iter().filter(|it| it.0 == Trial::TooShort).map(|it| it.1).collect();
     }
     guess
