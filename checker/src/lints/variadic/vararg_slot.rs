@@ -91,10 +91,9 @@ fn misread(call: &VariadicCall<'_>, mut pointer: u64, layout: Layout) -> Option<
                 );
                 let is_split = std::ptr::eq(culprit, part) && placed.parts.len() > 1;
                 let align = data_layout.align_of(if is_split { whole } else { culprit.value_type });
-                let fix = Fix::changing_abi(
-                    "Give it the slot that `va_arg` expects",
-                    mend(call, culprit, align, is_split),
-                );
+                let edits = mend(call, culprit, align, is_split)
+                    .filter(|_| !is_split || suits_all_split_types(call, part.value_type, align));
+                let fix = Fix::changing_abi("Give it the slot that `va_arg` expects", edits);
                 return Some(report(culprit, message, layout.clone())?.fix(fix));
             }
             pointer = read + data_layout.size_of(part.value_type);
@@ -119,6 +118,16 @@ fn aligned(call: &VariadicCall<'_>, pointer: u64, ty: ValueType, actual: u64) ->
 
 fn has_spare_bytes(call: &VariadicCall<'_>, part: &PlacedPart) -> bool {
     matches!(part.place, Place::Stack { size, .. } if size != call.legalizer.data_layout.size_of(part.value_type))
+}
+
+/// A rule sees only the parts, so it cannot give an i64 one alignment and an f64 another.
+fn suits_all_split_types(call: &VariadicCall<'_>, part: ValueType, align: u64) -> bool {
+    let is_split =
+        |&ty: &ValueType| call.legalizer.action(ty).is_some_and(|it| it.part == part && it.count > 1);
+    call.unnamed_types()
+        .into_iter()
+        .filter(is_split)
+        .all(|ty| call.legalizer.data_layout.align_of(ty) == align)
 }
 
 /// Changes only what variadic calls do with the part's type.
@@ -167,6 +176,7 @@ fn report(part: &PlacedPart, message: String, layout: Layout) -> Option<Finding>
 #[cfg(test)]
 mod tests {
     use super::LINT;
+    use crate::fixture::Fixture;
     use crate::lints::tests::{fixed, messages, rules};
 
     fn with(list: &str, settings: &str) -> Vec<String> {
@@ -214,5 +224,15 @@ mod tests {
                 .iter()
                 .all(|it| it.starts_with("note: the caller puts an unnamed v4i32"))
         );
+    }
+
+    #[test]
+    fn there_is_no_fix_for_two_types_that_have_the_same_parts_and_other_alignments() {
+        let settings = "\n// cclint.toml\nlegal = [\"i32\"]\ndata-layout = \"e-p:32:32-i64:32-f64:64\"";
+        for list in ["CCAssignToStack<4, 4>", "CCIfSplit<CCAssignToStack<4, 8>>, CCAssignToStack<4, 4>"] {
+            let findings = Fixture::new(&(rules(list) + settings)).findings();
+            let own = findings.iter().find(|it| it.lint == LINT.name).unwrap();
+            assert!(own.fixes.is_empty(), "{own:?}");
+        }
     }
 }
