@@ -43,7 +43,7 @@ impl<H: Host> Evaluator<'_, H> {
         }
     }
 
-    /// For a method that changes a container, a string or a value of the host's.
+    /// For a call that is not run and may change it. As elsewhere, that is trusted to leave objects and pointers alone.
     #[cold]
     pub(super) fn forget_all_but_objects(&mut self, (among, cause): (Place, Span)) {
         let is_held =
@@ -54,7 +54,6 @@ impl<H: Host> Evaluator<'_, H> {
     fn forget(&mut self, variable: Arg<H>, cause: Span) {
         match (variable.value, variable.place) {
             (Value::List(list), _) => self.heap.spoil_list(list, cause),
-
             (_, place) => place.into_iter().for_each(|place| self.heap.set(place, Value::Unknown(cause))),
         }
     }
