@@ -183,7 +183,7 @@ impl Backend {
     pub fn share_cpp_with(&self, sources: &Sources) {
         let spans =
             self.findings().iter().flat_map(|it| it.related.iter().map(|label| label.span).chain([it.span]));
-        spans.filter_map(|span| self.cpp.file_of(span)).for_each(|file| sources.keep(file));
+        spans.filter_map(|span| self.cpp.file_of(span)).for_each(|file| _ = sources.keep(file.clone()));
     }
 
     /// The TableGen text of a span.

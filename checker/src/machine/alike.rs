@@ -4,7 +4,7 @@ use super::{Consulted, Instance};
 use crate::cpp::host::{self, Asked, Item, Properties, Value};
 use crate::cxx::eval::{Likeness, Place, Source};
 use crate::span::name;
-use crate::types::ValueType;
+use crate::types::{Legalizer, ValueType};
 
 impl Instance {
     /// `read` is all that the code has read of `other`.
@@ -53,10 +53,7 @@ impl Instance {
 
 /// What becomes of a type that is not legal depends on the others that could carry it or its pieces.
 fn treat_alike(machines: [&Properties; 2], ty: ValueType) -> bool {
-    let could_carry = |other: &&ValueType| {
-        ty.is_vector() || other.is_scalar_integer() || ty.is_float() && other.is_float() && !other.is_vector()
-    };
-    let [own, theirs] = machines.map(|it| it.legal_types.iter().filter(could_carry));
+    let [own, theirs] = machines.map(|it| it.legal_types.iter().filter(|&&it| Legalizer::could_use(it, ty)));
     match machines.map(|it| it.legal_types.contains(&ty)) {
         [true, true] => true,
         [false, false] => own.eq(theirs) && machines[0].maybe_legal == machines[1].maybe_legal,

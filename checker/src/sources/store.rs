@@ -127,13 +127,12 @@ impl Sources {
         if let Some(file) = self.held(id) {
             return Ok(file);
         }
-        let file = Arc::new(SourceFile { id, text: read_text(id.path())? });
-        Ok(writing(&self.read).entry(id).or_insert(file).clone())
+        Ok(self.keep(Arc::new(SourceFile { id, text: read_text(id.path())? })))
     }
 
-    /// Makes later reads give a text that has been read without being kept.
-    pub(crate) fn keep(&self, file: &Arc<SourceFile>) {
-        writing(&self.read).entry(file.id).or_insert_with(|| file.clone());
+    /// Gives the text that later reads will, which is an earlier one if there is any.
+    pub(crate) fn keep(&self, file: Arc<SourceFile>) -> Arc<SourceFile> {
+        writing(&self.read).entry(file.id).or_insert(file).clone()
     }
 
     pub fn exists(&self, path: &Path) -> bool {

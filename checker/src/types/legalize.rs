@@ -75,6 +75,11 @@ impl Legalizer {
         }
     }
 
+    /// Whether the action for `ty` may depend on `other` being legal.
+    pub(crate) fn could_use(other: ValueType, ty: ValueType) -> bool {
+        ty.is_vector() || other.is_scalar_integer() || ty.is_float() && other.is_float() && !other.is_vector()
+    }
+
     fn narrowest(&self, wanted: impl Fn(ValueType) -> bool) -> Option<ValueType> {
         self.legal.iter().copied().filter(|&legal| wanted(legal)).min_by_key(|legal| legal.bits())
     }

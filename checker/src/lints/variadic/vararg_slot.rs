@@ -91,8 +91,7 @@ fn misread(call: &VariadicCall<'_>, mut pointer: u64, layout: Layout) -> Option<
                 );
                 let is_split = std::ptr::eq(culprit, part) && placed.parts.len() > 1;
                 let align = data_layout.align_of(if is_split { whole } else { culprit.value_type });
-                let edits = mend(call, culprit, align, is_split)
-                    .filter(|_| !is_split || suits_all_split_types(call, part.value_type, align));
+                let edits = mend(call, culprit, align, is_split);
                 let fix = Fix::changing_abi("Give it the slot that `va_arg` expects", edits);
                 return Some(report(culprit, message, layout.clone())?.fix(fix));
             }
@@ -133,6 +132,7 @@ fn suits_all_split_types(call: &VariadicCall<'_>, part: ValueType, align: u64) -
 /// Changes only what variadic calls do with the part's type.
 fn mend(call: &VariadicCall<'_>, part: &PlacedPart, align: u64, is_split: bool) -> Option<Vec<Edit>> {
     let (backend, ty, step) = (call.backend, part.value_type, part.trace.last()?);
+    (!is_split || suits_all_split_types(call, ty, align)).then_some(())?;
     let rule = call
         .analysis
         .rules()
