@@ -31,6 +31,8 @@ struct Session {
     parses: ParseCache,
     /// The latest change to a file that the program does not include.
     outside_change: u64,
+    /// A load that passed over them has had to be done again.
+    needs_intrinsics: bool,
 }
 
 impl Loader {
@@ -49,11 +51,14 @@ impl Loader {
         meanwhile: impl FnOnce(),
     ) -> io::Result<Records> {
         let mut session = self.take_session(request);
-        let resolutions = Mutex::new(session.valid_resolutions(sources));
-        let program = Reader { sources, request, cache: &self.indexes, resolutions }.read()?;
-        session.switch_to(program, sources);
+        session.read(sources, request, &self.indexes)?;
         let is_incremental = !session.graph.units.is_empty();
         let mut records = session.evaluate(request, excerpts, meanwhile);
+        if session.may_lack_intrinsics(&records, &[request.wanted, excerpts.classes].concat()) {
+            session = Session { needs_intrinsics: true, parses: session.parses, ..Session::default() };
+            session.read(sources, request, &self.indexes)?;
+            records = session.evaluate(request, excerpts, || ());
+        }
         if session.graph.has_displaced && is_incremental {
             session.graph = Graph::default();
             records = session.evaluate(request, excerpts, || ());
@@ -84,6 +89,26 @@ impl Loader {
 }
 
 impl Session {
+    fn read(&mut self, sources: &Sources, request: &Request, cache: &IndexCache) -> io::Result<()> {
+        let is_backend = request.snippet_prelude.is_none() && !request.root.is_llvm_header();
+        let reader = Reader {
+            sources,
+            request,
+            cache,
+            resolutions: self.valid_resolutions(sources).into(),
+            canonical_folders: Mutex::default(),
+            passes_over_intrinsics: is_backend && !request.wanted.is_empty() && !self.needs_intrinsics,
+        };
+        reader.read().map(|program| self.switch_to(program, sources))
+    }
+
+    /// A name that is not found may be computed there, and an error may suggest one of their names.
+    fn may_lack_intrinsics(&self, records: &Records, classes: &[&str]) -> bool {
+        let names = || self.graph.names_if_all_found().filter(|_| records.findings.is_empty());
+        self.program.has_passed_over_files()
+            && names().is_none_or(|names| self.program.may_lack(names, classes))
+    }
+
     fn evaluate(&mut self, request: &Request, excerpts: ExcerptRequest, meanwhile: impl FnOnce()) -> Records {
         Evaluator::new(&self.program, request, &mut self.graph, &mut self.parses).collect(excerpts, meanwhile)
     }

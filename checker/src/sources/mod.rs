@@ -10,6 +10,7 @@ mod walk;
 
 pub use discovery::{Discovery, IncludeCache, RootKind, is_tablegen};
 pub use include_path::{include_dirs, target_header};
+pub(crate) use scan::includes;
 pub use scan::uses_backend_classes;
 pub(crate) use store::read_text;
 pub use store::{SourceFile, Sources, decode};

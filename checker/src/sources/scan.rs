@@ -6,7 +6,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use memchr::{memchr2, memchr3, memmem};
 
 /// The paths that the file includes, whatever the preprocessor would make of them.
-pub(super) fn includes(text: &str) -> Vec<String> {
+pub(crate) fn includes(text: &str) -> Vec<String> {
     let mut code = Code::new(text);
     let path = |at: usize| {
         let rest = skip_trivia(&text[at + "include".len()..]).strip_prefix('"')?;

@@ -1,7 +1,7 @@
 //! Follows the includes and the preprocessor from a root.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Weak};
 
 use cclint_syntax::{Macros, Preprocessor};
@@ -19,20 +19,9 @@ use crate::span::{FileId, Span};
 use crate::spelling::did_you_mean;
 
 /// The indexes that some program still uses, so that backends share those of LLVM's headers.
+/// The key also tells whether intrinsics are passed over.
 #[derive(Debug, Default)]
-pub(crate) struct IndexCache(Mutex<FxHashMap<FileId, Weak<IndexedFile>>>);
-
-impl IndexCache {
-    fn get(&self, sources: &Sources, id: FileId) -> io::Result<Arc<IndexedFile>> {
-        let source = sources.read(id)?;
-        let cached = lock(&self.0).get(&id).and_then(Weak::upgrade);
-        Ok(cached.filter(|file| Arc::ptr_eq(&file.source, &source)).unwrap_or_else(|| {
-            let file = Arc::new(IndexedFile::new(source));
-            lock(&self.0).insert(id, Arc::downgrade(&file));
-            file
-        }))
-    }
-}
+pub(crate) struct IndexCache(Mutex<FxHashMap<(FileId, bool), Weak<IndexedFile>>>);
 
 /// The files that includes name, by the including file and the path. It saves asking the disk again.
 pub(crate) type Resolutions = FxHashMap<(FileId, Box<str>), FileId>;
@@ -42,12 +31,14 @@ pub(crate) struct Reader<'a> {
     pub request: &'a Request,
     pub cache: &'a IndexCache,
     pub resolutions: Mutex<Resolutions>,
+    pub canonical_folders: Mutex<FxHashMap<PathBuf, FileId>>,
+    pub passes_over_intrinsics: bool,
 }
 
 impl Reader<'_> {
     pub(crate) fn read(self) -> io::Result<Program> {
-        let root = self.cache.get(self.sources, self.request.root)?;
-        let prelude = self.request.snippet_prelude.map(|id| self.cache.get(self.sources, id)).transpose()?;
+        let root = self.indexed(self.request.root)?;
+        let prelude = self.request.snippet_prelude.map(|id| self.indexed(id)).transpose()?;
         let prefetched = Prefetched::default();
         if lock(&self.resolutions).is_empty() {
             rayon::in_place_scope(|scope| self.prefetch(&root, scope, &prefetched));
@@ -65,6 +56,17 @@ impl Reader<'_> {
         Ok(program)
     }
 
+    fn indexed(&self, id: FileId) -> io::Result<Arc<IndexedFile>> {
+        let (source, cache) = (self.sources.read(id)?, &self.cache.0);
+        let key = (id, self.passes_over_intrinsics && id.is_llvm_header());
+        let cached = lock(cache).get(&key).and_then(Weak::upgrade);
+        Ok(cached.filter(|file| Arc::ptr_eq(&file.source, &source)).unwrap_or_else(|| {
+            let file = Arc::new(IndexedFile::new(source, key.1));
+            lock(cache).insert(key, Arc::downgrade(&file));
+            file
+        }))
+    }
+
     /// Indexes in parallel every file that may be included, ahead of the walk, which must go in order.
     fn prefetch<'s>(&'s self, file: &Arc<IndexedFile>, scope: &rayon::Scope<'s>, done: &'s Prefetched) {
         for include in file.index.includes.iter().take(MAX_INCLUDES) {
@@ -72,7 +74,7 @@ impl Reader<'_> {
             scope.spawn(move |scope| {
                 let found = self.resolve(file.source.id, file.text(path));
                 let fresh = found.filter(|&id| lock(&done.started).insert(id));
-                if let Some(Ok(included)) = fresh.map(|id| self.cache.get(self.sources, id)) {
+                if let Some(Ok(included)) = fresh.map(|id| self.indexed(id)) {
                     self.prefetch(&included, scope, done);
                     lock(&done.files).push(included);
                 }
@@ -85,14 +87,17 @@ impl Reader<'_> {
         if let Some(&id) = lock(&self.resolutions).get(&key) {
             return Some(id);
         }
-        let find = |(index, folder): (usize, &Path)| match index {
-            // Only the root's folder is known to be canonical.
-            0 => self.sources.find_in(folder, path),
-            _ => self.sources.find(&folder.join(path)),
-        };
-        let id = self.folders(from).enumerate().find_map(find)?;
+        let (inner, name) =
+            path.rsplit_once('/').map_or(("", path), |(inner, name)| (&path[..=inner.len()], name));
+        let find = |folder: &Path| self.sources.find_in(self.canonical(folder.join(inner)), name);
+        let id = self.folders(from).find_map(find)?;
         lock(&self.resolutions).insert(key, id);
         Some(id)
+    }
+
+    /// Resolving a path asks the disk about each of its steps, and most files share a few folders.
+    fn canonical(&self, folder: PathBuf) -> &'static Path {
+        lock(&self.canonical_folders).entry(folder).or_insert_with_key(|it| self.sources.id(it)).path()
     }
 
     /// llvm-tblgen never looks beside the including file, so that is the last resort.
@@ -194,7 +199,7 @@ impl Walk<'_> {
         }
         let unreadable =
             |cause| error(MISSING_INCLUDE, span, format!("cannot read `{path}`: {cause}")).into();
-        reader.cache.get(reader.sources, id).map(Some).map_err(unreadable)
+        reader.indexed(id).map(Some).map_err(unreadable)
     }
 
     fn excess(&self) -> Option<String> {

@@ -8,6 +8,7 @@ use cclint_syntax::{Entry, EntryKind, Skim};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
+use super::intrinsics;
 use super::pattern::{Pattern, is_plain_word};
 use crate::sources::SourceFile;
 use crate::span::Span;
@@ -63,6 +64,8 @@ pub(crate) struct IndexedFile {
     pub source: Arc<SourceFile>,
     pub skim: Skim,
     pub index: Index,
+    /// It has been passed over and has no statements, but may define these.
+    pub unindexed_names: Option<Vec<Key>>,
     patterns: OnceLock<Vec<(u32, Pattern)>>,
 }
 
@@ -82,13 +85,15 @@ pub(crate) struct Index {
 }
 
 impl IndexedFile {
-    pub(crate) fn new(source: Arc<SourceFile>) -> Self {
-        let (skim, mut index) = (Skim::new(&source.text), Index::default());
+    pub(crate) fn new(source: Arc<SourceFile>, passes_over_intrinsics: bool) -> Self {
+        let unindexed_names = passes_over_intrinsics.then(|| intrinsics::names_in(&source)).flatten();
+        let skim = if unindexed_names.is_some() { Skim::default() } else { Skim::new(&source.text) };
+        let mut index = Index::default();
         let (heads, names) = count_heads(&skim.entries);
         index.heads.reserve_exact(heads);
         index.defining.reserve(names);
         index.add_heads(&source.text, &skim, &skim.entries, None);
-        Self { source, skim, index, patterns: OnceLock::new() }
+        Self { source, skim, index, unindexed_names, patterns: OnceLock::new() }
     }
 
     pub(crate) fn entry(&self, head: u32) -> &Entry {

@@ -2,6 +2,7 @@
 
 mod includes;
 mod index;
+mod intrinsics;
 mod pattern;
 mod selection;
 
@@ -165,9 +166,10 @@ impl Program {
 
     /// The units that spell out this name as the one that they define, in order.
     pub(super) fn defining(&self, namespace: Namespace, name: &str) -> Vec<Unit> {
-        let key = key(name);
-        let mut units: Vec<_> = self.gather(|file| file.defining(namespace, key)).collect();
-        units.retain(|&unit| self.file(unit).name(unit.head) == name);
+        let (key, mut units) = (key(name), Vec::new());
+        let candidates = self.gather(|file| file.defining(namespace, key));
+        // Few files have any, and `collect` would take them one `next` at a time.
+        candidates.filter(|&unit| self.file(unit).name(unit.head) == name).for_each(|unit| units.push(unit));
         units.sort_by_key(|&unit| self.position(unit));
         units
     }
