@@ -178,6 +178,8 @@ pub(super) struct Operation<T> {
 pub(super) struct Assignment<T> {
     pub operator: Option<Binary>,
     pub target: Node<T>,
+    /// That of the target's type, if it is a variable that is declared as an integer.
+    pub zero: Option<Integer>,
     pub value: Node<T>,
 }
 
@@ -338,6 +340,15 @@ impl<T> Path<T> {
 }
 
 impl<T> Type<T> {
+    /// `None` unless it is an integer type.
+    pub(super) fn zero(&self) -> Option<Integer> {
+        if let Family::Integer { bits, is_signed } = self.family {
+            Some(Integer::new(0, bits, is_signed))
+        } else {
+            None
+        }
+    }
+
     pub(super) fn plain(family: Family, name: Name) -> Self {
         Self {
             path: Path::plain(name),

@@ -372,6 +372,23 @@ fn an_unknown_spreads_only_to_what_depends_on_it() {
 }
 
 #[test]
+fn a_variable_keeps_its_type_while_it_holds_an_unknown_or_an_enumerator() {
+    check_bodies(&[
+        ("bool b = u(); b = 6 & 4; return b;", "1"),
+        ("unsigned n = 0; if (u()) n = 1; n = -1; return n > 0;", "1"),
+        ("bool a[2] = {}; a[u()] = true; a[0] = 6 & 4; return a[0];", "1"),
+        ("std::vector<uint8_t> v = {1}; v[0] = u(); v[0] = 260; return v[0];", "4"),
+        ("uint8_t n = u(); [&] { n = 260; }(); return n;", "4"),
+        ("uint8_t n = u(); n += 1; return n;", "?u()"),
+    ]);
+    check_files(&[
+        ("struct S { bool b; }; int f() { S s; s.b = u(); s.b = 4; return s.b; }", "1"),
+        ("void set(uint8_t &n) { n = 260; } int f() { uint8_t n = u(); set(n); return n; }", "4"),
+        ("enum { Top = 255 }; int f() { uint8_t n = Top; n += 2; return n; }", "1"),
+    ]);
+}
+
+#[test]
 fn what_the_host_tracks_needs_certainty() {
     check_bodies(&[
         ("if (u()) track(); return 1;", "needs u()"),

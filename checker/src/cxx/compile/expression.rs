@@ -69,9 +69,12 @@ impl<H: Host> Compiler<'_, H> {
                 Form::Call(callee, targets) if callee.path().is_some_and(|it| it.name == name!("tie")) => {
                     compound(Compound::Tie(self.nodes(targets), self.node(value)))
                 }
-                _ => Node::Assign(
-                    Assignment { operator, target: self.node(target), value: self.node(value) }.into(),
-                ),
+                _ => {
+                    let target = self.node(target);
+                    let zero =
+                        if let Node::Local(slot) = target { self.slots[slot as usize].zero } else { None };
+                    Node::Assign(Assignment { operator, target, zero, value: self.node(value) }.into())
+                }
             },
             Form::Choice(parts) => Node::Choice(parts.each_ref().map(|it| self.node(it)).into()),
             Form::Cast(ty, inner) => compound(Compound::Cast(self.ty(ty).into(), self.node(inner))),
@@ -87,9 +90,9 @@ impl<H: Host> Compiler<'_, H> {
                     return constant(Value::Unknown(span));
                 }
                 let copied = if copies { self.slots_copied_by(function) } else { Box::default() };
-                let compiled = captures.iter().map(|it| self.variable(it)).collect();
+                let compiled: Box<[_]> = captures.iter().map(|it| self.variable(it)).collect();
                 let routine = self.scoped(|this| {
-                    captures.iter().for_each(|it| this.add_slots_of(it, None));
+                    captures.iter().zip(&compiled).for_each(|it| this.add_slots_of(it, None));
                     this.routine(function).into()
                 });
                 compound(Compound::Lambda { routine, copied, captures: compiled })

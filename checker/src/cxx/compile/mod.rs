@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 use std::sync::{Arc, OnceLock};
 
 use super::compiled::{Block, Enumerator, Node, Routine, Statement, Variable};
-use super::eval::Host;
+use super::eval::{Host, Integer};
 use super::library::{FunctionId, Library};
 use super::tree::{self, Expression, Function};
 use crate::span::Name;
@@ -55,11 +55,13 @@ struct Slot {
     /// The one that it holds for good.
     lambda: Option<Arc<Function>>,
     is_static: bool,
+    /// That of its type, if it is declared as an integer.
+    zero: Option<Integer>,
 }
 
 impl From<Name> for Slot {
     fn from(name: Name) -> Self {
-        Self { name, lambda: None, is_static: false }
+        Self { name, lambda: None, is_static: false, zero: None }
     }
 }
 
@@ -215,7 +217,7 @@ impl<'a, H: Host> Compiler<'a, H> {
 
     fn put_off(&mut self, block: Option<&tree::Block>) -> Block<H::Item> {
         let is_same = |(a, b): (&Slot, &Slot)| {
-            (a.name, a.is_static) == (b.name, b.is_static)
+            (a.name, a.is_static, a.zero) == (b.name, b.is_static, b.zero)
                 && a.lambda.as_ref().map(Arc::as_ptr) == b.lambda.as_ref().map(Arc::as_ptr)
         };
         if self.slots.len() != self.scope.slots.len()

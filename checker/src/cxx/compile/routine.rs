@@ -17,9 +17,9 @@ impl<H: Host> Compiler<'_, H> {
         let parameter = |(index, written): (usize, &tree::Variable)| {
             self.initialized_like(written, self.library.with_default(function, index).unwrap_or(written))
         };
-        let parameters = function.parameters.iter().enumerate().map(parameter).collect();
+        let parameters: Box<[_]> = function.parameters.iter().enumerate().map(parameter).collect();
         // The defaults do not see them: they may come from a prototype with other names.
-        function.parameters.iter().for_each(|it| self.add_slots_of(it, None));
+        function.parameters.iter().zip(&parameters).for_each(|it| self.add_slots_of(it, None));
         let skipped_idle = self.scope.skips_idle;
         let bodies = [false, true].map(|skips_idle| {
             self.scope.skips_idle = skips_idle;
@@ -90,12 +90,21 @@ impl<H: Host> Compiler<'_, H> {
             }
             _ => None,
         };
-        self.add_slots_of(variable, lambda);
+        self.add_slots_of((variable, &compiled), lambda);
         compiled
     }
 
-    pub(super) fn add_slots_of(&mut self, variable: &tree::Variable, lambda: Option<Arc<Function>>) {
+    pub(super) fn add_slots_of(
+        &mut self,
+        (variable, compiled): (&tree::Variable, &Variable<H::Item>),
+        lambda: Option<Arc<Function>>,
+    ) {
         variable.bindings.iter().for_each(|&name| self.add_slot(name.into()));
-        self.add_slot(Slot { name: variable.name, lambda, is_static: variable.is_static });
+        self.add_slot(Slot {
+            name: variable.name,
+            lambda,
+            is_static: variable.is_static,
+            zero: compiled.ty.zero(),
+        });
     }
 }

@@ -1,6 +1,6 @@
 //! Conversions to declared types, copies, and the first values of variables.
 
-use super::heap::Cell;
+use super::heap::{Cell, Element};
 use super::{Arg, CellId, Evaluator, Host, Integer, List, Operand, Place, Run, Ty, Val, Value};
 use crate::cxx::compiled::{Family, Initializer, Type, Variable};
 use crate::span::name;
@@ -107,6 +107,20 @@ impl<H: Host> Evaluator<'_, H> {
             (Family::Foreign, _) => H::convert(self, value, ty).map_or_else(|| self.copy(value), Ok)?,
             _ => value,
         })
+    }
+
+    /// That of the type of a field or a list's item, if it is declared as an integer.
+    pub(super) fn declared_zero(&self, place: Place) -> Option<Integer> {
+        match place {
+            Place::Field(object, name) => {
+                self.compiled.field::<H>(self.library, self.heap.class_of(object), name)?.ty.zero()
+            }
+            Place::Element(list, _) => match &self.heap.list(list).element {
+                Element::Of(ty) => ty.zero(),
+                Element::Any | Element::Unsettled => None,
+            },
+            Place::Local(_) | Place::Among(_) => None,
+        }
     }
 
     /// `zero` gives the type.

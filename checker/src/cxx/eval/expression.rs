@@ -227,12 +227,22 @@ impl<H: Host> Evaluator<'_, H> {
     }
 
     #[inline(never)]
-    fn assignment(&mut self, Assignment { operator, target, value }: &Assignment<H::Item>) -> Run<Arg<H>> {
+    fn assignment(
+        &mut self,
+        Assignment { operator, target, zero, value }: &Assignment<H::Item>,
+    ) -> Run<Arg<H>> {
         borrow!(given = self.operand(value));
         let mut operand = self.operand(target)?;
         // A class that is never declared still has the fields that its methods write.
         if let (None, Node::Outer(name), Some(this)) = (operand.place, target, self.frame.this) {
             operand.place = Some(Place::Field(this, name.path.name));
+        }
+        // These values do not show the type of what holds them.
+        if let Value::Unknown(_) | Value::Enumerator(..) | Value::Symbol(_) = operand.value
+            && let Some(zero) = zero.or_else(|| self.declared_zero(operand.place?))
+        {
+            let value = operator.map_or(Ok(given.value), |it| self.binary(it, operand.value, given.value))?;
+            return self.assign_with(None, Operand { value: Value::Integer(zero), ..operand }, value);
         }
         self.assign_with(*operator, operand, given.value)
     }
