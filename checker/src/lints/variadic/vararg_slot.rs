@@ -91,9 +91,12 @@ fn misread(call: &VariadicCall<'_>, mut pointer: u64, layout: Layout) -> Option<
                 );
                 let is_split = std::ptr::eq(culprit, part) && placed.parts.len() > 1;
                 let align = data_layout.align_of(if is_split { whole } else { culprit.value_type });
+                let finding = report(culprit, message, layout.clone())?;
+                if is_split && !suits_all_split_types(call, culprit.value_type, align) {
+                    return Some(finding.help("a rule cannot tell its parts from those of a type with another alignment, so lower `ISD::VAARG` by hand"));
+                }
                 let edits = mend(call, culprit, align, is_split);
-                let fix = Fix::changing_abi("Give it the slot that `va_arg` expects", edits);
-                return Some(report(culprit, message, layout.clone())?.fix(fix));
+                return Some(finding.fix(Fix::changing_abi("Give it the slot that `va_arg` expects", edits)));
             }
             pointer = read + data_layout.size_of(part.value_type);
             previous = Some(part);
@@ -132,7 +135,7 @@ fn suits_all_split_types(call: &VariadicCall<'_>, part: ValueType, align: u64) -
 /// Changes only what variadic calls do with the part's type.
 fn mend(call: &VariadicCall<'_>, part: &PlacedPart, align: u64, is_split: bool) -> Option<Vec<Edit>> {
     let (backend, ty, step) = (call.backend, part.value_type, part.trace.last()?);
-    (!is_split || suits_all_split_types(call, ty, align)).then_some(())?;
+
     let rule = call
         .analysis
         .rules()
@@ -232,7 +235,10 @@ mod tests {
         for list in ["CCAssignToStack<4, 4>", "CCIfSplit<CCAssignToStack<4, 8>>, CCAssignToStack<4, 4>"] {
             let findings = Fixture::new(&(rules(list) + settings)).findings();
             let own = findings.iter().find(|it| it.lint == LINT.name).unwrap();
-            assert!(own.fixes.is_empty(), "{own:?}");
+            assert!(
+                own.fixes.is_empty() && !own.help.as_ref().unwrap().contains("CCAssignToStack"),
+                "{own:?}"
+            );
         }
     }
 }
