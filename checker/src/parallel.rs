@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
+use crossbeam_utils::sync::{ShardedLock, ShardedLockReadGuard, ShardedLockWriteGuard};
 use itertools::Itertools;
 use rayon::prelude::*;
 
@@ -16,6 +17,20 @@ pub(crate) fn reading<T>(shared: &RwLock<T>) -> RwLockReadGuard<'_, T> {
 
 pub(crate) fn writing<T>(shared: &RwLock<T>) -> RwLockWriteGuard<'_, T> {
     shared.write().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A table that all threads read all the time. With a plain `RwLock` each read would take its count from another core.
+#[derive(Debug, Default)]
+pub(crate) struct MostlyRead<T>(ShardedLock<T>);
+
+impl<T> MostlyRead<T> {
+    pub(crate) fn read(&self) -> ShardedLockReadGuard<'_, T> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn write(&self) -> ShardedLockWriteGuard<'_, T> {
+        self.0.write().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 /// The results are in the order of `items`. The costliest start first, so that the other cores have work meanwhile.

@@ -82,7 +82,7 @@ impl Backend {
                     call_set,
                 })
             };
-            calls.into_par_iter().filter_map(run).collect()
+            calls.into_par_iter().with_max_len(1).filter_map(run).collect()
         })
     }
 

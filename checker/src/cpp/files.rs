@@ -40,7 +40,9 @@ const UNRELATED: [&str; 21] = [
 ];
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|actual| extensions.iter().any(|extension| actual == *extension))
+    // `Path::extension` would take the whole path apart.
+    let bytes = path.as_os_str().as_encoded_bytes();
+    extensions.iter().any(|it| bytes.strip_suffix(it.as_bytes()).is_some_and(|stem| stem.ends_with(b".")))
 }
 
 pub(crate) fn is_cpp(path: &Path) -> bool {

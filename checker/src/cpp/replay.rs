@@ -4,7 +4,6 @@
 
 use std::hash::{Hash, Hasher};
 use std::mem;
-use std::sync::RwLock;
 
 use rustc_hash::FxHashMap;
 
@@ -12,7 +11,7 @@ use super::host::{Item, Transcript};
 use super::{Function, Stop};
 use crate::cxx::eval::Tables;
 use crate::cxx::library::FunctionId;
-use crate::parallel::{reading, writing};
+use crate::parallel::MostlyRead;
 use crate::state::{CallState, Location, Reads};
 use crate::target::UnitSet;
 use crate::types::{ArgFlags, DataLayout, Direction, Flags, Part};
@@ -26,7 +25,7 @@ const MIN_STEPS: usize = 8;
 /// and `slots`, which only a layout needs, and of `slot_aligns` keeps only the largest.
 #[derive(Default)]
 pub(crate) struct Replays {
-    recordings: RwLock<FxHashMap<Situation, Vec<Recording>>>,
+    recordings: MostlyRead<FxHashMap<Situation, Vec<Recording>>>,
     tables: Tables<Item>,
 }
 
@@ -83,7 +82,7 @@ impl Replays {
             part: with_flags(*part, Flags::empty()),
             holdings: Holdings::of(state),
         };
-        if let Some(known) = reading(&self.recordings).get(&situation)
+        if let Some(known) = self.recordings.read().get(&situation)
             && let Some(recording) = known.iter().find(|it| it.fits(part, state))
         {
             return recording.replay(part, state);
@@ -91,7 +90,7 @@ impl Replays {
         let recording = Recording::new(function, part, state, &self.tables);
         let result = recording.result.clone();
         if recording.steps >= MIN_STEPS && !recording.transcript.is_incomplete {
-            let mut recordings = writing(&self.recordings);
+            let mut recordings = self.recordings.write();
             let known = recordings.entry(situation).or_insert_with(|| Vec::with_capacity(1));
             known.extend((known.len() < MAX_RECORDINGS_PER_SITUATION).then_some(recording));
         }

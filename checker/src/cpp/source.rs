@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, Once};
 
 use itertools::Itertools;
-use rayon::prelude::*;
+
 use rustc_hash::FxHashMap;
 
 use super::edit::Usage;
@@ -18,7 +18,7 @@ use crate::cxx::library::{Library, STANDARD_LIBRARY};
 use crate::cxx::preprocess::{Excerpt, Macros};
 use crate::cxx::tree::{Function, Unit};
 use crate::cxx::{Compiled, Snippet, parse_expression, parse_file};
-use crate::parallel::lock;
+use crate::parallel::{lock, map_costliest_first};
 use crate::sources::{SourceFile, Sources};
 use crate::span::{FileId, Name, Span, Spanned};
 
@@ -116,13 +116,16 @@ impl CppSources {
     fn new(listing: Listing, includes: Includes, earlier: Option<&Self>) -> Self {
         let includes =
             earlier.map_or_else(|| includes.with_headers(&listing.files).into(), |it| it.includes.clone());
-        let all = listing.all().collect_vec();
+        let all = listing.all().enumerate().collect_vec();
         let known = earlier.map(|it| it.listing.all().zip(&it.units).collect_vec());
-        let parse = |(index, &file): (usize, &&Arc<SourceFile>)| match known.as_ref().map(|all| all[index]) {
+        let parse = |&(index, file): &(usize, &Arc<SourceFile>)| match known.as_ref().map(|all| all[index]) {
             Some((old, unit)) if Arc::ptr_eq(old, file) => unit.clone(),
             _ => parse_file(&Excerpt::whole(file.clone(), MACROS.clone(), includes.clone())).into(),
         };
-        let units: Vec<_> = all.par_iter().enumerate().with_max_len(4).map(parse).collect();
+        // The borrowed ones are short, and expand long tables.
+        let cost =
+            |index: usize| if index < listing.files.len() { all[index].1.text.len() } else { usize::MAX };
+        let units = map_costliest_first(&all, cost, parse);
         let (own, borrowed) = units.split_at(listing.files.len());
         let library = Library::new(&[own, &*PRELUDE, borrowed].concat(), &IMPLIED_BASES);
         Self {

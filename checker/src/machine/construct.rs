@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::consulted::Consulted;
 use super::instance::{BUDGET, Blueprint, Instance, function, object};
@@ -170,6 +171,12 @@ fn lowering_class(cpp: &CppSources) -> Option<Name> {
         cpp.occurrences("addRegisterClass").into_iter().find_map(|span| cpp.library.enclosing(span)?.owner())
     };
     most_derived(&cpp.library, "TargetLoweringBase").or_else(adds_classes)
+}
+
+/// It has thousands of lines, and whichever run came to it first would parse them all while the others waited.
+pub(super) fn parse_lowering_constructor(cpp: &CppSources) {
+    let constructor = lowering_class(cpp).and_then(|class| constructor(&cpp.library, class));
+    constructor.map_or(&[][..], Function::statements).par_iter().for_each(|it| it.visit(&mut |_| {}));
 }
 
 fn constructor(library: &Library, class: Name) -> Option<&Function> {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::construct::{Order, Subtarget, construct, most_derived};
+use super::construct::{Order, Subtarget, construct, most_derived, parse_lowering_constructor};
 use super::instance::{BUDGET, Blueprint, Instance, PlainCall};
 use crate::call::{Call, Condition, Machine, Query};
 use crate::cpp::host::{Architecture, Context, FeatureTable, Registration, Session, architecture_of};
@@ -69,8 +69,8 @@ impl Factory {
             open,
             undecided,
         };
-        // Most of the time goes on parsing the constructors, which the two share out.
         let make_both = || {
+            parse_lowering_constructor(factory.cpp());
             rayon::join(|| factory.instance(&factory.completed(&Machine::default())), || factory.undecided())
                 .0
         };

@@ -14,6 +14,7 @@ mod samples;
 mod shared_runs;
 mod supplies;
 mod traits;
+mod trials;
 
 pub(crate) use crate::cpp::host::Extent;
 pub(crate) use consulted::Consulted;

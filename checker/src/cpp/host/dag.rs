@@ -241,6 +241,9 @@ pub(crate) fn method(run: &mut Eval, receiver: Value, name: &str, arguments: &[A
             && (moves || receiver.object().is_some_and(|it| is_a(run, it, name!("SelectionDAG")))) =>
         {
             let node = make_node(run, name, arguments);
+            if moves && run.host.session.has_chosen_by_hand() {
+                return Err(Halt::Finished);
+            }
             run.host.session.dag.add(node)
         }
         _ => return Ok(None),

@@ -2,7 +2,7 @@
 //!
 //! A query is named by its last call. The way to that call is kept, so that a machine can answer it.
 
-use std::sync::{LazyLock, RwLock};
+use std::sync::LazyLock;
 
 use internment::Intern;
 use itertools::Itertools;
@@ -13,7 +13,7 @@ use super::{Arg, Ask, Eval, Found, Item, Path, Value};
 use crate::call::Query;
 use crate::cxx::eval::{Integer, Run};
 use crate::cxx::tree::Binary;
-use crate::parallel::{reading, writing};
+use crate::parallel::MostlyRead;
 use crate::span::{Name, name};
 use crate::types::ValueType;
 
@@ -61,9 +61,9 @@ enum Constant {
 /// The way to each query that has been asked.
 #[derive(Debug, Default)]
 pub(crate) struct Queries {
-    probes: RwLock<FxHashMap<Query, Intern<Probe>>>,
+    probes: MostlyRead<FxHashMap<Query, Intern<Probe>>>,
     /// Handlers and predicates make the same few calls again and again.
-    calls: RwLock<FxHashMap<OpenCall, Intern<Probe>>>,
+    calls: MostlyRead<FxHashMap<OpenCall, Intern<Probe>>>,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -76,26 +76,28 @@ struct OpenCall {
 
 impl Queries {
     pub(crate) fn probe(&self, query: Query) -> Option<Intern<Probe>> {
-        reading(&self.probes).get(&query).copied()
+        self.probes.read().get(&query).copied()
     }
 
     pub(crate) fn copy(&self) -> Self {
-        Self { probes: reading(&self.probes).clone().into(), ..Self::default() }
+        let copy = Self::default();
+        copy.probes.write().clone_from(&self.probes.read());
+        copy
     }
 
     fn add(&self, probe: Intern<Probe>) {
         if self.probe(probe.query).is_none() {
-            writing(&self.probes).insert(probe.query, probe);
+            self.probes.write().insert(probe.query, probe);
         }
     }
 
     fn probe_of(&self, call: OpenCall) -> Intern<Probe> {
-        let known = reading(&self.calls).get(&call).copied();
+        let known = self.calls.read().get(&call).copied();
         known.unwrap_or_else(|| {
             let query = format!("{}({})", call.method, call.arguments.iter().format(", "));
             let plain = call.from.then(Step::Call(call.method, call.arguments.clone()), &query);
             let probe = Intern::new(Probe { class: call.class, ..(*plain).clone() });
-            writing(&self.calls).insert(call, probe);
+            self.calls.write().insert(call, probe);
             probe
         })
     }

@@ -109,7 +109,8 @@ pub(crate) struct Moves {
 /// How far a lowering is run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Extent {
-    /// As `Places` for the C calling convention, and for others until a convention has had every part.
+    /// As `Places` for the C calling convention, and for others until a convention has had every part. With no
+    /// convention, until each part has been sent once.
     Choice,
     /// Until it starts to move the values that it has placed.
     #[default]
@@ -230,6 +231,14 @@ impl Session {
         self.extent == Extent::Choice
             && answers.iter().any(names_one)
             && !answers.contains(&(Ask::CallingConv(name!("C")), true))
+    }
+
+    /// Whether only the choice is wanted, and every part has been sent somewhere with no convention's help.
+    pub(crate) fn has_chosen_by_hand(&self) -> bool {
+        let is_sent = |part| self.dag.sent.iter().any(|it| it.0 == part);
+        self.extent == Extent::Choice
+            && self.states.iter().all(|state| state.handed == 0)
+            && self.parts.is_some_and(|(_, count)| count > 0 && (0..count).all(is_sent))
     }
 
     /// Whether a part has both a register and a slot, of which the callee may read only one.

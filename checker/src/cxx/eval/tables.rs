@@ -1,16 +1,14 @@
 //! Arrays of named constants, such as lists of registers, which every run would otherwise make again.
 
-use std::sync::RwLock;
-
 use rustc_hash::FxHashMap;
 
 use super::{Evaluator, Host, List, Run, Val, Value};
 use crate::cxx::compiled::{Meaning, Node, Variable};
-use crate::parallel::{reading, writing};
+use crate::parallel::MostlyRead;
 
 /// For runs of one library in which the host gives each name the same value. A variable is known by its address.
 #[derive(Debug)]
-pub(crate) struct Tables<T>(RwLock<FxHashMap<usize, Table<T>>>);
+pub(crate) struct Tables<T>(MostlyRead<FxHashMap<usize, Table<T>>>);
 
 #[derive(Clone, Debug)]
 struct Table<T> {
@@ -21,17 +19,17 @@ struct Table<T> {
 
 impl<T> Default for Tables<T> {
     fn default() -> Self {
-        Self(RwLock::default())
+        Self(MostlyRead::default())
     }
 }
 
 impl<T: Clone> Tables<T> {
     fn get(&self, variable: &Variable<T>) -> Option<Table<T>> {
-        reading(&self.0).get(&address(variable)).cloned()
+        self.0.read().get(&address(variable)).cloned()
     }
 
     fn insert(&self, variable: &Variable<T>, table: Table<T>) {
-        writing(&self.0).insert(address(variable), table);
+        self.0.write().insert(address(variable), table);
     }
 }
 

@@ -93,8 +93,8 @@ pub(super) fn difference_among(
     types: impl Iterator<Item = ValueType>,
 ) -> Option<Disagreement> {
     let lay_out = |ty: ValueType, count: usize| {
-        let [first, second] = pair.map(|side| sides.lay_out(side, &arity.run_of(ty, count)));
-        Some([first?, second?]).filter(|both| !both.iter().any(Layout::is_refused))
+        let on = |side| sides.lay_out(side, &arity.run_of(ty, count)).filter(|it| !it.is_refused());
+        Some([on(pair[0])?, on(pair[1])?])
     };
     // One side may put a value in more places than the other looks in.
     let is_within = |a: &PlacedArgument, b: &PlacedArgument| {

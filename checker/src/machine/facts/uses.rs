@@ -139,9 +139,11 @@ pub(crate) fn read(instances: &[Arc<Instance>], mentioned: &[Spanned<Name>]) -> 
             .flat_map(|seen| &seen.entered)
             .map(|it| it.convention)
             .unique_by(|it| it.value);
-        for (convention, is_partial) in entered.cartesian_product([false, true]) {
-            uses.extend(use_of(&per_machine, site, convention, is_partial));
-        }
+        let candidates = entered.cartesian_product([false, true]).collect_vec().into_par_iter();
+        uses.par_extend(
+            candidates
+                .filter_map(|(convention, is_partial)| use_of(&per_machine, site, convention, is_partial)),
+        );
     }
     Uses { uses, is_complete, places_by_hand }
 }
@@ -153,8 +155,9 @@ fn use_of(
     is_partial: bool,
 ) -> Option<ConventionUse> {
     let own = |seen: &Seen| seen.find(convention.value).filter(|it| it.1 == is_partial).map(|it| *it.0);
+    per_machine.results().find_map(own)?;
     let named = per_machine.condition(|seen| own(seen).is_some_and(|it| it.saw_named));
-    let unnamed = per_machine.condition(|seen| own(seen).is_some_and(|it| it.saw_unnamed));
+    let unnamed = || per_machine.condition(|seen| own(seen).is_some_and(|it| it.saw_unnamed));
     let is_alike = |seen: &Seen| {
         own(seen).is_none_or(|it| {
             it.saw_named && it.saw_unnamed == seen.entered.iter().any(|other| other.saw_unnamed)
@@ -164,7 +167,7 @@ fn use_of(
     let condition = if per_machine.results().all(is_alike) {
         named
     } else {
-        (!flag.clone()).and(named).or(flag.and(unnamed))
+        (!flag.clone()).and(named).or(flag.and(unnamed()))
     };
     let amounts = per_machine
         .results()
