@@ -16,13 +16,18 @@ fn is_plain(align: usize, size: usize) -> bool {
     align <= size.min(2 * size_of::<usize>())
 }
 
+/// mimalloc sets aside up to 4 MiB for each size among these, and a huge page is cleared whole.
+fn rounded(size: usize) -> usize {
+    if (8 << 10..=512 << 10).contains(&size) { size.next_power_of_two() } else { size }
+}
+
 // SAFETY: each block comes from mimalloc with its size and alignment, and mimalloc frees or resizes any of its blocks.
 #[expect(unsafe_code)]
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         match is_plain(layout.align(), layout.size()) {
-            true => unsafe { mi_malloc(layout.size()).cast() },
+            true => unsafe { mi_malloc(rounded(layout.size())).cast() },
             false => unsafe { MiMalloc.alloc(layout) },
         }
     }
@@ -35,7 +40,7 @@ unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         match is_plain(layout.align(), size) {
-            true => unsafe { mi_realloc(block.cast(), size).cast() },
+            true => unsafe { mi_realloc(block.cast(), rounded(size)).cast() },
             false => unsafe { MiMalloc.realloc(block, layout, size) },
         }
     }
@@ -61,4 +66,18 @@ pub fn serve_the_parser() {
 pub fn release_promptly() {
     // SAFETY: it stores a number, and is called before any thread that allocates alongside is started.
     unsafe { mi_option_set(PURGE_DELAY, 0) }
+}
+
+/// Page faults are a sixth of a single check. A server would hold twice the memory this way.
+pub fn take_huge_pages() {
+    #[cfg(target_os = "linux")]
+    #[expect(unsafe_code)]
+    {
+        /// mimalloc reserves a gigabyte, and the first blocks lie at its start.
+        const BYTES: usize = 512 << 20;
+        let mut block = Box::new(0u8);
+        let start = (&raw mut *block).map_addr(|address| address & !((2 << 20) - 1));
+        // SAFETY: this advice changes what no address holds.
+        let _ = unsafe { rustix::mm::madvise(start.cast(), BYTES, rustix::mm::Advice::LinuxHugepage) };
+    }
 }

@@ -53,6 +53,8 @@ fn main() -> ExitCode {
     let command = cli.command.unwrap_or(Command::Check(cli.check));
     if matches!(command, Command::Lsp { .. }) {
         allocator::release_promptly();
+    } else {
+        allocator::take_huge_pages();
     }
     let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| run(command));
     let outcome = worker.map_err(anyhow::Error::from).and_then(|worker| {

@@ -30,6 +30,7 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Find faults in files, backend folders or a whole LLVM tree
     Check(CheckArgs),

@@ -102,7 +102,8 @@ fn without_controls(file: Arc<SourceFile>) -> Arc<SourceFile> {
     let text = &file.text;
     // Most files have none, and a backend's C++ runs to megabytes.
     // Without an early exit, the bytes are tested in vector registers.
-    if text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n' | b'\t')) {
+    let may_start_control = |byte: u8| matches!(byte, ..b'\t' | 0x0b..b' ' | 0x7f | 0xc2);
+    if !text.bytes().fold(false, |any, byte| any | may_start_control(byte)) {
         return file;
     }
     let mut characters = text.chars().peekable();
