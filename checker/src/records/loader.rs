@@ -52,12 +52,12 @@ impl Loader {
     ) -> io::Result<Records> {
         let mut session = self.take_session(request);
         session.read(sources, request, &self.indexes)?;
-        let is_incremental = !session.graph.units.is_empty();
+        let mut is_incremental = !session.graph.units.is_empty();
         let mut records = session.evaluate(request, excerpts, meanwhile);
         if session.may_lack_intrinsics(&records, &[request.wanted, excerpts.classes].concat()) {
             session = Session { needs_intrinsics: true, parses: session.parses, ..Session::default() };
             session.read(sources, request, &self.indexes)?;
-            records = session.evaluate(request, excerpts, || ());
+            (records, is_incremental) = (session.evaluate(request, excerpts, || ()), false);
         }
         if session.graph.has_displaced && is_incremental {
             session.graph = Graph::default();

@@ -31,7 +31,8 @@ pub(crate) struct Reader<'a> {
     pub request: &'a Request,
     pub cache: &'a IndexCache,
     pub resolutions: Mutex<Resolutions>,
-    pub canonical_folders: Mutex<FxHashMap<PathBuf, FileId>>,
+    /// `None` for one that is not on the disk.
+    pub canonical_folders: Mutex<FxHashMap<PathBuf, Option<PathBuf>>>,
     pub passes_over_intrinsics: bool,
 }
 
@@ -87,17 +88,19 @@ impl Reader<'_> {
         if let Some(&id) = lock(&self.resolutions).get(&key) {
             return Some(id);
         }
-        let (inner, name) =
-            path.rsplit_once('/').map_or(("", path), |(inner, name)| (&path[..=inner.len()], name));
-        let find = |folder: &Path| self.sources.find_in(self.canonical(folder.join(inner)), name);
-        let id = self.folders(from).find_map(find)?;
+        let id = self.folders(from).find_map(|folder| self.find(&folder.join(path)))?;
         lock(&self.resolutions).insert(key, id);
         Some(id)
     }
 
     /// Resolving a path asks the disk about each of its steps, and most files share a few folders.
-    fn canonical(&self, folder: PathBuf) -> &'static Path {
-        lock(&self.canonical_folders).entry(folder).or_insert_with_key(|it| self.sources.id(it)).path()
+    fn find(&self, path: &Path) -> Option<FileId> {
+        let (folder, name) = (path.parent()?.to_owned(), path.file_name()?.to_str()?);
+        let canonical = lock(&self.canonical_folders)
+            .entry(folder)
+            .or_insert_with_key(|it| it.canonicalize().ok())
+            .clone();
+        canonical.map_or_else(|| self.sources.find(path), |folder| self.sources.find_in(&folder, name))
     }
 
     /// llvm-tblgen never looks beside the including file, so that is the last resort.

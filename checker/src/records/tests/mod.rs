@@ -2,6 +2,7 @@
 
 mod edits;
 mod findings;
+mod intrinsics;
 mod limits;
 mod selection;
 mod versions;
