@@ -316,6 +316,8 @@ pub(super) struct Routine<T> {
     pub parameters: Box<[Variable<T>]>,
     pub construction: Option<Box<Construction<T>>>,
     pub result: Option<Type<T>>,
+    /// What it returns, if it is built in and does no more than return a literal.
+    pub constant: Option<Integer>,
     /// As it is written, and without its idle statements.
     pub bodies: [Block<T>; 2],
 }

@@ -373,6 +373,18 @@ fn a_function_that_returns_nothing_has_no_parts_to_return() {
 }
 
 #[test]
+fn a_lowering_by_hand_has_made_its_choice_once_every_part_is_sent() {
+    let analysis = "CCState(CC, Dots, DAG.getMachineFunction(), Locs, *DAG.getContext()).AnalyzeReturn(Outs, RetCC_Toy);";
+    let (copy, obstacle) = ("DAG.getCopyToReg(Chain, DL, Toy::R0, Values[0]);", "goto done;");
+    let facts = |text: String| {
+        let facts = Fixture::new(&WHOLE.replace(analysis, &text)).backend.facts.clone();
+        (facts.places_by_hand, facts.are_uses_complete)
+    };
+    assert_eq!(facts(format!("{copy} {obstacle}")), (true, true));
+    assert_eq!(facts(format!("{obstacle} {copy}")), (false, false));
+}
+
+#[test]
 fn machines_that_differ_only_in_a_second_copy_by_hand_are_both_listed() {
     let by_hand = "Chain = DAG.getCopyToReg(Chain, DL, Toy::R0, Values[0]);
         Chain = DAG.getCopyToReg(Chain, DL, ST.isFast() ? Toy::R2 : Toy::R1, Values[0]);";

@@ -6,8 +6,8 @@ use itertools::Itertools;
 
 use super::{Compiler, Slot};
 use crate::cxx::compiled::{Construction, Initializer, Routine, Variable};
-use crate::cxx::eval::Host;
-use crate::cxx::tree::{self, Expression, Form, Function};
+use crate::cxx::eval::{Host, Integer};
+use crate::cxx::tree::{self, Action, Expression, Form, Function};
 use crate::span::Name;
 
 impl<H: Host> Compiler<'_, H> {
@@ -26,13 +26,15 @@ impl<H: Host> Compiler<'_, H> {
             self.put_off(function.body.as_ref())
         });
         self.scope.skips_idle = skipped_idle;
+        let result = function.result.as_ref().map(|ty| self.ty(ty));
         Routine {
             own: self.scope.own,
             is_intercepted: H::may_intercept(function),
             first_parameter,
             parameters,
             construction: self.construction(function).map(Box::new),
-            result: function.result.as_ref().map(|ty| self.ty(ty)),
+            constant: returned_literal(function).and_then(|it| Some(result.as_ref()?.zero()?.taking(it))),
+            result,
             bodies,
         }
     }
@@ -106,5 +108,14 @@ impl<H: Host> Compiler<'_, H> {
             is_static: variable.is_static,
             zero: compiled.ty.zero(),
         });
+    }
+}
+
+fn returned_literal(function: &Function) -> Option<Integer> {
+    let [only] = function.span.file.is_builtin().then(|| function.statements())? else { return None };
+    if let Action::Return(Some(Expression { form: Form::Integer(literal), .. })) = only.action {
+        Some(literal)
+    } else {
+        None
     }
 }

@@ -48,6 +48,9 @@ impl<H: Host> Evaluator<'_, H> {
         {
             return Ok(result.into());
         }
+        if let Some(constant) = routine.constant {
+            return self.step().map(|()| Value::Integer(constant).into());
+        }
         if routine.first_parameter > 0 {
             return self.run_template(routine, this, arguments, types);
         }

@@ -92,23 +92,22 @@ pub(super) fn difference_among(
     arity: Arity,
     types: impl Iterator<Item = ValueType>,
 ) -> Option<Disagreement> {
+    let counts_gaps = is_callee_and_caller(pair);
+    let is_known = |it: &PlacedArgument| {
+        let is_gap = || it.parts.iter().all(|part| part.place == Place::Unassigned && !part.trace.is_empty());
+        !it.parts.is_empty() && (it.is_placed() || counts_gaps && is_gap())
+    };
     let lay_out = |ty: ValueType, count: usize| {
         let on = |side| sides.lay_out(side, &arity.run_of(ty, count)).filter(|it| !it.is_refused());
-        Some([on(pair[0])?, on(pair[1])?])
+        Some([on(pair[0]).filter(|it| it.arguments.iter().any(is_known))?, on(pair[1])?])
     };
     // One side may put a value in more places than the other looks in.
     let is_within = |a: &PlacedArgument, b: &PlacedArgument| {
         a.parts.len() < b.parts.len()
             && a.parts.iter().all(|own| b.parts.iter().any(|it| it.to_string() == own.to_string()))
     };
-    let counts_gaps = is_callee_and_caller(pair);
     let differs = |(a, b): (&PlacedArgument, &PlacedArgument)| {
-        let is_known = |it: &PlacedArgument| {
-            it.is_placed()
-                || counts_gaps
-                    && it.parts.iter().all(|part| part.place == Place::Unassigned && !part.trace.is_empty())
-        };
-        [a, b].into_iter().all(|it| is_known(it) && !it.parts.is_empty())
+        [a, b].into_iter().all(is_known)
             && !(a.places() == b.places() || is_within(a, b) || is_within(b, a))
             && !(pair[0].selector != pair[1].selector && are_views_of_one_register(sides, [a, b]))
     };

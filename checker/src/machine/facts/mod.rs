@@ -256,9 +256,9 @@ pub(super) fn helper(run: &mut Eval, getter: &str, base: &str) -> Run<Option<Cel
     let subtarget = run.host.properties().subtarget.and_then(Value::object);
     let own =
         subtarget.map(|it| run.call_method(it, getter, &[])).transpose()?.flatten().and_then(Value::object);
-    match (own, most_derived(run.library, base)) {
-        (None, Some(class)) => deferred_by_types(run, class, &Machine::default()).map(Value::object),
-        _ => Ok(own),
+    match own.is_none().then(|| most_derived(run.library, base)).flatten() {
+        Some(class) => deferred_by_types(run, class, &Machine::default()).map(Value::object),
+        None => Ok(own),
     }
 }
 
