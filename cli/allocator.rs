@@ -16,8 +16,8 @@ fn is_plain(align: usize, size: usize) -> bool {
     align <= size.min(2 * size_of::<usize>())
 }
 
-/// mimalloc sets aside 512 KiB for each size among these, and a huge page is cleared whole. For the larger sizes it is
-/// 4 MiB, in a build that does not see `.cargo/config.toml`.
+/// Keeps the sizes of large blocks few. mimalloc sets aside 512 KiB for each size, or 4 MiB in a build that does not see
+/// `.cargo/config.toml`, and a huge page is cleared whole.
 fn rounded(size: usize) -> usize {
     if (8 << 10..=512 << 10).contains(&size) { size.next_power_of_two() } else { size }
 }

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, Once};
 
 use itertools::Itertools;
-
 use rustc_hash::FxHashMap;
 
 use super::edit::Usage;

@@ -52,7 +52,8 @@ impl Machines {
 
     /// `queries` are those that the rules ask.
     pub(crate) fn of(factory: &Factory, queries: &[Query]) -> Self {
-        let (tester, (found, fingerprints, tried)) = (&Tester::new(factory, queries), Default::default());
+        let tester = &Tester::new(factory, queries);
+        let (found, fingerprints, tried) = Default::default();
         let mut search = Search { tester, found, fingerprints, tried };
         let triples = factory.architectures.iter().map(|it| it.0.spelling().to_owned()).collect_vec();
         let triples = if triples.is_empty() { vec![String::new()] } else { triples };

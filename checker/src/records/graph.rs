@@ -112,11 +112,14 @@ impl Graph {
         self.symbols.get(&name).map_or(&[], |ids| ids)
     }
 
-    /// Every name that has been defined or looked for, unless one was not found.
+    /// Every name that has been defined or looked for, unless one was not found or a result rests on more than names.
     pub(super) fn names_if_all_found(&self) -> Option<impl Iterator<Item = &'static str>> {
         let nodes = self.nodes.iter().flatten();
         let names = nodes.clone().flat_map(|node| &node.templates).chain(self.symbols.keys());
-        nodes.clone().all(|node| node.misses.is_empty()).then(|| names.map(|name| Name::as_ref(*name)))
+        nodes
+            .clone()
+            .all(|node| node.misses.is_empty() && !node.is_volatile)
+            .then(|| names.map(|name| Name::as_ref(*name)))
     }
 
     pub(super) fn drop_parses(&mut self, is_unwanted: impl Fn(&Node) -> bool) {

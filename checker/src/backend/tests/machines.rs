@@ -373,15 +373,17 @@ fn a_function_that_returns_nothing_has_no_parts_to_return() {
 }
 
 #[test]
-fn a_lowering_by_hand_has_made_its_choice_once_every_part_is_sent() {
-    let analysis = "CCState(CC, Dots, DAG.getMachineFunction(), Locs, *DAG.getContext()).AnalyzeReturn(Outs, RetCC_Toy);";
-    let (copy, obstacle) = ("DAG.getCopyToReg(Chain, DL, Toy::R0, Values[0]);", "goto done;");
+fn a_caller_has_chosen_to_pass_by_hand_once_it_has_a_frame_and_has_sent_every_part() {
+    let analysis = "State.AnalyzeCallOperands(CLI.Outs, pick(ST, State));";
+    let frame = "CLI.DAG.getCALLSEQ_START(CLI.Chain, 0, 0, CLI.DL);";
+    let copies = "for (SDValue Part : CLI.OutVals) CLI.DAG.getCopyToReg(CLI.Chain, CLI.DL, Toy::R3, Part);";
     let facts = |text: String| {
         let facts = Fixture::new(&WHOLE.replace(analysis, &text)).backend.facts.clone();
         (facts.places_by_hand, facts.are_uses_complete)
     };
-    assert_eq!(facts(format!("{copy} {obstacle}")), (true, true));
-    assert_eq!(facts(format!("{obstacle} {copy}")), (false, false));
+    assert_eq!(facts(format!("{frame} {copies} goto done;")), (true, true));
+    assert_eq!(facts(format!("{frame} goto done; {copies}")), (false, false));
+    assert_eq!(facts(format!("{copies} {analysis}")), (false, true));
 }
 
 #[test]

@@ -72,6 +72,8 @@ pub(crate) struct Dag {
     pub va_list_writes: Vec<Spanned<Option<VaRead>>>,
     /// The mask of the call, which the lowering may go on editing.
     pub mask: Option<Spanned<Value>>,
+    /// The caller has set aside the stack for its arguments.
+    pub is_framed: bool,
     /// The first function that moved a value.
     pub mover: Option<FunctionId>,
 }
@@ -191,6 +193,7 @@ pub(crate) fn method(run: &mut Eval, receiver: Value, name: &str, arguments: &[A
     );
     // A caller knows the size of its frame only once it has chosen how to pass its arguments.
     let is_framed = name == "getCALLSEQ_START" && run.host.state.direction == Direction::Arguments;
+    run.host.session.dag.is_framed |= is_framed;
     if is_framed && run.host.session.wants_only_the_choice() {
         return Err(Halt::Finished);
     }

@@ -110,7 +110,7 @@ pub(crate) struct Moves {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Extent {
     /// As `Places` for the C calling convention, and for others until a convention has had every part. With no
-    /// convention, until each part has been sent once.
+    /// convention, until a caller has sent each part once.
     Choice,
     /// Until it starts to move the values that it has placed.
     #[default]
@@ -233,10 +233,11 @@ impl Session {
             && !answers.contains(&(Ask::CallingConv(name!("C")), true))
     }
 
-    /// Whether only the choice is wanted, and every part has been sent somewhere with no convention's help.
+    /// Whether only the choice is wanted, and a caller has made its frame and sent every part with no convention's help.
     pub(crate) fn has_chosen_by_hand(&self) -> bool {
         let is_sent = |part| self.dag.sent.iter().any(|it| it.0 == part);
         self.extent == Extent::Choice
+            && self.dag.is_framed
             && self.states.iter().all(|state| state.handed == 0)
             && self.parts.is_some_and(|(_, count)| count > 0 && (0..count).all(is_sent))
     }

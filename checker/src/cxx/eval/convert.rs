@@ -130,6 +130,13 @@ impl<H: Host> Evaluator<'_, H> {
                 Value::Enumerator(name, zero.with(integer.value))
             }
             Value::Integer(integer) => Value::Integer(zero.taking(integer)),
+            Value::List(braces) if !self.heap.list(braces).is_typed() => {
+                match self.heap.list(braces).items[..] {
+                    [] => Value::Integer(zero),
+                    [only] => self.make_integer(only, zero)?,
+                    _ => self.unknown(),
+                }
+            }
             // The host may put off the question until something depends on the answer.
             Value::Host(_) => {
                 let ty = Type::plain(

@@ -135,7 +135,6 @@ fn suits_all_split_types(call: &VariadicCall<'_>, part: ValueType, align: u64) -
 /// Changes only what variadic calls do with the part's type.
 fn mend(call: &VariadicCall<'_>, part: &PlacedPart, align: u64, is_split: bool) -> Option<Vec<Edit>> {
     let (backend, ty, step) = (call.backend, part.value_type, part.trace.last()?);
-
     let rule = call
         .analysis
         .rules()

@@ -1,7 +1,7 @@
 //! Follows the includes and the preprocessor from a root.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 use std::sync::{Arc, Mutex, Weak};
 
 use cclint_syntax::{Macros, Preprocessor};
@@ -88,19 +88,22 @@ impl Reader<'_> {
         if let Some(&id) = lock(&self.resolutions).get(&key) {
             return Some(id);
         }
-        let id = self.folders(from).find_map(|folder| self.find(&folder.join(path)))?;
+        let id = self.folders(from).find_map(|folder| self.find(folder, path))?;
         lock(&self.resolutions).insert(key, id);
         Some(id)
     }
 
     /// Resolving a path asks the disk about each of its steps, and most files share a few folders.
-    fn find(&self, path: &Path) -> Option<FileId> {
-        let (folder, name) = (path.parent()?.to_owned(), path.file_name()?.to_str()?);
-        let canonical = lock(&self.canonical_folders)
-            .entry(folder)
-            .or_insert_with_key(|it| it.canonicalize().ok())
-            .clone();
-        canonical.map_or_else(|| self.sources.find(path), |folder| self.sources.find_in(&folder, name))
+    fn find(&self, folder: &Path, path: &str) -> Option<FileId> {
+        let whole = folder.join(path);
+        let resolved = || {
+            let mut known = lock(&self.canonical_folders);
+            let parent =
+                known.entry(whole.parent()?.to_owned()).or_insert_with_key(|it| it.canonicalize().ok());
+            Some(parent.as_ref()?.join(path.rsplit(is_separator).next()?))
+        };
+        let plain_file = resolved().filter(|it| it.symlink_metadata().is_ok_and(|it| it.is_file()));
+        plain_file.map(|it| FileId::new(&it)).or_else(|| self.sources.find(&whole))
     }
 
     /// llvm-tblgen never looks beside the including file, so that is the last resort.

@@ -18,11 +18,12 @@ pub(super) fn names_in(file: &SourceFile) -> Option<Vec<Key>> {
     }
     let name_at = |at: usize| match split_word(&text[at..]) {
         ("def" | "defvar" | "deftype" | "class", rest) => Some(rest),
-        ("defset", rest) => rest.split(['=', '\n']).next()?.rsplit('>').next(),
+        ("defset", rest) => rest.split('=').next()?.rsplit('>').next(),
         _ => None,
     };
-    let names = places("def").chain(places("class")).filter_map(name_at);
-    Some(names.map(|it| key(split_word(it.trim_ascii_start()).0)).collect())
+    let names = places("def").chain(places("class")).filter_map(name_at).map(str::trim_ascii_start);
+    // A comment could hide the name.
+    names.map(|it| (!it.starts_with('/')).then(|| key(split_word(it).0))).collect()
 }
 
 fn split_word(text: &str) -> (&str, &str) {

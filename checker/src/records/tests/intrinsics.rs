@@ -4,7 +4,8 @@ const HEADER: &str = "include/llvm/IR/IntrinsicsToy.td";
 const WANTED: &str = "class Wanted<int n = 0> { int N = n; }";
 const DEFINITIONS: &str = r##"class Signature { int Size = 4; }
     def Plain : Signature; defvar Width = 8; foreach i = 0...1 in def "Made"#i : Signature;
-    defset list<Signature> All = { def Member : Signature; }
+    defset list<Signature>
+      All = { def Member : Signature; }
     multiclass Pair { def First : Signature; }"##;
 
 fn project(header: &str, rest: &str) -> Project {
@@ -38,6 +39,15 @@ fn what_they_define_can_be_used() {
 }
 
 #[test]
+fn they_are_among_the_instances_of_a_class() {
+    let root = format!(
+        "class Signature;\ninclude \"{HEADER}\"\n{WANTED} def A : Wanted<!size(!instances<Signature>())>;"
+    );
+    let records = Project::new(&root).with(HEADER, "def Plain : Signature;").load();
+    assert_eq!(field(&records, "A", "N").as_int(), Some(1));
+}
+
+#[test]
 fn their_names_are_taken() {
     for (name, rest) in [
         ("Plain", "def Plain : Wanted;"),
@@ -47,6 +57,7 @@ fn their_names_are_taken() {
         let expected = format!("invalid-definition at {name}: `{name}` is already defined");
         assert_eq!(project(DEFINITIONS, rest).findings(), [expected]);
     }
+    assert_eq!(project("def /* why */ A;", "def A : Wanted;").findings().len(), 1);
     for (name, value, first) in [("Width", "Width", 8), ("All", "!size(All)", 1)] {
         let records =
             project(DEFINITIONS, &format!("defvar {name} = [2, 3]; def A : Wanted<{value}>;")).load();
