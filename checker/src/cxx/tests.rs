@@ -381,7 +381,7 @@ fn a_variable_keeps_its_type_while_it_holds_an_unknown_or_an_enumerator() {
         ("uint8_t n = u(); [&] { n = 260; }(); return n;", "4"),
         ("uint8_t n = u(); n += 1; return n;", "?u()"),
         ("bool a = u(), b = true; a = {}; b = {false}; return a || b;", "0"),
-        ("int n = u(); n = {3}; return n + 1;", "4"),
+        ("int n = u(), m = 5; n = {3}; m = {}; return n + m;", "3"),
     ]);
     check_files(&[
         ("struct S { bool b; }; int f() { S s; s.b = u(); s.b = 4; return s.b; }", "1"),

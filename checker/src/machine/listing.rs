@@ -81,7 +81,6 @@ impl Machines {
             let (_, rich) = architectures.iter().zip(&richest).find(|(it, _)| width(it) == width(mirror))?;
             Some(Machine { triple: spec(mirror).triple.clone(), ..rich.clone() })
         });
-
         let bases = architectures.iter().map(|it| spec(it).clone()).interleave(richest.iter().cloned());
         let abis = bases.flat_map(|base| {
             let names = factory.abi_names(&base).into_iter();

@@ -31,7 +31,7 @@ struct Session {
     parses: ParseCache,
     /// The latest change to a file that the program does not include.
     outside_change: u64,
-    /// A load that passed over them has had to be done again.
+    /// A load that passed over LLVM's intrinsics has had to be done again.
     needs_intrinsics: bool,
 }
 

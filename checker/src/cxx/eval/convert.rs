@@ -123,30 +123,30 @@ impl<H: Host> Evaluator<'_, H> {
         }
     }
 
-    /// `zero` gives the type.
-    pub(super) fn make_integer(&mut self, value: Val<H>, zero: Integer) -> Run<Val<H>> {
+    /// Converts to the type of `model`.
+    pub(super) fn make_integer(&mut self, value: Val<H>, model: Integer) -> Run<Val<H>> {
         Ok(match value {
-            Value::Enumerator(name, integer) if zero.bits() > 1 => {
-                Value::Enumerator(name, zero.with(integer.value))
+            Value::Enumerator(name, integer) if model.bits() > 1 => {
+                Value::Enumerator(name, model.with(integer.value))
             }
-            Value::Integer(integer) => Value::Integer(zero.taking(integer)),
+            Value::Integer(integer) => Value::Integer(model.taking(integer)),
             Value::List(braces) if !self.heap.list(braces).is_typed() => {
                 match self.heap.list(braces).items[..] {
-                    [] => Value::Integer(zero),
-                    [only] => self.make_integer(only, zero)?,
+                    [] => Value::Integer(model.with(0)),
+                    [only] => self.make_integer(only, model)?,
                     _ => self.unknown(),
                 }
             }
             // The host may put off the question until something depends on the answer.
             Value::Host(_) => {
                 let ty = Type::plain(
-                    Family::Integer { bits: zero.bits, is_signed: zero.is_signed },
-                    if zero.bits() == 1 { name!("bool") } else { name!("long") },
+                    Family::Integer { bits: model.bits, is_signed: model.is_signed },
+                    if model.bits() == 1 { name!("bool") } else { name!("long") },
                 );
                 let converted = H::convert(self, value, &ty).unwrap_or(value);
-                converted.number().map_or(converted, |number| Value::Integer(zero.with(number)))
+                converted.number().map_or(converted, |number| Value::Integer(model.with(number)))
             }
-            _ if zero.bits() == 1 => self.truth(value)?.map_or_else(Value::Unknown, Value::from),
+            _ if model.bits() == 1 => self.truth(value)?.map_or_else(Value::Unknown, Value::from),
             Value::Optional(Some(cell)) => self.load(Place::Element(cell, 0))?.value,
             _ => value,
         })
