@@ -20,7 +20,7 @@ static VERSION: LazyLock<Regex> =
 /// `header` is LLVM's own Target.td.
 pub(super) fn is_soft_by_default(sources: &Sources, header: FileId) -> Option<bool> {
     let folder = header.path().parent()?.parent()?;
-    let read = |path: &str| sources.read_uncached(sources.id(&folder.join(path))).ok();
+    let read = |path: &str| sources.read(sources.id(&folder.join(path))).ok();
     if let Some(lowering) = read("CodeGen/TargetLowering.h") {
         // Later versions have the action and no hook, since there is no other way any more.
         let find = |text: &str| memmem::find(lowering.text.as_bytes(), text.as_bytes());
