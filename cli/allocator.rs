@@ -78,7 +78,7 @@ pub fn take_huge_pages() {
         const BYTES: usize = 512 << 20;
         let mut block = Box::new(0u8);
         let start = (&raw mut *block).map_addr(|address| address & !((2 << 20) - 1));
-        // SAFETY: this advice changes what no address holds.
+        // SAFETY: this advice leaves the contents of memory as they are.
         let _ = unsafe { rustix::mm::madvise(start.cast(), BYTES, rustix::mm::Advice::LinuxHugepage) };
     }
 }
