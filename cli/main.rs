@@ -16,6 +16,7 @@ mod summary;
 mod terminal;
 mod verify;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -56,10 +57,9 @@ fn main() -> ExitCode {
     } else {
         allocator::take_huge_pages();
     }
-    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| run(command));
-    let outcome = worker.map_err(anyhow::Error::from).and_then(|worker| {
-        worker.join().unwrap_or_else(|_| Err(anyhow::anyhow!("this is a fault in cclint; please report it")))
-    });
+    let outcome = catch_unwind(AssertUnwindSafe(|| stacker::grow(STACK_BYTES, || run(command))));
+    let outcome =
+        outcome.unwrap_or_else(|_| Err(anyhow::anyhow!("this is a fault in cclint; please report it")));
     outcome.unwrap_or_else(|error| {
         terminal::error(format_args!("{error:#}"));
         ExitCode::from(COULD_NOT_RUN)
