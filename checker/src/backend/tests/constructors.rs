@@ -1,6 +1,6 @@
 //! What a machine's constructors leave for its calls to read.
 
-use super::machines::{WHOLE, why_unknown};
+use super::machines::{WHOLE, places, why_unknown};
 use crate::fixture::Fixture;
 
 const PLAIN: &str = "R0";
@@ -52,4 +52,51 @@ fn registers_that_a_helper_reserves_in_its_constructor_are_reserved() {
         .replace("class ToyLowering :", &format!("{class}\nclass ToyLowering :"));
     let findings = Fixture::new(&text).findings();
     assert!(findings.iter().any(|it| it.message.contains("R1 carries an argument")), "{findings:?}");
+}
+
+fn choosing_by_bits(test: &str) -> String {
+    choosing_by("BitVector Fixed, Same;", test)
+        .replace("Lowering(TM, start", "Fixed(4), Same(4), Lowering(TM, start")
+}
+
+#[test]
+fn a_feature_may_set_one_bit_of_a_vector() {
+    for (features, test, expected) in [
+        ("", "ST.Fixed.test(2)", PLAIN),
+        ("+fast", "ST.Fixed.test(2)", CHOSEN),
+        ("+fast", "ST.Fixed[1]", PLAIN),
+        ("", "ST.Fixed.any()", PLAIN),
+        ("+fast", "ST.Fixed.any()", CHOSEN),
+        ("+fast", "ST.Fixed.none()", PLAIN),
+    ] {
+        let text = choosing_by_bits(test).replace("\"IsFast\"", "\"Fixed[2]\"");
+        assert_eq!(places(&text, &format!("//{features}"), "i64"), expected, "{features} {test}");
+    }
+}
+
+#[test]
+fn a_change_to_a_vector_of_bits_is_followed_or_makes_it_unknown() {
+    let after = |change: &str, test: &str| {
+        let text = choosing_by_bits(test);
+        why_unknown(&text.replace("    if (IsWide &&", &format!("{change};\n    if (IsWide &&")), "i64")
+    };
+    assert_eq!(after("Fixed.set(1)", "ST.Fixed[1]"), CHOSEN);
+    assert_eq!(after("Fixed.set(1).reset(1)", "ST.Fixed.any()"), PLAIN);
+    assert_eq!(after("Fixed.resize(9, true)", "ST.Fixed.test(8)"), CHOSEN);
+    for change in
+        ["Fixed.set()", "Fixed.flip()", "Fixed.set(0, 2)", "Fixed.set(mystery())", "Fixed |= other()"]
+    {
+        assert_ne!(after(change, "ST.Fixed.test(1)"), PLAIN, "{change}");
+    }
+    assert_ne!(after("Fixed.set(1)", "ST.Fixed.count() == 1"), PLAIN);
+    assert_ne!(after("Same = Fixed", "ST.Fixed == ST.Same"), PLAIN);
+}
+
+#[test]
+fn a_feature_that_sets_an_item_is_tried_in_the_search_for_machines() {
+    for members in ["BitVector Fixed = BitVector(4);", "bool Fixed[4] = {};"] {
+        let text = choosing_by(members, "ST.Fixed[2]").replace("\"IsFast\"", "\"Fixed[2]\"");
+        let backend = Fixture::new(&text).backend;
+        assert!(backend.facts.uses.iter().any(|it| &*it.convention == "CC_Toy_Windows"), "{members}");
+    }
 }

@@ -24,7 +24,7 @@ fn lay_out(text: &str, flags: &str, signature: &str) -> Result<Layout, String> {
         .map_err(|it| it.0)
 }
 
-fn places(text: &str, flags: &str, signature: &str) -> String {
+pub(super) fn places(text: &str, flags: &str, signature: &str) -> String {
     lay_out(text, flags, signature).unwrap().places()
 }
 

@@ -19,7 +19,7 @@ pub(crate) struct FeatureTable {
     by_key: FxHashMap<Name, usize>,
     /// The field that each feature sets.
     pub fields: Vec<Name>,
-    /// The features that set each field.
+    /// The features that set each field, or an item of it.
     pub by_field: FxHashMap<Name, Vec<usize>>,
     fields_by_getter: FxHashMap<Name, Name>,
     implied_by: Vec<Vec<usize>>,
@@ -32,7 +32,8 @@ impl FeatureTable {
             (FxHashMap::<Name, Vec<usize>>::default(), FxHashMap::default());
         let features = || records.features.iter().enumerate();
         for (index, feature) in features().filter(|(_, feature)| !feature.field.is_empty()) {
-            by_field.entry((*feature.field).into()).or_default().push(index);
+            let (whole, _) = feature.field.split_once('[').unwrap_or((&feature.field, ""));
+            by_field.entry(whole.into()).or_default().push(index);
             let mut getter = feature.field.clone();
             getter.get_mut(..1).into_iter().for_each(str::make_ascii_lowercase);
             fields_by_getter.insert((*getter).into(), (*feature.field).into());
@@ -181,6 +182,11 @@ pub(crate) fn method(run: &mut Eval, object: CellId, name: Name, arguments: &[Ar
 /// A field that is no `bool` only ever rises.
 fn set_field(run: &mut Eval, table: &FeatureTable, object: CellId, index: usize) -> Run<()> {
     let feature = &table.records.features[index];
+    // llvm-tblgen pastes the field's text into an assignment, so it may name an item of an array.
+    if feature.field.contains('[') {
+        let assignment = CppSources::expression(&format!("{} = {}", feature.field, feature.value));
+        return assignment.map_or(Ok(()), |it| run.evaluate_on(object, &it).map(drop));
+    }
     let place = Place::Field(object, table.fields[index]);
     let value = match &table.values[index] {
         None => (feature.value != "false").into(),

@@ -1,5 +1,6 @@
 //! LLVM's API, for the evaluator. Each file is the table of one class's members.
 
+mod bit_vectors;
 mod conventions;
 mod dag;
 mod features;
@@ -272,6 +273,7 @@ impl Host for Llvm<'_, '_> {
                 return Ok(Some(run.call_member(&Value::List(list).into(), member, false, arguments)?.value));
             }
             Value::Host(Item::State) => state::method(run, receiver.value, name, arguments)?,
+            Value::List(list) => bit_vectors::method(run, list, name, arguments),
             Value::Integer(_) | Value::Enumerator(..) | Value::Optional(_) => {
                 return Ok(support::number_method(run, receiver.value, name));
             }

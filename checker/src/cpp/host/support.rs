@@ -28,7 +28,7 @@ pub(crate) fn function(run: &mut Eval, path: &Path, arguments: &[Arg]) -> Found 
         }
         ("ArgFlagsTy", _) => first.unwrap_or(Item::Flags(ArgFlags::default()).into()),
         ("SDValue", _) => first.unwrap_or(Item::Node(None).into()),
-        ("BitVector", _) => Item::Registers.into(),
+        ("BitVector", _) => super::bit_vectors::new(run, arguments),
         // How symbols are named has no bearing on a call.
         ("getManglingComponent", _) => "".into(),
         ("errs", None) => Item::Errors.into(),
