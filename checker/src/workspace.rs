@@ -11,6 +11,7 @@ use crate::backend::{Backend, Native};
 use crate::config::Config;
 use crate::cpp::{CppSources, files};
 use crate::load::Loader;
+use crate::machine::parse_lowering_constructor;
 use crate::parallel::lock;
 use crate::sources::{Sources, is_tablegen};
 use crate::span::FileId;
@@ -76,7 +77,10 @@ impl Workspace {
                         folder.map_or_else(CppSources::default, |it| CppSources::load(sources, it, earlier))
                     };
                     let make = move || {
-                        earlier.map_or_else(|| Native::new(read(None)), |it| it.edited(read(Some(&it.cpp))))
+                        let native = earlier
+                            .map_or_else(|| Native::new(read(None)), |it| it.edited(read(Some(&it.cpp))));
+                        parse_lowering_constructor(&native.cpp);
+                        native
                     };
                     scope.spawn(move |_| *known = Some((folder, make())));
                 }

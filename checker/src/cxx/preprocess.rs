@@ -162,14 +162,19 @@ fn rest_of_line(file: &SourceFile, lexer: &mut Lexer<'_>) -> Line {
     std::iter::from_fn(|| lexer.next_on_line()).map(|it| token(file, it)).collect()
 }
 
-/// Whether the `{` that ends at `start` opens many items, with no directive that later code may need.
-fn is_long_table(file: &SourceFile, before: &[Token], lexer: &Lexer<'_>, start: usize) -> bool {
-    matches!(before, [.., bracket, equals] if &*equals.text == "=" && &*bracket.text == "]")
-        && file
-            .text
-            .as_bytes()
-            .get(start..lexer.clone().skip_block())
-            .is_some_and(|items| items.len() > LONG_TABLE && memchr::memchr(b'#', items).is_none())
+/// The lexer past the `}`, and where that is, if the `{` that ends at `start` opens many items, with no directive that
+/// later code may need.
+fn past_long_table<'a>(
+    file: &SourceFile,
+    before: &[Token],
+    lexer: &Lexer<'a>,
+    start: usize,
+) -> Option<(Lexer<'a>, usize)> {
+    matches!(before, [.., bracket, equals] if &*equals.text == "=" && &*bracket.text == "]").then_some(())?;
+    let mut past = lexer.clone();
+    let end = past.skip_block();
+    let items = file.text.as_bytes().get(start..end)?;
+    (items.len() > LONG_TABLE && memchr::memchr(b'#', items).is_none()).then_some((past, end))
 }
 
 impl Reader<'_> {
@@ -190,8 +195,12 @@ impl Reader<'_> {
                 let range = lexeme.range.end..lexer.skip_block();
                 let whole = lexeme.range.start..(range.end + 1).min(file.text.len());
                 self.put_off(file, range, whole, "{}")
-            } else if text == "{" && !self.is_in_block && is_long_table(file, run, &lexer, lexeme.range.end) {
-                let range = lexeme.range.start..(lexer.skip_block() + 1).min(file.text.len());
+            } else if text == "{"
+                && !self.is_in_block
+                && let Some((past, end)) = past_long_table(file, run, &lexer, lexeme.range.end)
+            {
+                lexer = past;
+                let range = lexeme.range.start..(end + 1).min(file.text.len());
                 self.put_off(file, range.clone(), range, TABLE)
             } else {
                 token(file, lexeme)

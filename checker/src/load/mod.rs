@@ -186,7 +186,7 @@ impl Loader {
             read.inspect(|file| _ = self.includes.of(file))
                 .is_some_and(|file| sources::uses_backend_classes(&file.text))
         };
-        let files: Vec<FileId> = files.par_iter().copied().filter(is_relevant).collect();
+        let files: Vec<FileId> = files.par_iter().with_max_len(1).copied().filter(is_relevant).collect();
         let mut discovery = self.discovery(sources, config);
         let given = config.root.as_ref().map(|root| sources.id(root));
         let roots_of = |file| match given {

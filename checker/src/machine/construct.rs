@@ -174,7 +174,7 @@ fn lowering_class(cpp: &CppSources) -> Option<Name> {
 }
 
 /// It has thousands of lines, and whichever run came to it first would parse them all while the others waited.
-pub(super) fn parse_lowering_constructor(cpp: &CppSources) {
+pub(crate) fn parse_lowering_constructor(cpp: &CppSources) {
     let constructor = lowering_class(cpp).and_then(|class| constructor(&cpp.library, class));
     constructor.map_or(&[][..], Function::statements).par_iter().for_each(|it| it.visit(&mut |_| {}));
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::construct::{Order, Subtarget, construct, most_derived, parse_lowering_constructor};
+use super::construct::{Order, Subtarget, construct, most_derived};
 use super::instance::{BUDGET, Blueprint, Instance, PlainCall};
 use crate::call::{Call, Condition, Machine, Query};
 use crate::cpp::host::{Architecture, Context, FeatureTable, Registration, Session, architecture_of};
@@ -70,7 +70,6 @@ impl Factory {
             undecided,
         };
         let make_both = || {
-            parse_lowering_constructor(factory.cpp());
             rayon::join(|| factory.instance(&factory.completed(&Machine::default())), || factory.undecided())
                 .0
         };

@@ -17,6 +17,7 @@ mod traits;
 mod trials;
 
 pub(crate) use crate::cpp::host::Extent;
+pub(crate) use construct::parse_lowering_constructor;
 pub(crate) use consulted::Consulted;
 pub use factory::Factory;
 pub(crate) use instance::{Instance, Overrides};

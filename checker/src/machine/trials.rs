@@ -45,13 +45,15 @@ impl<'a> Tester<'a> {
     }
 
     pub(super) fn try_all(&self, machines: &[Machine]) -> Vec<Trial> {
-        let try_one = |machine: &Machine| {
-            let instance = self.factory.instance(machine);
+        // Code that has just run is quicker, so all are made before any is tried.
+        let instances: Vec<_> =
+            machines.par_iter().with_max_len(1).map(|it| self.factory.instance(it)).collect();
+        let try_one = |instance: Arc<Instance>| {
             let (fingerprint, read) = Consulted::by(|| fingerprint(&instance, self.queries, &self.samples));
             lock(&instance.consulted).include_without_sources(&read);
             Trial { instance, fingerprint }
         };
-        machines.par_iter().with_max_len(1).map(try_one).collect()
+        instances.into_par_iter().with_max_len(1).map(try_one).collect()
     }
 
     /// Switches each feature that the code reads, on the first machine where it is read: a test may

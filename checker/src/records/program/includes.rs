@@ -14,7 +14,7 @@ use crate::parallel::lock;
 use crate::records::Request;
 use crate::records::fault::{INVALID_DEFINITION, MISSING_INCLUDE, SYNTAX, error};
 use crate::records::limits::{MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_STATEMENTS};
-use crate::sources::Sources;
+use crate::sources::{SourceFile, Sources, includes};
 use crate::span::{FileId, Span};
 use crate::spelling::did_you_mean;
 
@@ -42,7 +42,7 @@ impl Reader<'_> {
         let prelude = self.request.snippet_prelude.map(|id| self.indexed(id)).transpose()?;
         let prefetched = Prefetched::default();
         if lock(&self.resolutions).is_empty() {
-            rayon::in_place_scope(|scope| self.prefetch(&root, scope, &prefetched));
+            rayon::in_place_scope(|scope| self.prefetch(&root.source, scope, &prefetched));
         }
         let macros = self.request.defines.iter().cloned().collect();
         let mut walk = Walk { reader: &self, macros, open: Vec::new(), program: Program::default() };
@@ -68,16 +68,17 @@ impl Reader<'_> {
         }))
     }
 
-    /// Indexes in parallel every file that may be included, ahead of the walk, which must go in order.
-    fn prefetch<'s>(&'s self, file: &Arc<IndexedFile>, scope: &rayon::Scope<'s>, done: &'s Prefetched) {
-        for include in file.index.includes.iter().take(MAX_INCLUDES) {
-            let (file, path) = (file.clone(), include.path);
+    /// Indexes in parallel every file that may be included, ahead of the walk, which must go in order. A search finds
+    /// the includes sooner than the index would, so that no core waits for a large file.
+    fn prefetch<'s>(&'s self, file: &SourceFile, scope: &rayon::Scope<'s>, done: &'s Prefetched) {
+        let from = file.id;
+        for path in includes(&file.text).into_iter().take(MAX_INCLUDES) {
             scope.spawn(move |scope| {
-                let found = self.resolve(file.source.id, file.text(path));
-                let fresh = found.filter(|&id| lock(&done.started).insert(id));
-                if let Some(Ok(included)) = fresh.map(|id| self.indexed(id)) {
+                let fresh = self.resolve(from, &path).filter(|&id| lock(&done.started).insert(id));
+                if let Some(Ok(included)) = fresh.map(|id| self.sources.read(id)) {
                     self.prefetch(&included, scope, done);
-                    lock(&done.files).push(included);
+                    let indexed = self.indexed(included.id);
+                    lock(&done.files).extend(indexed);
                 }
             });
         }
