@@ -6,7 +6,9 @@ pub(crate) mod names;
 mod selection;
 mod witness;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use rustc_hash::FxHashMap;
 
 pub(crate) use conflict::SaveConflict;
 pub(crate) use entries::{EntryConvention, Standing, find_entries};
@@ -18,6 +20,7 @@ use crate::config::Settings;
 use crate::exploration::{CallSet, Exploration, GENERAL_CALLING_CONVS, Input, Inputs, Kind, Trace};
 use crate::layout::Layout;
 use crate::machine::{Instance, Machines};
+use crate::parallel::lock;
 use crate::span::{Name, name};
 use crate::target::{ConventionId, RuleId};
 use crate::types::{Direction, Flags, Signature, ValueType};
@@ -42,7 +45,11 @@ pub(crate) struct Analysis {
     /// What is left of the entry's scope on each machine.
     scopes: Vec<OnceLock<Condition>>,
     machines_served: MachineSet,
+    /// Several lints ask for the same calls.
+    narrowed: Mutex<FxHashMap<Narrowing, Option<CallSet>>>,
 }
+
+type Narrowing = (CallSet, Condition, Flags);
 
 impl Analysis {
     pub(crate) fn new(
@@ -86,6 +93,7 @@ impl Analysis {
             exploration,
             base,
             save_conflicts: OnceLock::new(),
+            narrowed: Mutex::default(),
         }
     }
 
@@ -138,6 +146,16 @@ impl Analysis {
     /// `call_set`, narrowed to a call that the settings allow, that the convention serves and that meets
     /// `condition`. The calling convention is C if it can be.
     pub(crate) fn narrow(&self, call_set: &CallSet, condition: &Condition, flags: Flags) -> Option<CallSet> {
+        let key = (call_set.clone(), condition.clone(), flags);
+        let known = lock(&self.narrowed).get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let narrowed = self.narrow_anew(call_set, condition, flags);
+            lock(&self.narrowed).insert(key, narrowed.clone());
+            narrowed
+        })
+    }
+
+    fn narrow_anew(&self, call_set: &CallSet, condition: &Condition, flags: Flags) -> Option<CallSet> {
         let call_set = call_set.meet(&self.base)?;
         let on_some_machine = |call_set: &CallSet| {
             let both = [self.scope_for(call_set), condition];

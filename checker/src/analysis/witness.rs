@@ -45,6 +45,15 @@ impl<'s> Occurrence<'s> {
 
     /// Replays in a call set that decides more than exploration had to.
     pub(crate) fn replay_in(&self, call_set: &CallSet) -> Option<Witness<'s>> {
+        self.replay_before(&[], call_set)
+    }
+
+    /// The layout of a witness with one more argument after it, and the witness's call set.
+    pub(crate) fn followed_by(&self, later: Argument) -> Option<(Layout, CallSet)> {
+        self.replay_before(&[later], self.call_set).map(|it| (it.layout, it.call_set))
+    }
+
+    fn replay_before(&self, later: &[Argument], call_set: &CallSet) -> Option<Witness<'s>> {
         let machines = self.analysis.on_each_machine(&call_set.meet(&self.analysis.base)?);
         let has_input =
             |call_set: &CallSet| call_set.evaluate(&self.input.condition, Flags::empty()) != Some(false);
@@ -60,7 +69,7 @@ impl<'s> Occurrence<'s> {
         for (call_set, flags) in calls {
             if !call_set.allows_calling_conv(name!("C")) {
                 others.push((call_set, flags));
-            } else if let Some(witness) = self.replay_on(call_set, flags) {
+            } else if let Some(witness) = self.replay_on(later, call_set, flags) {
                 return Some(witness);
             } else if tries == MACHINES_TRIED {
                 break;
@@ -69,10 +78,13 @@ impl<'s> Occurrence<'s> {
             }
         }
         others.sort_by_key(|(call_set, _)| !call_set.is_general());
-        others.into_iter().take(MACHINES_TRIED).find_map(|(call_set, flags)| self.replay_on(call_set, flags))
+        others
+            .into_iter()
+            .take(MACHINES_TRIED)
+            .find_map(|(call_set, flags)| self.replay_on(later, call_set, flags))
     }
 
-    fn replay_on(&self, mut call_set: CallSet, flags: Flags) -> Option<Witness<'s>> {
+    fn replay_on(&self, later: &[Argument], mut call_set: CallSet, flags: Flags) -> Option<Witness<'s>> {
         // A type with no place is often one that the hooks never hand over, which is cheap to learn.
         let arrives_as = || self.analysis.request(&call_set).part_type(&self.input.argument);
         if self.trace.last().ending == Ending::GaveUp
@@ -85,11 +97,11 @@ impl<'s> Occurrence<'s> {
         // An entry convention that serves unnamed arguments alone is shown nothing else.
         let named = first_unnamed.or(flags.contains(Flags::UNNAMED).then_some(0));
         let signature = Signature {
-            arguments: inputs.iter().map(|input| input.argument.clone()).collect(),
-            named: named.or((call_set.is_variadic == Some(true)).then_some(inputs.len())),
+            arguments: inputs.iter().map(|input| &input.argument).chain(later).cloned().collect(),
+            named: named.or((call_set.is_variadic == Some(true)).then_some(inputs.len() + later.len())),
         };
         let layout = self.analysis.lay_out(&signature, &call_set)?;
-        let (last, earlier) = layout.arguments.split_last()?;
+        let (last, earlier) = layout.arguments.get(..inputs.len())?.split_last()?;
         (earlier.iter().all(PlacedArgument::is_placed) && self.is_shown_by(last)).then_some(Witness {
             occurrence: *self,
             call_set,

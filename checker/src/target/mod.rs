@@ -29,6 +29,7 @@ pub struct Target {
     pub registers: Vec<Register>,
     pub register_ids: FxHashMap<Name, RegisterId>,
     pub classes: Vec<RegisterClass>,
+    classes_by_name: FxHashMap<&'static str, usize>,
     pub save_lists: Vec<SaveList>,
     /// In the order of definition, so a rule delegates only to an earlier one.
     pub conventions: Vec<Convention>,
@@ -59,7 +60,7 @@ impl Target {
 
     /// An index into `classes`.
     pub fn class_named(&self, name: &str) -> Option<usize> {
-        self.classes.iter().position(|class| &*class.name == name)
+        self.classes_by_name.get(name).copied()
     }
 
     /// The width under a hardware mode, where `None` is the default one. The widest class counts,

@@ -1,7 +1,7 @@
 use super::straddling_rules;
-use crate::analysis::{Analysis, Witness};
+use crate::analysis::{Analysis, Occurrence, Witness};
 use crate::backend::Backend;
-use crate::exploration::{Input, Kind, Trace};
+use crate::exploration::{CallSet, Input, Kind, Trace};
 use crate::finding::{Finding, Level};
 use crate::lints::support::argument_analyses;
 use crate::lints::support::phrases::under_calling_conv;
@@ -48,13 +48,9 @@ fn is_float_array(input: &Input) -> bool {
     matches!(input.argument.ty, IrType::Array(..)) && input.value_type().is_float()
 }
 
-fn level(witness: &Witness<'_>) -> Level {
-    let is_tested = witness
-        .occurrence
-        .input
-        .flags()
-        .intersects(witness.occurrence.analysis.vocabulary.flags & Flags::CONSECUTIVE);
-    if is_tested && witness.call_set.is_general() { Level::Warning } else { Level::Note }
+fn level(found: &Occurrence<'_>, call_set: &CallSet) -> Level {
+    let is_tested = found.input.flags().intersects(found.analysis.vocabulary.flags & Flags::CONSECUTIVE);
+    if is_tested && call_set.is_general() { Level::Warning } else { Level::Note }
 }
 
 fn straddles(backend: &Backend, analysis: &Analysis) -> Vec<Finding> {
@@ -88,7 +84,8 @@ fn straddle(backend: &Backend, witness: Witness<'_>) -> Option<Finding> {
         witness.last().argument,
         under_calling_conv(&witness.layout)
     );
-    let finding = LINT.at_rule(backend, register_rule, message).level(level(&witness));
+    let finding =
+        LINT.at_rule(backend, register_rule, message).level(level(&witness.occurrence, &witness.call_set));
     let finding = finding.label(target[stack_rule].span, "this takes the rest").help(
         "if the ABI keeps it whole, have `functionArgumentNeedsConsecutiveRegisters` set the InConsecutiveRegs flags and \
          place the members together in a `CCIfConsecutiveRegs<CCCustom<…>>` handler; byval is no substitute, since it \
@@ -110,14 +107,13 @@ fn back_fill(backend: &Backend, analysis: &Analysis) -> Option<Finding> {
             registers > 0 || found.trace.runs_code()
         });
     spills.take(MAX_TRIED_SPILLS).find_map(|found| {
-        let witness = found.replay()?;
         let member = found.input.value_type();
-        let layout = witness.with_inserted(witness.layout.arguments.len(), [member.into()])?;
+        let (layout, call_set) = found.followed_by(member.into())?;
         let register = layout.arguments.last()?.registers().next()?;
         let alike = analysis.up_to(Kind::Compound).ending_in(|it| is_float_array(it) && it.value_type() == member);
         alike.witness(|trace, _| trace.registers().next().is_some())?;
         let message = format!("after {} has gone to the stack, a later {member} still gets {register}", found.input.argument);
-        let finding = LINT.at_rule(backend, found.trace.last().placing_rule()?, message).level(level(&witness));
+        let finding = LINT.at_rule(backend, found.trace.last().placing_rule()?, message).level(level(&found, &call_set));
         Some(finding.help("if the ABI forbids back-filling, mark the remaining registers as used when the aggregate spills").shown_by(layout))
     })
 }

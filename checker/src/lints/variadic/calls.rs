@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::PROMOTED_TYPES;
 use crate::analysis::{Analysis, Occurrence, Standing};
@@ -71,8 +72,11 @@ fn calls_under<'b>(
     first: &[Occurrence<'b>],
     calling_conv: Name,
 ) -> Vec<VariadicCall<'b>> {
-    let calls =
+    let mut seen = FxHashSet::default();
+    let distinct =
         first.iter().filter(|found| found.call_set.allows_calling_conv(calling_conv)).filter_map(|found| {
+            let word = found.input.value_type();
+            (!seen.contains(&(found.trace, word))).then_some(())?;
             let call = Condition::All(vec![
                 Condition::Variadic,
                 Condition::CallingConv(calling_conv),
@@ -83,11 +87,12 @@ fn calls_under<'b>(
             let call_set = with_floats.fold(call_set, |call_set, legal| {
                 call_set.satisfying(&legal.condition, Flags::empty()).unwrap_or(call_set)
             });
-            Some((found.trace, found.input.value_type(), call_set))
+            seen.insert((found.trace, word));
+            Some((word, call_set))
         });
-    let distinct = calls.unique_by(|&(trace, word, _)| (trace, word)).take(MAX_ABIS);
     distinct
-        .map(|(_, word, call_set)| VariadicCall {
+        .take(MAX_ABIS)
+        .map(|(word, call_set)| VariadicCall {
             backend,
             analysis,
             word,

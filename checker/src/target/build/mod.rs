@@ -73,6 +73,8 @@ impl Build {
         let mut findings = register_findings.clone();
         target.save_lists = save_lists::build(&records, &target, &coverage, &mut findings);
         target.conventions = conventions::build(&records, &target, &mut findings);
+        target.classes_by_name =
+            target.classes.iter().enumerate().rev().map(|(index, it)| (it.name.as_ref(), index)).collect();
         target.conventions_by_name =
             target.convention_ids().rev().map(|id| (target[id].name.as_ref(), id)).collect();
         let earlier_subtarget = earlier.map(|earlier| earlier.target.subtarget.clone());
