@@ -16,7 +16,6 @@ mod summary;
 mod terminal;
 mod verify;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -53,13 +52,14 @@ fn main() -> ExitCode {
     cli.color.write_global();
     let command = cli.command.unwrap_or(Command::Check(cli.check));
     if matches!(command, Command::Lsp { .. }) {
-        allocator::release_promptly();
+        allocator::suit_a_server();
     } else {
         allocator::take_huge_pages();
     }
-    let outcome = catch_unwind(AssertUnwindSafe(|| stacker::grow(STACK_BYTES, || run(command))));
-    let outcome =
-        outcome.unwrap_or_else(|_| Err(anyhow::anyhow!("this is a fault in cclint; please report it")));
+    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| run(command));
+    let outcome = worker.map_err(anyhow::Error::from).and_then(|worker| {
+        worker.join().unwrap_or_else(|_| Err(anyhow::anyhow!("this is a fault in cclint; please report it")))
+    });
     outcome.unwrap_or_else(|error| {
         terminal::error(format_args!("{error:#}"));
         ExitCode::from(COULD_NOT_RUN)

@@ -74,8 +74,8 @@ pub fn serve_the_parser() {
     unsafe { tree_sitter::set_allocator(Some(mi_malloc), Some(mi_calloc), Some(mi_realloc), Some(mi_free)) }
 }
 
-/// Gives freed pages back to the system at once. That suits a server, and would slow a single check.
-pub fn release_promptly() {
+/// Leaves the arena, and gives freed pages back to the system at once, which would slow a single check.
+pub fn suit_a_server() {
     arena::close();
     // SAFETY: it stores a number, and is called before any thread that allocates alongside is started.
     unsafe { mi_option_set(PURGE_DELAY, 0) }

@@ -100,3 +100,32 @@ fn a_feature_that_sets_an_item_is_tried_in_the_search_for_machines() {
         assert!(backend.facts.uses.iter().any(|it| &*it.convention == "CC_Toy_Windows"), "{members}");
     }
 }
+
+#[test]
+fn an_item_that_is_no_bool_only_rises() {
+    for (start, expected) in [(1, 2), (8, 8)] {
+        let text =
+            choosing_by(&format!("int Level[1] = {{{start}}};"), &format!("ST.Level[0] == {expected}"));
+        let text = text.replace("\"IsFast\", \"true\"", "\"Level[0]\", \"2\"");
+        assert_eq!(places(&text, "//+fast", "i64"), CHOSEN, "{start}");
+    }
+}
+
+#[test]
+fn reserved_registers_may_start_from_the_subtargets_vector() {
+    let is_reported = |changes: &str| {
+        let class = format!(
+            "struct ToyRegisters : ToyGenRegisterInfo {{
+              BitVector getReservedRegs(const MachineFunction &MF) const override {{
+                auto All = MF.getSubtarget<ToySubtarget>().Fixed; {changes}; return All;
+              }}
+            }};"
+        );
+        let text = choosing_by_bits("false")
+            .replace("class ToyLowering :", &format!("{class}\nclass ToyLowering :"));
+        Fixture::new(&text).findings().iter().any(|it| it.message.contains("R1 carries an argument"))
+    };
+    assert!(is_reported("All.set(Toy::R1)"));
+    assert!(is_reported("markSuperRegs(All, Toy::R1)"));
+    assert!(!is_reported("markSuperRegs(All, Toy::R1); All.reset(Toy::R1)"));
+}

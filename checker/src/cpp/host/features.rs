@@ -184,8 +184,13 @@ fn set_field(run: &mut Eval, table: &FeatureTable, object: CellId, index: usize)
     let feature = &table.records.features[index];
     // llvm-tblgen pastes the field's text into an assignment, so it may name an item of an array.
     if feature.field.contains('[') {
-        let assignment = CppSources::expression(&format!("{} = {}", feature.field, feature.value));
-        return assignment.map_or(Ok(()), |it| run.evaluate_on(object, &it).map(drop));
+        let (item, new) = (&feature.field, &feature.value);
+        let assignment = match table.values[index] {
+            None => format!("{item} = {new}"),
+            Some(_) => format!("{item} = {item} < ({new}) ? ({new}) : {item}"),
+        };
+        return CppSources::expression(&assignment)
+            .map_or(Ok(()), |it| run.evaluate_on(object, &it).map(drop));
     }
     let place = Place::Field(object, table.fields[index]);
     let value = match &table.values[index] {

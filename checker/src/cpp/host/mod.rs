@@ -273,7 +273,7 @@ impl Host for Llvm<'_, '_> {
                 return Ok(Some(run.call_member(&Value::List(list).into(), member, false, arguments)?.value));
             }
             Value::Host(Item::State) => state::method(run, receiver.value, name, arguments)?,
-            Value::List(list) => bit_vectors::method(run, list, name, arguments),
+            Value::List(list) => bit_vectors::method(run, list, name, arguments)?,
             Value::Integer(_) | Value::Enumerator(..) | Value::Optional(_) => {
                 return Ok(support::number_method(run, receiver.value, name));
             }

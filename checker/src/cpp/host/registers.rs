@@ -103,6 +103,8 @@ pub(crate) fn method(run: &mut Eval, receiver: Value, name: &str, arguments: &[A
         }
         ("markSuperRegs", _) => {
             second.into_iter().for_each(|register| reserve(run, register, true));
+            // The bits of a copy of the subtarget's vector become unknown.
+            run.call_unknown(arguments, None)?;
             Some(Value::Void)
         }
         ("subregs" | "subregs_inclusive" | "superregs" | "superregs_inclusive", _) => {

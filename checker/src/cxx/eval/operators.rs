@@ -108,7 +108,7 @@ impl<H: Host> Evaluator<'_, H> {
                 self.note_comparison(a, b);
                 compare(operator, (*a).cmp(&b) as i64)
             }
-            // Arrays are compared by their addresses, and containers by their items.
+            // A list does not show whether it is an array, compared by its address, or a container, compared by its items.
             (Value::List(a), Value::List(b)) if a != b => None,
             (Value::List(list), _) => {
                 Some(self.binary(operator, Value::Pointer(Place::Element(list, 0)), right)?)
