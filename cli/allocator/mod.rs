@@ -31,7 +31,7 @@ fn rounded(size: usize) -> usize {
 
 // SAFETY: each block has its size and alignment, and goes back to where it came from, which its address tells.
 unsafe impl GlobalAlloc for Allocator {
-    #[inline]
+    #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         arena::take(layout).unwrap_or_else(|| match is_plain(layout.align(), layout.size()) {
             true => unsafe { mi_malloc(rounded(layout.size())).cast() },
@@ -39,7 +39,8 @@ unsafe impl GlobalAlloc for Allocator {
         })
     }
 
-    #[inline]
+    // Inlined in every destructor, it would add a sixth to the code.
+    #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         match arena::holds(block) {
             true => unsafe { arena::give_back(block, layout) },
@@ -52,6 +53,7 @@ unsafe impl GlobalAlloc for Allocator {
         arena::take(layout).inspect(clear).unwrap_or_else(|| unsafe { MiMalloc.alloc_zeroed(layout) })
     }
 
+    #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         match (arena::holds(block), is_plain(layout.align(), size)) {
             (false, true) => unsafe { mi_realloc(block.cast(), rounded(size)).cast() },
