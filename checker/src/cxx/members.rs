@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use itertools::Itertools;
 
 use super::library::{FunctionId, Library};
-use super::tree::{Function, Initializer, Variable};
+use super::tree::{Action, Form, Function, Initializer, Statement, Variable};
 use crate::span::Name;
 
 /// What a class has for a call.
@@ -56,6 +56,29 @@ impl Library {
             None if self.field(class, name).is_some() => Callable::Field,
             None => Callable::None,
         }
+    }
+
+    /// The member object that a getter returns a reference to, if the class's constructors leave all their work to its bases,
+    /// which cannot see that member. A target's instruction info holds its register info so.
+    pub(super) fn member_apart(&self, class: Name, getter: FunctionId) -> Option<Name> {
+        let getter =
+            Some(&self[getter]).filter(|it| it.parameters.is_empty() && it.owner() == Some(class))?;
+        getter.result.as_ref().filter(|ty| ty.is_reference)?;
+        let [Statement { action: Action::Return(Some(returned)), .. }] = getter.statements() else {
+            return None;
+        };
+        let Form::Name(path) = &returned.form else { return None };
+        let Variable { ty, initializer, .. } =
+            self.class(class)?.fields.iter().find(|it| it.name == path.name)?;
+        let is_plain_object = !ty.is_reference && ty.pointers == 0 && self.class(ty.path.name).is_some();
+        let defined = self.constructors(class).iter().map(|&id| &self[id]).filter(|it| it.body.is_some());
+        let only_has_bases = |it: &Function| {
+            it.statements().is_empty()
+                && it.initializers.iter().all(|it| it.0 != class && self.derives(class, it.0))
+        };
+        let is_apart =
+            is_plain_object && path.qualifiers.is_empty() && matches!(initializer, Initializer::None);
+        (is_apart && defined.exactly_one().is_ok_and(only_has_bases)).then_some(path.name)
     }
 
     /// The class in which a method of `own` looks for a name, when it runs on an object of `actual`.

@@ -123,9 +123,34 @@ fn reserved_registers_may_start_from_the_subtargets_vector() {
         );
         let text = choosing_by_bits("false")
             .replace("class ToyLowering :", &format!("{class}\nclass ToyLowering :"));
+        let text = text.replace(
+            "Same;",
+            "Same; ToyRegisters Own; const ToyRegisters *getRegisterInfo() const { return &Own; }",
+        );
         Fixture::new(&text).findings().iter().any(|it| it.message.contains("R1 carries an argument"))
     };
     assert!(is_reported("All.set(Toy::R1)"));
     assert!(is_reported("markSuperRegs(All, Toy::R1)"));
     assert!(!is_reported("markSuperRegs(All, Toy::R1); All.reset(Toy::R1)"));
+}
+
+#[test]
+fn a_member_of_a_helper_is_as_its_constructors_leave_it() {
+    for (constructor, size) in [
+        (": Base() {}", 1),
+        (": Base(), Inner(2) {}", 2),
+        ("{ Inner.Size = 3; }", 3),
+        (": Other(++Inner.Size) {}", 2),
+    ] {
+        let classes = format!(
+            "struct Part {{ int Size = 1; Part() {{}} Part(int Size) : Size(Size) {{}} }};
+            struct Base {{ int Own; Base() : Own(7) {{}} int own() const {{ return Own; }} }};
+            struct Helper : Base {{ Part Inner; int Other; Helper() {constructor} const Part &inner() const {{ return Inner; }} }};"
+        );
+        let test =
+            format!("ST.Help.inner().Size == {size} && ST.Help.own() == 7 && ST.Help.inner().Size == {size}");
+        let text = choosing_by("Helper Help;", &test)
+            .replace("class ToyLowering :", &format!("{classes}\nclass ToyLowering :"));
+        assert_eq!(why_unknown(&text, "i64"), CHOSEN, "{constructor}");
+    }
 }

@@ -179,6 +179,13 @@ impl<H: Host> Evaluator<'_, H> {
         Ok(Operand { value, place: Some(place) })
     }
 
+    /// A field on which the constructor that was put off has no bearing.
+    pub(super) fn load_unconstructed(&mut self, object: CellId, name: Name) -> Run<Arg<H>> {
+        self.note_field(object, name);
+        let known = self.heap.get(Place::Field(object, name));
+        known.map_or_else(|| self.untouched_field(object, name), Ok).map(Operand::from)
+    }
+
     fn untouched_field(&mut self, object: CellId, name: Name) -> Run<Val<H>> {
         let own = self.heap.object(object);
         if let Some(cause) = own.spoiled {

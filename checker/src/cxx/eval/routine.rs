@@ -29,7 +29,15 @@ impl<H: Host> Evaluator<'_, H> {
         arguments: &[Arg<H>],
         types: &[Arc<Ty<H>>],
     ) -> Run<Arg<H>> {
-        self.finish(object)?;
+        if self.heap.object(object).deferred.is_some() {
+            let class = self.heap.class_of(object);
+            if let Some(member) = self.library.member_apart(class, id) {
+                // An edit to their bodies would change this.
+                self.library.constructors(class).iter().chain([&id]).for_each(|&it| self.host.note_run(it));
+                return self.load_unconstructed(object, member);
+            }
+            self.finish(object)?;
+        }
         self.run_function(id, Some(object), arguments, types)
     }
 
