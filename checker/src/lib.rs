@@ -36,6 +36,8 @@
 #![warn(unreachable_pub)]
 
 mod recent;
+
+mod names;
 pub mod span;
 
 pub mod cancellation;

@@ -1,79 +1,12 @@
 //! Names, files and byte ranges: the cheap handles that everything else passes around.
 
-use std::fmt;
-use std::ops::{Deref, Range};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use internment::Intern;
 
-use crate::recent::Recent;
-
-/// An interned identifier. It hashes by address, so sort before showing a hash map's keys.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Name(Intern<String>);
-
-/// An interned list of names.
-pub type Names = Intern<Vec<Name>>;
-
-thread_local! {
-    static RECENT: Recent<String, 4096> = const { Recent::new() };
-}
-
-impl Name {
-    /// The text, which lives for ever.
-    #[expect(clippy::should_implement_trait, reason = "the trait cannot give that lifetime")]
-    pub fn as_ref(self) -> &'static str {
-        self.0.as_ref()
-    }
-}
-
-/// The `Name` of a literal, looked up only once.
-macro_rules! name {
-    ($text:literal) => {{
-        static NAME: std::sync::LazyLock<$crate::span::Name> = std::sync::LazyLock::new(|| $text.into());
-        *NAME
-    }};
-}
-pub(crate) use name;
-
-impl From<&str> for Name {
-    fn from(text: &str) -> Self {
-        // Most punctuation is one character, and needs no hashing.
-        static CHARACTERS: LazyLock<[Name; 128]> =
-            LazyLock::new(|| std::array::from_fn(|code| Name(Intern::new(char::from(code as u8).into()))));
-        if let &[code] = text.as_bytes() {
-            return CHARACTERS[usize::from(code)];
-        }
-        Self(RECENT.with(|recent| recent.get(text, || Intern::from_ref(text))))
-    }
-}
-
-impl Deref for Name {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.0
-    }
-}
-
-impl AsRef<str> for Name {
-    fn as_ref(&self) -> &str {
-        self
-    }
-}
-
-impl fmt::Display for Name {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(&**self, f)
-    }
-}
-
-impl fmt::Debug for Name {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(&**self, f)
-    }
-}
+pub(crate) use crate::names::name;
+pub use crate::names::{Name, Names};
 
 /// The include directory that holds the built-in prelude.
 pub const BUILTIN_FOLDER: &str = "<built-in>";

@@ -209,13 +209,13 @@ impl From<ValueType> for Value {
 
 impl From<&IrType> for Value {
     fn from(ty: &IrType) -> Self {
-        thread_local!(static RECENT: Recent<IrType, 64> = const { Recent::new() });
+        thread_local!(static RECENT: Recent<Intern<IrType>, 64> = const { Recent::new() });
         Item::IrType(Some(RECENT.with(|recent| recent.get(ty, || ty.clone().into())))).into()
     }
 }
 
 fn location_value(location: Location, marks: u8) -> Value {
-    thread_local!(static RECENT: Recent<Location, 256> = const { Recent::new() });
+    thread_local!(static RECENT: Recent<Intern<Location>, 256> = const { Recent::new() });
     Item::Location(RECENT.with(|recent| recent.get(&location, || location.into())), marks).into()
 }
 
