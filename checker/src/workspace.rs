@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::backend::{Backend, Native};
 use crate::config::Config;
 use crate::cpp::{CppSources, files};
-use crate::load::Loader;
+use crate::load::{self, Loader};
 use crate::machine::parse_lowering_constructor;
 use crate::parallel::lock;
 use crate::sources::{Sources, is_tablegen};
@@ -30,6 +30,7 @@ impl Workspace {
     /// Like `default`, and starts on another core what every backend needs first.
     pub fn warmed() -> Self {
         CppSources::start_on_the_prelude();
+        load::start_on_the_pattern();
         Self::default()
     }
 

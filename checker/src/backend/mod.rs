@@ -81,7 +81,12 @@ impl Backend {
         let target = loaded.target.clone();
         let config = target.resolve_types_in(config);
         let (factory, mentioned) = native.factory(&target);
-        let program = Arc::new(Program::new(target.clone(), &factory, native.lowerings.clone()));
+        let compile = || Arc::new(Program::new(target.clone(), &factory, native.lowerings.clone()));
+        // A predicate may have to be tried in a caller's lowering, which takes one core.
+        let program = match factory.is_real && !factory.interpreter().has_compiled() {
+            true => rayon::join(compile, || factory.compile_callee()).0,
+            false => compile(),
+        };
         let mut vocabulary = Vocabulary::default();
         program.all_rules().for_each(|rule| vocabulary.add_rule(&program, rule));
         let queries = Vec::from_iter(vocabulary.queries);

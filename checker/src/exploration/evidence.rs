@@ -73,9 +73,18 @@ fn traces_of<'p, 't>(
 fn acts(inputs: &Inputs, Searched { found, .. }: &Searched, traces: &[Trace]) -> FxHashMap<RuleId, Vec<Act>> {
     let (mut met, mut seen) = (FxHashSet::default(), FxHashSet::default());
     let mut acts: FxHashMap<RuleId, IndexMap<_, Act, FxBuildHasher>> = FxHashMap::default();
+    let mut before = None;
     for &(group, trace) in found.behaviours.keys() {
+        let earlier = before
+            .replace((group, trace))
+            .filter(|it| it.0 == group)
+            .map_or(&[][..], |it| &traces[it.1].parts);
         for (index, part) in traces[trace].parts.iter().enumerate() {
-            for (position, event) in part.events.iter().enumerate() {
+            // Most walks of a group start as its last one did. A delegation is judged by what follows it.
+            let pairs = earlier.get(index).into_iter().flat_map(|it| it.events.iter().zip(&part.events));
+            let known = pairs.take_while(|(a, b)| a == b).count();
+            let is_new = |it: &(usize, &Intern<Event>)| it.0 >= known || it.1.effect == Effect::Delegated;
+            for (position, event) in part.events.iter().enumerate().filter(is_new) {
                 let is_idle = || {
                     event.effect == Effect::Delegated
                         && comes_back_idle(event.rule, &part.events[position + 1..])

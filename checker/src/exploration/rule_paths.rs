@@ -110,10 +110,10 @@ impl<'a, 'r> PathFinder<'a, 'r> {
         Self { runner, call_sets, classes: FxHashMap::default(), pending, full, rule_paths: Vec::new() }
     }
 
-    /// Finds at most `count` rule paths.
+    /// Stops as soon as it is sure that there are more than `count` rule paths.
     pub(super) fn follow_up_to(&mut self, count: usize, budget: usize) -> Result<(), OutOfBudget> {
         self.runner.is_persistent = true;
-        while self.rule_paths.len() < count
+        while self.rule_paths.len() + self.pending.len() <= count
             && self.runner.work <= budget
             && let Some((inputs, call_set)) = self.pending.pop()
         {

@@ -30,6 +30,11 @@ static USE: LazyLock<Regex> = LazyLock::new(|| {
         .expect("valid")
 });
 
+/// Does on another core what every backend needs.
+pub(crate) fn start_on_the_pattern() {
+    rayon::spawn(|| _ = LazyLock::force(&USE));
+}
+
 /// Says nothing of a header that is not there.
 pub(super) fn undeclared_names(sources: &Sources, target_header: FileId, target: &Target) -> Vec<Finding> {
     let Some(llvm) = target_header.path().ancestors().nth(2).filter(|_| !target_header.is_builtin()) else {

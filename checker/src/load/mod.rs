@@ -14,6 +14,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+pub(crate) use self::headers::start_on_the_pattern;
 use crate::config::Config;
 use crate::finding::{Finding, Level};
 use crate::parallel::lock;

@@ -8,7 +8,8 @@ use itertools::Itertools;
 
 use super::facts::probe;
 use super::instance::PlainCall;
-use super::{Extent, Instance, SharedRuns, Site};
+use super::{Extent, Factory, Instance, SharedRuns, Site};
+use crate::call::Machine;
 use crate::cpp::Stop;
 
 const CALLS: [(Site, &[&str]); 3] = [
@@ -32,6 +33,14 @@ impl Samples {
             sample.result?.hash(&mut hasher);
         }
         Some(hasher.finish())
+    }
+}
+
+impl Factory {
+    /// Code is compiled when it first runs, and the search for machines will run this.
+    pub(crate) fn compile_callee(&self) {
+        let (site, types) = CALLS[0];
+        sample_call(&self.instance(&self.completed(&Machine::default())), site, types);
     }
 }
 
