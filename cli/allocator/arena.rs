@@ -1,14 +1,16 @@
 //! The first memory of a command that soon ends. Blocks of all sizes lie side by side, where mimalloc keeps pages for
-//! each size, and that takes a tenth off a check.
+//! each size, and that takes about 7% off a check.
 //!
 //! A freed block serves only its own size, on the thread that freed it. What that wastes is bounded by `BYTES`.
 
 use std::alloc::Layout;
 use std::cell::Cell;
 use std::mem::MaybeUninit;
-use std::ops::Range;
+
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::pages::{Advice, HUGE_PAGE, advise};
 
 /// Room for the check of any one of LLVM's backends. Only the pages in use cost memory.
 const BYTES: usize = 96 << 20;
@@ -20,7 +22,7 @@ const MAX_SMALL: usize = 1024;
 const CLASSES: usize = class_of(MAX_BLOCK).0 + 1;
 /// What a thread claims at a time.
 const CHUNK: usize = 64 << 10;
-const HUGE_PAGE: usize = 2 << 20;
+
 /// How long before it is needed a huge page is asked for.
 const AHEAD: usize = HUGE_PAGE / 4;
 
@@ -113,7 +115,7 @@ fn claim(size: usize) -> Option<usize> {
     // Two threads that come to a new huge page together would each have one cleared, so it is asked for early.
     let next = next_huge_page(start + AHEAD);
     if next < BYTES.min(start + AHEAD + size) {
-        advise(next..next + 1, Advice::Populate);
+        advise(at(next), 1, Advice::Populate);
     }
     Some(start)
 }
@@ -123,35 +125,16 @@ pub fn close() {
     CLAIMED.store(BYTES, Relaxed);
 }
 
-/// Page faults would be a sixth of a check.
 pub fn take_huge_pages() {
     // What lies before it has small pages already.
     let first = next_huge_page(CLAIMED.load(Relaxed)).min(BYTES);
     CLAIMED.fetch_max(first, Relaxed);
-    advise(first..BYTES, Advice::HugePages);
+    advise(at(first), BYTES - first, Advice::HugePages);
 }
 
 fn next_huge_page(offset: usize) -> usize {
     offset + at(offset).align_offset(HUGE_PAGE)
 }
-
-enum Advice {
-    HugePages,
-    Populate,
-}
-
-#[cfg(target_os = "linux")]
-fn advise(offsets: Range<usize>, advice: Advice) {
-    let advice = match advice {
-        Advice::HugePages => rustix::mm::Advice::LinuxHugepage,
-        Advice::Populate => rustix::mm::Advice::LinuxPopulateWrite,
-    };
-    // SAFETY: neither changes the contents of memory.
-    let _ = unsafe { rustix::mm::madvise(at(offsets.start).cast(), offsets.len(), advice) };
-}
-
-#[cfg(not(target_os = "linux"))]
-fn advise(_: Range<usize>, _: Advice) {}
 
 #[cfg(test)]
 mod tests {

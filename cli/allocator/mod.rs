@@ -3,12 +3,14 @@
 #![expect(unsafe_code)]
 
 mod arena;
+mod pages;
 
 use std::alloc::{GlobalAlloc, Layout};
 
-pub use arena::take_huge_pages;
 use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_option_set, mi_option_t, mi_realloc};
 use mimalloc::MiMalloc;
+
+use self::pages::{Advice, HUGE_PAGE, advise};
 
 /// `mi_option_purge_delay`, which the bindings do not name.
 const PURGE_DELAY: mi_option_t = 15;
@@ -81,4 +83,14 @@ pub fn suit_a_server() {
     arena::close();
     // SAFETY: it stores a number, and is called before any thread that allocates alongside is started.
     unsafe { mi_option_set(PURGE_DELAY, 0) }
+}
+
+/// Page faults would be a sixth of a single check. A server would hold twice the memory this way.
+pub fn take_huge_pages() {
+    /// mimalloc reserves a gigabyte, and its first block lies at the start.
+    const BYTES: usize = 512 << 20;
+    arena::take_huge_pages();
+    // SAFETY: the block is only a landmark, and is never used.
+    let first = unsafe { mi_malloc(1) }.cast::<u8>();
+    advise(first.map_addr(|address| address & !(HUGE_PAGE - 1)), BYTES, Advice::HugePages);
 }
