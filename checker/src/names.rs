@@ -44,7 +44,7 @@ impl Name {
 /// The `Name` of a literal, looked up only once.
 macro_rules! name {
     ($text:literal) => {{
-        static NAME: std::sync::LazyLock<$crate::span::Name> = std::sync::LazyLock::new(|| $text.into());
+        static NAME: std::sync::LazyLock<$crate::names::Name> = std::sync::LazyLock::new(|| $text.into());
         *NAME
     }};
 }
